@@ -16,6 +16,10 @@
 ## More requirements, installed under constraints that hold torch in place.
 # python_packages: []
 
+## The modules to import in the proof of a package in `python_packages`, by the package's name. An
+## empty list imports nothing. For the other packages, labrig chooses the modules.
+# python_imports: {}
+
 ## Variables that the environment sets, however it is started, unless they are set already.
 # runtime_env: {}
 

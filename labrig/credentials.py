@@ -7,6 +7,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import unquote
 
+from labrig import url_tokens
+
 _LOGIN = re.compile(r"(?P<scheme>https?://)(?P<login>[^/\s]*)@(?P<host>[^/\s?#]+)")
 # The second kind has a password with a slash in it, which makes it no URL, but no less of a secret.
 _ANY_LOGIN = re.compile(r"(?<=://)([^/\s]*@|[^/\s:@\[]+:(?!\d*/)\S*@)")
@@ -22,12 +24,12 @@ _SWITCH = re.compile(r"\d{0,4}|true|false|yes|no|on|off", re.IGNORECASE)
 _PATH = re.compile(r"(~?/|[A-Za-z]:\\)[^+=]*")
 _OF_A_COMPILER = re.compile(r"CC|CXX|\w*(FLAGS|ARCH_LIST|ARCHS|_HOME|PATH|_DIR)|CMAKE_ARGS")
 
-HIDDEN = "..."
+HIDDEN = url_tokens.HIDDEN
 
 
 def redact(text: str) -> str:
     """For what is shown or kept. A signed link has its token in the query."""
-    text = _ANY_LOGIN.sub("", text)
+    text = _ANY_LOGIN.sub("", url_tokens.hide(text))
     for secret in (_QUERY, _RUN_TOGETHER, _KNOWN_TOKEN):
         text = secret.sub(rf"\1{HIDDEN}", text)
     return text

@@ -65,6 +65,7 @@ def _service(context: Context, model: models.Model, tuning: Tuning | None) -> Se
         address,
         secrets=program.secrets(settings["llama_server_api_key"]),
         inputs=model.sha256,
+        address_flags=("--host", "--port") if settings["llama_server_api_key"] else (),
     )
 
 

@@ -8,19 +8,21 @@ import shutil
 import signal
 import subprocess
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from labrig_env.errors import BadInput
 from labrig_env.personal import Personal
 from labrig_env.stack import Generation
-from worker import generations, system
+from worker import holds, layout, system
 from worker.shells import Cmd, PowerShell
+from worker.storage import template
 
 Changes = Mapping[str, "str | None"]
 """None unsets a variable."""
 
+SHELLS = ("sh", "cmd", "powershell")
 _SET, _OLD = "LABRIG_SET", "LABRIG_OLD_"
 
 
@@ -58,14 +60,18 @@ class Activation:
         return own | {"PATH": os.pathsep.join(folders)}
 
     def script(self, shell: str) -> str:
-        return SCRIPTS[shell](self._changes, self._undo)
+        if shell == "sh":
+            return _for_sh(self._changes, self._undo, [it.folder / layout.HOLD for it in self._generations])
+        for generation in self._generations if os.name == "nt" else ():
+            holds.note_shell(generation.folder.parents[2], generation.name)
+        return _for_cmd(self._changes) if shell == "cmd" else _for_powershell(self._changes, self._undo)
 
     def run(self, command: Sequence[str]) -> int:
         """The generations are not pruned while it runs."""
         env = _applied(os.environ, self._changes)
         if not (program := shutil.which(command[0], path=env["PATH"])):
             raise BadInput(f"{command[0]}: there is no such command")
-        held = [os.open(generation.folder / generations.HOLD, os.O_RDONLY) for generation in self._generations]
+        held = [os.open(generation.folder / layout.HOLD, os.O_RDONLY) for generation in self._generations]
         sys.stdout.flush()
         if sys.platform == "win32":
             signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the program's to answer
@@ -105,13 +111,15 @@ def _applied(env: Mapping[str, str], changes: Changes) -> dict[str, str]:
     return {name: value for name, value in {**env, **changes}.items() if value is not None}
 
 
-def _for_sh(changes: Changes, undo: Changes) -> str:
+def _for_sh(changes: Changes, undo: Changes, held: Sequence[Path]) -> str:
     def lines(these: Changes) -> str:
         words = (["unset", name] if it is None else ["export", f"{name}={it}"] for name, it in these.items())
         return "".join(f"{shlex.join(command)}; " for command in words)
 
     leave = "if command -v deactivate >/dev/null 2>&1; then deactivate; fi; "
-    return f"{leave}{lines(changes)}deactivate() {{ {lines(undo)}unset -f deactivate; }}\n"
+    hold = " ".join([*template("hold.sh").split(), *(f"_labrig_hold {shlex.quote(str(file))};" for file in held)])
+    release = 'eval "$_labrig_release"; unset _labrig_release; unset -f deactivate;'
+    return f"{leave}{hold} unset -f _labrig_hold; {lines(changes)}deactivate() {{ {lines(undo)}{release} }}\n"
 
 
 def _for_powershell(changes: Changes, undo: Changes) -> str:
@@ -134,10 +142,7 @@ def _for_powershell(changes: Changes, undo: Changes) -> str:
     return f"{leave}{lines(changes)}function global:deactivate {{ {lines(undo)}Remove-Item Function:deactivate }}\n"
 
 
-def _for_cmd(changes: Changes, _: Changes) -> str:
+def _for_cmd(changes: Changes) -> str:
     cmd = Cmd()
     lines = (f"@set {cmd.quote(name)}={cmd.quote(value or '')}\n" for name, value in changes.items())
     return cmd.finish(cmd.in_any_code_page("".join(lines)) + "@exit /b 0\n")
-
-
-SCRIPTS: dict[str, Callable[[Changes, Changes], str]] = {"sh": _for_sh, "cmd": _for_cmd, "powershell": _for_powershell}

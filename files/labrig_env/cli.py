@@ -100,7 +100,7 @@ def _parser() -> argparse.ArgumentParser:
         return own
 
     own = add(activate, folder=True)
-    own.add_argument("--shell", choices=activation.SCRIPTS, default=activation.usual_shell())
+    own.add_argument("--shell", choices=activation.SHELLS, default=activation.usual_shell())
     mode = own.add_mutually_exclusive_group()
     mode.add_argument("--print", action="store_true", help="print the script, even on a terminal")
     mode.add_argument("--subshell", action="store_true", help="start a shell, even without a terminal")

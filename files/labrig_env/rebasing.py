@@ -13,7 +13,7 @@ from labrig_env import packages
 from labrig_env.errors import Failure
 from labrig_env.personal import RECORD, Personal, interpreter_of
 from labrig_env.stack import Generation, Stack
-from worker import system
+from worker import integrity, made, system
 from worker.storage import remove
 
 _THE_ENVIRONMENTS = re.compile(
@@ -43,7 +43,7 @@ def rebase(stack: Stack, folder: Path, environment: str | None, *, resolve: bool
             folder.mkdir()
             old.marker.touch()
             shutil.copytree(aside, folder, symlinks=True, copy_function=_link_or_copy, dirs_exist_ok=True)
-            _move(old, new, generation, resolve)
+            _move(old, new, aside, generation, resolve)
         except BaseException as error:
             new.release()
             remove(folder)
@@ -73,26 +73,63 @@ def _lock_of(stack: Stack, folder: Path, aside: Path) -> Path:
     return folder.with_name(f".{folder.name}.rebase-lock")
 
 
-def _move(old: Personal, new: Personal, generation: Generation, resolve: bool) -> None:
+def _move(old: Personal, new: Personal, original: Path, generation: Generation, resolve: bool) -> None:
     folder, owned = new.folder, packages.owned(new.folder)
     compiled = [name for name, package in owned.items() if packages.is_compiled(package)]
     wanted = [f"{name}=={package.version}" for name, package in owned.items()]
     # The commands of a folder that was moved still name its former place.
-    if old.record["python"] != interpreter_of(generation) or old.record["folder"] != str(folder):
+    starts_anew = old.record["python"] != interpreter_of(generation) or old.record["folder"] != str(folder)
+    if starts_anew:
         wanted = [word for name, it in owned.items() if name != "pip" for word in packages.fetched_as(name, it)]
         remove(system.site_packages(folder))
     # venv leaves the links to a former interpreter as they are.
     for link in [path for path in new.python.parent.glob("python*") if path.is_symlink()]:
-        link.unlink()
+        if re.fullmatch(r"python[\d.]*t?", link.name):
+            link.unlink()
 
     new.stand_on(generation)
     if wanted:
         new.install(*wanted, *(() if resolve else ("--no-deps",)))
     new.provide_pip()
+    if starts_anew:
+        _copy_own_work(original, folder)
+    _keep_edited_scripts(original, new, Path(old.record["folder"]))
     if own := sorted(packages.owned(folder).keys() & packages.guarded(generation).keys()):
         print(f"Your own {', '.join(own)} stays in front of the stack's.")
     if compiled:
         print(f"Reinstall any of these that was compiled against the former torch: {', '.join(compiled)}")
+
+
+def _copy_own_work(original: Path, folder: Path) -> None:
+    """The files among the packages that no installer made, and those that the owner has edited."""
+    before, after = system.site_packages(original), system.site_packages(folder)
+    installed = integrity.installed_files(original)
+    edited = {name for name, it in integrity.differences(original).items() if it.sha256}
+    for name in made.names_in(before):
+        path, place = before / name, (before / name).relative_to(original).as_posix()
+        is_an_installers = name.startswith("_labrig_personal.") or Path(name).parts[0].endswith(".dist-info")
+        if is_an_installers or (place in installed and place not in edited):
+            continue
+        if path.is_dir() and not path.is_symlink():
+            if not any(path.iterdir()):
+                (after / name).mkdir(parents=True, exist_ok=True)
+        else:
+            (after / name).parent.mkdir(parents=True, exist_ok=True)
+            (after / name).unlink(missing_ok=True)  # it may be a link to uv's cache
+            shutil.copy2(path, after / name, follow_symlinks=False)
+
+
+def _keep_edited_scripts(original: Path, new: Personal, former_place: Path) -> None:
+    """venv writes its activation scripts anew, and people add their variables to them."""
+    for script in system.venv_python(original).parent.glob("[Aa]ctivate*"):
+        fresh = new.python.with_name(script.name)
+        if former_place == new.folder:
+            shutil.copy2(script, fresh)
+            continue
+        lines = set(script.read_bytes().splitlines()) - set(fresh.read_bytes().splitlines())
+        if any(os.fsencode(former_place.name) not in line for line in lines):
+            kept = shutil.copy2(script, fresh.with_name(f"{script.name}.before-rebase-{int(time.time())}"))
+            print(f"{fresh} is written anew for this place. Your edited copy is {kept}.")
 
 
 def _link_or_copy(source: str, target: str) -> None:

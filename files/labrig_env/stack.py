@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from labrig_env.errors import BadInput, Failure
-from worker import generations, system
+from worker import generations, layout, system
 from worker.storage import Json, read_json
 
 
@@ -34,19 +34,18 @@ class Stack:
 
     def generation(self, name: str) -> Generation:
         folder = self.root / "generations" / name
-        record = read_json(folder / generations.RECORD)
+        record = read_json(folder / layout.RECORD)
         if record.get("format", 0) > generations.FORMAT:
             raise Failure(f"{name} has format {record['format']}, which a newer labrig wrote")
         return Generation(name, folder, record)
 
     def environments(self) -> list[str]:
-        return sorted({pointer.parent.name for pointer in self.root.glob("live/[!.]*/[!.]*")})
+        return sorted(it.name for it in self.root.glob("live/*") if layout.live(self.root, it.name))
 
     def live(self, environment: str) -> list[Generation]:
         if environment not in (known := self.environments()):
             raise BadInput(f"nothing is live in the environment {environment}; there is: {', '.join(known) or 'none'}")
-        pointers = sorted((self.root / "live" / environment).glob("[!.]*"))
-        found = [self.generation(pointer.read_text(encoding="utf-8").strip()) for pointer in pointers]
+        found = [self.generation(f"{environment}/{it.name}") for it in layout.live(self.root, environment).values()]
         if damaged := [generation.name for generation in found if not generation.record]:
             raise Failure(f"{damaged[0]} has lost its record; an administrator's next deploy repairs that")
         return found
@@ -59,7 +58,7 @@ class Stack:
 
     def uv(self) -> str:
         """labrig brings its own only to a host that has none. A personal environment's `uv` leads to this one."""
-        if own := list(self.root.glob(f"tools/uv-*[0-9]{system.PROGRAM_SUFFIX}")):
+        if own := list(self.root.glob(f"tools/uv-[0-9]*.*.*[0-9]{system.PROGRAM_SUFFIX}")):
             return str(max(own, key=lambda path: path.stat().st_mtime))
         for folder in map(Path, os.get_exec_path()):
             found = shutil.which(f"uv{system.PROGRAM_SUFFIX}", path=folder)

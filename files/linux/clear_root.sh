@@ -19,6 +19,14 @@ stop_jobs() {
 # rm's own check misses a folder that is bound from elsewhere on the same file system.
 has_mount() { findmnt --list --noheadings --output TARGET | sed 's|$|/|' | grep -qF "$PWD/$1/"; }
 
+# From the list of roots that the probe looks at.
+unlist() {
+    if [ "$(id -u)" = 0 ]; then list=/var/lib/labrig/roots; else list=$HOME/.labrig-roots; fi
+    [ -f "$list" ] || return 0
+    if others=$(grep -vxF "$1" "$list"); then printf '%s\n' "$others" >"$list"; else rm "$list"; fi
+    [ "$(id -u)" != 0 ] || rmdir --ignore-fail-on-non-empty /var/lib/labrig
+}
+
 fail() { echo "Error: $*" >&2; exit 1; }
 
 main() {
@@ -41,6 +49,7 @@ main() {
             rm -rf --one-file-system "./$name"
         fi
     done
+    [ -e lib/owner.json ] || unlist "$root"
     cd /
     rmdir "$root" 2>/dev/null || true
 }

@@ -10,6 +10,8 @@
 #   claimed    `held NAME` and `chosen NAME`, for the packages that apt has marked so
 #   removable  those of these that can go together, without breaking one that stays
 #   remove     removes these
+#   running    `NAME PID USER` for each of these that a process has loaded a file of, labrig's own accounts apart
+#   owners     `NAME FILE` for the package that has each of these files
 #   mend       completes what an interrupted dpkg has left, if anything
 #   begin      notes that these are about to be added, and prints them with those of an install that never ended
 #   end        takes that note away
@@ -40,6 +42,10 @@ dpkg_claimed() {
 }
 
 dpkg_unblocked() { dpkg --no-act --abort-after=99999 --purge "$@" 2>/dev/null | awk '/^Would remove or purge / { print $5 }'; }
+
+dpkg_files() { dpkg-query --listfiles "$1"; }
+
+dpkg_owners() { dpkg-query --search "$@" 2>/dev/null | sed 's/: / /'; }
 
 dpkg_remove() { dpkg --purge "$@"; }
 
@@ -81,6 +87,10 @@ rpm_unblocked() {
     [ "$(echo "$others" | wc -w)" = $# ] || echo "$others" # an objection that names none of them holds back all
 }
 
+rpm_files() { rpm --query --list "$1"; }
+
+rpm_owners() { for file; do rpm --query --file --qf "%{NAME} $file\n" "$file" 2>/dev/null || true; done; }
+
 rpm_remove() { rpm --erase --allmatches "$@"; }
 
 # A package that has to stay can need others in its turn.
@@ -90,6 +100,18 @@ removable() {
         set -- $("${manager}_unblocked" "$@")
         [ $# -lt $asked ] || { printf '%s\n' "$@"; return; }
     done
+}
+
+# A package can list a file under /lib that the kernel names under /usr/lib.
+running() {
+    {
+        find /proc -maxdepth 1 -name '[0-9]*' ! -name $$ -printf '%f %u\n' 2>/dev/null | while read -r pid user; do
+            case $user in labrig | labrig-*) continue ;; esac
+            awk -v by="$pid $user" '$6 ~ /^\// { print "loaded", $6, by }' "/proc/$pid/maps" 2>/dev/null || true
+        done
+        for package; do "${manager}_files" "$package" | sed "s|^|listed $package |"; done
+    } | awk '$1 == "loaded" { sub("^/usr", "", $2); by[$2] = $3 " " $4; next }
+        { sub("^/usr", "", $3) } $3 in by && !seen[$2]++ { print $2, by[$3] }'
 }
 
 UNFINISHED=/var/lib/labrig/installing
@@ -107,7 +129,7 @@ main() {
     if [ -s /var/lib/dpkg/status ]; then manager=dpkg; else manager=rpm; fi
     verb=$1
     shift
-    case $verb in removable | begin | end) "$verb" "$@" ;; *) "${manager}_$verb" "$@" ;; esac
+    case $verb in removable | running | begin | end) "$verb" "$@" ;; *) "${manager}_$verb" "$@" ;; esac
 }
 
 main "$@" </dev/null

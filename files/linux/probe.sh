@@ -16,30 +16,10 @@ system() {
     section cpu-flags; grep -m 1 '^flags' /proc/cpuinfo
     section memory; grep '^MemTotal' /proc/meminfo
     section build-account; getent passwd labrig
-}
-
-# Whether labrig may administer the host. `-k` keeps a password typed a minute ago from deciding it.
-may_administer() {
-    [ "$(id -u)" = 0 ] || [ "$1" = true ] && return 0
-    [ "$1" = false ] && return 1
-    command -v sudo >/dev/null || return 1
-    id -Gn | grep -qE '(^| )(sudo|wheel|admin)( |$)' || sudo -n -k true
-}
-
-account() {
-    administrator=no
-    if may_administer "$1"; then
-        administrator=yes
-        # What is installed for everyone cannot depend on one person's home folder.
-        shared=''
-        IFS=:
-        for folder in $PATH; do
-            case $folder in "$HOME"/* | [!/]* | '') ;; *) shared=$shared${shared:+:}$folder ;; esac
-        done
-        unset IFS
-        PATH=$shared
-    fi
-    section account; id -u; printf '%s\n' "$HOME" "$administrator" "$PATH"
+    # Clones of one disk can have the same id, and unrelated machines the same name.
+    name=$(uname -n | tr -cd 'A-Za-z0-9.-')
+    identity=${name%%.*}-$(echo "$name" | cat - /etc/machine-id | sha256sum | cut -c 1-8)
+    section identity; echo "$identity"
 }
 
 # NVSwitches are NVIDIA's bridges of the class "other". So were some nForce chips, whose ids are below 0x1000.
@@ -125,11 +105,26 @@ generation() {
     cd "$1" || return
     section record "$2"; cat generation.json
     section files "$2"
-    stat -c '%A|%s|%Y|%n' bin/* lib/python*/site-packages/* enter.sh kit.zip patched.sha256
+    stat -c '%A|%s|%Y|%n' bin/* lib/python*/site-packages/* enter.sh kit.zip patched.sha256 | grep '|.*|.*|'
     section unpatched "$2"
     [ ! -s patched.sha256 ] || sha256sum --quiet -c patched.sha256
     section dangling "$2"
     for file in bin/*; do [ -e "$file" ] || echo "$file"; done
+    if [ -f .labrig-files ]; then section deeper "$2"; changes_since_the_list; else section unlisted "$2"; fi
+}
+
+# Down to the files at the top of each package. A deleted file shows in the date of its folder.
+changes_since_the_list() {
+    find . -mindepth 1 -maxdepth 5 -name __pycache__ -prune -o ! -path ./generation.json -newer .labrig-files \
+        -printf '%y %P\n' | head -n 100 | while read -r kind name; do
+        if [ "$kind" = d ]; then
+            grep -F "$name/" .labrig-files | while read -r file; do
+                [ -e "$file" ] || [ -L "$file" ] || echo "$file is missing"
+            done
+        else
+            grep -qxF "$name" .labrig-files && echo "$name has changed"
+        fi
+    done | head -n 20
 }
 
 ledger() {
@@ -169,6 +164,7 @@ installation() (
     parent=$1
     while [ ! -e "$parent" ]; do parent=${parent%/*}; parent=${parent:-/}; done
     [ -w "$parent" ] && echo writable
+    section root-mount; findmnt --noheadings --raw --output FSTYPE,FSROOT,TARGET --target "$parent" | tail -n 1
     writers=$([ $administrator = no ] || other_writers_above "$1")
     section root-writers; echo "$writers"
     labrig_env "$1"
@@ -179,18 +175,20 @@ installation() (
     [ -z "$with_logs" ] || ls -d logs/*.log
     for pointer in live/*/*; do
         read -r name <"$pointer" || continue
+        case $name in "${pointer#live/}"-[0-9]*) ;; *) continue ;; esac
         section live "${pointer#live/}"; echo "$name"
         (generation "generations/$name" "${pointer#live/}")
     done
     for file in state/*.json; do
         name=${file#state/}
-        [ -f "$file" ] && ledger "${name%.json}"
+        [ -f "$file" ] && [ -f "${file%.json}.files" ] && ledger "${name%.json}"
     done
+    section owner; cat lib/owner.json
     section hold; cat live/.hold.json
     if [ -n "$with_generations" ]; then
         section history; cat live/.history.json
         for folder in generations/*/*; do
-            [ -d "$folder" ] && section stored "$folder" && (generation "$folder" "$folder")
+            [ -d "$folder" ] && [ ! -e "$folder/pruned" ] && section stored "$folder" && (generation "$folder" "$folder")
         done
     fi
     for list in live/*/.launchers; do
@@ -201,12 +199,20 @@ installation() (
     for python in "$1"/python/*/bin/python3; do interpreter "$python"; done
 )
 
+# The roots that no setting names: this machine's own in a shared home folder, and those of earlier settings.
+other_roots() {
+    echo "$HOME/.local/share/labrig-$identity"
+    if [ $administrator = no ]; then cat "$HOME/.labrig-roots"; return; fi
+    cat /var/lib/labrig/roots
+    readlink /usr/local/bin/labrig-env | sed -n 's|^\(/.*\)/path/labrig-env$|\1|p'
+}
+
 main() {
     section labrig-probe
     system
     account "$1"
     shift
-    has_gpu='' has_switch='' has_nvlink5='' with_logs='' with_generations=''
+    has_gpu='' has_switch='' has_nvlink5='' with_logs='' with_generations='' seen=''
     graphics
     section boot-id; cat /proc/sys/kernel/random/boot_id
     [ -z "$has_gpu$nvidia_answers" ] || (PATH=$PATH:/usr/sbin:/sbin; drivers)
@@ -227,8 +233,11 @@ main() {
         generations=all) with_generations=yes ;; # and so does this
         places=*) places=$value ;; # it comes before any install
         adopt=*) adoptable "$value" "$places" ;;
-        root=*) installation "$value" ;;
+        root=*) installation "$value"; seen="$seen|$value|" ;;
         esac
+    done
+    other_roots | sort -u | while read -r root; do
+        case $seen in *"|$root|"*) ;; *) [ ! -d "$root" ] || installation "$root" ;; esac
     done
     section end
 }

@@ -44,10 +44,10 @@ mokutil --list-new | grep -A 1 "Serial Number" | tag new-key
 restricted() {
     if [ "$administrator" = yes ] && [ "$(id -u)" != 0 ]; then
         if [ -n "${sudo_password-}" ]; then
-            printf '%s\n' "$sudo_password" | sudo -S -k -p '' sh -c "$RESTRICTED" sh "$@" | grep -a '' && return
+            run_sudo "$sudo_password" -S -p '' sh -c "$RESTRICTED" sh "$@" | grep -a '' && return
             echo refused
         else
-            sudo -n -k sh -c "$RESTRICTED" sh "$@" | grep -a '' && return
+            run_sudo '' -n sh -c "$RESTRICTED" sh "$@" | grep -a '' && return
         fi
     fi
     sh -c "$RESTRICTED" sh "$@"

@@ -17,9 +17,11 @@ delete() {
 }
 
 retire() {
-    [ -e "/etc/systemd/system/$1.service" ] || return 0
-    systemctl disable --now "$1.service"
-    rm "/etc/systemd/system/$1.service"
+    for unit in "$1-port.socket" "$1-port.service" "$1.service"; do
+        [ -e "/etc/systemd/system/$unit" ] || continue
+        systemctl disable --now "$unit"
+        rm "/etc/systemd/system/$unit"
+    done
     systemctl daemon-reload
 }
 

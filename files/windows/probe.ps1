@@ -37,6 +37,7 @@ function Show-System {
     "program-files=$env:ProgramFiles"
     "long-paths=$(Get-Registry 'SYSTEM\CurrentControlSet\Control\FileSystem' LongPathsEnabled)"
     "smart-app-control=$(Get-Registry 'SYSTEM\CurrentControlSet\Control\CI\Policy' VerifiedAndReputablePolicyState)"
+    Section identity; [Net.Dns]::GetHostName() -replace '[^A-Za-z0-9-]'
     Section disks
     foreach ($drive in [IO.DriveInfo]::GetDrives() | Where-Object { $_.DriveType -eq 'Fixed' -and $_.IsReady }) {
         "$($drive.Name.Substring(0, 2))=$($drive.AvailableFreeSpace)"
@@ -75,6 +76,7 @@ foreach ($vendor in 'NVIDIA GPU Computing Toolkit\CUDA', 'AMD\ROCm') {
 }
 $vulkan = [Environment]::GetEnvironmentVariable('VULKAN_SDK', 'Machine')
 if ($vulkan -and [IO.File]::Exists("$vulkan\Bin\glslc.exe")) { Section vulkan $vulkan; "$vulkan\Bin\glslc.exe" }
+$seen = @()
 foreach ($argument in $args) {
     $kind, $value = $argument -split '=', 2
     $path = $value.Replace('/', '\').TrimEnd('\')
@@ -88,8 +90,12 @@ foreach ($argument in $args) {
         toolkit { Show-Toolkit $path }
         places { $Places = $value -split '\|' }  # it comes before any install
         adopt { Show-Adoptable $path $Places }
-        root { Show-Installation $path }
+        root { Show-Installation $path; $seen += $path }
     }
+}
+# The roots of earlier settings, each of which has put its labrig-env on PATH.
+foreach ($line in @(Get-Registry $RecordKey Added) -match '^path [A-Za-z]:.*\\path$') {
+    if (($root = $line -replace '^path |\\path$') -notin $seen) { Show-Installation $root }
 }
 Section end
 $global:LASTEXITCODE = 0

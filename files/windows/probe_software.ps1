@@ -77,6 +77,16 @@ function Show-Generation([string] $Folder, [string] $Pointer) {
         }
     }
     Section unpatched $Pointer; @(Test-Hashes "$Folder\patched.sha256" $Folder) -match 'FAILED$'
+    $list = [IO.FileInfo] "$Folder\.labrig-files"
+    if (-not $list.Exists) { Section unlisted $Pointer; return }
+    # A file that is deleted at the top of a package shows in the date of its folder.
+    Section deeper $Pointer
+    foreach ($package in Get-Entries "$Folder\Lib\site-packages") {
+        if ($package.LastWriteTimeUtc -le $list.LastWriteTimeUtc) { continue }
+        foreach ($name in @(Get-Lines $list.FullName) -match "^Lib/site-packages/$([regex]::Escape($package.Name))/[^/]+$") {
+            if (-not [IO.File]::Exists("$Folder\$name") -and -not [IO.Directory]::Exists("$Folder\$name")) { "$name is missing" }
+        }
+    }
 }
 
 function Show-Ledger([string] $Folder, [string] $Name) {
@@ -110,14 +120,19 @@ function Show-Installation([string] $Root) {
     'live', 'generations', 'services', 'state', 'toolkits', 'work/*/source.json', 'work/*/running', 'holds', 'path' | ForEach-Object { Find-Names $Root $_ }
     if ($WithLogs) { Find-Names $Root 'logs/*.log' }
     foreach ($pointer in Find-Names "$Root\live" '*/*') {
-        Section live $pointer; ($name = Get-Lines "$Root\live\$pointer")
+        $name = Get-Lines "$Root\live\$pointer" | Select-Object -First 1
+        if ("$name" -cnotmatch "^$([regex]::Escape($pointer))-[0-9]+$") { continue }
+        Section live $pointer; $name
         Show-Generation "$Root\generations\$name" $pointer
     }
-    foreach ($name in Find-Names "$Root\state" '*.json') { Show-Ledger "$Root\state" ($name -replace '\.json$') }
+    foreach ($name in Find-Names "$Root\state" '*.files') { Show-Ledger "$Root\state" ($name -replace '\.files$') }
+    Section owner; Get-Lines "$Root\lib\owner.json"
     Section hold; Get-Lines "$Root\live\.hold.json"
     if ($WithGenerations) {
         Section history; Get-Lines "$Root\live\.history.json"
-        foreach ($folder in Find-Names $Root 'generations/*/*') { Section stored $folder; Show-Generation "$Root\$folder" $folder }
+        foreach ($folder in Find-Names $Root 'generations/*/*') {
+            if (-not [IO.File]::Exists("$Root\$folder\pruned")) { Section stored $folder; Show-Generation "$Root\$folder" $folder }
+        }
     }
     foreach ($environment in Find-Names "$Root\live" '*') {
         Section launchers $environment; Test-Hashes "$Root\live\$environment\.launchers" $Root

@@ -6,6 +6,24 @@ function Test-Locked([string] $File) {
     catch { ($_.Exception.GetBaseException().HResult -band 0xFFFF) -eq 32 }  # ERROR_SHARING_VIOLATION
 }
 
+function Test-Folder([IO.FileSystemInfo] $Entry) {
+    $Entry -is [IO.DirectoryInfo] -and -not $Entry.Attributes.HasFlag([IO.FileAttributes]::ReparsePoint)
+}
+
+# Each outermost stranger, and all that lies beside it or beside a folder above it. Bytecode belongs to its sources.
+function Show-Strangers([IO.DirectoryInfo] $Folder, [string] $Top, [string] $Prefix, [scriptblock] $IsOurs) {
+    $entries = $Folder.GetFileSystemInfos()
+    $found = foreach ($entry in $entries) {
+        $own = "$Prefix$($entry.Name)"
+        if ($own -like '*__pycache__/*.pyc') { continue }
+        if ($entry.Name -ne '__pycache__' -and -not (& $IsOurs $own $entry)) { "stranger $Top/$own" }
+        elseif ($entry -is [IO.DirectoryInfo] -and (Test-Folder $entry)) { Show-Strangers $entry $Top "$own/" $IsOurs }
+    }
+    if (-not $found) { return }
+    $found
+    foreach ($entry in $entries) { "$(if (Test-Folder $entry) { 'folder' } else { 'leaf' }) $Top/$Prefix$($entry.Name)" }
+}
+
 function Show-File([string] $Name, [string] $File) {
     $parent = $Name -replace '/[^/]*$'
     switch -Regex ($Name) {
@@ -16,8 +34,27 @@ function Show-File([string] $Name, [string] $File) {
             foreach ($line in [IO.File]::ReadAllLines($File)) {
                 $hash, $launcher = $line -split '  ', 2
                 $path = "$root\$launcher"
-                if ([IO.File]::Exists($path) -and (Get-FileHash -LiteralPath $path -Algorithm SHA256).Hash -eq $hash) { "launcher $launcher" }
+                if ([IO.File]::Exists($path) -and (Get-FileHash -LiteralPath $path -Algorithm SHA256).Hash -eq $hash) { "known $launcher" }
             }
+        }
+        '^live/[^/]+/[^/.][^/]*$' {
+            if ([IO.File]::ReadAllText($File) -cmatch "^$([regex]::Escape($Name.Substring(5)))-[0-9]+\s*$") { "known $Name" }
+        }
+        '^holds/([^/+]+)\+([^/+]+)\+shell-' {
+            # The shell that was activated had started before it wrote this note.
+            $generation, $time = "generations/$($Matches[1])/$($Matches[2])", [IO.File]::GetLastWriteTime($File)
+            $shells = try { Get-Process cmd, powershell, pwsh -ErrorAction Ignore | Where-Object { $_.StartTime -and $_.StartTime -lt $time } } catch { }
+            if ($shells) { "in-use $generation" }
+        }
+        '^(generations/[^/]+/[^/]+|python/[^/]+|toolkits/[^/]+/venv|logs|wheelhouse)/\.labrig-files$' {
+            $listed = [Collections.Generic.HashSet[string]] [IO.File]::ReadAllLines($File)
+            Show-Strangers "\\?\$([IO.Path]::GetDirectoryName($File))" $parent '' { param($own) $listed.Contains($own) }
+        }
+        '^generations/[^/]+/[^/]+/generation\.json$' {
+            # A generation from before the lists has only the date of its record to go by.
+            $folder, $time = [IO.Path]::GetDirectoryName($File), [IO.File]::GetLastWriteTimeUtc($File)
+            if ([IO.File]::Exists("$folder\.labrig-files")) { return }
+            Show-Strangers "\\?\$folder" $parent '' { param($own, $it) $it -is [IO.DirectoryInfo] -or $it.LastWriteTimeUtc -le $time }
         }
     }
 }

@@ -11,22 +11,22 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from worker import checkouts, environment, ledger, logs, staging, system, venvs
+from worker import benches, checkouts, environment, ledger, logs, staging, system, venvs
 from worker.generations import Candidate
 from worker.job import Job, JobError
-from worker.storage import Json, remove, replace_text
+from worker.storage import Json, replace_text
 
 
 class Install:
     """It is touched only by in_place.py, which runs as its owner and gets none of the job's variables."""
 
-    def __init__(self, job: Job, places: Json) -> None:
+    def __init__(self, job: Job, places: Json, bench: Path) -> None:
         self.path, self.prefix, self._checkout = (Path(places[name]) for name in ("path", "prefix", "checkout"))
-        self.bench = job.root / "work" / job.request["ledger"]
-        self._job = job
+        self._job, self.bench = job, bench
 
     @contextmanager
     def as_owner(self) -> Iterator[None]:
@@ -67,11 +67,10 @@ def adopt(job: Job) -> None:
     """An optional part that fails is left out, as in a generation."""
     if ledger.read(job.root, job.request["ledger"]).get("places", job.request["places"]) != job.request["places"]:
         release(job)
-    install = Install(job, job.request["places"])
     patches = [patch for part in job.request["parts"].values() for patch in part["patches"]]
     patched = [edit["file"] for patch in patches for edit in patch["edits"]]
 
-    def attempt(left_out: dict[str, Json]) -> None:
+    def attempt(install: Install, left_out: dict[str, Json]) -> None:
         job.phase(f"looking at {install.path}")
         with install.as_owner():
             found = install.settle(patched)
@@ -81,10 +80,8 @@ def adopt(job: Job) -> None:
             _report_downgrades(job, install.settle([])["versions"], venvs.installed(staged.candidate.folder))
             _exchange_and_prove(install, staged, left_out)
 
-    try:
-        environment.leaving_out_failures(job, attempt)
-    finally:
-        remove(install.bench)
+    with benches.scratch(job.root, job.request["ledger"]) as bench:
+        environment.leaving_out_failures(job, partial(attempt, Install(job, job.request["places"], bench)))
 
 
 def _report_downgrades(job: Job, present: dict[str, str], arriving: dict[str, str]) -> None:
@@ -115,7 +112,8 @@ def _exchange_and_prove(install: Install, staged: staging.Staged, left_out: dict
         install.ask("undo")
         _note_unfinished(job, False)
         raise
-    install.ask("keep")
+    if saved := install.ask("keep"):
+        job.phase(f"the packages that the owner had changed are in {saved}")
     # The probe looks at them as the owner of the first.
     watched = {str(install.path): "folder"} | {str(install.prefix / it): files[it] for it in staged.watched}
     record = candidate.record | {"places": job.request["places"], "proved": int(time.time())}
@@ -148,10 +146,9 @@ def _note_unfinished(job: Job, unfinished: bool) -> Json:
 def release(job: Job) -> None:
     """The install keeps its packages and its backup, unless they were being exchanged."""
     record = ledger.read(job.root, job.request["ledger"])
-    if record.get("unfinished"):
-        install = Install(job, record["places"])
-        if os.path.lexists(install.path):
+    if record.get("unfinished") and os.path.lexists(record["places"]["path"]):
+        with benches.scratch(job.root, job.request["ledger"]) as bench:
+            install = Install(job, record["places"], bench)
             with install.as_owner():
                 install.settle([])
-        remove(install.bench)
     ledger.erase(job.root, job.request["ledger"])

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from worker.job import JobError
-from worker.storage import Json, read_json, replace_text, sha256_of
+from worker.storage import KEY, Json, read_json, replace_text, sha256_of
 
 FORMAT = 1
 _ABOUT = "build.json"
@@ -70,7 +70,7 @@ def discard(root: Path, name: str) -> None:
 
 def stored(root: Path) -> dict[str, float]:
     """When each was stored."""
-    return {checksum.stem: checksum.stat().st_mtime for checksum in root.glob("cache/builds/*.sha256")}
+    return {checksum.stem: checksum.stat().st_mtime for checksum in root.glob(f"cache/builds/*-{KEY}.sha256")}
 
 
 def discard_damaged(root: Path, names: Iterable[str]) -> None:

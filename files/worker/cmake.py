@@ -14,6 +14,9 @@ from worker.workshop import Workshop
 
 _NO_FORK: Json = {"former_names": {}, "dispensable": (), "essential": ()}
 
+# Each run configures first. Ninja would configure without end where the host's clock is behind CMake's own files.
+_NO_REGENERATION = "-DCMAKE_SUPPRESS_REGENERATION=ON"
+
 
 def build_programs(shop: Workshop) -> None:
     request, fork = shop.job.request, shop.job.request["fork"] or _NO_FORK
@@ -45,7 +48,7 @@ def configure(shop: Workshop, tree: Path, options: Mapping[str, str], dispensabl
     (system.lend(output / ".cmake/api/v1") / "query").mkdir(exist_ok=True)
     (output / ".cmake/api/v1/query/codemodel-v2").touch()  # asks CMake to describe its targets
     try:
-        command = ["cmake", "-S", tree, "-B", output, *generator, *arguments]
+        command = ["cmake", "-S", tree, "-B", output, *generator, _NO_REGENERATION, *arguments]
         lines = job.run(command, "CMake could not configure the build", output, shop.env)
         given = [name for name in re.findall(r"^-D(\w+)", "\n".join(arguments), re.M) if name not in dispensable]
         if ignored := _ignored_options(given, lines, tree):

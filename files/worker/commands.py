@@ -4,6 +4,9 @@ start ROOT NAME           begin the job on standard input, or rejoin it, then fo
 follow ROOT NAME SEEN     wait a little for news of a job, beyond the phases seen already
 prove GENERATION PART     run a part's proof
 prove-service ROOT NAME   run a service's proof, with the secrets on standard input
+check-files GENERATION    compare its files with those that were installed
+prove-as-planned GENERATION PART PROOF
+                          run a proof that the generation's record lacks
 serve ROOT NAME           be a service, which never ends
 mirror ROOT FOLDER        say which files a folder lacks, and delete those that do not belong
 join ROOT FILE [START]    add the piece that has been sent to a file, and say how long that is
@@ -28,6 +31,8 @@ _COMMANDS = {
     "work": "working.work",
     "prove": "commands.prove",
     "prove-service": "services.prove",
+    "check-files": "inspection.check_files",
+    "prove-as-planned": "inspection.prove_as_planned",
     "serve": "services.serve",
     "mirror": "mirror.mirror",
     "join": "pieces.join",
@@ -37,10 +42,10 @@ _COMMANDS = {
 
 
 def prove(generation: str, part: str) -> Json:
-    from worker import generations, proving
+    from worker import layout, proving
 
     folder = Path(generation)
-    record = read_json(folder / generations.RECORD)
+    record = read_json(folder / layout.RECORD)
     return {"checks": proving.prove(folder, record, part, os.environ["PATH"], lambda _: None)}
 
 

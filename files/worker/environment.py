@@ -7,12 +7,25 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from worker import artefacts, checkouts, generations, hashes, overrides, patching, system, uv, venvs, workshop
+from worker import (
+    artefacts,
+    checkouts,
+    generations,
+    hashes,
+    installed_files,
+    layout,
+    overrides,
+    patching,
+    system,
+    uv,
+    venvs,
+    workshop,
+)
 from worker.generations import Candidate
 from worker.job import Job, JobError, Rejected
 from worker.storage import Json, remove, replace_text, sha256_of, template, write_json
 
-_LOCKED, _WHEELS = "locked.txt", "wheels"
+_LOCKED, _WHEELS, _EXTRAS = "locked.txt", "wheels", "python_packages"
 # What uv says of a wheel that is damaged, is for another system, or asks for what the environment cannot have.
 _BAD_WHEEL = re.compile(r"unsatisfiable|incompatible|Failed to (read|install|extract)")
 
@@ -43,7 +56,7 @@ def leaving_out_failures(job: Job, attempt: Callable[[dict[str, Json]], None]) -
         job.update(left_out={name: failure for name, failure in left_out.items() if name not in pending})
         if left_out and sorted(left_out) == sorted(job.request["left_out_before"]):
             return  # the result would be the generation that is live
-        with suppress(LeftOut):
+        with suppress(LeftOut, installed_files.CacheCleared):
             attempt(left_out)
             return
 
@@ -64,6 +77,8 @@ def _make(candidate: Candidate, left_out: dict[str, Json]) -> None:
     candidate.record |= {"pending": request["pending"]} if request["pending"] else {}
     candidate.record["hashes"] = hashes.of_installed(request["hashes"], venvs.exactly_installed(venv))
     candidate.seal()
+    if request["pending"] and (extras := candidate.record["parts"].get(_EXTRAS)):
+        extras["proof"] = extras["proof"] | {"options": extras["proof"]["options"] | {"is_partial": True}}
 
     def prove(name: str) -> None:
         if "checkout" in parts[name]:
@@ -109,7 +124,11 @@ def fill(candidate: Candidate, left_out: dict[str, Json]) -> dict[str, str]:
     applications = [name for name, part in parts.items() if "checkout" in part]
     patched = [file for name in applications for file in checkouts.unpack(candidate, name)]
     replace_text(venv / _LOCKED, "".join(f"{name}=={version}\n" for name, version in request["locked"].items()))
-    with _own_wheels(candidate, parts) as wheels, venvs.showing_the_base(job, venv):
+    with (
+        venvs.keeping_urls_private(job, venv) as rewritten,
+        _own_wheels(candidate, parts) as wheels,
+        venvs.showing_the_base(job, venv),
+    ):
         for name, part in parts.items():
             with leaving_out(name, job, left_out):
                 if name in wheels:
@@ -128,6 +147,7 @@ def fill(candidate: Candidate, left_out: dict[str, Json]) -> dict[str, str]:
         failure = left_out[min(unproved)]
         raise JobError(f"{failure['message']}, and other packages depend on it", failure["evidence"])
     _patch(job, venv, parts, left_out, patched)
+    installed_files.check(job, venv, [*patched, *rewritten], wheels.values())
     return wheels
 
 
@@ -188,12 +208,12 @@ def _patch(job: Job, venv: Path, parts: Json, left_out: dict[str, Json], patched
             patched += files
     top = venv.resolve()
     lines = [f"{sha256_of(file)}  {file.relative_to(top).as_posix()}\n" for file in patched if file.exists()]
-    replace_text(venv / generations.PATCHED, "".join(lines))
+    replace_text(venv / layout.PATCHED, "".join(lines))
 
 
 def _add_startup(venv: Path, request: Json) -> None:
     packages = system.site_packages(venv)
-    settings = {"env": request["env"], "layers": request["base"]["folders"], "hold": str(venv / generations.HOLD)}
+    settings = {"env": request["env"], "layers": request["base"]["folders"], "hold": str(venv / layout.HOLD)}
     replace_text(packages / "_labrig.py", template("startup.py"))
     write_json(packages / "_labrig.json", settings)
     replace_text(packages / "_labrig.pth", "import _labrig\n")

@@ -1,4 +1,4 @@
-"""A generation's life: made at its final path, proved, made live by one rename, and pruned when idle."""
+"""A generation's life: made at its final path, proved, and made live by one rename."""
 
 from __future__ import annotations
 
@@ -6,18 +6,16 @@ import shutil
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from worker import artefacts, holds, launchers, leftovers, proving, system
+from worker import artefacts, integrity, launchers, layout, proving, pruning, system
 from worker.history import History
 from worker.job import Job, JobError
-from worker.storage import Json, kit, read_json, remove, replace_text, write_json
+from worker.layout import HOLD, PATCHED, RECORD
+from worker.storage import Json, kit, remove, replace_text, write_json
 
 FORMAT = 1
-RECORD = "generation.json"
-HOLD = "hold"
-PATCHED = "patched.sha256"
 _WATCHED = (*system.WATCHED, "kit.zip", PATCHED)
 
 
@@ -83,7 +81,9 @@ class Candidate:
             "commands": _commands(self.folder),
             "proved": int(time.time()),
         }
+        integrity.write_list(self.folder)
         write_json(self.folder / RECORD, self.record)
+        _end_candidacy(self.folder)
         system.flush(self.folder)
         make_live(self.job, self.folder)
 
@@ -92,37 +92,48 @@ class Candidate:
 def candidate(job: Job) -> Iterator[Candidate]:
     """Unless it has been proved by the end, it is removed."""
     root, environment, slot = job.root, job.request["environment"], job.request["slot"]
-    for folder in _generations(root, environment, slot):
-        if not (folder / RECORD).exists() and folder != _live(root, environment, slot):
-            remove(folder)  # left by a job that was killed
-    number = 1 + max(map(_number, _generations(root, environment, slot)), default=0)
-    folder = system.lend(root / "generations" / environment / f"{slot}-{number}")
+    for folder in layout.folders_of(root, environment, slot):
+        _end_candidacy(folder)  # of a job that was killed
+    number = 1 + max(map(layout.number_of, layout.folders_of(root, environment, slot)), default=0)
+    folder = root / "generations" / environment / f"{slot}-{number}"
+    replace_text(_mark_of(folder), "")
     try:
-        yield Candidate(job, folder)
+        yield Candidate(job, system.lend(folder))
     finally:
+        _end_candidacy(folder)
+        with suppress(OSError):
+            folder.parent.rmdir()
+
+
+def _mark_of(folder: Path) -> Path:
+    """The record that labrig has begun this folder. It lies outside, since uv makes an environment in an empty one."""
+    return folder.with_name(f".{folder.name}.unfinished")
+
+
+def _end_candidacy(folder: Path) -> None:
+    if _mark_of(folder).exists():
         if not (folder / RECORD).exists():
             remove(folder)
+        if (folder / RECORD).exists() or not folder.exists():
+            _mark_of(folder).unlink()
 
 
 def make_live(job: Job, folder: Path) -> None:
     name = f"{job.request['environment']}/{folder.name}"
     _switch(job, job.request["slot"], name)
     job.phase(f"{name} is live")
-    _prune(job, job.request["slot"], job.request["keep"])
+    pruning.prune(job, job.request["slot"], job.request["keep"])
 
 
 def tidy(job: Job) -> None:
-    """Retire slots, and write the launchers of those that remain."""
+    """Retire slots, and write the launchers and the lists of those that remain."""
     root, environment = job.root, job.request["environment"]
     for slot in job.request["retire"]:
         _switch(job, slot, None)
-        _prune(job, slot, job.request["keep"] - 1)
-    launchers.write(root, environment, _live_records(root, environment))
-
-
-def pointed_at(root: Path, pointer: str) -> str | None:
-    path = root / "live" / pointer
-    return path.read_text(encoding="utf-8").strip() if path.exists() else None
+        pruning.prune(job, slot, job.request["keep"] - 1)
+    for folder in layout.live(root, environment).values():
+        integrity.provide_list(folder)
+    launchers.write(root, environment, layout.live_records(root, environment))
 
 
 def point(root: Path, pointer: str, name: str | None) -> None:
@@ -131,23 +142,17 @@ def point(root: Path, pointer: str, name: str | None) -> None:
     else:
         (root / "live" / pointer).unlink(missing_ok=True)
     environment = pointer.partition("/")[0]
-    launchers.write(root, environment, _live_records(root, environment))
+    launchers.write(root, environment, layout.live_records(root, environment))
 
 
 def _switch(job: Job, slot: str, name: str | None) -> None:
     """A repair is no change to undo, and a generation that has lost its record is none to go back to."""
     root, pointer = job.root, f"{job.request['environment']}/{slot}"
-    before = pointed_at(root, pointer)
-    old, new = (_inputs(root / "generations" / it) if it else None for it in (before, name))
+    before = layout.pointed_at(root, pointer)
+    old, new = (layout.inputs_of(root / "generations" / it) if it else None for it in (before, name))
     if old != new and (old or not before):
         History(root).note(job.request["run"], pointer, before)
     point(root, pointer, name)
-
-
-def _inputs(folder: Path) -> list[object] | None:
-    """The same for a generation and its repair."""
-    record = read_json(folder / RECORD)
-    return [record["key"], record.get("packages")] if record else None
 
 
 def fingerprints(folder: Path) -> dict[str, str]:
@@ -163,59 +168,3 @@ def fingerprints(folder: Path) -> dict[str, str]:
 
 def _commands(folder: Path) -> list[str]:
     return sorted(path.name.removesuffix(system.PROGRAM_SUFFIX) for path in system.programs_in(folder))
-
-
-def _number(folder: Path) -> int:
-    return int(folder.name.rpartition("-")[2])
-
-
-def _generations(root: Path, environment: str, slot: str) -> list[Path]:
-    """Newest first."""
-    named = ((folder, *folder.name.rpartition("-")[::2]) for folder in (root / "generations" / environment).glob("*"))
-    return sorted(
-        (folder for folder, own, number in named if own == slot and number.isdigit()), key=_number, reverse=True
-    )
-
-
-def _live(root: Path, environment: str, slot: str) -> Path | None:
-    name = pointed_at(root, f"{environment}/{slot}")
-    return root / "generations" / name if name else None
-
-
-def _live_records(root: Path, environment: str) -> dict[str, Json]:
-    slots = sorted(pointer.name for pointer in (root / "live" / environment).glob("[!.]*"))
-    return {slot: read_json(folder / RECORD) for slot in slots if (folder := _live(root, environment, slot))}
-
-
-def _prune(job: Job, slot: str, keep: int) -> None:
-    root, environment = job.root, job.request["environment"]
-    builds_before = _builds_in_generations(root)
-    for folder in _by_worth(root, environment, slot)[keep:]:
-        if not _is_in_use(root, folder):
-            (folder / RECORD).unlink(missing_ok=True)
-            remove(folder)
-    leftovers.clear(root, _builds_in_generations(root) | set(job.request["planned_builds"]), builds_before)
-
-
-def _is_in_use(root: Path, folder: Path) -> bool:
-    served = {read_json(file).get("generation") for file in root.glob("services/*/private/*.json")}
-    if f"{folder.parent.name}/{folder.name}" in served:
-        return True
-    return system.is_locked(folder / HOLD) or system.runs_from(folder) or holds.is_held(root, folder)
-
-
-def _by_worth(root: Path, environment: str, slot: str) -> list[Path]:
-    """The live one, those that rollbacks would go to, and the rest. Last come the twins of any of these."""
-    present = _generations(root, environment, slot)
-    earlier = [root / "generations" / name for name in History(root).earlier(f"{environment}/{slot}")]
-    wanted = [folder for folder in (_live(root, environment, slot), *earlier) if folder and folder in present]
-    inputs = {folder: _inputs(folder) for folder in wanted + present}
-    for folder in present:
-        if inputs[folder] and inputs[folder] not in map(inputs.get, wanted):
-            wanted.append(folder)
-    return list(dict.fromkeys(wanted + present))
-
-
-def _builds_in_generations(root: Path) -> set[str]:
-    records = map(read_json, root.glob(f"generations/*/*/{RECORD}"))
-    return {part["artefact"] for record in records for part in record.get("parts", {}).values() if "artefact" in part}

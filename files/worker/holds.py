@@ -67,6 +67,12 @@ def take(root: Path, generation: str, marker: Path) -> Hold:
     return Hold(file, marker, mount)
 
 
+def note_shell(root: Path, generation: str) -> None:
+    """cmd cannot keep a file open. So an activation on Windows leaves a note, which counts until the next boot."""
+    with suppress(OSError):
+        (root / "holds" / f"{generation.replace('/', '+')}+shell-{os.environ.get('USERNAME')}").write_bytes(b"\r\n")
+
+
 def all_of(root: Path, generation: str | None = None) -> Iterator[Hold]:
     with suppress(FileNotFoundError), os.scandir(root / "holds") as entries:
         for entry in entries:
@@ -83,6 +89,11 @@ def is_held(root: Path, generation: Path) -> bool:
 
     def look() -> None:
         is_wanted = False
+        for note in (root / "holds").glob(f"{name.replace('/', '+')}+shell-*"):
+            if note.lstat().st_mtime < system.boot_time():
+                Hold(note).release()
+            else:
+                is_wanted = True
         for hold in all_of(root, name):
             if hold.is_abandoned():
                 hold.release()

@@ -5,6 +5,7 @@ backup, restore.py, with the install's own Python. So it imports nothing of labr
 
 The backup has a folder for each package, with that package's files; an empty one means that there was no such package.
 They gather in `pending`, which `undo` empties again and `keep` adds to `original`. Each can be cut short and repeated.
+`placed.json` notes the files that labrig put in. A package that the owner has changed since goes to `changed-TIME`.
 """
 
 from __future__ import annotations
@@ -38,7 +39,7 @@ class Environment:
         self.prefix = prefix.resolve()
         self._backup = self.prefix / BACKUP
         self._pending, self._proved, self.original = (self._backup / it for it in ("pending", "proved", "original"))
-        self._arriving = self._backup / "arriving.json"
+        self._arriving, self._placed = self._backup / "arriving.json", self._backup / "placed.json"
 
     def _records(self) -> Iterable[tuple[str, str, Path]]:
         pattern = "Lib/site-packages/*-info" if os.name == "nt" else "lib/python3*/site-packages/*-info"
@@ -120,18 +121,29 @@ class Environment:
                 _move(path, self.prefix / file)
         shutil.rmtree(self._pending, ignore_errors=True)
         if not self.original.exists():
-            shutil.rmtree(self._backup, ignore_errors=True)
+            self._clear_backup()
 
-    def keep(self) -> None:
-        """Of each package, only what was there before labrig first replaced it."""
+    def keep(self) -> str | None:
+        """Only labrig's own copies are deleted. Returns the folder of any packages that the owner had changed."""
         if self._pending.exists():
             _move(self._pending, self._proved)
-        self._arriving.unlink(missing_ok=True)
         self.original.mkdir(exist_ok=True)
-        for saved in self._proved.iterdir():
+        placed = json.loads(self._placed.read_text(encoding="utf-8")) if self._placed.exists() else {}
+        changed = self._backup / f"changed-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(2).hex()}"
+        for saved in sorted(self._proved.iterdir()):
             if not (self.original / saved.name).exists():
                 _move(saved, self.original / saved.name)
-        shutil.rmtree(self._proved)
+            elif any(placed.get(file) != _stamp(path) for file, path in files_in(saved).items()):
+                _move(saved, changed / saved.name)
+            else:
+                shutil.rmtree(saved)
+        if self._arriving.exists():
+            arrived = json.loads(self._arriving.read_text(encoding="utf-8"))
+            placed |= {file: _stamp(path) for file in arrived if os.path.lexists(path := self.prefix / file)}
+            _write_whole(self._placed, json.dumps(placed))
+            self._arriving.unlink()
+        self._proved.rmdir()
+        return str(changed) if changed.exists() else None
 
     def fingerprints(self, files: Iterable[str]) -> dict[str, str]:
         """As a ledger has them."""
@@ -145,8 +157,15 @@ class Environment:
             self.exchange(originals)
             self.keep()
             _move(self.original, self._backup / "restored")  # in one step, so that no half is taken for the whole
-        shutil.rmtree(self._backup, ignore_errors=True)
+        self._clear_backup()
         return sorted(originals)
+
+    def _clear_backup(self) -> None:
+        shutil.rmtree(self._backup / "restored", ignore_errors=True)
+        with suppress(OSError):
+            for name in ("placed.json", "placed.draft", "arriving.draft", "restore.py"):
+                (self._backup / name).unlink(missing_ok=True)
+            self._backup.rmdir()
 
     def _has(self, files: Files, present: set[str]) -> bool:
         return present == set(files) and all(filecmp.cmp(it, self.prefix / file, False) for file, it in files.items())
@@ -169,6 +188,11 @@ class Environment:
 
 def files_in(folder: Path) -> dict[str, Path]:
     return {it.relative_to(folder).as_posix(): it for it in folder.rglob("*") if it.is_symlink() or it.is_file()}
+
+
+def _stamp(path: Path) -> str:
+    status = path.lstat()
+    return f"{status.st_size} {status.st_mtime_ns}"
 
 
 def _is_release(version: str, pin: str) -> bool:
@@ -206,3 +230,5 @@ elif __name__ == "__main__":
     if (backup := Path(__file__).resolve().parent).name != BACKUP:
         sys.exit(f"this works only from {BACKUP}, in the folder of the install's Python")
     print("as before labrig:", ", ".join(Environment(backup.parent).restore()) or "everything")
+    for kept in sorted(backup.glob("changed-*")):
+        print("packages that you had changed are in", kept)

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from worker import logs, system
+from worker import logs, made, system
 from worker.credentials import Logins
 from worker.storage import Json, write_json
 
@@ -43,14 +43,10 @@ class Job:
         self.request = request
         self.root = Path(request["root"])
         self.logins = Logins()
+        logs.TOKENS[:] = request.get("tokens", ())
         self.folder = folder
         self._watch: Callable[[int], None] | None = None
-        (self.root / "logs").mkdir(parents=True, exist_ok=True)
-        for old in sorted((self.root / "logs").glob("[0-9]*-[0-9]*-*.log"))[:-_LOGS_KEPT]:
-            old.unlink(missing_ok=True)  # builds start side by side
-        # In UTC, so that the names sort among those of a controller in another zone.
-        self.log = self.root / "logs" / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{folder.name}.log"
-        self.log.touch()  # the controller reads it, even of a job that has said nothing yet
+        self.log = _new_log(self.root / "logs", folder.name)
         self._status: Json = {"state": "running", "log": str(self.log), "phases": [], "offset": 0}
         self._status["since"] = time.time()
 
@@ -143,3 +139,16 @@ class Job:
             copy(is_last=True)
         with suppress(OSError):
             path.unlink()
+
+
+def _new_log(folder: Path, name: str) -> Path:
+    if not made.listed(folder):  # a root from before the lists has logs already
+        with suppress(OSError):  # builds start side by side
+            made.write(folder, (path.name for path in folder.glob(f"{'[0-9]' * 8}-{'[0-9]' * 6}-*.log")))
+    for old in sorted(made.listed(folder) - {made.LIST})[:-_LOGS_KEPT]:
+        (folder / old).unlink(missing_ok=True)
+    # In UTC, so that the names sort among those of a controller in another zone.
+    log = folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{name}.log"
+    made.add(folder, log.name)
+    log.touch()  # the controller reads it, even of a job that has said nothing yet
+    return log

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from worker import holds, system
+from worker import holds, made, system
 from worker.shells import Cmd, PowerShell, Sh, Shell
 from worker.storage import Json, kit, replace_text, sha256_of
 
@@ -19,19 +19,25 @@ def write_entries(generation: Path, record: Json) -> None:
         replace_text(generation / f"enter.{shell.suffix}", shell.enter(record))
 
 
+def folder_of(root: Path, environment: str) -> Path:
+    return root / "bin" if environment == DEFAULT_ENVIRONMENT else root / "envs" / environment / "bin"
+
+
 def write(root: Path, environment: str, live: Mapping[str, Json]) -> None:
     """Make `bin/` hold a launcher for each live command. Files that labrig did not write stay."""
-    folder = root / "bin" if environment == DEFAULT_ENVIRONMENT else root / "envs" / environment / "bin"
+    folder, listing = folder_of(root, environment), root / "live" / environment / ".launchers"
     scripts = {folder / name: script for name, script in _scripts(root, folder, environment, live)}
     scripts |= {root / "bin" / name: script for name, script in _for_applications(root, environment, live)}
+    lines = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else ()
+    former = {root / name: digest for digest, _, name in (line.partition("  ") for line in lines)}
     for path, script in scripts.items():
+        if path not in former and not (path.is_file() and b"Written by labrig" in path.read_bytes()):
+            made.move_aside(path)
         _write_script(path, script)
-
-    listing = root / "live" / environment / ".launchers"
-    for line in listing.read_text(encoding="utf-8").splitlines() if listing.exists() else ():
-        path = root / line.partition("  ")[2]
-        if path not in scripts and (path.is_relative_to(folder) or path.is_relative_to(root / "bin")):
-            path.unlink(missing_ok=True)
+    for path in former.keys() - scripts.keys():
+        is_a_launcher = path.is_relative_to(folder) or path.is_relative_to(root / "bin")
+        if is_a_launcher and path.is_file() and sha256_of(path) == former[path]:
+            path.unlink()
     _write_listing(listing, root, scripts)
     _write_labrig_env(root)
 

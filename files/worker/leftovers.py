@@ -8,12 +8,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from worker import artefacts, system
-from worker.storage import kit, read_json, remove
+from worker.storage import KEY, kit, read_json, remove_known
 
 # A build that never went live, and the job that failed, may belong to a plan that is still being mended.
 _ABANDONED_SECONDS = 14 * 24 * 3600
 # A controller that has lost its connection comes back for the job's result.
 _DONE_SECONDS = 3600
+_OF_A_JOB = ("request.json", "status.json", "output", "claim.json", "claim.lock", "lock", "starting")
 
 
 def clear(root: Path, needed: Collection[str], outlived: Collection[str]) -> None:
@@ -23,15 +24,15 @@ def clear(root: Path, needed: Collection[str], outlived: Collection[str]) -> Non
             if name not in needed and (name in outlived or time.time() - stored_at > _ABANDONED_SECONDS):
                 artefacts.discard(root, name)
 
-        jobs = [lock.parent for lock in root.glob("jobs/*/lock")]
+        jobs = [lock.parent for lock in root.glob("jobs/*/lock") if lock.with_name("starting").is_file()]
         running = [folder for folder in jobs if system.is_locked(folder / "lock")]
         for folder in jobs:
             seconds = _DONE_SECONDS if read_json(folder / "status.json").get("state") == "done" else _ABANDONED_SECONDS
             if folder not in running and time.time() - folder.stat().st_mtime > seconds:
-                remove(folder)
+                remove_known(folder, _OF_A_JOB)
 
         # A generation has its own copy. A job that waits may run from an older kit, and a later run follows this
         # job with a newer one.
-        for other in root.glob("lib/kit-*.zip") if len(running) == 1 else ():
+        for other in root.glob(f"lib/kit-{KEY}.zip") if len(running) == 1 else ():
             if other.stat().st_mtime < kit().stat().st_mtime:
                 other.unlink()

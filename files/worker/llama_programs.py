@@ -8,7 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from worker import generations, logs, system
+from worker import layout, logs, system
 from worker.job import Job, JobError
 from worker.storage import read_json
 
@@ -34,10 +34,10 @@ class Output:
 class LivePrograms:
     def __init__(self, job: Job) -> None:
         self._job = job
-        if not (name := generations.pointed_at(job.root, job.request["pointer"])):
+        if not (name := layout.pointed_at(job.root, job.request["pointer"])):
             raise JobError("llama.cpp is not live")
         self._folder = job.root / "generations" / name
-        self.record = read_json(self._folder / generations.RECORD)
+        self.record = read_json(self._folder / layout.RECORD)
 
     def has(self, program: str) -> bool:
         return self._path(program).exists()

@@ -16,6 +16,8 @@ _ALARMS = (
 # The second kind has a password with a slash in it, which makes it no URL, but no less of a secret.
 _ANY_LOGIN = re.compile(r"(?<=://)([^/\s]*@|[^/\s:@\[]+:(?!\d*/)\S*@)")
 _QUERY = re.compile(r"""(://[^\s?]*\?)[^\s'"`)]*[^\s'"`):,.]""")
+TOKENS: list[tuple[str, str]] = []
+"""The parts of the site's URLs that this job must not print, each with what to print instead."""
 _MEGABYTES = {"KiB": 1 / 1024, "MiB": 1, "GiB": 1024}
 
 
@@ -26,6 +28,8 @@ def lines_of(output: bytes) -> list[str]:
 
 def redact(text: str) -> str:
     """Without the logins in URLs, or their queries, where a signed link has its token."""
+    for secret, shown in TOKENS:
+        text = text.replace(secret, shown)
     return _QUERY.sub(r"\1...", _ANY_LOGIN.sub("", text))
 
 

@@ -6,25 +6,23 @@ import re
 import shutil
 from pathlib import Path
 
-from worker import overrides, proving, system, uv, venvs
+from worker import benches, overrides, proving, system, uv, venvs
 from worker.job import Job, JobError
-from worker.storage import Json, kit, remove, replace_text
+from worker.storage import Json, kit, replace_text
 
 _LOCKED = "locked.txt"
 _WOULD_INSTALL = re.compile(r"^ \+ ([\w.-]+)==(\S+)", re.MULTILINE)
 
 
 def check(job: Job) -> None:
-    venv = job.root / "work" / "preflight"
-    remove(venv)
-    try:
-        venvs.create(job, system.lend(venv))
+    with benches.scratch(job.root, "preflight") as scratch:
+        venv = system.lend(scratch / "venv")
+        venvs.create(job, venv)
         for name, part in job.request["prechecks"].items():
             job.phase(f"checking that {name} can use the GPU")
             prove_early(job, venv, name, part, job.request["env"])
-        _resolve(job, venv)
-    finally:
-        remove(venv)
+        with venvs.keeping_urls_private(job, venv):
+            _resolve(job, venv)
 
 
 def prove_early(job: Job, venv: Path, name: str, part: Json, env: Json) -> None:

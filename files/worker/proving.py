@@ -67,11 +67,11 @@ def _run(
     if adopted := record.get("adopted"):
         python, options["generation"] = adopted["python"], adopted["prefix"]
     folder = tempfile.TemporaryDirectory(
-        prefix="labrig-proof-", dir=system.temporary_folder(), ignore_cleanup_errors=True
+        prefix="labrig-proof-", dir=system.temporary_folder(generation.parent), ignore_cleanup_errors=True
     )
     with folder as name, tempfile.TemporaryFile() as output:
         scratch = Path(name)
-        with zipfile.ZipFile(generation / "kit.zip") as kit:
+        with zipfile.ZipFile(record.get("kit") or generation / "kit.zip") as kit:
             kit.extractall(scratch, [member for member in kit.namelist() if member.startswith("proofs/")])
         system.lend(scratch)
         env = {name: os.environ[name] for name in system.INHERITED if name in os.environ}

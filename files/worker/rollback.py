@@ -9,18 +9,20 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from worker import generations, services
+from worker import generations, integrity, layout, services
 from worker.history import History
 from worker.job import Job, JobError
-from worker.storage import Json, read_json, sha256_of, write_json
+from worker.storage import Json, read_json, write_json
 
 
 def roll_back(job: Job) -> None:
     """Nothing moves unless all can. The hold comes first, so that no deploy undoes half a rollback."""
     root, moves = job.root, job.request["moves"]
     for move in moves:
-        if generations.pointed_at(root, move["pointer"]) != move["from"]:
+        if layout.pointed_at(root, move["pointer"]) != move["from"]:
             raise JobError("a job of an earlier run has changed the host meanwhile", state="deferred")
+        if move["to"] and (damage := integrity.damage(root / "generations" / move["to"])):
+            raise JobError(f"{move['to']} is damaged, so nothing was switched", damage[:5])
         if move["to"] and (failures := _failed_proofs(job, root / "generations" / move["to"])):
             raise JobError(f"{move['to']} no longer passes its proof, so nothing was switched", failures)
     history = History(root)
@@ -42,7 +44,7 @@ def reusing(install: Callable[[Job], None]) -> Callable[[Job], None]:
     def work(job: Job) -> None:
         for name in History(job.root).undone(f"{job.request['environment']}/{job.request['slot']}"):
             folder = job.root / "generations" / name
-            record = read_json(folder / generations.RECORD)
+            record = read_json(folder / layout.RECORD)
             if _is_asked_for(record, job.request) and _is_intact(folder, record) and not _failed_proofs(job, folder):
                 job.phase(f"{name} is still there, and is used again")
                 generations.make_live(job, folder)
@@ -72,18 +74,13 @@ def _is_asked_for(record: Json, request: Json) -> bool:
 
 
 def _is_intact(folder: Path, record: Json) -> bool:
-    if generations.fingerprints(folder) != record["files"]:
-        return False
-    listing = folder / generations.PATCHED
-    lines = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else ()
-    patched = {folder / name: digest for digest, _, name in (line.partition("  ") for line in lines)}
-    return all(file.is_file() and sha256_of(file) == digest for file, digest in patched.items())
+    return generations.fingerprints(folder) == record["files"] and not integrity.damage(folder)
 
 
 def _failed_proofs(job: Job, folder: Path) -> list[str]:
     """By the generation's own kit, which knows its record. It was proved once, so a full GPU does not hold it up."""
     failures = []
-    for name, part in read_json(folder / generations.RECORD)["parts"].items():
+    for name, part in read_json(folder / layout.RECORD)["parts"].items():
         if not part["proof"]:
             continue
         job.phase(f"proving {name} in {folder.name}")

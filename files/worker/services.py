@@ -16,12 +16,13 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from worker import generations, ledger, logs, proving, system
+from worker import layout, ledger, logs, proving, system
 from worker.job import Job, JobError
-from worker.storage import Json, kit, read_json, remove, write_json
+from worker.storage import Json, kit, read_json, remove_known, write_json
 
 _LEDGER = "service-"
 _SECONDS_TO_FREE_A_PORT = 10
+_FILES = ("kit.zip", "task.xml", "run/output.log", "run/running", "private/proved.json", "private/definition.json")
 
 
 class Service:
@@ -47,7 +48,7 @@ class Service:
 
     def retire(self) -> None:
         self.supervisor.unregister()
-        remove(self.folder)
+        remove_known(self.folder, _FILES)
         ledger.erase(self.root, _LEDGER + self.name)
 
     def _start(self, job: Job, definition: Json) -> None:
@@ -57,9 +58,11 @@ class Service:
         ledger.write(self.root, _LEDGER + self.name, public)
         try:
             self.supervisor.stop()
-            if address := definition.get("address"):
+            kept = definition.get("kept_address")
+            if not self.supervisor.has_port(kept) and (address := definition.get("address")):
                 _must_be_free(*address)
-            files = self._install(definition)
+            private_port, files = self.supervisor.keep_port(*kept) if kept else (None, [])
+            files += self._install(definition | {"private_port": private_port})
             self.supervisor.start()
         except OSError as error:
             raise JobError(f"{self.name} could not be started", str(error).splitlines()) from None
@@ -162,10 +165,9 @@ def follow_rollback(job: Job, moved: Mapping[str, str | None]) -> None:
 
 
 def _generation_of(root: Path, environment: str, component: str) -> str:
-    for pointer in (root / "live" / environment).glob("[!.]*"):
-        name = generations.pointed_at(root, f"{environment}/{pointer.name}")
-        if name and component in read_json(root / "generations" / name / generations.RECORD).get("parts", ()):
-            return name
+    for folder in layout.live(root, environment).values():
+        if component in read_json(folder / layout.RECORD).get("parts", ()):
+            return f"{environment}/{folder.name}"
     raise JobError(f"{component} is not live, so its service cannot start")
 
 
@@ -180,9 +182,12 @@ def serve(root: str, name: str) -> Json:
     service = Service(Path(root), name)
     definition = json.loads(service.definition.read_text(encoding="utf-8"))
     words, record = [definition["command"], *definition["arguments"]], {}
+    if port := definition.get("private_port"):
+        for flag, value in zip(definition["address_flags"], ("127.0.0.1", str(port)), strict=True):
+            words[words.index(flag) + 1] = value
     if definition["generation"]:
         generation = service.root / "generations" / definition["generation"]
-        record = read_json(generation / generations.RECORD)
+        record = read_json(generation / layout.RECORD)
         programs = {path.name.removesuffix(system.PROGRAM_SUFFIX): str(path) for path in system.programs_in(generation)}
         words = [
             word.replace("{generation}", str(generation)) for word in (programs.get(words[0], words[0]), *words[1:])

@@ -64,6 +64,12 @@ class Sh(Shell):
     def launcher_name(self, command: str) -> str:
         return command
 
+    def activate(self, root: Path, folder: Path, environment: str, slots: Sequence[str]) -> str:
+        script = super().activate(root, folder, environment, slots)
+        return script.replace("\n#HOLD\n", f"\n{template('hold.sh')}").replace(
+            " #SLOTS; do\n", f" {shlex.join(slots)}; do\n"
+        )
+
     def enter(self, record: Json) -> str:
         script = "# Written by labrig, and sourced before any program of this generation starts.\n"
         if record["cpu_flags"]:

@@ -13,7 +13,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from worker import environment, generations, hashes, system, venvs
+from worker import environment, hashes, layout, system, venvs
 from worker.generations import Candidate
 from worker.job import Job
 from worker.storage import Json, remove, replace_text, template, write_json
@@ -74,7 +74,7 @@ def stage(job: Job, venv: Path, found: Json, before: Json, left_out: dict[str, J
 def _add_own_package(venv: Path, request: Json) -> list[Path]:
     """Returns those of its files, and of the patched ones, whose loss calls for a repair."""
     packages = system.site_packages(venv)
-    listing = (venv / generations.PATCHED).read_text(encoding="utf-8").splitlines()
+    listing = (venv / layout.PATCHED).read_text(encoding="utf-8").splitlines()
     patched = [venv / line.partition("  ")[2] for line in listing]
     startup = _add_startup(packages, request["env"]) if request["env"] else []
     headers = _add_headers(venv, Path(request["python"]).parent) if request["needs_headers"] else []

@@ -15,12 +15,14 @@ from pathlib import Path
 from typing import Any
 
 Json = dict[str, Any]
+KEY = "[0-9a-f]" * 16
+"""A pattern for the hash that ends the name of a kit or a build."""
 _IN_USE_SECONDS = 30
 
 
 def replace_text(path: Path, text: str, mode: int = 0o644) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.draft")
+    draft = _draft_of(path)
     draft.unlink(missing_ok=True)  # never write through a link that a build has left
     with draft.open("x", encoding="utf-8", newline="") as file:
         file.write(text)
@@ -59,7 +61,7 @@ def read_json(path: Path) -> Json:
         document: Json = json.loads(path.read_text(encoding="utf-8"))
     except (OSError, ValueError):
         return {}
-    return document
+    return document if isinstance(document, dict) else {}
 
 
 def sha256_of(path: Path) -> str:
@@ -77,6 +79,22 @@ def remove(folder: Path) -> None:
             with suppress(OSError):
                 path.chmod(stat.S_IWRITE)
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_known(folder: Path, files: Iterable[str]) -> None:
+    """Delete these files of the folder, and the folders that are then empty."""
+    for path in (folder / file for file in files):
+        for own in (path, _draft_of(path)):
+            with suppress(OSError):
+                own.unlink()
+        with suppress(OSError):
+            path.parent.rmdir()
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.draft")
 
 
 def kit() -> Path:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from pathlib import Path
 
-from worker import system, uv
+from worker import made, system, uv
 from worker.job import Job
 from worker.storage import remove, replace_text
 
@@ -15,7 +16,7 @@ def install(job: Job) -> None:
     folder = job.root / "toolkits" / request["folder"]
     if (folder / "ready").exists():
         return
-    remove(folder)
+    remove(folder / "venv")
     venv = system.lend(folder / "venv")
     uv.run(
         job, ["venv", "--no-project", "--python", sys.executable, venv], "the toolkit's folder could not be made", venv
@@ -28,7 +29,8 @@ def install(job: Job) -> None:
     uv.install(job, request["requirement"], [index], ["--python", system.venv_python(venv)], venv)
     top = _cuda(venv) if request["vendor"] == "cuda" else _rocm(job, venv)
     system.reclaim(venv)
-    if not (folder / request["top"]).exists():
+    made.write(venv, made.names_in(venv))
+    if not os.path.lexists(folder / request["top"]):
         (folder / request["top"]).symlink_to(top)
     replace_text(folder / "ready", "")
 

@@ -8,6 +8,7 @@ import shutil
 import stat
 import sys
 import tarfile
+import time
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -98,7 +99,7 @@ def _unpack_zip(zipped: zipfile.ZipFile, folder: Path) -> None:
 
 
 def _unpack_tar(tar: tarfile.TarFile, folder: Path) -> None:
-    links = []
+    links, start = [], time.time()
     for member in tar:
         path = _place(folder, member.name)
         if member.isdir():
@@ -108,7 +109,8 @@ def _unpack_tar(tar: tarfile.TarFile, folder: Path) -> None:
         elif member.isfile() or member.islnk():
             with _content(tar, member, folder) as content:
                 _write(path, content, member.mode)
-            os.utime(path, (member.mtime, member.mtime))  # make goes by them
+            # make goes by the dates, and no build ever ends while a source is dated ahead of the clock.
+            os.utime(path, (min(member.mtime, start),) * 2)
         else:
             raise Refused(f"{member.name} is no file, folder or link")
     for member in links:

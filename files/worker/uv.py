@@ -50,6 +50,7 @@ def run(
         # A hard link would let an edit in one generation reach the cache and all the others.
         "UV_LINK_MODE": "copy",
         "UV_PYTHON_DOWNLOADS": "never",
+        "UV_NO_WRAP": "1",  # a token that is split over two lines would not be hidden
         # The name for "trust the system's certificates" changed between releases.
         "UV_SYSTEM_CERTS": "1",
         "UV_NATIVE_TLS": "1",

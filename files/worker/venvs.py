@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from worker import open_versions, system, uv
+from worker import logs, open_versions, system, uv
 from worker.job import Job
-from worker.storage import Json, remove, replace_text
+from worker.storage import Json, read_json, remove, replace_text, write_json
 
 CONSTRAINTS = "constraints.txt"
 STUB_MARK = "LABRIG_STUB"
@@ -20,6 +20,22 @@ def create(job: Job, venv: Path, *flags: str) -> None:
     uv.run(job, command, "the environment could not be made", venv)
     held = [constraint for part in job.request["parts"].values() for constraint in part["constraints"]]
     replace_text(venv / CONSTRAINTS, "".join(f"{line}\n" for line in held))
+
+
+@contextmanager
+def keeping_urls_private(job: Job, venv: Path) -> Iterator[list[Path]]:
+    """uv writes each URL that it installs from beside the package. Gives the files that are rewritten afterwards."""
+    indexes = [index for part in job.request["parts"].values() for index in part["indexes"]]
+    rewritten: list[Path] = []
+    if any(logs.redact(it) != it for index in indexes for it in index["requirements"]):
+        system.keep_private(venv)
+    yield rewritten
+    for note in system.site_packages(venv).glob("*.dist-info/direct_url.json"):
+        origin = read_json(note)
+        if (url := origin.get("url", "")).startswith("http") and logs.redact(url) != url:
+            write_json(note, origin | {"url": logs.redact(url)})
+            rewritten.append(note)
+    venv.chmod(0o755)
 
 
 def hold(job: Job, venv: Path, indexes: Sequence[Json], installed: dict[str, str]) -> None:

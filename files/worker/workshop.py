@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import os
 import shutil
-import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from worker import artefacts, gpu_code, msvc, patching, sources, system
+from worker import artefacts, benches, gpu_code, msvc, patching, sources, system
 from worker.compiling import compile_within
 from worker.job import Job, JobError, SourceError
 from worker.memory_shares import Share, sharing
-from worker.storage import Json, read_json, remove, replace_text, write_json
-
-_BENCH = "bench"
-_ABANDONED_SECONDS = 14 * 24 * 3600
+from worker.storage import Json, read_json, remove, write_json
 
 
 class Workshop:
@@ -24,15 +20,7 @@ class Workshop:
 
     def __init__(self, job: Job, share: Share | None) -> None:
         self.job, self.records, self._share = job, job.root / "work" / job.request["artefact"], share
-        for other in self.records.parent.glob("*"):
-            with suppress(FileNotFoundError):  # a build beside this one may have just ended
-                if other != self.records and other.stat().st_mtime < time.time() - _ABANDONED_SECONDS:
-                    _clear_away(other)
-        if not _bench_of(self.records).is_dir():
-            remove(self.records)
-        if not self.records.exists():
-            replace_text(self.records / _BENCH, str(system.bench_for(self.records, job.root)))
-        self.folder = _bench_of(self.records)
+        self.folder = benches.take(self.records, job.root)
         remove(self.folder / "tmp")
         self.scratch = system.lend(self.folder / "tmp")
         self.env = self._environment()
@@ -84,7 +72,7 @@ class Workshop:
 
     def abandon(self) -> None:
         """Keep nothing for a later run to resume."""
-        _clear_away(self.records)
+        benches.clear_away(self.records)
 
 
 def turn_to_download(job: Job) -> AbstractContextManager[object]:
@@ -97,15 +85,6 @@ def require_gpu_code(files: Iterable[Path], targets: Sequence[str], subject: str
     if lacking := gpu_code.lacking(targets, held):
         has = f"it has code for {', '.join(sorted(held)) or 'no GPU'}"
         raise SourceError(f"{subject} has no code for {', '.join(lacking)}", [has])
-
-
-def _bench_of(records: Path) -> Path:
-    return Path((records / _BENCH).read_text(encoding="utf-8")) if (records / _BENCH).exists() else records
-
-
-def _clear_away(records: Path) -> None:
-    remove(_bench_of(records))
-    remove(records)
 
 
 def making(make: Callable[[Workshop], None]) -> Callable[[Job], None]:

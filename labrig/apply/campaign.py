@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
 from gevent.pool import Group
 
@@ -44,10 +46,15 @@ class Campaign:
 
     def _run_wave(self, number: int, wave: Wave, exchange: Exchange) -> None:
         self._fleet.enrol(number, wave)
-        exchange.admit(wave.hosts)
+        names: dict[object, list[str]] = defaultdict(list)
         for host in wave.hosts:
-            self._greenlets.spawn(self._take_turn, host, exchange)
-        self._greenlets.join(raise_error=True)
+            names[self._fleet.machine_of(host)].append(host)
+        # The names of one machine take turns.
+        for turn in zip_longest(*names.values()):
+            exchange.admit(hosts := list(filter(None, turn)))
+            for host in hosts:
+                self._greenlets.spawn(self._take_turn, host, exchange)
+            self._greenlets.join(raise_error=True)
 
     def _take_turn(self, host: str, exchange: Exchange) -> None:
         fleet, outcome = self._fleet, self._fleet.outcomes[host]

@@ -95,6 +95,8 @@ class Deploy:
         plans = filter(None, (self._fleet.outcomes[host].plan for host in hosts))
         try:
             self._fleet.site.lock.add(pin for plan in plans for pin in plan.pins)
+            if self._fleet.site.ids.recognised:
+                self._fleet.site.ids.settle()
         except (OSError, InputError) as error:
             return error
         return None
@@ -119,7 +121,7 @@ def load_inventory(site_file: str, inventory: str | None) -> dict[str, Any]:
         sys.exit(ExitCode.BAD_INPUT)
     console.show_warnings([*site.warnings, *site.near_misses])
 
-    Deploy.current = Deploy(Fleet(site, hosts))
+    Deploy.current = Deploy(Fleet(site, hosts, is_deploy=True))
     internals.take_over_the_ending(Deploy.current.conclude, Deploy.current.stop)
     internals.take_over_connecting(dialling.connect_all)
     internals.find_connectors_once()

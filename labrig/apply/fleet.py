@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import traceback
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime, timezone
 from functools import partial
@@ -13,7 +14,7 @@ from typing import Any
 from gevent.pool import Pool
 from pyinfra.api import Host
 
-from labrig.apply import dialling, internals, link, probe
+from labrig.apply import dialling, identity, internals, link, probe
 from labrig.apply.build_cache import BuildCache
 from labrig.apply.resolving import Resolver
 from labrig.doctor.diagnosis import causes_of
@@ -22,9 +23,12 @@ from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
 from labrig.plan import canaries
 from labrig.plan.context import Stock
+from labrig.plan.model import HostPlan
 from labrig.plan.outcome import Outcome
+from labrig.plan.ownership import Claimant, disagreement
 from labrig.plan.planner import Planner
 from labrig.plan.waves import Member, Schedule, Wave
+from labrig.site import findings
 from labrig.site.site import Site
 
 HOSTS_AT_ONCE = 50
@@ -44,7 +48,13 @@ def pyinfra_groups(site: Site, hosts: Sequence[str]) -> dict[str, Any]:
 
 class Fleet:
     def __init__(
-        self, site: Site, hosts: Sequence[str], *, prefer_what_is_installed: bool = False, with_logs: bool = False
+        self,
+        site: Site,
+        hosts: Sequence[str],
+        *,
+        prefer_what_is_installed: bool = False,
+        with_logs: bool = False,
+        is_deploy: bool = False,
     ) -> None:
         """`prefer_what_is_installed`: an ordinary user with no stack of their own is shown the shared one.
 
@@ -52,6 +62,8 @@ class Fleet:
         """
         self.site = site
         self._prefer_what_is_installed = prefer_what_is_installed
+        self._is_deploy = is_deploy
+        self._settings: dict[str, Settings] = {}
         self._extras = {"list=logs"} if with_logs else set()
         self.outcomes = {host: Outcome() for host in hosts}
         self.machines: dict[str, Machine] = {}
@@ -72,8 +84,24 @@ class Fleet:
         settings = self._planner.detect(machine, partial(site.settings, host.name))
         if not probe.places([settings]) <= where:  # a path that two detected groups make up between them
             machine = probe.probe(host, site.catalogue, where | probe.places([settings]))
-        self.machines[host.name], self.connections[host.name] = machine, host
+        machine = findings.with_findings(site.root, machine)
+        self.machines[host.name], self.connections[host.name], self._settings[host.name] = machine, host, settings
         return machine, settings
+
+    def claimant(self, host: str) -> Claimant:
+        site, machine = self.site, self.machines[host]
+
+        def settings_of(name: str) -> Settings | None:
+            with suppress(InputError):  # a mistake of a host that is not in this run
+                if name in site.inventory.hosts:
+                    return self._planner.detect(machine, partial(site.settings, name))
+            return None
+
+        return Claimant(host, site.ids, site.lock, settings_of, identity.signature() if self._is_deploy else None)
+
+    def machine_of(self, host: str) -> tuple[str, str]:
+        """The same for two names of one machine."""
+        return self.machines[host].boot_id, self.machines[host].identity
 
     def survey(self, host: Host) -> None:
         """Probe the host, and plan it."""
@@ -87,7 +115,8 @@ class Fleet:
         # A change of driver that began inside the window gets its reboot, even if the window has closed since.
         now = outcome.disturbed_at or datetime.now(timezone.utc)
         cache = self.caches.setdefault(host.name, BuildCache.of(site.root, settings))
-        stock = Stock(cache, outcome.abandoned, now, {name: str(error) for name, error in outcome.rejected.items()})
+        rejected = {name: str(error) for name, error in outcome.rejected.items()}
+        stock = Stock(cache, outcome.abandoned, now, rejected, self.claimant(host.name))
         plan = outcome.plan = planner.plan(machine, settings, self._resolver.sources(settings), stock)
         if plan.status == "changes" and host.name not in self._members:
             policy, builds = site.policy(settings), host.name in self.builders
@@ -112,7 +141,18 @@ class Fleet:
     def schedule(self) -> Schedule:
         return Schedule([self._members[host] for host in self.with_work()])
 
+    def _refuse_names_that_disagree(self) -> None:
+        names: dict[tuple[object, str], dict[str, HostPlan]] = defaultdict(dict)
+        for host, outcome in self.outcomes.items():
+            if outcome.plan and outcome.plan.root and not outcome.stopped:
+                names[self.machine_of(host), outcome.plan.root][host] = outcome.plan
+        for (_, root), plans in names.items():
+            if refusal := disagreement({host: self._settings[host] for host in plans}, root):
+                for plan in (it for it in plans.values() if it.stopped != "refused"):
+                    plan.stopped, plan.steps, plan.pins, plan.problems = "refused", [], [], [refusal.problem]
+
     def forecast_waves(self) -> None:
+        self._refuse_names_that_disagree()
         for number, wave in enumerate(self.schedule().forecast(), start=1):
             self.enrol(number, wave)
 
@@ -136,7 +176,7 @@ class Fleet:
             lines = traceback.format_exc().splitlines()
             outcome.stop("failed", HostError(f"a fault in labrig or in a task: {error!r}", lines[-8:]))
         if outcome.status != "unreachable":
-            self.explain(host, [outcome.failure, *outcome.left_out.values()])
+            self.explain(host, [outcome.failure, *dict(outcome.further).values(), *outcome.left_out.values()])
 
     def explain(self, host: str, failures: Sequence[HostError | None]) -> None:
         outcome = self.outcomes[host]

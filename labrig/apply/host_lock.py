@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -25,19 +26,21 @@ _FORMAT = 1
 _HEARTBEAT_SECONDS = 5
 _ANSWER_SECONDS = 120
 _ANSWER = re.compile(r"@@labrig-lock (taken|busy)(.*)")
+_TURNS: dict[tuple[str, str], Semaphore] = defaultdict(Semaphore)
 
 
 @contextmanager
 def host_lock(host: Host, machine: Machine) -> Iterator[HostLock]:
     """Raises `Locked` if another run has it. What was probed before it was taken may be out of date."""
-    lock = HostLock(host, machine)
-    lock.ensure()
-    heartbeat = gevent.spawn(lock.keep)
-    try:
-        yield lock
-    finally:
-        heartbeat.kill()
-        lock.release()
+    with _TURNS[machine.boot_id, machine.identity]:  # one machine can have several names in this run
+        lock = HostLock(host, machine)
+        lock.ensure()
+        heartbeat = gevent.spawn(lock.keep)
+        try:
+            yield lock
+        finally:
+            heartbeat.kill()
+            lock.release()
 
 
 class HostLock:
@@ -105,7 +108,7 @@ class HostLock:
 
 
 def _give_way_to(text: str) -> None:
-    """But not to this run itself, on a connection that has gone silent or under another of the machine's names."""
+    """But not to this run itself, on a connection that has gone silent."""
     try:
         holder = json.loads(text)
         run, who = holder["run"], f"{holder['by']}, since {holder['since']}"

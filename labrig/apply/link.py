@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +19,13 @@ from labrig.machine.model import Account
 
 CONNECTION_ERRORS = (OSError, EOFError, SSHException, PyinfraError)
 SUDO_REFUSED = "labrig_sudo_refused"
+_NO_PASSWORD = "set ansible_become_password"
+_WITHOUT_SUDO = "or set ansible_become: false, to install in the home folder"
+_SUDO_REMEDIES = (
+    ("must have a tty|script: ", "sudo has `requiretty`; install util-linux's `script`, which labrig then runs it in"),
+    ("not in the sudoers|not allowed to|may not run sudo|can't do that", "give this account a rule in sudoers"),
+    ("sudo.*(not found|No such file)", "install sudo, or log in as root"),
+)
 
 
 class Unreachable(HostError):
@@ -72,8 +80,8 @@ def check_sudo(host: Host, elevation: Mapping[str, Any]) -> None:
             raise
         may_elevate, output = False, ["sudo wants a password, and there is no terminal to ask on"]
     if not may_elevate:
-        remedy = "set ansible_become_password, or ansible_become: false to install in the home folder"
-        raise HostError("sudo refused", [*output[-2:], remedy])
+        remedy = next((it for sign, it in _SUDO_REMEDIES if re.search(sign, "\n".join(output))), _NO_PASSWORD)
+        raise HostError("sudo refused", [*output[-2:], remedy, _WITHOUT_SUDO])
 
 
 def converse(host: Host, script: str, elevation: Mapping[str, Any]) -> Conversation:

@@ -44,9 +44,10 @@ def _layouts(catalogue: Catalogue, where: set[str]) -> list[str]:
 
 def probe(host: Host, catalogue: Catalogue, where: set[str]) -> Machine:
     is_windows = link.is_windows(host)
-    command, script = _for_windows(catalogue, where) if is_windows else for_linux(link.become(host), catalogue, where)
+    become = host.connector_data.get(link.SUDO_REFUSED) or link.become(host)  # the password is not tried again
+    command, script = _for_windows(catalogue, where) if is_windows else for_linux(become, catalogue, where)
     if not is_windows and (password := link.sudo_password(host)):
-        script = f"sudo_password={shlex.quote(password)}\n{script}"  # for what only root may read of a driver
+        script = f"sudo_password={shlex.quote(password)}\n{script}"
     _, output, everything = link.run(host, command, _stdin=script, _timeout=_SECONDS)
     if "\n@@sudo-refused\n" in output:
         host.connector_data[link.SUDO_REFUSED] = True
@@ -66,9 +67,8 @@ def for_linux(become: bool | None, catalogue: Catalogue, where: set[str]) -> tup
         *_layouts(catalogue, where),
         *sorted(where | {f"root={Linux.shared_root}", f"root={Linux.personal_root}"}),
     ]
-    return shlex.join(["sh", "-s", "--", *arguments]), _script(
-        "linux", "probe_boot.sh", "probe_drivers.sh", "probe_labrig_env.sh", "probe_adoption.sh", "probe.sh"
-    )
+    parts = [f"probe_{part}.sh" for part in ("account", "boot", "drivers", "labrig_env", "adoption")]
+    return shlex.join(["sh", "-s", "--", *arguments]), _script("linux", *parts, "probe.sh")
 
 
 def _for_windows(catalogue: Catalogue, where: set[str]) -> tuple[str, str]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import gevent
 from gevent import subprocess
+from gevent.event import AsyncResult
 from gevent.util import wrap_errors
 from paramiko import SSHException, Transport
 from pyinfra.connectors.util import OutputLine
@@ -16,6 +17,8 @@ from pyinfra.connectors.util import OutputLine
 from labrig.errors import HostError
 
 Listener = Callable[[OutputLine], None]
+Input = Iterable[bytes | AsyncResult]
+"""At an AsyncResult the input waits, and it ends there unless the result is true."""
 
 MOST_BYTES = 64 << 20
 _LINE_BYTES = 256  # what keeping even an empty one costs
@@ -26,7 +29,7 @@ class TooMuchOutput(HostError):
         super().__init__(f"the host printed more than {MOST_BYTES >> 20} MB; look for a login script that does not end")
 
 
-def run_here(command: str, blocks: Iterable[bytes], hear: Listener) -> int:
+def run_here(command: str, blocks: Input, hear: Listener) -> int:
     pipes: Any = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     process = subprocess.Popen(command, shell=True, **pipes)
     try:
@@ -37,7 +40,7 @@ def run_here(command: str, blocks: Iterable[bytes], hear: Listener) -> int:
         process.stderr.close()
 
 
-def run_over(transport: Transport, command: str, blocks: Iterable[bytes], hear: Listener, *, terminal: bool) -> int:
+def run_over(transport: Transport, command: str, blocks: Input, hear: Listener, *, terminal: bool) -> int:
     """The status is -1 if the connection is lost."""
     channel = transport.open_session()
     try:
@@ -52,7 +55,7 @@ def run_over(transport: Transport, command: str, blocks: Iterable[bytes], hear: 
 
 
 def _exchange(
-    blocks: Iterable[bytes],
+    blocks: Input,
     write: Callable[[bytes], object],
     close: Callable[[], None],
     read_stdout: Callable[[int], bytes],
@@ -61,6 +64,11 @@ def _exchange(
 ) -> None:
     def speak() -> None:
         for block in blocks:
+            if isinstance(block, AsyncResult):
+                gevent.wait([block, *greenlets[1:]], count=1)
+                if block.value:
+                    continue
+                break
             try:
                 write(block)
             except (OSError, EOFError, SSHException):

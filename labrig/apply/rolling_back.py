@@ -38,6 +38,7 @@ class Retreat(Fleet):
             installation = context.installation
             plan.root, plan.live, plan.worker_python = context.root, installation.summary(), worker_python(context)
             check_formats(installation)
+            self.claimant(host.name).check(context.system, context.root)
             if not self._release:
                 self.rollbacks[host.name] = plan_rollback(installation)
                 plan.steps = [self.rollbacks[host.name].step(context, identity.signature())]

@@ -74,6 +74,10 @@ class _Work:
             outcome.step = None
             self._lock.ensure()
             fleet.survey(self._host)
+        if outcome.setbacks:
+            step, error = min(outcome.setbacks, key=lambda setback: isinstance(setback[1], Deferred))
+            outcome.step = step.name
+            raise error
 
     def _run_batch(self, batch: Sequence[Step], remote: Remote) -> bool:
         """Returns whether the plan still holds. After a failure, what has begun runs to its end, and nothing starts."""
@@ -111,6 +115,10 @@ class _Work:
             self._finished.clear()  # what they made may be what was found damaged
         return not failures
 
+    def _has_other_work(self, step: Step) -> bool:
+        served = {name for it in self._outcome.steps_to_try() for name in it.environments}
+        return bool(step.environments and (self._outcome.setbacks or served - set(step.environments)))
+
     def _run(self, step: Step, remote: Remote, voice: Voice) -> None:
         outcome, name = self._outcome, self._host.name
         if step not in outcome.steps_to_try():
@@ -135,10 +143,14 @@ class _Work:
             voice.say(f"{error}; {error.evidence[0]}" if isinstance(error, Rejected) and error.evidence else str(error))
             raise
         except HostError as error:
-            if not step.optional or type(error) is not HostError:
+            if step.optional and type(error) is HostError:
+                voice.say(f"leaving it out: {error}")
+                outcome.left_out |= dict.fromkeys(step.optional, error)
+            elif type(error) in (HostError, Deferred) and self._has_other_work(step):
+                voice.say(f"{error}; the other environments go on")
+                outcome.setbacks.append((step, error))
+            else:
                 raise
-            voice.say(f"leaving it out: {error}")
-            outcome.left_out |= dict.fromkeys(step.optional, error)
             return
         finally:
             heartbeat.kill()

@@ -2,43 +2,80 @@
 
 from __future__ import annotations
 
+import re
 import shlex
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from pyinfra.api import Host, StringCommand
+from gevent.event import AsyncResult
+from pyinfra.api import Host
 from pyinfra.connectors.util import make_unix_command_for_host
 
-_INPUT_FOLLOWS = "@@labrig-input"
+from labrig.doctor.signs import SUDO_WARNING
+
+NEEDS_TERMINAL = "labrig_sudo_needs_terminal"
+NO_TERMINAL = "must have a tty"
+
+_PROMPT, _STARTED, _INPUT_FOLLOWS = "@@labrig-password", "@@labrig-started", "@@labrig-input"
+# sudo-rs puts its own words around the prompt.
+_REST_OF_PROMPT = re.compile(r"\] Password: ?")
 _FLAGS = {"_use_sudo_login": "-i", "_preserve_sudo_env": "-E"}
 
 
-@dataclass(frozen=True)
-class Command:
-    """`preamble` is the lines to send before the command's own input."""
+class Call:
+    """One run of a command: its `line`, what is sent to it, and what of its output is sudo's."""
 
-    line: str
-    shown: str
-    preamble: tuple[str, ...] = field(default=(), repr=False)
+    def __init__(self, host: Host, command: Any, arguments: Mapping[str, Any], *, has_input: bool) -> None:
+        """`arguments` are pyinfra's."""
+        uses_sudo = arguments.get("_sudo")
+        password = arguments.get("_sudo_password") or host.connector_data.get("prompted_sudo_password")
+        self.password: str | None = password if uses_sudo else None
+        self.has_started: AsyncResult = AsyncResult()
+        self._prompts = 0
+
+        own = {**arguments, "_sudo": uses_sudo and not password, "_sudo_password": None}
+        inner = make_unix_command_for_host(host.state, host, command, **own)
+        lines = [inner.get_raw_value(), str(inner)]
+        if self.password:
+            lines = [_with_password(line, arguments, has_input) for line in lines]
+        if uses_sudo:
+            lines = [f"env LANGUAGE=C {line}" for line in lines]  # labrig and pyinfra read sudo's messages
+        if uses_sudo and host.connector_data.get(NEEDS_TERMINAL):
+            lines = [_in_a_terminal(line) for line in lines]
+        self.line, self.shown = lines
+
+    def input(self, blocks: Iterable[bytes] | None) -> Iterator[bytes | AsyncResult]:
+        """sudo-rs swallows what follows the password, so the command's own input waits until the command runs."""
+        if self.password:
+            yield f"{self.password}\n".encode()
+            if blocks is not None:
+                yield self.has_started
+                yield f"{_INPUT_FOLLOWS}\n".encode()
+        yield from blocks or ()
+
+    def takes(self, line: str) -> bool:
+        """Whether this line of output is sudo's and not the command's."""
+        if not self.password or self.has_started.ready():
+            return bool(SUDO_WARNING.match(line))
+        self._prompts += _PROMPT in line
+        # After a second prompt the input ends, so that a wrong password is one failed try. Three lock an account.
+        if _STARTED in line or self._prompts > 1:
+            self.has_started.set(_STARTED in line)
+        is_echo = line.rstrip("\r") == self.password  # from a terminal
+        is_dialogue = _STARTED in line or _PROMPT in line or _REST_OF_PROMPT.fullmatch(line)
+        return bool(is_echo or is_dialogue or SUDO_WARNING.match(line))
 
 
-def command_for(host: Host, command: Any, arguments: Mapping[str, Any], *, has_input: bool) -> Command:
-    """`arguments` are pyinfra's."""
-    password = arguments.get("_sudo_password") or host.connector_data.get("prompted_sudo_password")
-    if not (password and arguments.get("_sudo")):
-        plain = _wrapped(host, command, arguments)
-        return Command(plain.get_raw_value(), str(plain))
-
-    inner = _wrapped(host, command, {**arguments, "_sudo": False})
-    words = ["sudo", "-H", "-S", "-k", "-p", "", *(flag for name, flag in _FLAGS.items() if arguments.get(name))]
+def _with_password(line: str, arguments: Mapping[str, Any], has_input: bool) -> str:
+    words = ["sudo", "-H", "-S", "-k", "-p", f"{_PROMPT}\n"]
+    words += [flag for name, flag in _FLAGS.items() if arguments.get(name)]
     words += ["-u", user] if (user := arguments.get("_sudo_user")) else []
     # Where sudo does not ask, it leaves the password unread, and the command must not get it.
-    skip = f"sed -nu '/^{_INPUT_FOLLOWS}/q' &&" if has_input else "exec </dev/null;"
-    line, shown = (shlex.join([*words, "sh", "-c", f"{skip} {it}"]) for it in (inner.get_raw_value(), inner))
-    # With nothing after it, a wrong password counts as one failed try, and not as the three that lock an account.
-    return Command(line, shown, (password, _INPUT_FOLLOWS) if has_input else (password,))
+    skip = f"echo {_STARTED} >&2; sed -nu '/^{_INPUT_FOLLOWS}/q' &&" if has_input else "exec </dev/null;"
+    return shlex.join([*words, "sh", "-c", f"{skip} {line}"])
 
 
-def _wrapped(host: Host, command: Any, arguments: Mapping[str, Any]) -> StringCommand:
-    return make_unix_command_for_host(host.state, host, command, **{**arguments, "_sudo_password": None})
+def _in_a_terminal(line: str) -> str:
+    """For sudo's `requiretty`. The command keeps its own streams, since a terminal would alter and echo them."""
+    script = shlex.join(["script", "-qec", f"{line} <&3 >&4 2>&5 3<&- 4>&- 5>&-", "/dev/null"])
+    return shlex.join(["sh", "-c", f"SHELL=/bin/sh {script} 3<&0 4>&1 5>&2 </dev/null >/dev/null"])

@@ -59,3 +59,20 @@ tools:
      apt: [mesa-vulkan-drivers], dnf: [mesa-vulkan-drivers], <<: *tool}
   - {name: libatomic, files: [/usr/lib/x86_64-linux-gnu/libatomic.so.1, /usr/lib64/libatomic.so.1],
      apt: [libatomic1, libquadmath0], dnf: [libatomic, libquadmath], <<: *tool}
+
+# The package that provides each library that wheels often need. dnf finds a package by the library's own name.
+apt_libraries:
+  - source: the contents of Debian 13's packages
+    date: 2027-01-02
+    evidence: documented
+    packages: {
+      libGL.so.1: libgl1, libEGL.so.1: libegl1, libGLU.so.1: libglu1-mesa, libOpenGL.so.0: libopengl0,
+      libOSMesa.so.8: libosmesa6, libvulkan.so.1: libvulkan1, libOpenCL.so.1: ocl-icd-libopencl1,
+      libglib-2.0.so.0: libglib2.0-0, libgthread-2.0.so.0: libglib2.0-0, libgobject-2.0.so.0: libglib2.0-0,
+      libxcb.so.1: libxcb1, libX11.so.6: libx11-6, libXext.so.6: libxext6, libXrender.so.1: libxrender1,
+      libXi.so.6: libxi6, libXt.so.6: libxt6, libSM.so.6: libsm6, libICE.so.6: libice6,
+      libxkbcommon.so.0: libxkbcommon0, libfontconfig.so.1: libfontconfig1, libfreetype.so.6: libfreetype6,
+      libcairo.so.2: libcairo2, libdbus-1.so.3: libdbus-1-3, libgomp.so.1: libgomp1, libgfortran.so.5: libgfortran5,
+      libatomic.so.1: libatomic1, libnuma.so.1: libnuma1, libibverbs.so.1: libibverbs1, libexpat.so.1: libexpat1,
+      libsndfile.so.1: libsndfile1, libportaudio.so.2: libportaudio2, libasound.so.2: libasound2,
+      libusb-1.0.so.0: libusb-1.0-0, libpq.so.5: libpq5, libodbc.so.2: libodbc2, libtk8.6.so: libtk8.6}

@@ -25,6 +25,8 @@ _CLUES = {
     ),
     "windows": re.compile(r":\\(?:Users|Program Files|Windows|labrig)\b"),
 }
+# sudo prints this before any command on a host whose own name is not in /etc/hosts, and then runs the command.
+SUDO_WARNING = re.compile(r"sudo: unable to resolve host [^\n]*")
 _BLOCK_CHARACTERS = 1 << 18
 _EXCERPT_CHARACTERS = 240
 
@@ -70,7 +72,7 @@ class Reading:
 def read(lines: Iterable[str], signs: Iterable[Sign]) -> Reading:
     reading, unseen, before = Reading(), set(signs), 0
     for block in _blocks(lines):
-        text = without_terminal_codes(block)
+        text = SUDO_WARNING.sub("", without_terminal_codes(block))
         squeezed = _squeezed(text)
         unfolded = squeezed.replace("\n", "")
         # Nearly every block has no sign at all, and is never looked at line by line.

@@ -16,6 +16,7 @@ import yaml
 from labrig.errors import InputError
 from labrig.inputs.reading import label, read_yaml
 from labrig.inputs.values import texts_in
+from labrig.url_tokens import masked
 
 FORMAT = 2
 PACKAGES, HASHES, SOURCE = "packages", "hashes", "source"
@@ -40,17 +41,23 @@ class Pin:
     chosen: Mapping[str, Any]
     replaces: Sequence[Mapping[str, Any]] = field(default=(), compare=False)
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "asked", masked(self.asked))
+
     def answers_as(self, other: Pin) -> bool:
         return self.answers(other.name, other.asked) or other.answers(self.name, self.asked)
 
     def answers(self, name: str, asked: Mapping[str, Any]) -> bool:
-        return self.name == name and (self.asked == asked or (name == PACKAGES and _is_narrower(self.asked, asked)))
+        if self.name != name:
+            return False
+        return self.asked == (asked := masked(asked)) or (name == PACKAGES and _is_narrower(self.asked, asked))
 
 
 class Lock:
     def __init__(self, path: Path, doubt: Callable[[str], None] = lambda _: None, *, is_needed: bool = True) -> None:
         """A lock that is not needed, as for a rollback, counts as empty if it cannot be read."""
         self.path, self._doubt = path, doubt
+        self.shows_tokens = False
         try:
             self.pins = self._read()
         except InputError as error:
@@ -84,7 +91,7 @@ class Lock:
         `chosen` goes on answering as it did, or a host that finished early would change the others' plans.
         """
         pins = list(pins)
-        if (wider := merged(self._written, pins)) != self._written:
+        if (wider := merged(self._written, pins)) != self._written or self.shows_tokens:
             new = [pin for pin in pins if pin not in self._written]
             self._write(merged(self._read(), new))  # another run may have written since this one began
             self._written = wider
@@ -115,6 +122,7 @@ class Lock:
         draft = self.path.with_name(f".{self.path.name}.{os.getpid()}")
         draft.write_bytes((_HEADER + yaml.safe_dump(document, sort_keys=False)).encode())
         draft.replace(self.path)
+        self.shows_tokens = False
 
     def _read(self) -> list[Pin]:
         if not self.path.exists():
@@ -135,7 +143,10 @@ class Lock:
             )
         if not has_number or not isinstance(entries, list):
             raise InputError(f"{label(self.path)}:1: expected a `format` and a list of `pins`")
-        return [_pin(entry, label(self.path)) for entry in entries]
+        pins = [_pin(entry, label(self.path)) for entry in entries]
+        written = [_value(entry["asked"], ()) for entry in entries]
+        self.shows_tokens = any(asked != masked(asked) for asked in written)
+        return pins
 
 
 class _Newer(InputError):

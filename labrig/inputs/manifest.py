@@ -9,6 +9,7 @@ from typing import Any
 
 from labrig.errors import InputError
 from labrig.inputs.reading import label, read_text
+from labrig.url_tokens import masked
 
 FORMAT = 1
 BUILDS, SOURCES = "builds", "sources"
@@ -26,10 +27,11 @@ class Manifest:
             self._read()
 
     def commit_of(self, asked: Mapping[str, str]) -> str | None:
-        return next((branch["commit"] for branch in self.branches if branch["asked"] == asked), None)
+        return next((it["commit"] for it in self.branches if masked(it["asked"]) == masked(asked)), None)
 
     def note_commit(self, asked: Mapping[str, str], commit: str) -> None:
-        self.branches = [*(it for it in self.branches if it["asked"] != asked), {"asked": asked, "commit": commit}]
+        others = [it for it in self.branches if masked(it["asked"]) != asked]
+        self.branches = [*others, {"asked": asked, "commit": commit}]
 
     def write(self) -> None:
         document = {"format": FORMAT, "hosts": self.hosts, "branches": self.branches, "files": self.files}

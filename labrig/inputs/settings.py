@@ -12,11 +12,12 @@ from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from labrig import url_tokens
 from labrig.credentials import holds_secret, redact
 from labrig.errors import InputError, Origin
 from labrig.inputs import schema, spelling, templating
 from labrig.inputs.patches import read_patch
-from labrig.inputs.values import Variable, Variables
+from labrig.inputs.values import Variable, Variables, texts_in
 
 DEFAULT_ENVIRONMENT = "default"
 PREFIX = "labrig_"
@@ -83,11 +84,14 @@ class SettingsReader:
         if variable in self._converted:
             return self._converted[variable]
         typed = templating.render(variable, scope)
+        for text in texts_in(typed):
+            url_tokens.learn(text, is_requirement=bool(re.match(r"[\w.-]+(\[.*\])? *@", text)))
         try:
             value = schema.convert(variable.name, typed, self.rules[name], variable.origin)
             value = self._meaning(name, value, f"{variable.origin}: {variable.name}")
         except InputError as error:
-            raise type(error)(*error.messages, *spelling.caveats(variable)) from None
+            messages = (_without_vault_values(message, typed) for message in error.messages)
+            raise type(error)(*messages, *spelling.caveats(variable)) from None
         if not variable.is_template:
             self._converted[variable] = value
         return value
@@ -152,14 +156,11 @@ def _check_no_secret(value: Mapping[str, str] | list[str], where: str) -> None:
             )
 
 
-def exposed_queries(settings: Settings) -> Iterator[str]:
-    """An installer writes a package's URL beside the package. It leaves out a login, but not a query."""
-    for own in settings.environments().values():
-        for requirement in (Requirement(it) for it in own["python_packages"] if "?" in it):
-            yield (
-                f"{own.origins['python_packages']}: python_packages: the query in {requirement.name}'s URL goes into "
-                "the lock, and all users of a host can read it; give a secret as https://user:token@host/..."
-            )
+def _without_vault_values(message: str, typed: Any) -> str:
+    where, colon, rest = message.partition(": expected ")
+    for text in (it for it in texts_in(typed) if it and it.origin.is_encrypted):
+        rest = re.sub(rf"{re.escape(repr(str(text)))}|(?<=but ){re.escape(text)}(?= )", url_tokens.HIDDEN, rest)
+    return where + colon + rest
 
 
 def _sources_in(entries: Any) -> Iterator[str]:

@@ -38,6 +38,15 @@ python_packages:
   items: {type: string, minLength: 1, x-expected: a requirement such as numpy>=2}
   x-requirements: true
   default: []
+python_imports:
+  description: >-
+    The modules to import in the proof of a package in `python_packages`, by the package's name. An empty list imports
+    nothing. For the other packages, labrig chooses the modules.
+  type: object
+  additionalProperties:
+    type: array
+    items: {type: string, pattern: '^\w+(\.\w+)*$', x-expected: a module's name such as PIL.Image}
+  default: {}
 runtime_env:
   description: Variables that the environment sets, however it is started, unless they are set already.
   x-public: true

@@ -24,6 +24,7 @@ from labrig.plan.model import HostPlan
 from labrig.plan.recipes import WheelBuild
 from labrig.plan.stack import Stack
 from labrig.site.site import Site
+from labrig.url_tokens import masked
 from labrig.work.sources import Source
 
 
@@ -52,7 +53,7 @@ class Environment:
 
     def held(self, plan: HostPlan) -> dict[str, str]:
         """The lock's versions; or else those that are live for these very settings."""
-        live = (pin.chosen for pin in plan.pins if (pin.name, pin.asked) == (PACKAGES, self.asked))
+        live = (pin.chosen for pin in plan.pins if (pin.name, pin.asked) == (PACKAGES, masked(self.asked)))
         return self.locked or dict(next(live, {}))
 
     def packages_named(self, names: Collection[str]) -> set[str]:

@@ -74,7 +74,8 @@ class Relock:
 
     def write(self) -> bool:
         """Whether there was anything to write."""
-        if self.is_abandoned or in_order(self.pins) == in_order(self._site.lock.pins):
+        lock = self._site.lock
+        if self.is_abandoned or (in_order(self.pins) == in_order(lock.pins) and not lock.shows_tokens):
             return False
         self._site.lock.rewrite(self.pins)
         return True
@@ -125,18 +126,28 @@ class Relock:
         # What a host has installed is the first use, if the lock has not heard of it.
         self.pins = merged(self.pins, (pin for pin in old.pins if pin.name == HASHES))
         host.environments = [Environment(site, stack) for stack in plan.stacks if stack.runtime]
+        failures = []
         for environment in host.environments:
-            indexes, name = self.indexes(environment), environment.stack.name
-            self.pins = merged(self.pins, self._resolving.source_pins(environment, indexes, host.problems))
-            self.pins = moving.replacing(
-                self.pins, self._resolving.moved_files(environment, indexes, self._upgrade.names)
-            )
-            if environment.parts:
-                was = former.get(name, environment)
-                before = environment.request["earlier"] | (was.held(old) or dict(was.live) or was.of_a_sibling)
-                resolved = host.resolved[name] = self._lock_packages(environment, plan, before)
-                host.problems += [*resolved.notes, *_missing_packages(environment, resolved)]
-                self._lock_hashes(environment, resolved.releases)
+            name = environment.stack.name
+            try:
+                self._lock_environment(host, environment, former.get(name, environment), old, plan)
+            except HostError as error:
+                failures.append(f"in the environment {name}, {error}" if len(host.environments) > 1 else str(error))
+                failures += error.evidence
+        if failures:
+            raise HostError(failures[0], failures[1:])
+
+    def _lock_environment(
+        self, host: HostLock, environment: Environment, was: Environment, old: HostPlan, plan: HostPlan
+    ) -> None:
+        indexes = self.indexes(environment)
+        self.pins = merged(self.pins, self._resolving.source_pins(environment, indexes, host.problems))
+        self.pins = moving.replacing(self.pins, self._resolving.moved_files(environment, indexes, self._upgrade.names))
+        if environment.parts:
+            before = environment.request["earlier"] | (was.held(old) or dict(was.live) or was.of_a_sibling)
+            resolved = host.resolved[environment.stack.name] = self._lock_packages(environment, plan, before)
+            host.problems += [*resolved.notes, *_missing_packages(environment, resolved)]
+            self._lock_hashes(environment, resolved.releases)
 
     def _lock_packages(self, environment: Environment, plan: HostPlan, former: dict[str, str]) -> Resolved:
         upgrade, asked = self._upgrade, environment.asked

@@ -18,6 +18,7 @@ _ANY = ".*"
 # For each kind of section: its subject, and each of its lines, or its very lines if there is a list.
 _EVERYWHERE: dict[str, tuple[str, str | list[str]]] = {
     "cpus": ("", [r"[1-9][0-9]{0,5}"]),
+    "identity": ("", "[A-Za-z0-9-]{1,80}"),
     "root-files": ("", _INSIDE),
     "live": (_POINTER, _INSIDE),
     "stored": (_INSIDE, _ANY),
@@ -82,6 +83,14 @@ _CONTENTS = {
 }
 _RECORDS: dict[str, Shape] = {
     "record": {"key": str, **_CONTENTS},
+    "owner": {
+        "site": re.compile("[0-9a-f]{32}"),
+        "host": str,
+        "machine": str,
+        "is_local": bool,
+        "by": str,
+        "since": str,
+    },
     "hold": {"settings": str, "by": str, "since": str},
     "history": {"changes": [{"time": _TIME, "before": Each((_GENERATION_NAME, None), re.compile(_POINTER))}]},
     "ledger": {"files?": Each(str)},

@@ -13,6 +13,7 @@ from labrig.machine.ledgers import Ledger
 from labrig.machine.sections import RECORD_FORMAT as RECORD_FORMAT
 
 ADOPTED = "adopted-"
+OWNER = "lib/owner.json"
 _BUILDS = "cache/builds/"
 
 
@@ -29,13 +30,16 @@ def stored_build(artefact: str) -> tuple[str, str]:
 class Generation:
     """`record` is its generation.json, or empty if that is gone or unreadable.
 
-    `unpatched` are the files that were patched, and have another hash now.
+    `unpatched` are the files that were patched, and have another hash now. `deeper_damage` is what has been found
+    inside its packages. `has_list` is off for a generation from before the lists of files.
     """
 
     name: str
     record: Mapping[str, Any]
     files: Mapping[str, str]
     unpatched: tuple[str, ...] = ()
+    deeper_damage: tuple[str, ...] = ()
+    has_list: bool = True
 
     @property
     def parts(self) -> Mapping[str, Mapping[str, Any]]:
@@ -70,12 +74,13 @@ class Generation:
         if not self._is_record_whole():
             return ["its record is incomplete"]
         proved = self.record["files"]
-        return [
+        found = [
             *(f"{path} is missing" for path in proved if path not in self.files),
             *(f"{path} has changed" for path in proved if self.files.get(path, proved[path]) != proved[path]),
             *(f"{path} was added" for path in self.files if path not in proved),
             *(f"{path} has lost its patch" for path in self.unpatched),
         ]
+        return list(dict.fromkeys([*found, *self.deeper_damage]))
 
     def _is_record_whole(self) -> bool:
         has_sources = all("source" in part for part in self.parts.values() if "artefact" in part)
@@ -89,6 +94,7 @@ class Installation:
 
     `other_writers` say who could change the root and should not. Nothing in it is then read.
     `hold` is what a rollback has left. `history` and `stored`, every generation by name, are probed only for one.
+    `owner` is the root's record of its site and machine. `is_local` is off where other machines may mount the root.
     """
 
     writable: bool = True
@@ -102,6 +108,8 @@ class Installation:
     hold: Mapping[str, Any] = field(default_factory=dict)
     history: Mapping[str, Any] = field(default_factory=dict)
     stored: Mapping[str, Generation] = field(default_factory=dict)
+    owner: Mapping[str, Any] = field(default_factory=dict)
+    is_local: bool = False
 
     def check_trusted(self, root: str) -> None:
         if self.other_writers and self.files:
@@ -147,7 +155,7 @@ class Installation:
         return 2 * (f"work/{artefact}/running" in self.files) + (f"work/{artefact}/source.json" in self.files)
 
     def someone_elses_folders(self) -> list[str]:
-        is_ours = any(name.startswith(("lib/kit-", "tools/uv-")) for name in self.files)
+        is_ours = any(name.startswith(("lib/kit-", "tools/uv-", OWNER)) for name in self.files)
         return [] if is_ours else sorted(name for name in self.files if "/" not in name)
 
     def summary(self) -> list[str]:

@@ -109,6 +109,7 @@ class Machine:
     drivers: DriverState = field(default_factory=DriverState)
     windows: WindowsState | None = None
     boot_id: str = ""
+    identity: str = ""
     is_controller: bool = False
     described: bool = False
 
@@ -121,6 +122,13 @@ class Machine:
     def installation_at(self, root: str) -> Installation:
         """An empty one, if the probe did not look there."""
         return self.installations.get(root, Installation())
+
+    def shares_with_another(self, root: str) -> bool:
+        """Whether another machine has this root. On a local disk, such a record means a clone or a new name."""
+        installation = self.installation_at(root)
+        if installation.owner.get("machine", self.identity) == self.identity:
+            return False
+        return not (installation.owner["is_local"] and installation.is_local)
 
     def interpreter_at(self, path: str) -> Interpreter | None:
         """The last one found, which has its packages listed if the site named it."""

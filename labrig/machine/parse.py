@@ -21,6 +21,7 @@ from labrig.machine.parse_windows import windows_machine
 from labrig.machine.sections import Section, Sections
 
 _VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?")
+_LOCAL_FILE_SYSTEMS = ("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "overlay", "tmpfs", "ntfs")
 
 
 def parse_probe(output: str) -> Machine:
@@ -37,6 +38,7 @@ def _machine(sections: Sections) -> Machine:
         windows_machine(sections) if sections.has("windows") else _linux_machine(sections),
         nvidia=parse_nvidia_driver(sections),
         boot_id=sections.one("boot-id").text,
+        identity=sections.one("identity").text,
         commands={section.subject: section.text for section in sections.all("command")},
         interpreters=tuple(_interpreters(sections)),
         toolkits=tuple(_toolkits(sections)),
@@ -130,12 +132,22 @@ def _installation(sections: Sections) -> Installation:
         hold=sections.one("hold").record,
         history=sections.one("history").record,
         stored={generation.name: generation for generation in stored},
+        owner=sections.one("owner").record,
+        is_local=_is_local(sections.one("root-mount").text),
     )
+
+
+def _is_local(mount: str) -> bool:
+    """A folder that is bound from elsewhere can be in other containers too. Windows names no mount."""
+    kind, top, place = [*mount.split(), "ntfs", "/", "/"][:3]
+    return kind in _LOCAL_FILE_SYSTEMS and ("/" in (top, place) or kind == "btrfs")
 
 
 def _generation(sections: Sections, name: str, subject: str) -> Generation:
     unpatched = tuple(line.rpartition(": ")[0] for line in sections.one("unpatched", subject).lines)
-    return Generation(name, sections.one("record", subject).record, _files(sections, subject), unpatched)
+    record, deeper = sections.one("record", subject).record, tuple(sections.one("deeper", subject).lines)
+    has_list = all(section.subject != subject for section in sections.all("unlisted"))
+    return Generation(name, record, _files(sections, subject), unpatched, deeper, has_list)
 
 
 def _launchers(section: Section) -> dict[str, bool]:

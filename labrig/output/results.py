@@ -35,6 +35,8 @@ def _show_trouble(host: str, outcome: Outcome) -> None:
         show_heading(host, outcome.status)
     if outcome.failure:
         _show_failure(f"{outcome.step}: " if outcome.step else "", outcome.failure)
+    for step, failure in outcome.further:
+        _show_failure(f"{step}: ", failure)
     for failure in outcome.rejected.values():
         _show_failure("", failure, "yellow")
         line("    labrig went on to the next wheel, or to a compile if build_minutes allowed one")

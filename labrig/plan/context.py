@@ -18,6 +18,7 @@ from labrig.machine.windows import WindowsState
 from labrig.plan.adopted import Adopted
 from labrig.plan.choices import Choice, DriverChoice
 from labrig.plan.gpus import Gpu
+from labrig.plan.ownership import Claimant
 from labrig.plan.rules import prefix_of
 from labrig.resources import shipped_and_own
 from labrig.systems.base import PackageManager, System
@@ -31,13 +32,14 @@ class Stock:
     """The artefacts in the fleet's cache, and the keys of the host's steps that came to nothing in this run.
 
     `rejected` are the prebuilt artefacts that have failed on the host in this run, each with the reason.
-    `now` is the controller's time. A described machine is planned for no time in particular.
+    `now` is the controller's time. A described machine is planned for no time in particular, and has no `claimant`.
     """
 
     cached: Container[str] = ()
     abandoned: Container[str] = ()
     now: datetime | None = None
     rejected: Mapping[str, str] = field(default_factory=dict)
+    claimant: Claimant | None = None
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ class Context:
 
     @property
     def root(self) -> str:
-        return self.machine.expand(self.settings.pinned("install_root") or self.system.default_root)
+        return self.system.root_for(self.settings)
 
     @property
     def installation(self) -> Installation:
@@ -109,6 +111,10 @@ class Context:
     def path(self, *parts: str) -> str:
         """A path under the install root."""
         return self.system.path(self.root, *parts)
+
+    def neighbours(self) -> list[str]:
+        """The machine's other roots that are in use."""
+        return self.stock.claimant.neighbours(self.system, self.root) if self.stock.claimant else []
 
     def data(self, name: str) -> str:
         """Where an application's users keep their files. labrig deletes nothing in it."""

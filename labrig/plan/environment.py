@@ -13,6 +13,7 @@ from labrig.plan import trees
 from labrig.plan.builds import Build
 from labrig.plan.checkouts import Checkout
 from labrig.plan.choices import Index, Packages
+from labrig.plan.imports import imports_proof
 from labrig.plan.jobs import identity, job, packages_request, part_request, why_replace
 from labrig.plan.locked_packages import (
     key_to_compare,
@@ -161,5 +162,6 @@ def _complete(parts: Parts, stack: Stack, builds: Mapping[str, Build]) -> None:
     for name, checkout in trees.checkouts_of(stack).items():
         parts[name] |= trees.as_part(checkout)
     if extras := stack.context.settings[EXTRAS]:
-        parts[EXTRAS] = {"version": None, "variant": None, "pin": {}, "asked": None, "proof": None, "patches": []}
+        parts[EXTRAS] = {"version": None, "variant": None, "pin": {}, "asked": None, "patches": []}
+        parts[EXTRAS]["proof"] = imports_proof(stack.context)
         parts[EXTRAS] |= {"indexes": [asdict(Index("the default index", tuple(extras)))], "constraints": ()}

@@ -63,4 +63,4 @@ def hold_back(plan: HostPlan, installation: Installation) -> None:
 
 
 def release_step(context: Context, why: str) -> Step:
-    return Step("release", "End the hold", why, job(context, "release", {"kind": "release"}))
+    return Step("release", "End the hold", why, job(context, "release", {"kind": "release"}), removes=True)

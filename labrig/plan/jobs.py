@@ -19,6 +19,9 @@ from labrig.versions import numbers
 from labrig.work.sources import Source
 from labrig.work.steps import Remote
 
+IMPORTS = "imports"
+"""The proof of `python_packages`, which runs on no GPU in particular."""
+
 
 def job(
     context: Context, name: str, request: Mapping[str, Any], *, downloads: bool = False
@@ -109,7 +112,8 @@ def proof_request(proof: Proof, context: Context) -> dict[str, Any]:
 
 def identity(part: Mapping[str, Any]) -> list[Any]:
     """What of a part calls for a new generation when it changes. A newer labrig's proof does not."""
-    return [part["version"], part["variant"], part["proof"] and part["proof"]["runs"]]
+    proof = part["proof"]
+    return [part["version"], part["variant"], proof["runs"] if proof and proof.get("script") != IMPORTS else None]
 
 
 def why_replace(live: Generation | None, key: str, parts: Mapping[str, Mapping[str, Any]]) -> str | None:

@@ -37,6 +37,9 @@ def _link(plan: HostPlan, context: Context) -> None:
     if link and not link.endswith("/path/labrig-env"):
         message = f"{_LINK} is not labrig's, and is left alone"
         plan.problems.append(Problem("labrig-env-taken", message, f"remove it, or run {command}", needs_a_person=False))
+    elif link.removesuffix("/path/labrig-env") in context.neighbours():
+        message = f"{_LINK} stays with the other stack on this machine, {link}"
+        plan.problems.append(Problem("labrig-env-taken", message, f"run {command}", needs_a_person=False))
     elif link != command:
         plan.steps.append(_path_step(f"{_LINK} is to lead to it", run))
 

@@ -10,17 +10,20 @@ from labrig.work.steps import Step
 
 def plan_launchers(plan: HostPlan, context: Context, wanted: set[tuple[str, str]]) -> None:
     """Retire what is no longer asked for, and mend the launchers of the rest."""
-    installation = context.installation
+    installation, claimant = context.installation, context.stock.claimant
+    is_deploy = claimant and claimant.signature  # to other commands, a generation without its list is as it should be
     for environment in sorted({environment for environment, _ in installation.live}):
-        retired = [slot for slot in installation.generations_of(environment) if (environment, slot) not in wanted]
+        generations = installation.generations_of(environment)
+        retired = [slot for slot in generations if (environment, slot) not in wanted]
         broken = installation.broken_launchers(environment)
         if retired:
             title, why = f"Remove {', '.join(retired)} from {environment}", "it is no longer asked for"
         elif broken:
             title, why = f"Write the launchers of {environment}", f"missing or changed: {', '.join(broken)}"
+        elif is_deploy and any(it.record and not it.has_list for it in generations.values()):
+            title, why = f"List the files of {environment} and update its launchers", "an earlier labrig made them"
         else:
             continue
         name = f"{environment}-launchers"
-        plan.steps.append(
-            Step(name, title, why, job(context, name, {"kind": "tidy", "environment": environment, "retire": retired}))
-        )
+        work = job(context, name, {"kind": "tidy", "environment": environment, "retire": retired})
+        plan.steps.append(Step(name, title, why, work, removes=bool(retired)))

@@ -38,6 +38,7 @@ class Outcome:
     `abandoned` has the keys of steps that came to nothing, which later plans must find a way round.
     `passed` has the keys of the checks that have passed.
     `rejected` are the prebuilt files that have failed on the host, by artefact.
+    `setbacks` are the steps that have stopped their own environments, while the others went on.
     `wave` is the one that the host is expected in, or has started in. `disturbed_at` is when the run began to
     change its driver or to reboot it.
     """
@@ -51,6 +52,7 @@ class Outcome:
     abandoned: set[str] = field(default_factory=set)
     passed: set[str] = field(default_factory=set)
     rejected: dict[str, HostError] = field(default_factory=dict)
+    setbacks: list[tuple[Step, HostError]] = field(default_factory=list)
     causes: list[Problem] = field(default_factory=list)
     seconds: float = 0
     timings: list[Timing] = field(default_factory=list)
@@ -64,6 +66,8 @@ class Outcome:
     def steps_to_try(self) -> list[Step]:
         """The plan's steps, but for the checks that have passed and the steps that serve only what is left out."""
         steps = [step for step in self.plan.steps if step.key not in self.passed] if self.plan else []
+        if stopped := {name for step, _ in self.setbacks for name in step.environments}:
+            steps = [it for it in steps if not it.removes and not (it.environments and stopped >= set(it.environments))]
         return [step for step in steps if not step.optional or not self.left_out.keys() >= set(step.optional)]
 
     @property
@@ -87,13 +91,19 @@ class Outcome:
         return f"{self.step}: {self.failure}" if self.step else str(self.failure)
 
     @property
+    def further(self) -> list[tuple[str, HostError]]:
+        """The failures of other environments besides `failure`, each with its step."""
+        return [(step.name, error) for step, error in self.setbacks if error is not self.failure]
+
+    @property
     def problems(self) -> list[Problem]:
         planned = self.causes + (self.plan.problems if self.plan else [])
         if not self.failure:
             return planned
         message = "\n".join([self.headline, *self.failure.evidence])
         remedy = "run again when that run has ended" if isinstance(self.failure, Locked) else _REMEDIES.get(self.status)
-        return [Problem(self.status, message, remedy or "mend that, and run again"), *planned]
+        messages = [message, *("\n".join([f"{step}: {error}", *error.evidence]) for step, error in self.further)]
+        return [*(Problem(self.status, it, remedy or "mend that, and run again") for it in messages), *planned]
 
     def exit_code(self, *, applying: bool) -> ExitCode:
         """Pending changes are work that remains only in a run that was meant to make them."""

@@ -66,6 +66,7 @@ class Planner:
             plan.applications = live_applications(context.installation)
             if holds.is_held(context.installation, settings):
                 holds.hold_back(plan, context.installation)
+                _check_owner(plan, context, has_stack=False)
                 plan.worker_python = worker_python(context)
                 return plan
             stacks = [
@@ -87,12 +88,15 @@ class Planner:
             plan.steps += in_one_step(context, later, plan.steps)
             plan_launchers(plan, context, wanted)
             adoption.plan_releases(plan, context, self.tasks)
-            plan.steps += [step for choice in choices for step in choice.afterwards]
+            for stack in stacks:
+                afterwards = (step for choice in stack.chosen.values() for step in choice.afterwards)
+                plan.steps += (replace(step, environments=(stack.name,)) for step in afterwards)
             plan_services(plan, context)
             if context.installation.hold:  # or it would return with the settings that it was made under
                 plan.steps.append(holds.release_step(context, "the settings have changed since the rollback"))
             plan.steps = adoption.put_last(_once_each(plan.steps))
             plan.worker_python, plan.estimate = worker_python(context, stacks), tally.estimate(context, plan.steps)
+            _check_owner(plan, context, has_stack=bool(wanted or context.installation.live))
             _check_root(plan, context)
             if not plan.driver.usable:
                 plan.steps = list(plan.driver.steps)
@@ -157,7 +161,7 @@ class Planner:
         for slot in slots:
             prefix = "" if stack.name == DEFAULT_ENVIRONMENT else f"{stack.name}: "
             for steps in (slot.steps, slot.later_steps):
-                steps[:] = [replace(step, name=prefix + step.name) for step in steps]
+                steps[:] = [replace(step, name=prefix + step.name, environments=(stack.name,)) for step in steps]
             plan.pins += slot.pins
             for name in slot.entries.keys() & entries.keys():
                 entries[name] |= slot.entries[name]
@@ -189,16 +193,17 @@ def _once_each(steps: Sequence[Step]) -> list[Step]:
     for step in steps:
         first = merged.setdefault(step.key, step)
         if first is not step:
-            merged[step.key] = replace(
-                first, optional=first.optional and step.optional and first.optional + step.optional
-            )
+            optional = first.optional and step.optional and first.optional + step.optional
+            environments = first.environments and step.environments and first.environments + step.environments
+            merged[step.key] = replace(first, optional=optional, environments=environments)
     return list(merged.values())
 
 
 def check_formats(installation: Installation) -> None:
     records = {it.name: it.record for it in (*installation.live.values(), *installation.stored.values())}
     records |= {f"its state of {name}": ledger.record for name, ledger in installation.ledgers.items()}
-    for name, record in {**records, "its hold": installation.hold, "its history": installation.history}.items():
+    records |= {"its hold": installation.hold, "its history": installation.history, "its owner": installation.owner}
+    for name, record in records.items():
         if record.get("format", 0) > RECORD_FORMAT:
             message = f"{name} has format {record['format']}, which a newer labrig wrote"
             raise Refusal("newer-format", message, "upgrade labrig")
@@ -210,6 +215,20 @@ def worker_python(context: Context, stacks: Sequence[Stack] = ()) -> str | None:
     chosen = [stack.runtime.interpreter.path for stack in stacks if stack.runtime and stack.runtime.interpreter]
     paths = [*chosen, *(found.path for found in context.machine.interpreters)]
     return min(paths, key=named.__contains__, default=None)
+
+
+def _check_owner(plan: HostPlan, context: Context, *, has_stack: bool) -> None:
+    """The root's record is written before anything else goes into the root."""
+    system, root = context.system, context.root
+    if not (claimant := context.stock.claimant) or context.machine.account.is_onlooker:
+        return
+    claimant.check(system, root, changes_nothing=not plan.steps)
+    claimant.check_names(system, root, context.settings)
+    plan.problems += claimant.former_roots(system, root)
+    may_write = context.installation.writable or context.machine.account.administrator
+    if has_stack and may_write and (step := claimant.recording_step(system, root)):
+        before, keys = [*plan.driver.steps, *system.groundwork(root)], [it.key for it in plan.steps]
+        plan.steps.insert(max((keys.index(it.key) + 1 for it in before if it.key in keys), default=0), step)
 
 
 def _check_root(plan: HostPlan, context: Context) -> None:

@@ -33,7 +33,9 @@ class Wanted:
         """A newer labrig's proof calls for no restart."""
         it = self.service
         secrets = _veiled(json.dumps(dict(it.secrets), sort_keys=True)) if it.secrets else None
-        return key_of(self.environment, it.command, it.arguments, it.env, it.writable, it.inputs, secrets)
+        return key_of(
+            self.environment, it.command, it.arguments, it.env, it.writable, it.inputs, secrets, *it.address_flags
+        )
 
 
 def wanted_services(stacks: Sequence[Stack]) -> dict[str, Wanted]:
@@ -52,6 +54,11 @@ def plan_services(plan: HostPlan, context: Context) -> None:
         message = f"{', '.join(wanted)} cannot be a service, since labrig has no administrator rights here"
         raise Refusal("service-needs-administrator", message, "set ansible_become: true, or turn the service off")
 
+    for root in context.neighbours() if wanted else ():
+        if taken := sorted(wanted.keys() & services_in(context.machine.installation_at(root)).keys()):
+            message = f"the stack in {root} runs the service {', '.join(taken)}, and a machine has one of each name"
+            raise Refusal("service-taken", message, "turn the service off for one of the two roots")
+
     for name, step in _steps(plan, context, wanted, present):
         is_running = name in present and present[name].is_running
         # Starting one cuts nobody off, so it needs no maintenance window. It would take a job's VRAM, though.
@@ -66,7 +73,8 @@ def _steps(
 ) -> Iterator[tuple[str, Step]]:
     for name in sorted(present.keys() - wanted.keys()):
         retire = job(context, f"retire-{name}", {"kind": "retire-service", "name": name})
-        yield name, Step(f"retire-{name}", f"Remove the service {name}", "it is no longer asked for", retire)
+        title = f"Remove the service {name}"
+        yield name, Step(f"retire-{name}", title, "it is no longer asked for", retire, removes=True)
     for name, own in wanted.items():
         state = present.get(name)
         if why := _why_start(plan, context, own, state) if state else "it is not installed yet":
@@ -93,6 +101,8 @@ def _start(context: Context, wanted: Wanted, title: str, why: str) -> Step:
     definition: dict[str, Any] = asdict(service) | {"environment": wanted.environment, "component": wanted.component}
     definition |= {"key": wanted.key, "writable": (context.data(service.name), *service.writable)}
     definition["address"] = astuple(service.address.from_within) if service.address else None
+    if service.address and service.address_flags and not context.machine.windows:
+        definition["kept_address"] = astuple(service.address)
     definition["proof"]["runs"] = [{"gpu": None, "arch": None, "env": {}}]
     name = f"service-{service.name}-{wanted.key}"
     ensure = job(context, name, {"kind": "service", "name": service.name, "service": definition})
@@ -101,7 +111,7 @@ def _start(context: Context, wanted: Wanted, title: str, why: str) -> Step:
         context.system.add_service_account(remote, service.name)
         ensure(remote)
 
-    return Step(name, title, why, run)
+    return Step(name, title, why, run, environments=(wanted.environment,))
 
 
 @cache

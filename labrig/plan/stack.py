@@ -16,6 +16,7 @@ from labrig.plan.kinds import Component, Foundation
 from labrig.plan.recipes import Recipe
 from labrig.plan.tasks import Tasks
 from labrig.plan.wishes import with_wishes
+from labrig.url_tokens import masked
 from labrig.versions import minor
 from labrig.work.sources import Source, SourceRequest
 
@@ -113,7 +114,7 @@ def _ask(task: Component | Foundation, stack: Stack, source: Source | None) -> N
     if preferred := stack.preferred.get(task.name, ()):
         asked["for"] = stack.name
     live = stack.live_parts.get(task.name, {})
-    live_pin = live["pin"] if live.get("asked") == asked else {}
+    live_pin = live["pin"] if masked(live.get("asked")) == masked(asked) else {}
     # What is live outranks what other hosts of this kind have locked, until an upgrade names its successor.
     successors = lock.successors(task.name, asked, live_pin)
     pins = sorted(lock.chosen(task.name, asked), key=lambda pin: (pin not in successors, pin != live_pin))

@@ -15,9 +15,11 @@ from labrig.apply.fleet import HOSTS_AT_ONCE, Fleet
 from labrig.apply.host_lock import host_lock
 from labrig.apply.remote import Remote
 from labrig.errors import Deferred, ExitCode, HostError, Problem, Refusal
+from labrig.machine.installation import Installation
 from labrig.output import console, documents
 from labrig.plan.model import HostPlan
 from labrig.plan.outcome import Locked
+from labrig.plan.planner import check_formats
 from labrig.removal.model import Removal
 from labrig.removal.remover import Remover
 from labrig.site.site import Site
@@ -48,12 +50,14 @@ class Clearance(Fleet):
         site = self.site
         machine, settings = self.look_at(host)
         system = system_of(machine, site.catalogue)
-        root = plan.root = machine.expand(settings.pinned("install_root") or system.default_root)
+        root = plan.root = system.root_for(settings)
         if not system.is_absolute(root):
             raise Refusal("wrong-root", f"install_root is no folder on {machine.release}", "set it for each system")
         installation = machine.installations.get(root)
         if installation:
             installation.check_trusted(root)
+            check_formats(Installation(owner=installation.owner))
+            self.claimant(host.name).check(system, root, changes_nothing=self._force)
         if installation and installation.files and not (installation.writable or machine.account.administrator):
             message = f"{root} is not writable, and labrig has no administrator rights here"
             raise Refusal("root-not-writable", message, "log in as an administrator, or set ansible_become: true")

@@ -31,12 +31,20 @@ _FOR_THE_DRIVER = "it serves the driver; --driver removes it"
 
 @dataclass(frozen=True)
 class Packages:
-    """Those of a host. `chosen` were asked for by name, by labrig or by a person."""
+    """Those of a host. `chosen` were asked for by name, by labrig or by a person.
+
+    `venv` is a user's virtual environment that is built on the Python among labrig's packages.
+    """
 
     present: Collection[str]
     held: Collection[str]
     chosen: Collection[str]
     removable: Callable[[Sequence[str]], list[str]]
+    venv: str | None = None
+
+
+def serves_driver(package: str) -> bool:
+    return bool(_DRIVER.match(plain_name(package)))
 
 
 class Record:
@@ -80,6 +88,8 @@ class Record:
             plain = plain_name(name)
             if for_driver and (_DRIVER.match(plain) or _DRIVER_HELPERS.match(plain) or plain in our_holds):
                 reasons[name] = for_driver
+            elif packages.venv and re.match("(lib)?python3", plain):
+                reasons[name] = f"the virtual environment {packages.venv} is built on it"
             elif plain in packages.held and plain not in our_holds:
                 reasons[name] = "somebody has put it on hold"
             elif plain in packages.chosen and not self._lists("package", name):

@@ -12,13 +12,15 @@ from dataclasses import dataclass
 from labrig.errors import Deferred, HostError
 from labrig.machine.services import services_in
 from labrig.removal.model import Item, Removal
-from labrig.removal.record import UNDONE, Packages, Record
-from labrig.removal.root import FOLDERS, HOLD, MARKS, Contents, matches_any
+from labrig.removal.record import UNDONE, Packages, Record, serves_driver
+from labrig.removal.root import FOLDERS, HOLD, MARK, Contents
 from labrig.systems import System, linux
 from labrig.systems.recording import plain_name
+from labrig.terminal_codes import masked
 from labrig.work.steps import Remote
 
 _BENCH = re.compile(r"[A-Za-z]:\\lr[0-9a-f]{6}")
+_LAUNCHER_OR_POINTER = re.compile(r"(envs/[^/]+/)?bin/(powershell/)?[^/]+|live/[^/]+/[^/]+")
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,8 @@ class Remover:
         return removal
 
     def _sort_root(self, removal: Removal, found: dict[str, list[str]]) -> None:
-        contents = Contents.sort(set(found["folder"]), found["leaf"], set(found["launcher"]))
+        known = {*filter(_LAUNCHER_OR_POINTER.fullmatch, found["known"]), *(f"{job}/lock" for job in found["running"])}
+        contents = Contents.sort(set(found["folder"]), found["leaf"], known, set(found["stranger"]))
         removal.keep += (Item("files", self._path(it), "it is not labrig's") for it in contents.others)
         if not contents.ours:
             return
@@ -84,18 +87,24 @@ class Remover:
         removal.paths += [*benches, *contents.ours, *(f"{folder}/" for folder in contents.shared)]
         programs = [it for it in found["program"] if any(it.startswith(f"{path}/") for path in contents.ours)]
         services = services_in(self.system.machine.installation_at(self.root))
-        removal.remove += (Item("service", f"labrig-{name}") for name in services)
+        removal.remove += (Item("service", f"labrig-{name}") for name in services if not self._has_moved_on(name))
         served = tuple(f"generations/{it.generation}/" for it in services.values() if it.is_running)
         used = [path for path in dict.fromkeys(found["in-use"] + programs) if not f"{path}/".startswith(served)]
         removal.busy += (f"the job {job.partition('/')[2]} is running" for job in found["running"])
         removal.busy += (f"{self._path(path)} is in use" for path in used)
-        holds = (path.removeprefix("holds/") for path in contents.ours if matches_any(path, [HOLD]))
-        held = sorted({hold.rpartition("+")[0].replace("+", "/") for hold in holds})
+        held = sorted({f"{hold[1]}/{hold[2]}" for hold in map(HOLD.fullmatch, contents.ours) if hold})
         removal.busy += (f"a personal environment is built on {generation}" for generation in held)
+        own = [folder for python, folder in _venvs(found) if python.startswith(self._path("python/"))]
+        removal.busy += (f"the virtual environment {folder} is built on labrig's Python" for folder in own)
+
+    def _has_moved_on(self, service: str) -> bool:
+        """After a change of install_root, the unit of that name starts the other root's service."""
+        others = (it for root, it in self.system.machine.installations.items() if root != self.root)
+        return any((state := services_in(it).get(service)) and state.key and not state.damage for it in others)
 
     def _sort_system(self, removal: Removal, found: dict[str, list[str]]) -> None:
         record, machine = Record(found["record"]), self.system.machine
-        if other := self._other_shared_root(record):
+        if other := self._other_shared_root():
             why = f"{other} is labrig's too; remove that with --data install_root={other}"
             removal.keep.append(Item("system", "all that is outside the root", why))
             return
@@ -105,24 +114,34 @@ class Remover:
         present = self._run("packages", "list").split() if has_packages else []
         claimed = self._ask("packages", "claimed") if has_packages else defaultdict(list)
         held, chosen = (set(map(plain_name, claimed[kind])) for kind in ("held", "chosen"))
-        packages = Packages(present, held, chosen, lambda names: self._run("packages", "removable", *names).split())
+        venv = self._venv_on(record.names("installed"), found)
+        packages = Packages(
+            present, held, chosen, lambda names: self._run("packages", "removable", *names).split(), venv
+        )
         record.decide(removal, packages, with_driver=self.with_driver)
+        # The driver's libraries are loaded by the desktop, and stay loaded until the reboot.
+        if not machine.windows and (going := [it for it in removal.going("package") if not serves_driver(it)]):
+            lines = self._run("packages", "running", *going).splitlines()
+            users = {pid: (package, user) for package, pid, user in map(str.split, lines)}
+            removal.busy += (f"process {pid} of {user} uses {package}" for pid, (package, user) in users.items())
         if machine.windows and removal.settled and len(removal.settled) == len(found["record"]) - 1:
             removal.remove.append(Item("registry", r"HKLM\SOFTWARE\labrig"))
         if self.with_driver and removal.remove and machine.drivers.gpu_jobs:
             removal.busy.append("a job is running on the GPU")
 
-    def _other_shared_root(self, record: Record) -> str | None:
+    def _venv_on(self, installed: list[str], found: dict[str, list[str]]) -> str | None:
+        """A user's virtual environment whose interpreter is of one of these packages."""
+        folders = {python: folder for python, folder in _venvs(found) if re.fullmatch(r"/usr/bin/python[\d.]*", python)}
+        owners = map(str.split, self._run("packages", "owners", *folders).splitlines()) if folders and installed else ()
+        ours = set(map(plain_name, installed))
+        return next((folders.get(words[-1]) for words in owners if plain_name(words[0]) in ours), None)
+
+    def _other_shared_root(self) -> str | None:
         machine = self.system.machine
         for root, installation in machine.installations.items():
-            is_marked = any(matches_any(name, MARKS) for name in installation.files)
-            if is_marked and root not in (self.root, machine.expand(self.system.personal_root)):
-                return root
-        # One that the settings no longer name shows by its labrig-env, which is on PATH.
-        links = (installation.labrig_env.link for installation in machine.installations.values())
-        named = {re.sub(r"[/\\]path(/labrig-env)?$", "", it) for it in (*links, *record.names("path")) if it}
-        for root in sorted(filter(self.system.is_absolute, named - {self.root})):
-            if any(matches_any(name, MARKS) for name in self._ask("survey_root", root, "lib", "tools")["leaf"]):
+            is_marked = any(map(MARK.fullmatch, installation.files))
+            personal = (machine.expand(self.system.personal_root), self.system.own_personal_root)
+            if is_marked and root not in (self.root, *personal):
                 return root
         return None
 
@@ -142,5 +161,9 @@ class Remover:
 
     def _run(self, script: str, *arguments: str) -> str:
         """Both systems have scripts of these names, which take the same arguments."""
-        suffix = "ps1" if self.system.machine.windows else "sh"
-        return self.remote.script(f"{self.system.kind}/{script}.{suffix}", *arguments)
+        return self.remote.script(f"{self.system.kind}/{script}.{self.system.script_suffix}", *arguments)
+
+
+def _venvs(found: dict[str, list[str]]) -> list[tuple[str, str]]:
+    """The interpreter and the folder of each. A user chooses the folder's name, and an administrator reads it."""
+    return [masked(line).partition("|")[::2] for line in found["venv"]]

@@ -5,6 +5,7 @@ import textwrap
 from pathlib import Path
 
 from labrig.errors import InputError
+from labrig.inputs import site_ids
 from labrig.inputs.schema import settings_schema
 from labrig.inputs.settings import PREFIX, PREFIX_ONLY
 from labrig.inputs.sources import SITE_FILE, YAML_SUFFIXES
@@ -27,6 +28,8 @@ def site_files(root: Path) -> dict[str, str]:
         path.relative_to(starter).as_posix().removesuffix(".in"): path.read_text(encoding="utf-8")
         for path in sorted(starter.rglob("*.in"))
     }
+    if not _is_site(root):  # a site that has been deployed may have clones, which must come to the same id
+        files[site_ids.FILE] = site_ids.text_of()
     if _is_ansible_repository(root):
         files = {name: text for name, text in files.items() if not name.startswith("inventory/")}
         return files | {SITE_FILE: _FOR_ANSIBLE_REPOSITORY + _commented_settings(root, PREFIX)}
@@ -36,10 +39,13 @@ def site_files(root: Path) -> dict[str, str]:
 
 def _is_ansible_repository(root: Path) -> bool:
     """A folder that is a site already keeps its bare names, or its settings would all be dropped."""
-    entry = root / "inventory.py"
-    is_site = (root / "labrig.lock").exists() or (entry.is_file() and b"labrig" in entry.read_bytes())
     has_hosts = any((root / name).exists() for name in (*_OF_ANSIBLE, *_OF_AN_INVENTORY))
-    return (root / SITE_FILE).exists() or (has_hosts and not is_site)
+    return (root / SITE_FILE).exists() or (has_hosts and not _is_site(root))
+
+
+def _is_site(root: Path) -> bool:
+    entry = root / "inventory.py"
+    return (root / "labrig.lock").exists() or (entry.is_file() and b"labrig" in entry.read_bytes())
 
 
 def _commented_settings(root: Path, prefix: str) -> str:

@@ -18,7 +18,8 @@ from labrig.inputs.lock import Lock
 from labrig.inputs.maintenance import window_of
 from labrig.inputs.remarks import Warnings
 from labrig.inputs.schema import settings_schema
-from labrig.inputs.settings import COMMAND_LINE, PREFIX, Settings, SettingsReader, exposed_queries
+from labrig.inputs.settings import COMMAND_LINE, PREFIX, Settings, SettingsReader
+from labrig.inputs.site_ids import SiteIds
 from labrig.inputs.values import Text, Variable, Variables
 from labrig.inputs.vault import Vault
 from labrig.plan.tasks import load_tasks
@@ -49,6 +50,7 @@ class Site:
         self.catalogue = Catalogue.load(self.root)
         self.tasks = load_tasks(self.root)
         self.lock = Lock(self.root / "labrig.lock", self.warnings.doubt, is_needed=needs_lock)
+        self.ids = SiteIds(self.root)
         self.schema = settings_schema(self.tasks.components, self.tasks.settings)
         self._reader = SettingsReader(self.schema["properties"], self.root)
         self._overrides = dict(map(_override, data))
@@ -113,8 +115,6 @@ class Site:
             with _collecting(mistakes):
                 for settings in self.possible_settings(host):
                     mistakes += self.conflicts(settings)
-                    for exposure in exposed_queries(settings):
-                        self.warn(exposure)
                     if "build_hosts" in settings.origins:
                         self.builders(settings)
                     self.policy(settings)

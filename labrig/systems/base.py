@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from labrig.catalogue import Catalogue, Row
 from labrig.digest import key_of
 from labrig.errors import HostError, Problem
+from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine, Toolkit
 from labrig.machine.windows import Toolset
 
@@ -49,6 +50,7 @@ class System(ABC):
     table_prefix = ""
     program_suffix = ""
     launcher_suffix = ""
+    script_suffix = "sh"
 
     def __init__(self, machine: Machine, catalogue: Catalogue, row: Row | None) -> None:
         """`row` is the catalogue's entry for this release, if it has one."""
@@ -60,8 +62,16 @@ class System(ABC):
         return str(self.row["names"][0] if self.row else self.machine.release)
 
     @property
-    def default_root(self) -> str:
-        return self.shared_root if self.machine.account.administrator else self.personal_root
+    def own_personal_root(self) -> str:
+        """For a machine whose home folder has the root of another machine already."""
+        return f"{self.machine.expand(self.personal_root)}-{self.machine.identity}"
+
+    def root_for(self, settings: Settings) -> str:
+        machine = self.machine
+        if root := settings.pinned("install_root") or (machine.account.administrator and self.shared_root):
+            return machine.expand(root)
+        usual, own = machine.expand(self.personal_root), self.own_personal_root
+        return own if machine.installation_at(own).owner or machine.shares_with_another(usual) else usual
 
     @property
     def manager_name(self) -> str | None:

@@ -30,6 +30,7 @@ class Windows(System):
     table_prefix = "windows_"
     program_suffix = ".exe"
     launcher_suffix = ".cmd"
+    script_suffix = "ps1"
 
     @property
     def manager_name(self) -> str:

@@ -18,11 +18,14 @@ from labrig.errors import ExitCode, HostError, Problem
 from labrig.inputs.settings import DEFAULT_ENVIRONMENT
 from labrig.machine.installation import Generation, Installation
 from labrig.machine.services import services_in
+from labrig.plan.environment import EXTRAS
+from labrig.plan.imports import imports_proof
 from labrig.plan.outcome import Outcome
 from labrig.plan.services import Wanted, wanted_services
 from labrig.site.site import Site
 from labrig.systems import System, system_of
 from labrig.verify.backend import testinfra_host
+from labrig.verify.inspection import Inspection
 
 Check = dict[str, Any]
 _SERVICE = " service"
@@ -110,8 +113,9 @@ class Verification:
     def subjects(self) -> list[Subject]:
         found: list[Subject] = []
         for name, own in self.hosts.items():
-            for (environment, _), generation in own.installation.live.items():
-                found += [Subject(name, environment, part) for part, it in generation.parts.items() if it["proof"]]
+            for (environment, slot), generation in own.installation.live.items():
+                parts = [part for part, it in generation.parts.items() if it["proof"] or part in (slot, EXTRAS)]
+                found += [Subject(name, environment, part) for part in parts]
             for environment, planned in own.outcome.plan.environments.items() if own.outcome.plan else ():
                 found += [Subject(name, environment, part) for part in planned.proved]
             for service, wanted in own.services.items():
@@ -132,14 +136,25 @@ class Verification:
     def _prove(self, own: HostVerification, subjects: Sequence[Subject]) -> None:
         for subject in subjects:
             about = {"component": subject.component, "environment": subject.environment}
-            service = subject.component.removesuffix(_SERVICE)
-            connection = self._fleet.connections[subject.host]
-            for check in (
-                _run_proof(own, subject) if service == subject.component else _prove_service(own, connection, service)
-            ):
-                own.checks.append(about | _BLANK_CHECK | check)
+            own.checks += (about | _BLANK_CHECK | check for check in self._checks_of(own, subject))
         failures = [HostError(f"{it['name']}: {it['message']}") for it in own.checks if not it["passed"]]
         self._fleet.explain(subjects[0].host, failures)
+
+    def _checks_of(self, own: HostVerification, subject: Subject) -> list[Check]:
+        site, connection = self._fleet.site.root, self._fleet.connections[subject.host]
+        if subject.component.endswith(_SERVICE):
+            return _prove_service(own, connection, subject.component.removesuffix(_SERVICE))
+        generation, system = own.generation_of(subject), own.system
+        if not generation or not system or subject.component in generation.left_out:
+            return _run_proof(own, subject)
+        inspection = Inspection(site, connection, system, own.root, generation)
+        is_slot = own.installation.live.get((subject.environment, subject.component)) is generation
+        files = inspection.check_files() if is_slot else []
+        if generation.parts[subject.component]["proof"]:
+            return [*_run_proof(own, subject), *files]
+        stacks = own.outcome.plan.stacks if own.outcome.plan and subject.component == EXTRAS else []
+        planned = [imports_proof(stack.context) for stack in stacks if stack.name == subject.environment]
+        return [*(check for proof in planned for check in inspection.prove(EXTRAS, proof)), *files]
 
 
 def _run_proof(own: HostVerification, subject: Subject) -> list[Check]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from labrig.digest import key_of
+from labrig.url_tokens import masked
 
 _ARCHIVE = re.compile(r"\.(tar(\.(gz|bz2|xz|zst))?|tgz|zip|whl)$")
 
@@ -61,6 +62,11 @@ class Source:
     local: Path | None = None
     asked: Mapping[str, str] | None = None
     indexes: tuple[str | None, ...] = ()
+
+    def __post_init__(self) -> None:
+        """These two are stored where others can read them."""
+        object.__setattr__(self, "name", masked(self.name))
+        object.__setattr__(self, "asked", masked(self.asked))
 
     @classmethod
     def git(cls, url: str, commit: str) -> Source:

@@ -61,6 +61,8 @@ class Step:
     `tools`: the names of the tools that it installs with the system's package manager.
     `installs`: the row of the catalogue's `sizes` that counts for it, such as `toolkit`.
     `downloads`: it gets a file from outside, unless the wheelhouse has it. No bundle knows which.
+    `environments`: it serves only these. If it fails, the host's other environments still get their steps.
+    `removes`: it takes something away, which must stay as long as its replacement has failed.
     """
 
     key: str
@@ -76,3 +78,5 @@ class Step:
     awaits: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
     installs: str | None = None
+    environments: tuple[str, ...] = ()
+    removes: bool = False

@@ -1,6 +1,9 @@
+import base64
+import hashlib
 import json
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -11,6 +14,22 @@ def download(folder, *requirements):
     subprocess.run(
         [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", folder, *requirements], check=True
     )
+
+
+def write_wheel(folder, name, files, version="1.0", needs=(), *, wrongly_listed=()):
+    about, requires = f"{name}-{version}.dist-info", "".join(f"Requires-Dist: {need}\n" for need in needs)
+    files = files | {
+        f"{about}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{requires}",
+        f"{about}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    }
+    record = [f"{about}/RECORD,,"]
+    folder.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as archive:
+        for file, text in files.items():
+            digest = hashlib.sha256(b"other" if file in wrongly_listed else text.encode()).digest()
+            record.append(f"{file},sha256={base64.urlsafe_b64encode(digest).decode().rstrip('=')},{len(text)}")
+            archive.writestr(file, text)
+        archive.writestr(f"{about}/RECORD", "\n".join(record))
 
 
 def commit_all(folder):

@@ -86,6 +86,12 @@ class Host:
         """The folder of a live generation."""
         return f"{root}/generations/{self.run(f'cat {root}/live/{environment}/{slot}')}"
 
+    def generations(self):
+        """The default environment's folders, but for those that are left of pruned generations."""
+        return self.run(
+            "cd /opt/labrig/generations/default; for it in *; do [ -e $it/pruned ] || echo $it; done"
+        ).split()
+
     def variables(self, user="admin"):
         return {
             "ansible_host": "127.0.0.1",

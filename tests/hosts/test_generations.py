@@ -48,7 +48,7 @@ def test_a_running_job_keeps_its_generation(small_site, host):
     wait_until(lambda: host.succeeds(f"flock -n {first}/hold true"), "the job to end")
     small_site.settings(stack=["units"], keep_generations=1)
     small_site.deploy()
-    assert host.run("ls /opt/labrig/generations/default") == "python-3"
+    assert host.generations() == ["python-3"]
     assert host.run(f"find {host.live('python')} -type f -links +1") == ""
 
 
@@ -123,12 +123,11 @@ def test_drift_is_noticed_and_mended(small_site, host):
     assert "sending it from the fleet's cache" in said
     assert host.run("wc -l </tmp/compiles; /opt/labrig/bin/greet") == "1\nhello world"
 
-    # Too deep for the probe, but not for a proof.
     host.run(f"rm -r {python}/lib/*/site-packages/humanize/number.py")
     report = small_site.json("verify", expect=1)["ws"]
-    assert [check["component"] for check in report["checks"] if not check["passed"]] == ["units"]
+    assert [check["component"] for check in report["checks"] if not check["passed"]] == ["python", "units"]
     transcript = small_site.run("pytest", "-p", "no:cacheprovider", "--pyargs", "labrig.verify.checks", expect=1).stdout
-    assert "1 failed, 4 passed" in transcript
+    assert "3 failed, 2 passed" in transcript
 
     host.run(f"rm -r {python}")
     small_site.deploy()
@@ -136,7 +135,7 @@ def test_drift_is_noticed_and_mended(small_site, host):
 
     # An ordinary account verifies the shared stack.
     small_site.hosts(ws=host.variables("student"))
-    assert len(small_site.json("verify")["ws"]["checks"]) == 3
+    assert len(small_site.json("verify")["ws"]["checks"]) == 5
 
 
 def test_the_lock_gives_a_later_host_the_same_versions(small_site, host, boot):

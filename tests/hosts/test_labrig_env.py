@@ -2,29 +2,18 @@
 
 import json
 import shlex
-import zipfile
 
 import pytest
 
-from tests.hosts.helpers import download
+from tests.hosts.helpers import download, write_wheel
 
 MINE = "'/home/student/my env'"
 VERSION = "python -c 'import humanize; print(humanize.__version__)'"
 
 
 def wheel(folder, name, version, *needs, module=None, source="", scripts=""):
-    info = f"{name}-{version}.dist-info"
-    requires = "".join(f"Requires-Dist: {need}\n" for need in needs)
-    files = {
-        f"{module or name}.py": source,
-        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{requires}",
-        f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        f"{info}/entry_points.txt": f"[console_scripts]\n{scripts}\n",
-    }
-    files[f"{info}/RECORD"] = "".join(f"{file},,\n" for file in (*files, f"{info}/RECORD"))
-    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as archive:
-        for file, text in files.items():
-            archive.writestr(file, text)
+    entry_points = {f"{name}-{version}.dist-info/entry_points.txt": f"[console_scripts]\n{scripts}\n"}
+    write_wheel(folder, name, {f"{module or name}.py": source} | entry_points, version, needs)
 
 
 def stand_ins(folder):
@@ -91,10 +80,15 @@ def test_a_personal_environment_through_an_upgrade(small_site, host):
     assert host.run("ls /opt/labrig/holds | grep -o 'python-.'") == "python-2"
 
     # A folder that was moved has its packages installed again, as it would for another Python.
-    mine(f"mv {MINE} moved && labrig-env rebase moved && moved/bin/pip show easy")
+    own = "echo 'word = 1' >mine.py && echo /srv/code >code.pth && echo 'word = 2' >edited && mv edited easy.py"
+    mine(f"cd {MINE}/lib/*/site-packages && {own} && echo 'export OWN=1' >>{MINE}/bin/activate")
+    words = "import mine, easy, theirs; print(mine.word, easy.word, theirs.word)"
+    host.write("/srv/code/theirs.py", "word = 3")
+    assert "Your edited copy" in mine(f"mv {MINE} moved && labrig-env rebase moved && moved/bin/pip show easy")
+    assert host.run(f"moved/bin/python -c '{words}'", "student") == "1 2 3"
     small_site.settings(**settings, units_version="4.12.0", runtime_env={"NEW": "1"})
     small_site.deploy()
-    assert host.run("ls /opt/labrig/generations/default").split() == ["python-2", "python-3"]
+    assert host.generations() == ["python-2", "python-3"]
 
 
 @pytest.mark.slow

@@ -67,6 +67,14 @@ def test_a_real_model_is_served_and_measured(host, site):
     assert "--flash-attn on --load-mode none --threads 1 --ctx-size 512" in first
     assert host.run(f"grep -i ':{port:04X} .* 0A ' /proc/net/tcp").split()[1].startswith("0100007F:")
 
+    # While it is stopped, no user can take its port, nor the port behind that, and so get a client's key.
+    host.run("systemctl stop labrig-llama-server")
+    for own in (port, first.partition("--port ")[2].split()[0]):
+        listen = f"python3 -c 'import socket; socket.create_server((\"127.0.0.1\", {own}), reuse_port=True)'"
+        assert "Error: [Errno" in host.attempt(listen, "student").stderr
+    site.deploy()
+    first = running(host)
+
     # Nothing to do costs one command, and restarts nothing.
     before = host.sessions_of("admin")
     site.deploy()
@@ -106,6 +114,11 @@ def test_a_real_model_is_served_and_measured(host, site):
     said += "".join(path.read_text() for path in site.root.glob(".labrig/**/*.*"))
     assert "ecret" not in said.replace("secret", "").replace("Secret", "")
     assert not host.attempt("grep -rlsF 'sk-$ecret' /etc /opt/labrig/s*", "student").stdout
+
+    site.settings(**settings | {"llama_server_api_key": None})
+    site.deploy()
+    assert answers(port)
+    assert not host.run("find /etc/systemd -name 'labrig*-port*'")
 
 
 @pytest.mark.slow

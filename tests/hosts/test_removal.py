@@ -7,6 +7,7 @@ from tests.hosts.nspawn import wait_until
 from tests.hosts.test_nvidia_under_apt import publish_nvidia_debs
 from tests.hosts.test_nvidia_under_dnf import publish, turn_into
 
+BOUND = "/opt/labrig/cache/uv/archive-v0/bound"
 RECORD = "/var/lib/labrig/added"
 # What any use of the system or its package manager leaves behind.
 TRACES = "/var/(log|cache|tmp|lib/(apt|dnf|rpm|systemd))/|/tmp/|/root/|/etc/[a-z]+-$|.*(__pycache__|/.sudo_as_admin)"
@@ -28,7 +29,7 @@ def test_a_host_is_as_it_was_but_for_its_users_files(small_site, host):
     small_site.deploy()
     theirs = ["models", "models/tiny.gguf", "bin/mine", "cache/huggingface", "python"]
     host.run("cd /opt/labrig && mkdir models cache/huggingface && touch models/tiny.gguf bin/mine")
-    host.run("cd /opt/labrig && ln -s /srv/outside python && touch python/.lock && ln -s /srv/outside cache/builds/out")
+    host.run("cd /opt/labrig && ln -s /srv/outside python && touch python/.lock && ln -s /srv/outside cache/home/.out")
     deployed = picture(host)
 
     listed = small_site.json("remove", "--dry")["ws"]
@@ -41,9 +42,9 @@ def test_a_host_is_as_it_was_but_for_its_users_files(small_site, host):
         assert picture(host) == deployed
 
         # It is cut off with half of the root gone.
-        host.run("mkdir /opt/labrig/jobs/bound && mount --bind /srv/outside /opt/labrig/jobs/bound")
+        host.run(f"mkdir {BOUND} && mount --bind /srv/outside {BOUND}")
         assert "is mounted" in small_site.run("labrig", "remove", "-y", "--force", expect=1).stdout
-    host.run("umount /opt/labrig/jobs/bound")
+    host.run(f"umount {BOUND}")
     assert small_site.json("remove", "-y")["ws"]["status"] == "removed"
 
     kept = {"/opt/labrig", "/srv/outside/.lock", *(f"/opt/labrig/{path}" for path in ("bin", "cache", *theirs))}

@@ -16,9 +16,11 @@ from tests.hosts.test_nvidia_under_apt import publish_nvidia_debs
 from tests.hosts.test_nvidia_under_dnf import publish, turn_into
 from tests.locking.proxy import PASSWORD as PROXY_PASSWORD
 from tests.locking.proxy import behind, proxying
+from tests.sites import SCRIPTS
 
+TOKEN = "Zk3mQ9vTx2LpW7ab"
 # Each has a part that no quoting or encoding for a URL would change.
-MARKS = ("acc0untword", "keyphr4se", "dep0tword", "s1gnature", PROXY_PASSWORD)
+MARKS = ("acc0untword", "keyphr4se", "dep0tword", "s1gnature", "pl41n-word", TOKEN, PROXY_PASSWORD)
 ACCOUNT_PASSWORD, PASSPHRASE, DEPOT_PASSWORD = "it's an acc0untword $x", "a keyphr4se", "dep0tword/@:\"'$x"
 DEPOT_LOGIN = f"lab:{quote(DEPOT_PASSWORD, safe='')}"
 BACKEND = """import shutil
@@ -119,20 +121,49 @@ def test_no_secret_is_in_a_command_line_or_in_what_a_run_leaves(small_site, host
     assert_nothing_shows(host, site, said)
 
 
-def test_a_token_in_a_packages_query_stays_where_the_warning_says(small_site, host, depot):
+def test_a_token_in_a_urls_path_or_query_reaches_nothing_that_is_kept_or_shown(small_site, host, depot):
+    site = small_site
     record_commands(host)
-    wheel = depot.publish("direct", "1.0").name
-    url = f"{with_login(depot.url)}/direct/{wheel}?signature=s1gnature"
-    small_site.settings(stack=["units"], python_packages=[f"direct @ {url}"])
+    depot.login = None
+    for name in ("pl41n-word", TOKEN):
+        (depot.folder / name).symlink_to(".")
+    first, second = (depot.publish(name, "1.0").name for name in ("first", "second"))
+    for name in ("humanize==4.11.0", "setuptools", "wheel", "packaging", "uv"):
+        download(depot.folder / name.partition("=")[0], name)
+    host.run("install /dev/stdin /usr/local/bin/uv", stdin=(SCRIPTS / "uv").read_bytes())
+    shutil.make_archive(depot.folder / "doubler", "zip", site.root, "doubler")
+    (depot.folder / "tiny.bin").write_text("weights")
+    shutil.copytree(Path(__file__).parent / "model_user", site.root, dirs_exist_ok=True)
+    packages = [f"first @ {depot.url}/pl41n-word/first/{first}", f"second @ {depot.url}/second/{second}?key=s1gnature"]
+    settings = {
+        "stack": ["units", "doubler", "model_user"],
+        "python_packages": packages,
+        "python_index_url": f"{depot.url}/{TOKEN}",
+        "doubler_source": f"{depot.url}/{TOKEN}/doubler.zip",
+        "llama_cpp_models": [{"name": "tiny", "source": f"{depot.url}/{TOKEN}/tiny.bin?key=s1gnature"}],
+    }
+    site.settings(**settings)
 
-    said = small_site.deploy("-y", "-vvv", "--debug")
+    said = site.run("labrig", "plan", "--json").stdout + site.deploy("-y", "-vvv", "--debug")
 
-    host.run("/opt/labrig/bin/python -c 'import direct'", "student")
-    assert "the query in direct's URL goes into the lock" in said
+    host.run("/opt/labrig/bin/python -c 'import doubler, first, second'", "student")
+    assert site.json("plan")["ws"]["status"] == "ok"
+    for command in (["status"], ["verify"], ["lock"], ["bundle", "bundle"], ["report"], ["logs", "ws"]):
+        done = site.run("labrig", *command, "--json" if command[0] != "logs" else "--limit=ws")
+        said += done.stdout + done.stderr
+    said += site.run("labrig", "inventory", "--list").stdout
+    for change in (
+        {"python_packages": [f"gone @ {depot.url}/pl41n-word/gone-1.0-py3-none-any.whl"]},
+        {"python_packages": ["gone"], "python_index_url": f"http://127.0.0.1:9/{TOKEN}/simple"},
+        {"doubler_source": f"{depot.url}/{TOKEN}/gone.zip"},
+    ):
+        site.settings(**settings | change)
+        said += site.deploy("-y", "-vvv", "--debug", expect=1)
+        said += "".join(site.start("labrig", "lock").communicate())
     assert " pip install " in host.run("cat /commands")
-    (small_site.root / "labrig.lock").unlink()
+    assert not host.succeeds("ls /opt/labrig/cache/uv", "student")
     host.run("rm -r /opt/labrig/cache/uv")
-    assert_nothing_shows(host, small_site, said, "direct_url.json")
+    assert_nothing_shows(host, site, said)
 
 
 def test_the_password_reaches_no_command_when_sudo_does_not_ask(small_site, host):

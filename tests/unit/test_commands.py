@@ -80,7 +80,7 @@ def test_init_hides_nothing_of_an_ansible_project(tmp_path, variables):
     project.write(f"group_vars/{variables}", '{"b": 2}')
 
     written = [name for name, is_written in write_site(tmp_path).items() if is_written]
-    assert written == ["deploy.py", "inventory.py", "labrig.site.yml"]
+    assert written == ["deploy.py", "inventory.py", "labrig.id", "labrig.site.yml"]
 
     site = Site(tmp_path)
     assert site.inventory.as_ansible_lists_it(["ws"])["_meta"]["hostvars"] == {"ws": {"a": 1, "b": 2}}

@@ -5,8 +5,10 @@ import pytest
 from labrig.apply import processes
 from labrig.credentials import redact
 from labrig.errors import InputError
+from labrig.inputs.lock import Lock
 from labrig.plan.holds import settings_key
 from labrig.site.site import Site
+from labrig.url_tokens import masked
 from tests.sites import SiteFolder
 from worker import logs
 
@@ -60,17 +62,30 @@ def test_the_key_of_a_hold_which_all_can_read_tells_nothing_of_a_secret(folder, 
 
 
 @pytest.mark.parametrize(
-    ("requirement", "warned"),
+    ("url", "is_hidden"),
     [
-        ("tool @ https://files.example/tool.zip?token=s3cret", True),
-        ("tool @ https://a:s3cret@files.example/t.zip", False),
+        ("https://files.example/Zk3mQ9vTx2LpW7ab/team/tool.zip", True),
+        ("https://files.example/t/word/tool.zip", True),
+        ("https://files.example/0b9c1d52-7f3e-4a61-9d20-5c8e7a14f6b3/simple", True),
+        ("https://files.example/releases/v1.2.3-windows.post4/tool.zip", False),
+        (f"https://files.example/archive/{'0a' * 20}/tool.zip", False),
+        ("https://github.com/Zk3mQ9vTx2LpW7ab/tool.git", False),
     ],
 )
-def test_a_query_that_cannot_be_kept_private_is_pointed_out(folder, requirement, warned):
-    folder.hosts(ws={})
-    folder.settings(environments={"extra": {"python_packages": ["{{ wanted }}"]}}, wanted=requirement)
-    said = folder.run("labrig", "check", "--strict").stderr
-    assert ("the query in tool's URL" in said, "s3cret" in said) == (warned, False)
+def test_a_part_of_a_path_is_masked_if_it_looks_like_a_token(url, is_hidden):
+    assert (masked(url) != url, masked(masked(url))) == (is_hidden, masked(url))
+
+
+def test_a_lock_that_shows_a_token_still_answers_and_is_written_without_it(tmp_path):
+    asked = {"requirements": ["tool @ https://files.example/s3cret/tool.zip?key=s3cret"]}
+    pins = [{"name": "packages", "asked": asked, "chosen": {"tool": "1.0"}}]
+    (path := tmp_path / "labrig.lock").write_text(json.dumps({"format": 1, "pins": pins}))
+
+    Lock(path).add([])
+
+    assert "s3cret" not in path.read_text()
+    assert Lock(path).chosen("packages", asked) == [{"tool": "1.0"}]
+    assert Lock(path).chosen("packages", {"requirements": ["tool @ https://files.example/other/tool.zip"]}) == []
 
 
 @pytest.mark.parametrize(

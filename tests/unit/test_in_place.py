@@ -129,3 +129,26 @@ def test_nothing_behind_a_link_is_touched(old, new, tmp_path):
         in_place.Environment(old).take_from(new, [])
 
     assert (contents(tmp_path / "work"), contents(old)) == before
+
+
+def test_a_package_that_the_owner_has_changed_outlasts_its_repair_and_the_restoring(old, new):
+    environment = in_place.Environment(old)
+
+    def repair():
+        environment.take_from(new, [])
+        return environment.keep()
+
+    def owners_copies():
+        return sorted(path.read_text() for path in old.glob(f"{in_place.BACKUP}/changed-*/torch/**/a.py"))
+
+    assert repair() is None
+    (old / PACKAGES / "torch/c.py").unlink()
+    assert repair() is None
+
+    (old / PACKAGES / "torch/a.py").write_text("first edit")
+    assert "changed-" in repair()
+    (old / PACKAGES / "torch/a.py").write_text("second edit")
+    environment.restore()
+
+    assert (old / PACKAGES / "torch/a.py").read_text() == "1"
+    assert owners_copies() == ["first edit", "second edit"]

@@ -112,7 +112,12 @@ def bench_for(folder: Path, root: Path) -> Path:
     return folder
 
 
-def temporary_folder() -> str:
+def temporary_folder(*spares: Path) -> str:
+    """A proof loads the libraries that it compiles there, which a `noexec` mount forbids."""
+    home = [] if is_administrator() else [os.environ.get("HOME", "")]
+    for folder in ("/tmp", "/var/tmp", *map(str, spares), *home):
+        if os.access(folder, os.W_OK) and not os.statvfs(folder).f_flag & os.ST_NOEXEC:
+            return folder
     return "/tmp"
 
 
@@ -196,12 +201,29 @@ def members_of(session: int) -> Iterator[int]:
 
 
 def runs_from(folder: Path) -> bool:
-    """Whether any process's program is in this folder."""
-    for link in Path("/proc").glob("[0-9]*/exe"):
+    """Whether any process has a file of this folder loaded, or names one in its command line or its variables."""
+    names = {os.fsencode(f"{it}/") for it in (folder, folder.resolve())}
+    for file in (process / it for process in Path("/proc").glob("[0-9]*") for it in ("maps", "cmdline", "environ")):
         with suppress(OSError):
-            if link.readlink().is_relative_to(folder.resolve()):
+            content = file.read_bytes()
+            if any(name in content for name in names):
                 return True
     return False
+
+
+def forward_commands(pruned: Path, live: Path, launchers: Path) -> list[str]:
+    """Make the commands of a pruned generation lead to the live ones. Returns the names of what that takes."""
+    (pruned / "bin").mkdir(exist_ok=True)
+    names = ["bin"]
+    for command in ("activate", *(path.name for path in programs_in(live))):
+        with suppress(FileExistsError):
+            (pruned / "bin" / command).symlink_to(launchers / command)
+            names.append(f"bin/{command}")
+    return names
+
+
+def boot_time() -> float:
+    return time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
 
 
 def cpu_flags() -> set[str]:

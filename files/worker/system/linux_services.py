@@ -12,14 +12,14 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from worker.storage import replace_text, template
 from worker.system import linux
+from worker.system.linux_ports import UNITS, KeptPort, free_private_port, systemctl
 
 assert sys.platform != "win32"
 
-_UNITS = Path("/etc/systemd/system")
 # A person's number can be nameless too, while their directory service is down.
 _SYSTEM_ACCOUNTS = range(100, 1000)
 
@@ -29,8 +29,21 @@ class Supervisor:
 
     def __init__(self, name: str, folder: Path) -> None:
         self._name = f"labrig-{name}"
-        self._unit = _UNITS / f"{self._name}.service"
+        self._unit = UNITS / f"{self._name}.service"
         self.sign_of_life = Path("/run", self._name)
+        self._port, self._capabilities = KeptPort(self._name), ""
+
+    def has_port(self, address: Sequence[Any] | None) -> bool:
+        """Whether this address is kept for it already. Any other that was kept is released."""
+        if address and self._port.is_at(*address):
+            return True
+        self._port.release()
+        return False
+
+    def keep_port(self, host: str, port: int) -> tuple[int, list[Path]]:
+        """Returns the port on which the service is to listen instead, and the files that keep this one."""
+        self._capabilities, private_port = "CAP_NET_BIND_SERVICE", free_private_port()
+        return private_port, self._port.keep(host, port, private_port)
 
     def register(self, command: Sequence[str]) -> list[Path]:
         """Returns the files that make it start at boot."""
@@ -38,23 +51,24 @@ class Supervisor:
             raise OSError("systemd does not run this host, and labrig starts services with nothing else")
         groups = [group.gr_name for group in grp.getgrall() if group.gr_name in linux.DEVICE_GROUPS]
         values = {"name": self._name, "command": " ".join(map(_quote, command)), "groups": " ".join(groups)}
-        replace_text(self._unit, template("service.unit").format_map(values))
-        _systemctl("daemon-reload")
-        _systemctl("enable", self._unit.name)
-        return [self._unit, _UNITS / "multi-user.target.wants" / self._unit.name]
+        replace_text(self._unit, template("service.unit").format(**values, capabilities=self._capabilities))
+        systemctl("daemon-reload")
+        systemctl("enable", self._unit.name)
+        return [self._unit, UNITS / "multi-user.target.wants" / self._unit.name]
 
     def unregister(self) -> None:
+        self._port.release()
         if self._unit.exists():
-            _systemctl("disable", "--now", self._unit.name)
+            systemctl("disable", "--now", self._unit.name)
             self._unit.unlink()
-            _systemctl("daemon-reload")
+            systemctl("daemon-reload")
 
     def start(self) -> None:
-        _systemctl("start", self._unit.name)
+        systemctl("start", self._unit.name)
 
     def stop(self) -> None:
         if self._unit.exists():
-            _systemctl("stop", self._unit.name)
+            systemctl("stop", self._unit.name)
 
     def let_read(self, folder: Path) -> None:
         os.chown(folder, 0, pwd.getpwnam(self._name).pw_gid)
@@ -112,9 +126,3 @@ def _is_ours_or_gone(user: int) -> bool:
 def _quote(word: str) -> str:
     """For ExecStart, whose `:` prefix leaves `$` alone."""
     return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n") + '"'
-
-
-def _systemctl(*arguments: str) -> None:
-    done = subprocess.run(["systemctl", *arguments], stdin=subprocess.DEVNULL, capture_output=True, check=False)
-    if done.returncode:
-        raise OSError(f"systemctl {' '.join(arguments)}: {done.stderr.decode('utf-8', 'replace').strip()}")

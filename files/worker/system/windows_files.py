@@ -7,6 +7,7 @@ import msvcrt
 import os
 import re
 import secrets
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+from worker.storage import replace_text
 from worker.system import win32
 
 assert sys.platform == "win32"
@@ -93,7 +95,7 @@ def bench_for(folder: Path, root: Path) -> Path:
     return lend(bench)
 
 
-def temporary_folder() -> str:
+def temporary_folder(*spares: Path) -> str:
     own = Path(tempfile.gettempdir())
     return str(own) if _is_plain(own) else own.anchor
 
@@ -138,6 +140,25 @@ def is_locked(path: Path) -> bool:
 def runs_from(folder: Path) -> bool:
     """Windows lets nobody open a running program for writing."""
     return any(map(is_locked, programs_in(folder)))
+
+
+def forward_commands(pruned: Path, live: Path, launchers: Path) -> list[str]:
+    """Make the Python of a pruned generation start with the live packages. Returns the names of what that takes."""
+    if not venv_python(live).exists():
+        return []
+    copies, hook = ["pyvenv.cfg", "Scripts/python.exe", "Scripts/pythonw.exe"], "Lib/site-packages/_labrig_pruned.pth"
+    for name in (*copies, hook):
+        (pruned / name).parent.mkdir(parents=True, exist_ok=True)
+    for name in copies:
+        with suppress(OSError):  # a program that runs cannot be replaced, and the next switch tries again
+            shutil.copyfile(live / name, pruned / name)
+    place = f"sys.prefix = sys.exec_prefix = {str(live)!a}; sys.executable = {str(venv_python(live))!a}"
+    replace_text(pruned / hook, f"import site, sys; {place}; site.addsitedir({str(site_packages(live))!a})\n")
+    return [*copies, hook, "Scripts", "Lib", "Lib/site-packages"]
+
+
+def boot_time() -> float:
+    return float(time.time() - win32.ask("GetTickCount64", returns=ctypes.c_uint64) / 1000)
 
 
 def programs_in(generation: Path) -> list[Path]:

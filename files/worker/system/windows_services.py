@@ -33,6 +33,12 @@ class Supervisor:
         self._task = self._system32 / "Tasks" / self._name
         self._log, self.sign_of_life = folder / "run" / "output.log", folder / "run" / "running"
 
+    def has_port(self, address: Sequence[object] | None) -> bool:
+        return False
+
+    def keep_port(self, host: str, port: int) -> tuple[int, list[Path]]:
+        raise OSError("Windows has no port that is closed to its users")
+
     def register(self, command: Sequence[str]) -> list[Path]:
         """Returns the files that make it start at boot."""
         values = {"program": f'"{command[0]}"', "arguments": subprocess.list2cmdline(command[1:])}

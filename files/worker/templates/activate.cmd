@@ -12,6 +12,8 @@ exit /b
 
 :enter
 set /p _labrig_live=<"%_labrig_root%\live\@ENVIRONMENT@\%1"
+rem This note keeps the generation from being pruned.
+2>nul (echo.>"%_labrig_root%\holds\%_labrig_live:/=+%+shell-%USERNAME%")
 set "_labrig_live=%_labrig_root%\generations\%_labrig_live:/=\%"
 call "%%_labrig_live%%\enter.cmd"
 if not exist "%_labrig_live%\pyvenv.cfg" goto programs

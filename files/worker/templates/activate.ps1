@@ -11,7 +11,10 @@ function global:deactivate {
 & {
     $root, $environment = @ROOT@, @ENVIRONMENT@
     foreach ($slot in -split @SLOTS@) {
-        $live = [IO.Path]::GetFullPath("$root\generations\" + [IO.File]::ReadAllText("$root\live\$environment\$slot").Trim())
+        $name = [IO.File]::ReadAllText("$root\live\$environment\$slot").Trim()
+        # This note keeps the generation from being pruned.
+        try { [IO.File]::WriteAllText("$root\holds\$($name.Replace('/', '+'))+shell-$env:USERNAME", "`r`n") } catch { }
+        $live = [IO.Path]::GetFullPath("$root\generations\$name")
         $global:LabrigBefore.Names += @(& "$live\enter.ps1")
         if ([IO.File]::Exists("$live\pyvenv.cfg")) {
             $env:VIRTUAL_ENV, $env:PATH = $live, "$live\Scripts;$env:PATH"

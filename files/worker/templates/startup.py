@@ -46,11 +46,13 @@ if sys.platform == "win32":
 else:
 
     def _cache_folder() -> str:
-        """What is in a cache gets run, so a folder that another account made, or can write in, is passed over."""
-        user = os.geteuid()
-        for parent in ("/var/tmp", "/tmp", f"/run/user/{user}"):
-            folder = f"{parent}/{_CACHE}-{user}"
+        """What is in a cache gets run. So a folder that is `noexec`, or that another account can write in, won't do."""
+        user, host = os.geteuid(), os.uname().nodename
+        shared = [f"{parent}/{_CACHE}-{user}" for parent in ("/var/tmp", "/tmp")]
+        for folder in (*shared, os.path.expanduser(f"~/.{_CACHE}-{host}"), f"/run/user/{user}/{_CACHE}-{user}"):
             with suppress(OSError):
+                if os.statvfs(os.path.dirname(folder)).f_flag & os.ST_NOEXEC:
+                    continue
                 with suppress(FileExistsError):
                     os.mkdir(folder, 0o700)
                 status, private_folder = os.lstat(folder), 0o040700
@@ -96,9 +98,15 @@ for _folder in _settings["layers"]:
     site.addsitedir(_folder)
 
 # A shared lock, held until the process ends, keeps the generation from being pruned under it.
-with suppress(OSError):
+with suppress(OSError, ImportError):
     _hold = os.open(_settings["hold"], os.O_RDONLY)  # on Windows, to have it open is enough
     if sys.platform != "win32":
         import fcntl
 
         fcntl.flock(_hold, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        # A daemon closes its descriptors, but a mapping keeps the file open. Python's own mmap would later close a
+        # descriptor that the daemon has reused.
+        import ctypes
+
+        _size, _unreadable, _shared = ctypes.c_size_t(1), 0, 1
+        ctypes.CDLL(None).mmap(None, _size, _unreadable, _shared, _hold, ctypes.c_long(0))

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import re
-import shlex
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from functools import partial
-from itertools import chain
 from typing import IO, Any
 
 import gevent
@@ -24,6 +21,7 @@ from labrig.apply.conversations import Conversation
 from labrig.credentials import redact
 
 _CONTROLS = ("_stdin", "_timeout", "_get_pty", "_success_exit_codes")
+_SUDO_SECONDS = 120
 
 
 class Connector(BaseConnector):
@@ -42,7 +40,7 @@ class Connector(BaseConnector):
             status, output = self._run_powershell(command, print_output, print_input, arguments)
         else:
             run = partial(self._run_sh, command, _lines_of(arguments.get("_stdin")), print_output, print_input)
-            status, output = execute_command_with_sudo_retry(self.host, {}, partial(run, arguments))
+            status, output = self._as_sudo_wants(partial(run, arguments))
         return status in (arguments.get("_success_exit_codes") or (0,)), output
 
     def put_file(
@@ -66,10 +64,23 @@ class Connector(BaseConnector):
                 blocks = iter(lambda: _as_bytes(file.read(1 << 18)), b"")
                 return self._run_sh(command, blocks, print_output, print_input, arguments)
 
-            status, output = execute_command_with_sudo_retry(self.host, {}, send)
+            status, output = self._as_sudo_wants(send)
         if status:
             raise OSError(f"{remote_filename} could not be written: {output.stderr or 'the connection was lost'}")
         return True
+
+    def _as_sudo_wants(self, run: Callable[[], tuple[int, CommandOutput]]) -> tuple[int, CommandOutput]:
+        """The command is run again if sudo asks for a terminal or a password, and later commands have them at once."""
+
+        def attempt() -> tuple[int, CommandOutput]:
+            had_terminal = self.host.connector_data.get(sudo.NEEDS_TERMINAL)
+            status, output = run()
+            if not status or had_terminal or sudo.NO_TERMINAL not in output.stderr:
+                return status, output
+            self.host.connector_data[sudo.NEEDS_TERMINAL] = True
+            return run()
+
+        return execute_command_with_sudo_retry(self.host, {}, attempt)
 
     def _run_sh(
         self,
@@ -80,17 +91,17 @@ class Connector(BaseConnector):
         arguments: Mapping[str, Any],
     ) -> tuple[int, CommandOutput]:
         for_sh = {name: value for name, value in arguments.items() if name not in _CONTROLS}
-        call = sudo.command_for(self.host, command, for_sh, has_input=blocks is not None)
+        call = sudo.Call(self.host, command, for_sh, has_input=blocks is not None)
         terminal, lines = bool(arguments.get("_get_pty")), []
 
         def hear(line: OutputLine) -> None:
-            if not (terminal and line.line.rstrip("\r") in call.preamble):  # a terminal echoes what it is sent
+            if not call.takes(line.line):
                 lines.append(line)
                 self._show(line.line, print_output)
 
         self._show(f">>> {call.shown}", print_input)
         with gevent.Timeout(arguments.get("_timeout") or None, TimeoutError):
-            status = self._execute(call.line, chain(_lines_of(call.preamble) or (), blocks or ()), hear, terminal)
+            status = self._execute(call.line, call.input(blocks), hear, terminal)
         return status, CommandOutput(lines)
 
     def _run_powershell(
@@ -117,12 +128,14 @@ class Connector(BaseConnector):
         """Start a script that is short enough for a command line, since its standard input is for other things."""
         if self.is_windows:
             return self._start(script)
-        # On one line, since a login shell such as tcsh takes no more.
-        escaped = re.sub(r"(?m)^\s*(#.*\n)?", "", script).replace("\\", "\\\\").replace("\n", "\\n")
-        call = sudo.command_for(self.host, f'eval "$(printf %b {shlex.quote(escaped)})"', elevation, has_input=True)
+        call = sudo.Call(self.host, script, elevation, has_input=True)
         conversation = self._start(call.line)
-        for line in call.preamble:
-            conversation.say(line)
+        with gevent.Timeout(_SUDO_SECONDS, TimeoutError):
+            for block in call.input(()):
+                if isinstance(block, bytes):
+                    conversation.say(block.decode().removesuffix("\n"))
+                else:
+                    _wait_for_sudo(call, conversation)
         return conversation
 
     @abstractmethod
@@ -130,7 +143,7 @@ class Connector(BaseConnector):
         """A command line for sh, or a script for PowerShell."""
 
     @abstractmethod
-    def _execute(self, command: str, blocks: Iterable[bytes], hear: processes.Listener, terminal: bool) -> int: ...
+    def _execute(self, command: str, blocks: processes.Input, hear: processes.Listener, terminal: bool) -> int: ...
 
     @abstractmethod
     def _feed(self, executable: str, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
@@ -142,6 +155,15 @@ class Connector(BaseConnector):
     @abstractmethod
     def write(self, content: IO[bytes], path: str) -> None:
         """As the account that is logged in."""
+
+
+def _wait_for_sudo(call: sudo.Call, conversation: Conversation) -> None:
+    for line in conversation.lines():
+        if call.takes(line.decode("utf-8", "replace")) and call.has_started.ready():
+            break
+    if not call.has_started.value:
+        conversation.end()
+        raise OSError("sudo refused")
 
 
 def _lines_of(stdin: Any) -> list[bytes] | None:

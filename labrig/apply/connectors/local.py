@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
@@ -25,7 +24,7 @@ class LocalConnector(Connector, local.LocalConnector):
             return LocalConversation([self._powershell, *powershell.arguments(command)], _powershell_env())
         return LocalConversation(command)
 
-    def _execute(self, command: str, blocks: Iterable[bytes], hear: processes.Listener, terminal: bool) -> int:
+    def _execute(self, command: str, blocks: processes.Input, hear: processes.Listener, terminal: bool) -> int:
         return processes.run_here(command, blocks, hear)
 
     def _feed(self, executable: str, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:

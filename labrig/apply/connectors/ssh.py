@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+import shlex
 import socket
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import IO
@@ -24,6 +25,14 @@ from labrig.apply.ssh.login import log_in
 
 CONNECT_ERROR = "labrig_connect_error"
 _SILENCE_SECONDS = 120
+
+
+def for_any_shell(command: str) -> str:
+    """sshd gives a command to the login shell. Inside single quotes, tcsh reads line breaks and `!`, and fish `\\`."""
+    if not re.search(r"[\n!\\]", command):
+        return command
+    escaped = re.sub(r"[\n!\\']", lambda found: f"\\0{ord(found[0]):03o}", command)
+    return shlex.join(["sh", "-c", 'eval "$(printf %b "$1")"', "sh", escaped])
 
 
 class SshConnector(Connector, ssh.SSHConnector):
@@ -75,11 +84,11 @@ class SshConnector(Connector, ssh.SSHConnector):
             AgentRequestHandler(self._transport().open_session())
 
     def _start(self, command: str) -> Conversation:
-        line = powershell.command_line(self._powershell, command) if self.is_windows else command
+        line = powershell.command_line(self._powershell, command) if self.is_windows else for_any_shell(command)
         return SshConversation(self._transport(), line)
 
-    def _execute(self, command: str, blocks: Iterable[bytes], hear: processes.Listener, terminal: bool) -> int:
-        return processes.run_over(self._transport(), command, blocks, hear, terminal=terminal)
+    def _execute(self, command: str, blocks: processes.Input, hear: processes.Listener, terminal: bool) -> int:
+        return processes.run_over(self._transport(), for_any_shell(command), blocks, hear, terminal=terminal)
 
     def _transport(self) -> Transport:
         transport = self.client and self.client.get_transport()

@@ -1,0 +1,107 @@
+"""Each of `python_packages` can be imported, in a process of its own."""
+
+from __future__ import annotations
+
+import importlib.metadata
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import NamedTuple
+
+from proofs.harness import check, expect, options
+from proofs.modules import main_modules
+
+_AT_ONCE = 4
+_ERROR = "@@error "
+# It leaves at once, since a package can start threads that never end.
+_IMPORT = f"""
+import importlib, os, sys
+try:
+    importlib.import_module(sys.argv.pop())
+except Exception as error:
+    print({_ERROR!r} + type(error).__name__ + ":", " ".join(str(error).split()), flush=True)
+    os._exit(1)
+os._exit(0)
+"""
+_MISSING_LIBRARY = re.compile(r"([\w.+-]+\.so[\d.]*): cannot open shared object file")
+_NEEDS_A_DISPLAY = re.compile(r"DISPLAY|(?i:(no|a|to|open|the) ?(such|X|X11)? ?display|DisplayName|X(11)? server)")
+_NEEDS_A_GPU = re.compile(r"(?i)cuda|nvidia|nvml|gpu|rocm|amdhip|\bhip\b")
+_GPU_IS_FULL = re.compile(r"(?i)(cuda|hip).*(out of memory|busy or unavailable)")
+
+
+class Result(NamedTuple):
+    package: str
+    module: str
+    error: str = ""
+
+    @property
+    def excuse(self) -> str:
+        """What the module needs that a proof cannot give it, and a user may have."""
+        if _GPU_IS_FULL.search(self.error) or (not options()["has_gpu"] and _NEEDS_A_GPU.search(self.error)):
+            return "a GPU"
+        if options().get("is_partial") and self.error.startswith("ModuleNotFoundError"):
+            return "a library that is still to be compiled"
+        return "a display" if _NEEDS_A_DISPLAY.search(self.error) and not _MISSING_LIBRARY.search(self.error) else ""
+
+
+def attempt(package: str, module: str) -> Result:
+    command, seconds = [sys.executable, "-B", "-c", _IMPORT, module], options()["seconds"]
+    try:
+        done = subprocess.run(command, input=b"", capture_output=True, timeout=seconds, check=False)
+    except subprocess.TimeoutExpired:
+        return Result(package, module, f"the import did not end in {seconds} seconds")
+    if not done.returncode:
+        return Result(package, module)
+    error = done.stdout.decode("utf-8", "replace").partition(_ERROR)[2].strip()
+    last_words = " ".join(done.stderr.decode("utf-8", "replace").splitlines()[-5:])
+    return Result(package, module, (error or f"Python ended with status {done.returncode}: {last_words}")[:600])
+
+
+def missing_libraries(result: Result) -> list[str]:
+    """The loader names only the first. The package's own libraries show the others that the catalogue knows."""
+    names = _MISSING_LIBRARY.findall(result.error)
+    files = importlib.metadata.files(result.package) or []
+    if names and (libraries := [str(file.locate()) for file in files if file.suffix == ".so"][:20]):
+        with suppress(OSError):
+            listing = subprocess.run(["ldd", *libraries], capture_output=True, text=True, check=False).stdout
+            names += [it for it in re.findall(r"(\S+) => not found", listing) if it in options()["apt_packages"]]
+    return list(dict.fromkeys(names))
+
+
+def remedy(result: Result) -> str:
+    if not (libraries := missing_libraries(result)):
+        return f"if {result.package} is not meant to be imported as {result.module}, say so in python_imports"
+    lack, known = f"the host lacks {', '.join(libraries)}", options()["apt_packages"]
+    if options()["manager"] == "dnf":
+        return f"{lack}; run `dnf install {' '.join(repr(f'{it}()(64bit)') for it in libraries)}`"
+    if options()["manager"] != "apt":
+        return f"{lack}; install that with the system's package manager"
+    if unknown := [it for it in libraries if it not in known]:
+        return f"{lack}; `apt-file search {unknown[0]}` names the package that provides it"
+    return f"{lack}; run `apt install {' '.join(dict.fromkeys(known[it] for it in libraries))}`"
+
+
+def modules_of(package: str) -> list[str]:
+    try:
+        files = importlib.metadata.files(package) or []
+    except importlib.metadata.PackageNotFoundError:  # its marker is for other systems
+        return []
+    chosen: list[str] = options()["modules"].get(package, main_modules(package, [file.as_posix() for file in files]))
+    return chosen
+
+
+def main() -> None:
+    wanted = [(package, module) for package in options()["packages"] for module in modules_of(package)]
+    with ThreadPoolExecutor(_AT_ONCE) as pool:
+        results = list(pool.map(lambda pair: attempt(*pair), wanted))
+    failed = [it for it in results if it.error and not it.excuse]
+    with check("import") as report:
+        lines = [line for it in failed for line in (f"import {it.module}: {it.error}", remedy(it))]
+        expect(not failed, "\n".join(lines))
+        names = [it.module + f" (up to its need for {it.excuse})" * bool(it.error) for it in results]
+        report.message = ", ".join(names) or "the packages have no module"
+
+
+main()

@@ -1,0 +1,61 @@
+"""Linux: keeps a service's port while the service is stopped, since a user who took the port would get clients' keys.
+
+systemd listens there, and passes connections on to a port below 1024, which no user can take either.
+"""
+
+from __future__ import annotations
+
+import socket
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+from worker.storage import replace_text, template
+
+UNITS = Path("/etc/systemd/system")
+_UNASSIGNED = range(288, 308)
+_PROXIES = ("/usr/lib/systemd/systemd-socket-proxyd", "/lib/systemd/systemd-socket-proxyd")
+
+
+class KeptPort:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._socket, self._proxy = (UNITS / f"{name}-port.{kind}" for kind in ("socket", "service"))
+
+    def is_at(self, host: str, port: int) -> bool:
+        return self._socket.exists() and self._socket.read_text(encoding="utf-8") == self._socket_unit(host, port)
+
+    def keep(self, host: str, port: int, private_port: int) -> list[Path]:
+        """Returns the files that make it start at boot."""
+        if not (proxy := next((it for it in _PROXIES if Path(it).exists()), None)):
+            raise OSError("the host lacks systemd-socket-proxyd, which is part of systemd")
+        replace_text(self._socket, self._socket_unit(host, port))
+        replace_text(self._proxy, template("port.service").format(name=self._name, proxy=proxy, port=private_port))
+        systemctl("daemon-reload")
+        systemctl("stop", self._proxy.name)  # the next connection starts it
+        systemctl("enable", "--now", self._socket.name)
+        return [self._socket, self._proxy, UNITS / "sockets.target.wants" / self._socket.name]
+
+    def release(self) -> None:
+        for unit in (self._socket, self._proxy):
+            if unit.exists():
+                systemctl("disable", "--now", unit.name)
+                unit.unlink()
+
+    def _socket_unit(self, host: str, port: int) -> str:
+        number = "127.0.0.1" if host == "localhost" else socket.getaddrinfo(host, port)[0][4][0]
+        address = f"[{number}]:{port}" if ":" in str(number) else f"{number}:{port}"
+        return template("port.socket").format(name=self._name, address=address)
+
+
+def free_private_port() -> int:
+    for port in _UNASSIGNED:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError(f"none of the ports {_UNASSIGNED[0]} to {_UNASSIGNED[-1]} is free")
+
+
+def systemctl(*arguments: str) -> None:
+    done = subprocess.run(["systemctl", *arguments], stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    if done.returncode:
+        raise OSError(f"systemctl {' '.join(arguments)}: {done.stderr.decode('utf-8', 'replace').strip()}")

@@ -1,0 +1,46 @@
+"""The damaged files that `labrig verify` has found and the probe cannot see. The next deploy repairs them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from labrig.digest import key_of
+from labrig.machine.installation import Generation
+from labrig.machine.model import Machine
+from labrig.output.records import own_folder
+
+_FOLDER = "damage"
+
+
+def note(site: Path, machine: Machine, root: str, generation: Generation, damage: Sequence[str]) -> None:
+    name = _name(machine, root, generation)
+    if damage:
+        (folder := own_folder(site) / _FOLDER).mkdir(exist_ok=True)
+        (folder / name).write_text(json.dumps(list(damage)), encoding="utf-8")
+    else:
+        (site / ".labrig" / _FOLDER / name).unlink(missing_ok=True)
+
+
+def with_findings(site: Path, machine: Machine) -> Machine:
+    if not (folder := site / ".labrig" / _FOLDER).is_dir():
+        return machine
+
+    def known(root: str, generation: Generation) -> Generation:
+        with suppress(OSError, ValueError):
+            found = json.loads((folder / _name(machine, root, generation)).read_text(encoding="utf-8"))
+            return replace(generation, deeper_damage=tuple(dict.fromkeys([*generation.deeper_damage, *found])))
+        return generation
+
+    installations = {
+        root: replace(it, live={place: known(root, generation) for place, generation in it.live.items()})
+        for root, it in machine.installations.items()
+    }
+    return replace(machine, installations=installations)
+
+
+def _name(machine: Machine, root: str, generation: Generation) -> str:
+    return f"{key_of(machine.identity, root, generation.name, generation.record.get('proved'))}.json"

@@ -1,0 +1,61 @@
+"""Checks a generation with the controller's own kit, since the generation's kit may be older than the checks."""
+
+from __future__ import annotations
+
+import base64
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pyinfra.api import Host
+
+from labrig.apply import link, parcels
+from labrig.errors import HostError
+from labrig.machine.installation import Generation
+from labrig.output import console
+from labrig.site import findings
+from labrig.systems import System
+
+# The account may be unable to write in the root, so the kit comes on standard input and lasts for one command.
+_RUN_KIT = (
+    "import base64, pathlib, runpy, sys, tempfile; folder = tempfile.TemporaryDirectory(); "
+    "kit = pathlib.Path(folder.name, 'kit.zip'); kit.write_bytes(base64.b64decode(sys.stdin.read())); "
+    "runpy.run_path(str(kit), run_name='__main__')"
+)
+
+
+@dataclass(frozen=True)
+class Inspection:
+    site: Path
+    connection: Host
+    system: System
+    root: str
+    generation: Generation
+
+    def check_files(self) -> list[dict[str, Any]]:
+        """What it finds is noted in the site, for the next deploy to repair."""
+        checks = self._run("check-files")
+        for check in (it for it in checks if it["name"] == "files"):
+            try:
+                findings.note(self.site, self.system.machine, self.root, self.generation, check["message"].splitlines())
+            except OSError as error:
+                console.show_warnings([f"the next deploy will not know of the damaged files: {error}"])
+        return checks
+
+    def prove(self, part: str, proof: Mapping[str, Any]) -> list[dict[str, Any]]:
+        return self._run("prove-as-planned", part, json.dumps(proof))
+
+    def _run(self, command: str, *arguments: str) -> list[dict[str, Any]]:
+        folder = self.system.path(self.root, "generations", self.generation.name)
+        words = (self.generation.record["worker_python"], "-ISB", "-c", _RUN_KIT, command, folder, *arguments)
+        kit = base64.b64encode(parcels.kit(self.site)).decode()
+        try:
+            succeeded, answer, output = link.run(self.connection, self.system.command(*words), _stdin=kit)
+        except HostError as error:
+            succeeded, output = False, [str(error)]
+        if not succeeded:
+            return [{"name": command, "passed": False, "message": "\n".join(["the check did not run:", *output[-3:]])}]
+        checks: list[dict[str, Any]] = json.loads(answer.splitlines()[-1])["checks"]
+        return checks

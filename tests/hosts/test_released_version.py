@@ -1,0 +1,53 @@
+"""A site and a host that the released labrig has made."""
+
+import subprocess
+
+import pytest
+
+from tests.hosts.helpers import compiles
+from tests.sites import REPOSITORY, SiteFolder
+
+RELEASE = "8a777e4"
+VERSION = "/opt/labrig/bin/python -c 'import humanize; print(humanize.__version__)'"
+
+
+@pytest.fixture
+def released(small_site, tmp_path):
+    """The same site, whose commands run the released code."""
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=REPOSITORY, capture_output=True, check=False)
+    if archive.returncode:
+        pytest.skip("this checkout lacks the release's commit")
+    (tree := tmp_path / "release").mkdir()
+    subprocess.run(["tar", "-x", "-C", tree], input=archive.stdout, check=True)
+    site = SiteFolder(small_site.root)
+    site.env["PYTHONPATH"] = str(tree)
+    (site.root / "labrig.id").unlink()
+    return site
+
+
+def test_they_deploy_verify_and_roll_back_with_nothing_rebuilt(released, small_site, host):
+    site, settings = small_site, {"stack": ["units", "doubler", "greeter"], "python_packages": ["idna"]}
+    for version in ("4.10.0", "4.11.0"):
+        released.settings(**settings, units_version=version)
+        released.deploy()
+    assert not host.succeeds("ls /opt/labrig/lib/owner.json")
+    before = host.generations(), compiles(host), (site.root / "labrig.lock").read_text()
+
+    assert site.json("plan")["ws"]["status"] == "ok"
+    assert {"files", "import"} <= {check["name"] for check in site.json("verify")["ws"]["checks"]}
+    assert not site.json("remove", "--dry")["ws"]["keep"]
+    site.deploy()
+    site.run("labrig", "verify")
+    site.run("labrig", "rollback", "-y")
+
+    assert host.run(VERSION, "student") == "4.10.0"
+    assert (host.generations(), compiles(host), (site.root / "labrig.lock").read_text()) == before
+    assert (site.root / "labrig.id").read_text().split()[-1] in host.run("cat /opt/labrig/lib/owner.json")
+
+    # Its generations are pruned and removed whole, but for what somebody has added.
+    host.run("echo mine >/opt/labrig/generations/default/python-1/lib/notes")
+    site.settings(**settings, units_version="4.12.0", keep_generations=1)
+    site.deploy()
+    assert host.generations() == ["greeter-1", "python-3"]
+    site.run("labrig", "remove", "-y")
+    assert host.run("find /opt/labrig ! -type d") == "/opt/labrig/generations/default/python-1/lib/notes"
