@@ -20,7 +20,7 @@ def main_modules(package: str, files: Iterable[str]) -> list[str]:
     paths = [tuple(code[1].split("/")) for file in files if (code := _CODE.fullmatch(file))]
     packages = {path[:-1] for path in paths if path[-1] == "__init__"} - {()}
     plain = {_plain(package), _plain(re.sub(r"^py(thon)?-?|-py(thon)?$", "", package))}
-    if named := sorted(it for it in {*packages, *paths} if _plain("".join(it)) in plain):
+    if named := sorted(it for it in {*packages, *paths} if _plain("".join(it)) in plain and it[0][0] != "_"):
         return [".".join(named[0])]
 
     sizes: Counter[tuple[str, ...]] = Counter()

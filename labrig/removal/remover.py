@@ -84,7 +84,7 @@ class Remover:
         # A build can write in its own folder, so the name that it has left there is not simply believed.
         benches = [bench for bench in found["bench"] if _BENCH.fullmatch(bench)]
         removal.remove += (Item("files", path) for path in (*benches, *map(self._path, contents.outline())))
-        removal.paths += [*benches, *contents.ours, *(f"{folder}/" for folder in contents.shared)]
+        removal.paths += [*benches, *contents.in_order()]
         programs = [it for it in found["program"] if any(it.startswith(f"{path}/") for path in contents.ours)]
         services = services_in(self.system.machine.installation_at(self.root))
         removal.remove += (Item("service", f"labrig-{name}") for name in services if not self._has_moved_on(name))

@@ -101,6 +101,12 @@ class Contents:
         ours.sort(key=lambda path: (made[path], bool(_RECORD.fullmatch(path)), path.endswith("/.labrig-files")))
         return cls(ours, sorted(shared - {""}, reverse=True), others)
 
+    def in_order(self) -> list[str]:
+        """With each folder, ending in a slash, as soon as it may be empty. After a cut, its records would be gone."""
+        last = {folder: number for number, path in enumerate(self.ours) for folder in _folders_above([path])}
+        turns = [*enumerate(self.ours), *((last.get(folder, -1), f"{folder}/") for folder in self.shared)]
+        return [path for _, path in sorted(turns, key=lambda turn: turn[0])]
+
     def outline(self) -> list[str]:
         """`ours`, with a folder standing for its contents where all of them go, or all that its list names."""
         mixed = _folders_above(self.others)

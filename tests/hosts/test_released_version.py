@@ -1,5 +1,6 @@
 """A site and a host that the released labrig has made."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -12,21 +13,23 @@ VERSION = "/opt/labrig/bin/python -c 'import humanize; print(humanize.__version_
 
 
 @pytest.fixture
-def released(small_site, tmp_path):
+def released(site, host, tmp_path):
     """The same site, whose commands run the released code."""
     archive = subprocess.run(["git", "archive", RELEASE], cwd=REPOSITORY, capture_output=True, check=False)
     if archive.returncode:
         pytest.skip("this checkout lacks the release's commit")
     (tree := tmp_path / "release").mkdir()
     subprocess.run(["tar", "-x", "-C", tree], input=archive.stdout, check=True)
-    site = SiteFolder(small_site.root)
+    shutil.copytree(REPOSITORY / "tests/compatibility/small_site", site.root, dirs_exist_ok=True)
+    site.hosts(ws=host.variables())
+    site = SiteFolder(site.root)
     site.env["PYTHONPATH"] = str(tree)
     (site.root / "labrig.id").unlink()
     return site
 
 
-def test_they_deploy_verify_and_roll_back_with_nothing_rebuilt(released, small_site, host):
-    site, settings = small_site, {"stack": ["units", "doubler", "greeter"], "python_packages": ["idna"]}
+def test_they_deploy_verify_and_roll_back_with_nothing_rebuilt(released, site, host):
+    settings = {"stack": ["units", "greeter"], "python_packages": ["idna"]}
     for version in ("4.10.0", "4.11.0"):
         released.settings(**settings, units_version=version)
         released.deploy()

@@ -16,7 +16,6 @@ from tests.hosts.test_nvidia_under_apt import publish_nvidia_debs
 from tests.hosts.test_nvidia_under_dnf import publish, turn_into
 from tests.locking.proxy import PASSWORD as PROXY_PASSWORD
 from tests.locking.proxy import behind, proxying
-from tests.sites import SCRIPTS
 
 TOKEN = "Zk3mQ9vTx2LpW7ab"
 # Each has a part that no quoting or encoding for a URL would change.
@@ -128,19 +127,19 @@ def test_a_token_in_a_urls_path_or_query_reaches_nothing_that_is_kept_or_shown(s
     for name in ("pl41n-word", TOKEN):
         (depot.folder / name).symlink_to(".")
     first, second = (depot.publish(name, "1.0").name for name in ("first", "second"))
-    for name in ("humanize==4.11.0", "setuptools", "wheel", "packaging", "uv"):
+    uv = Catalogue.load(site.root).rows("uv")[0]["version"]
+    for name in ("humanize==4.11.0", "setuptools", "wheel", "packaging", f"uv=={uv}"):
         download(depot.folder / name.partition("=")[0], name)
-    host.run("install /dev/stdin /usr/local/bin/uv", stdin=(SCRIPTS / "uv").read_bytes())
     shutil.make_archive(depot.folder / "doubler", "zip", site.root, "doubler")
     (depot.folder / "tiny.bin").write_text("weights")
     shutil.copytree(Path(__file__).parent / "model_user", site.root, dirs_exist_ok=True)
     packages = [f"first @ {depot.url}/pl41n-word/first/{first}", f"second @ {depot.url}/second/{second}?key=s1gnature"]
     settings = {
-        "stack": ["units", "doubler", "model_user"],
+        "stack": ["units", "doubler", "model-user"],
         "python_packages": packages,
         "python_index_url": f"{depot.url}/{TOKEN}",
         "doubler_source": f"{depot.url}/{TOKEN}/doubler.zip",
-        "llama_cpp_models": [{"name": "tiny", "source": f"{depot.url}/{TOKEN}/tiny.bin?key=s1gnature"}],
+        "llama_cpp_models": [{"name": "tiny", "url": f"{depot.url}/{TOKEN}/tiny.bin?key=s1gnature"}],
     }
     site.settings(**settings)
 
