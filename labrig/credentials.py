@@ -61,7 +61,10 @@ def without_secrets(name: str, value: Any) -> Any:
         return {key: without_secrets(str(key), item) for key, item in value.items()}
     if isinstance(value, list):
         return [without_secrets(name, item) for item in value]
-    return redact(value) if isinstance(value, str) else value
+    if not isinstance(value, str):
+        return value
+    url_tokens.learn(value)
+    return redact(value)
 
 
 def redact_values(variables: Mapping[str, str]) -> dict[str, str]:

@@ -41,8 +41,9 @@ def masked(value: Any, *, is_requirement: bool = False) -> Any:
     return _URL.sub(mask, value)
 
 
-def learn(text: str, *, is_requirement: bool = False) -> None:
+def learn(text: str) -> None:
     """From now on, `hide` knows the tokens of a setting's value."""
+    is_requirement = bool(re.match(r"[\w.-]+(\[.*\])? *@", text))
     for url in _URL.finditer(text):
         for token in _tokens_in(url, is_requirement):
             before = url["host"] + url["path"][: url["path"].index(token)]

@@ -19,6 +19,7 @@ from pyinfra.operations import python
 from labrig.apply import dialling, internals, link
 from labrig.apply.campaign import Campaign
 from labrig.apply.fleet import Fleet, pyinfra_groups
+from labrig.credentials import without_secrets
 from labrig.errors import NO_HOST, ExitCode, InputError
 from labrig.output import console, records
 from labrig.output.results import show_results
@@ -126,6 +127,8 @@ def load_inventory(site_file: str, inventory: str | None) -> dict[str, Any]:
     internals.take_over_connecting(dialling.connect_all)
     internals.find_connectors_once()
     groups = pyinfra_groups(site, hosts)
+    if "debug-inventory" in options["operations"]:
+        groups["all"] = [(name, without_secrets("", data)) for name, data in groups["all"]]
     # pyinfra now has the chosen hosts alone. A group named after each pattern makes its own reading agree.
     selected = [name for name, _ in groups["all"]]
     return (

@@ -85,7 +85,7 @@ class SettingsReader:
             return self._converted[variable]
         typed = templating.render(variable, scope)
         for text in texts_in(typed):
-            url_tokens.learn(text, is_requirement=bool(re.match(r"[\w.-]+(\[.*\])? *@", text)))
+            url_tokens.learn(text)
         try:
             value = schema.convert(variable.name, typed, self.rules[name], variable.origin)
             value = self._meaning(name, value, f"{variable.origin}: {variable.name}")

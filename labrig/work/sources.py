@@ -30,14 +30,15 @@ class SourceRequest:
 
     @property
     def public(self) -> str:
-        """The location without the credentials in it, for plans and the lock."""
-        return without_credentials(self.location).partition("?")[0]
+        """The location without the credentials in it, for plans and logs."""
+        return str(masked(self.asked.get("location", "")))
 
     @property
     def asked(self) -> dict[str, str]:
-        """How the lock knows this request."""
-        query = self.location.partition("?")[2]  # it can choose the version, and hold a token too
-        entries = {"location": self.public, "ref": self.ref, "query": query and key_of(query)}
+        """How the lock knows this request, which masks any token in the location's path."""
+        location, _, query = without_credentials(self.location).partition("?")
+        # A query can choose the version, and hold a token too.
+        entries = {"location": location, "ref": self.ref, "query": query and key_of(query)}
         return {name: value for name, value in entries.items() if value}
 
 

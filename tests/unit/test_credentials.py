@@ -118,6 +118,8 @@ def test_the_listing_of_an_inventory_has_no_secret(folder):
     folder.hosts(ws=dict.fromkeys([*names, "llama_server_api_key"], "s3cret") | nested | {"ansible_user": "admin"})
     listed = folder.run("labrig", "inventory", "--list").stdout
     assert ("s3cret" in listed, "admin" in listed) == (False, True)
+    listed = "".join(folder.start("pyinfra", "inventory.py", "debug-inventory").communicate())
+    assert ("s3cret" in listed, "admin" in listed) == (False, True)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from labrig.cli.common import SiteOptions, checked_site, go_concurrent, print_js
 @click.command("verify")
 @site_options
 def command(options: SiteOptions, as_json: bool) -> NoReturn:
-    """Run every proof against what is live, as an ordinary user."""
+    """Run every proof against what is live, and check the installed files, as an ordinary user."""
     go_concurrent()
     from labrig.verify import report
     from labrig.verify.verification import Verification
