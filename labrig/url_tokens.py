@@ -16,7 +16,10 @@ HIDDEN = "..."
 _URL = re.compile(r"(?P<start>https?://(?:[^/\s]*@)?)(?P<host>[^/\s?#]+)(?P<path>[^\s?#]*)(?P<query>\?[^\s#]*)?")
 # Their paths name public projects, and they take a token in a header or a login.
 _PUBLIC = re.compile(r"(.+\.)?(github\.com|gitlab\.com|huggingface\.co|pytorch\.org|nvidia\.com|amd\.com|astral\.sh)")
-_RANDOM = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{12}|[A-Za-z\d]{16}|[\da-f]{8}(-[\da-f]{4}){3}")
+_RANDOM = re.compile(
+    r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z\d]{12}|[A-Za-z\d]{16}|[\da-f]{8}(-[\da-f]{4}){3}"
+    r"|^(?=.*[a-z])(?=.*[A-Z])[\w=~-]{16,}$"
+)
 _COMMIT = re.compile(r"[\da-f]{40}")
 
 _known: dict[str, str] = {}

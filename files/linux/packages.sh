@@ -107,7 +107,7 @@ running() {
     {
         find /proc -maxdepth 1 -name '[0-9]*' ! -name $$ -printf '%f %u\n' 2>/dev/null | while read -r pid user; do
             case $user in labrig | labrig-*) continue ;; esac
-            awk -v by="$pid $user" '$6 ~ /^\// { print "loaded", $6, by }' "/proc/$pid/maps" 2>/dev/null || true
+            timeout 10 awk -v by="$pid $user" '$6 ~ /^\// { print "loaded", $6, by }' "/proc/$pid/maps" 2>/dev/null || true
         done
         for package; do "${manager}_files" "$package" | sed "s|^|listed $package |"; done
     } | awk '$1 == "loaded" { sub("^/usr", "", $2); by[$2] = $3 " " $4; next }

@@ -18,7 +18,8 @@ system() {
     section build-account; getent passwd labrig
     # Clones of one disk can have the same id, and unrelated machines the same name.
     name=$(uname -n | tr -cd 'A-Za-z0-9.-')
-    identity=${name%%.*}-$(echo "$name" | cat - /etc/machine-id | sha256sum | cut -c 1-8)
+    name=${name%%.*}
+    identity=$name-$(echo "$name" | cat - /etc/machine-id | sha256sum | cut -c 1-8)
     section identity; echo "$identity"
 }
 

@@ -14,12 +14,12 @@ names_in() {
         ! -name __pycache__ ! -path '*/__pycache__/*.pyc' "$@" -print) | sed 's|^\./||'
 }
 
-# What the folder's list lacks. A generation from before the lists has only the date of its record to go by.
+# What the folder's list lacks. A generation from before the lists has only the change time of its record to go by.
 unlisted() {
     if [ -f "$1/$LIST" ]; then
         names_in "$1" | grep -vxFf "$1/$LIST"
     elif [ -f "$1/generation.json" ]; then
-        names_in "$1" ! -type d -newer generation.json
+        names_in "$1" ! -type d -newercc generation.json
     fi
 }
 
@@ -37,8 +37,8 @@ in_use() {
     for hold in generations/*/*/hold; do is_locked "$hold" && echo "in-use ${hold%/*}"; done
     for record in generations/*/*/generation.json; do
         # The name comes on standard input, or grep would find it in its own command line.
-        printf '%s\n' "$PWD/${record%/*}/" | grep -qsFf - /proc/[0-9]*/maps /proc/[0-9]*/cmdline /proc/[0-9]*/environ &&
-            echo "in-use ${record%/*}"
+        printf '%s\n' "$PWD/${record%/*}/" |
+            timeout 30 grep -qsFf - /proc/[0-9]*/maps /proc/[0-9]*/cmdline /proc/[0-9]*/environ && echo "in-use ${record%/*}"
     done
     find /proc -maxdepth 2 -name exe -printf '%l\n' | while IFS= read -r program; do
         case $program in "$PWD"/*) echo "program ${program#"$PWD"/}" ;; esac
@@ -59,10 +59,17 @@ root() {
 
 # Users' own virtual environments, each after its interpreter. A personal environment has a hold instead.
 environments() {
-    timeout 30 find "$HOME" /home /root /opt /srv /data -maxdepth 7 \
-        \( -name site-packages -o -name node_modules -o -name .git -o -name "*$newline*" -o -path "$1/*" \) -prune -o \
-        -name pyvenv.cfg -printf '%h\n' | sort -u | while IFS= read -r folder; do
-        [ -e "$folder/labrig-env.json" ] || printf 'venv %s\n' "$(realpath "$folder/bin/python" | head -n 1)|$folder"
+    {
+        timeout 30 find "$HOME" "$1" /home /root /opt /srv /data /scratch -maxdepth 7 \( -name site-packages -o \
+            -name node_modules -o -name .git -o -name "*$newline*" -o -path "$1/generations" -o -path "$1/toolkits" -o \
+            -path "$1/cache" -o -path "$1/work/*-????????????????" \) -prune -o -name pyvenv.cfg -printf '%h\n'
+        [ $? != 124 ] || echo unfinished
+    } | sort -u | while IFS= read -r folder; do
+        if [ "$folder" = unfinished ]; then
+            echo "venv $(realpath /usr/bin/python3)|that a longer search might find"
+        elif [ ! -e "$folder/labrig-env.json" ]; then
+            printf 'venv %s\n' "$(realpath "$folder/bin/python" | head -n 1)|$folder"
+        fi
     done
 }
 

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from proofs.harness import check, expect, options
@@ -39,11 +40,19 @@ class Result(NamedTuple):
     @property
     def excuse(self) -> str:
         """What the module needs that a proof cannot give it, and a user may have."""
-        if _GPU_IS_FULL.search(self.error) or (not options()["has_gpu"] and _NEEDS_A_GPU.search(self.error)):
+        # A folder can have any name, and a missing library says more than the words around it.
+        libraries = " ".join(_MISSING_LIBRARY.findall(self.error))
+        words = libraries or re.sub(r"\S*[/\\]\S*", "", self.error)
+        if _GPU_IS_FULL.search(words) or (not options()["has_gpu"] and _NEEDS_A_GPU.search(words)):
             return "a GPU"
-        if options().get("is_partial") and self.error.startswith("ModuleNotFoundError"):
+        if libraries:
+            return ""
+        pending = (re.split("[-_.]", name)[0] for name in options().get("pending", ()))
+        if self.error.startswith(("ModuleNotFoundError", "ImportError")) and any(it in words for it in pending):
             return "a library that is still to be compiled"
-        return "a display" if _NEEDS_A_DISPLAY.search(self.error) and not _MISSING_LIBRARY.search(self.error) else ""
+        if self.error.startswith(("OSError", "FileNotFoundError")) and str(Path.home()) in self.error:
+            return "a file in the user's home"
+        return "a display" if _NEEDS_A_DISPLAY.search(words) else ""
 
 
 def attempt(package: str, module: str) -> Result:

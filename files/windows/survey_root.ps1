@@ -54,7 +54,7 @@ function Show-File([string] $Name, [string] $File) {
             # A generation from before the lists has only the date of its record to go by.
             $folder, $time = [IO.Path]::GetDirectoryName($File), [IO.File]::GetLastWriteTimeUtc($File)
             if ([IO.File]::Exists("$folder\.labrig-files")) { return }
-            Show-Strangers "\\?\$folder" $parent '' { param($own, $it) $it -is [IO.DirectoryInfo] -or $it.LastWriteTimeUtc -le $time }
+            Show-Strangers "\\?\$folder" $parent '' { param($own, $it) $it -is [IO.DirectoryInfo] -or ($it.LastWriteTimeUtc -le $time -and $it.CreationTimeUtc -le $time) }
         }
     }
 }

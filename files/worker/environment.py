@@ -78,7 +78,7 @@ def _make(candidate: Candidate, left_out: dict[str, Json]) -> None:
     candidate.record["hashes"] = hashes.of_installed(request["hashes"], venvs.exactly_installed(venv))
     candidate.seal()
     if request["pending"] and (extras := candidate.record["parts"].get(_EXTRAS)):
-        extras["proof"] = extras["proof"] | {"options": extras["proof"]["options"] | {"is_partial": True}}
+        extras["proof"] = extras["proof"] | {"options": extras["proof"]["options"] | {"pending": request["pending"]}}
 
     def prove(name: str) -> None:
         if "checkout" in parts[name]:

@@ -22,7 +22,7 @@ from worker.storage import replace_text
 
 FORMAT = 1
 LARGEST = 4096
-_PATIENCE_SECONDS = 10
+_PATIENCE_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def all_of(root: Path, generation: str | None = None) -> Iterator[Hold]:
 
 
 def is_held(root: Path, generation: Path) -> bool:
-    """The holds of environments that have been deleted are released on the way."""
+    """By a hold, a shell or a process. The holds of environments that have been deleted are released on the way."""
     name = generation.relative_to(root / "generations").as_posix()
     free = threading.Event()
 
@@ -99,10 +99,10 @@ def is_held(root: Path, generation: Path) -> bool:
                 hold.release()
             else:
                 is_wanted = True
-        if not is_wanted:
+        if not is_wanted and not system.runs_from(generation):
             free.set()
 
-    # A file server that does not answer must not stop a deploy.
+    # A file server that does not answer, or a process that is stuck in a driver, must not stop a deploy.
     looking = threading.Thread(target=look, daemon=True)
     looking.start()
     looking.join(_PATIENCE_SECONDS)

@@ -56,6 +56,8 @@ def damage(folder: Path) -> list[str]:
     with suppress(StopIteration):  # a program's generation has no packages
         found |= {name: it.sha256 for name, it in differences(folder).items()}
     wrong = {name: digest for name, digest in found.items() if name not in accepted or accepted[name] != digest}
+    if not (folder / ACCEPTED).exists():  # nobody noted what its wheels list wrongly, so only the dates can tell
+        wrong = {name: digest for name, digest in wrong.items() if not digest or _came_later(folder, name)}
     wrong |= dict.fromkeys(missing)
     return [f"{name} {'has changed' if digest else 'is missing'}" for name, digest in sorted(wrong.items())]
 
@@ -69,14 +71,19 @@ def write_list(folder: Path) -> None:
 
 
 def provide_list(folder: Path) -> None:
-    """For a generation from before the lists: what its packages list, and all else that is no newer than its record."""
+    """For a generation from before the lists: what its packages list, and all else that was there before its record."""
     if (folder / made.LIST).exists() or not (record := read_json(folder / RECORD)):
         return
-    proved = (folder / RECORD).stat().st_mtime_ns
-    names = set(_recorded(folder, record))
-    names |= {name for name in made.names_in(folder) if (folder / name).lstat().st_mtime_ns <= proved}
+    recorded = set(_recorded(folder, record))
+    names = {name for name in made.names_in(folder) if name in recorded or not _came_later(folder, name)}
     names |= {parent.as_posix() for name in names for parent in Path(name).parents[:-1]}
     made.write(folder, names)
+
+
+def _came_later(folder: Path, name: str) -> bool:
+    """Than the generation's record. A file that is moved or copied in can keep its date, but not its change time."""
+    own, record = (folder / name).lstat(), (folder / RECORD).stat()
+    return max(own.st_mtime_ns, own.st_ctime_ns) > max(record.st_mtime_ns, record.st_ctime_ns)
 
 
 def _recorded(folder: Path, record: Json) -> Iterator[str]:

@@ -51,7 +51,7 @@ def _is_in_use(root: Path, folder: Path) -> bool:
     if f"{folder.parent.name}/{folder.name}" in served:
         return True
     is_locked = (folder / HOLD).exists() and system.is_locked(folder / HOLD)
-    return is_locked or system.runs_from(folder) or holds.is_held(root, folder)
+    return is_locked or holds.is_held(root, folder)
 
 
 def _by_worth(root: Path, environment: str, slot: str) -> list[Path]:

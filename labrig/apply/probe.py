@@ -52,7 +52,8 @@ def probe(host: Host, catalogue: Catalogue, where: set[str]) -> Machine:
     if "\n@@sudo-refused\n" in output:
         host.connector_data[link.SUDO_REFUSED] = True
     machine = parse_probe(output if "@@end" in output else "\n".join(everything))
-    return replace(machine, is_controller=isinstance(host.connector, LocalConnector) or _is_this_machine(machine))
+    is_controller = isinstance(host.connector, LocalConnector) or _is_this_machine(machine)
+    return replace(machine, inventory_name=host.name, is_controller=is_controller)
 
 
 def for_linux(become: bool | None, catalogue: Catalogue, where: set[str]) -> tuple[str, str]:

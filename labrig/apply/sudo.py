@@ -25,13 +25,15 @@ _FLAGS = {"_use_sudo_login": "-i", "_preserve_sudo_env": "-E"}
 class Call:
     """One run of a command: its `line`, what is sent to it, and what of its output is sudo's."""
 
-    def __init__(self, host: Host, command: Any, arguments: Mapping[str, Any], *, has_input: bool) -> None:
+    def __init__(
+        self, host: Host, command: Any, arguments: Mapping[str, Any], *, has_input: bool, terminal: bool = False
+    ) -> None:
         """`arguments` are pyinfra's."""
         uses_sudo = arguments.get("_sudo")
         password = arguments.get("_sudo_password") or host.connector_data.get("prompted_sudo_password")
         self.password: str | None = password if uses_sudo else None
         self.has_started: AsyncResult = AsyncResult()
-        self._prompts = 0
+        self._prompts, self._is_echoed = 0, terminal
 
         own = {**arguments, "_sudo": uses_sudo and not password, "_sudo_password": None}
         inner = make_unix_command_for_host(host.state, host, command, **own)
@@ -61,7 +63,7 @@ class Call:
         # After a second prompt the input ends, so that a wrong password is one failed try. Three lock an account.
         if _STARTED in line or self._prompts > 1:
             self.has_started.set(_STARTED in line)
-        is_echo = line.rstrip("\r") == self.password  # from a terminal
+        is_echo = self._is_echoed and line.rstrip("\r") == self.password
         is_dialogue = _STARTED in line or _PROMPT in line or _REST_OF_PROMPT.fullmatch(line)
         return bool(is_echo or is_dialogue or SUDO_WARNING.match(line))
 

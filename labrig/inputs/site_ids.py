@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import secrets
 from collections.abc import Iterable
@@ -28,6 +29,9 @@ class SiteIds:
         self._path = site / FILE
         self.recognised: set[str] = set()
         self.all = self._read()
+
+    def can_settle(self) -> bool:
+        return bool(self.all) or os.access(self._path.parent, os.W_OK)
 
     def settle(self) -> str:
         """The id for a new root. Raises OSError if the site has none and cannot be written."""

@@ -12,6 +12,7 @@ from labrig.locking.environments import Environment, Resolved
 from labrig.plan.locked_packages import locked_versions
 from labrig.plan.model import HELD
 from labrig.site.site import Site
+from labrig.url_tokens import masked
 
 KINDS = ("component", "source", "package", "files")
 
@@ -85,7 +86,7 @@ def _held(site: Site, lock: Lock, environment: Environment) -> Iterator[tuple[st
     sources |= {name: [tree.source for tree in it.trees] for name, it in environment.checkouts.items()}
     for name, places in sources.items():
         own = site.tasks.components[name].source(stack.context.settings, site.catalogue)
-        for asked in filter(None, [own.asked if own else None, *(it.asked for it in places)]):
+        for asked in filter(None, [masked(own.asked) if own else None, *(it.asked for it in places)]):
             for chosen in lock.chosen(SOURCE, asked)[:1]:
                 place = " at ".join(filter(None, [asked["location"], asked.get("ref")]))
                 yield "source", f"{name} from {place}", chosen.get("commit") or chosen["sha256"]

@@ -110,6 +110,7 @@ class Machine:
     windows: WindowsState | None = None
     boot_id: str = ""
     identity: str = ""
+    inventory_name: str = ""
     is_controller: bool = False
     described: bool = False
 
@@ -127,6 +128,9 @@ class Machine:
         """Whether another machine has this root. On a local disk, such a record means a clone or a new name."""
         installation = self.installation_at(root)
         if installation.owner.get("machine", self.identity) == self.identity:
+            return False
+        # Every machine that provisions itself is `localhost`. Any other name stands for one machine.
+        if installation.owner["host"] == self.inventory_name and not self.is_controller:
             return False
         return not (installation.owner["is_local"] and installation.is_local)
 

@@ -48,7 +48,11 @@ class Claimant:
     settings_of: Callable[[str], Settings | None]
     signature: Mapping[str, str] | None = None
 
-    def check(self, system: System, root: str, *, changes_nothing: bool = False) -> None:
+    def is_a_visitor(self, installation: Installation) -> bool:
+        """A site without an id that shows no sign of being a clone. It may look at the root, and change nothing."""
+        return bool(installation.owner) and not self.ids.all and not self._has_locked(installation)
+
+    def check(self, system: System, root: str) -> None:
         machine = system.machine
         installation = machine.installation_at(root)
         if not (owner := installation.owner) or machine.account.is_onlooker:
@@ -61,7 +65,7 @@ class Claimant:
                 "give each host its own install_root, such as one that ends in {{ inventory_hostname }}; "
                 f"if this machine has replaced that one, delete {record}",
             )
-        if not self.ids.all and (changes_nothing or self._has_locked(installation)):
+        if not self.ids.all and self._has_locked(installation):
             self.ids.recognised.add(owner["site"])
         elif owner["site"] not in self.ids.all:
             raise Refusal(
@@ -101,7 +105,7 @@ class Claimant:
         machine, installation = system.machine, system.machine.installation_at(root)
         owner = installation.owner
         is_current = owner.get("machine") == machine.identity and owner["host"] == self.host
-        if not self.signature or is_current or self._other_name(system, root):
+        if not self.signature or not self.ids.can_settle() or is_current or self._other_name(system, root):
             return None
         record = {"format": _FORMAT, "host": self.host, "machine": machine.identity, "is_local": installation.is_local}
         record |= self.signature

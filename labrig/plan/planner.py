@@ -222,7 +222,10 @@ def _check_owner(plan: HostPlan, context: Context, *, has_stack: bool) -> None:
     system, root = context.system, context.root
     if not (claimant := context.stock.claimant) or context.machine.account.is_onlooker:
         return
-    claimant.check(system, root, changes_nothing=not plan.steps)
+    if not plan.steps and claimant.is_a_visitor(context.installation):
+        plan.pins = []  # or its lock would make it pass for a clone next time
+        return
+    claimant.check(system, root)
     claimant.check_names(system, root, context.settings)
     plan.problems += claimant.former_roots(system, root)
     may_write = context.installation.writable or context.machine.account.administrator

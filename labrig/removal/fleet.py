@@ -57,7 +57,7 @@ class Clearance(Fleet):
         if installation:
             installation.check_trusted(root)
             check_formats(Installation(owner=installation.owner))
-            self.claimant(host.name).check(system, root, changes_nothing=self._force)
+            self.claimant(host.name).check(system, root)
         if installation and installation.files and not (installation.writable or machine.account.administrator):
             message = f"{root} is not writable, and labrig has no administrator rights here"
             raise Refusal("root-not-writable", message, "log in as an administrator, or set ansible_become: true")

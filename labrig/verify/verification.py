@@ -150,11 +150,13 @@ class Verification:
         inspection = Inspection(site, connection, system, own.root, generation)
         is_slot = own.installation.live.get((subject.environment, subject.component)) is generation
         files = inspection.check_files() if is_slot else []
-        if generation.parts[subject.component]["proof"]:
-            return [*_run_proof(own, subject), *files]
-        stacks = own.outcome.plan.stacks if own.outcome.plan and subject.component == EXTRAS else []
-        planned = [imports_proof(stack.context) for stack in stacks if stack.name == subject.environment]
-        return [*(check for proof in planned for check in inspection.prove(EXTRAS, proof)), *files]
+        # The settings may name other modules by now, and an older generation has no such proof at all.
+        for stack in own.outcome.plan.stacks if own.outcome.plan and subject.component == EXTRAS else ():
+            if stack.name == subject.environment:
+                proof = imports_proof(stack.context)
+                proof["options"]["pending"] = generation.pending
+                return inspection.prove(EXTRAS, proof)
+        return [*(_run_proof(own, subject) if generation.parts[subject.component]["proof"] else ()), *files]
 
 
 def _run_proof(own: HostVerification, subject: Subject) -> list[Check]:

@@ -38,6 +38,10 @@ def test_a_second_site_is_refused_and_a_clone_is_not(site, host, tmp_path):
         assert codes(other.json(command, "-y", expect=1)["ws"]) == ["root-of-another-site"]
     (other.root / "labrig.id").unlink()
     assert "belongs to another site" in other.deploy(expect=1)
+    other.settings(stack=[], **six("1.16.0"))
+    other.deploy()  # it asks for what is there
+    other.settings(stack=[], python_packages=["idna"])
+    assert "belongs to another site" in other.deploy(expect=1)
     assert version(host) == "1.16.0"
 
     clone.settings(stack=[], **six("1.17.0"))
@@ -69,6 +73,8 @@ def test_hosts_that_share_a_home_folder_get_a_root_each(site, boot, tmp_path):
     assert {name: version(hosts[name], plan["install_root"]) for name, plan in plans.items()} == wanted
 
     (first,) = (name for name, plan in plans.items() if plan["install_root"].endswith("/labrig"))
+    hosts[first].run("hostname renamed")
+    assert site.json("plan", "--limit", first)[first]["install_root"] == plans[first]["install_root"]
     refused = site.json("plan", "--data", "install_root=~/.local/share/labrig", expect=1)
     assert [name for name, plan in refused.items() if "root-of-another-machine" not in codes(plan)] == [first]
 

@@ -5,10 +5,11 @@ import subprocess
 
 import pytest
 
-from tests.hosts.helpers import compiles
+from tests.hosts.helpers import compiles, write_wheel
 from tests.sites import REPOSITORY, SiteFolder
 
 RELEASE = "8a777e4"
+WHEEL = "careless-1.0-py3-none-any.whl"
 VERSION = "/opt/labrig/bin/python -c 'import humanize; print(humanize.__version__)'"
 
 
@@ -29,7 +30,8 @@ def released(site, host, tmp_path):
 
 
 def test_they_deploy_verify_and_roll_back_with_nothing_rebuilt(released, site, host):
-    settings = {"stack": ["units", "greeter"], "python_packages": ["idna"]}
+    write_wheel(site.root / "wheels", "careless", {"careless.py": ""}, wrongly_listed=["careless.py"])
+    settings = {"stack": ["units", "greeter"], "python_packages": ["idna", "careless"], "wheelhouse": "wheels"}
     for version in ("4.10.0", "4.11.0"):
         released.settings(**settings, units_version=version)
         released.deploy()
@@ -38,7 +40,8 @@ def test_they_deploy_verify_and_roll_back_with_nothing_rebuilt(released, site, h
 
     assert site.json("plan")["ws"]["status"] == "ok"
     assert {"files", "import"} <= {check["name"] for check in site.json("verify")["ws"]["checks"]}
-    assert not site.json("remove", "--dry")["ws"]["keep"]
+    assert [it["name"] for it in site.json("remove", "--dry")["ws"]["keep"]] == ["/opt/labrig/wheelhouse/" + WHEEL]
+    host.run("touch -d 2020-01-01 /opt/labrig/generations/default/python-1/lib/notes")
     site.deploy()
     site.run("labrig", "verify")
     site.run("labrig", "rollback", "-y")
@@ -48,7 +51,6 @@ def test_they_deploy_verify_and_roll_back_with_nothing_rebuilt(released, site, h
     assert (site.root / "labrig.id").read_text().split()[-1] in host.run("cat /opt/labrig/lib/owner.json")
 
     # Its generations are pruned and removed whole, but for what somebody has added.
-    host.run("echo mine >/opt/labrig/generations/default/python-1/lib/notes")
     site.settings(**settings, units_version="4.12.0", keep_generations=1)
     site.deploy()
     assert host.generations() == ["greeter-1", "python-3"]

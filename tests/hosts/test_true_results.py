@@ -41,9 +41,10 @@ def test_only_a_package_that_is_broken_blocks_a_deploy(site, host):
     write_wheel(wheels, "desktop", {"desktop.py": "import os; os.environ['DISPLAY']"})
     write_wheel(wheels, "kernels", {"kernels.py": "import ctypes; ctypes.CDLL('libcuda.so.1')"})
     write_wheel(wheels, "modest", {"modest.py": "import os; assert os.geteuid()"}, wrongly_listed=["modest.py"])
-    write_wheel(wheels, "broken", {"space/inner/__init__.py": "raise RuntimeError('no good')"})
+    write_wheel(wheels, "broken", {"space/inner/__init__.py": "raise RuntimeError('no good in /srv/gpu/display')"})
+    write_wheel(wheels, "login", {"login.py": "import os; open(os.path.expanduser('~/.login.json'))"})
     write_wheel(wheels, "crash", {"crash.py": "import os; os.abort()"})
-    good = ["stray", "desktop", "kernels", "modest", "six; os_name == 'nt'"]
+    good = ["stray", "desktop", "kernels", "modest", "login", "six; os_name == 'nt'"]
     site.settings(stack=[], wheelhouse="wheels", python_packages=[*good, "broken", "crash"])
 
     said = site.deploy(expect=1)
@@ -52,9 +53,9 @@ def test_only_a_package_that_is_broken_blocks_a_deploy(site, host):
     site.settings(stack=[], wheelhouse="wheels", python_packages=[*good, "broken"], python_imports={"broken": []})
     site.deploy()
     (check,) = (it for it in site.json("verify")["ws"]["checks"] if it["name"] == "import")
-    assert (
-        check["message"] == "real, desktop (up to its need for a display), kernels (up to its need for a GPU), modest"
-    )
+    assert re.findall("need for ([^)]*)", check["message"]) == ["a display", "a GPU", "a file in the user's home"]
+    site.settings(stack=[], wheelhouse="wheels", python_packages=[*good, "broken"])
+    assert "no good" in str(site.json("verify", expect=1))
 
 
 def test_damage_inside_a_package_is_found_and_repaired_whatever_the_cache_holds(site, host):

@@ -65,6 +65,7 @@ def test_the_key_of_a_hold_which_all_can_read_tells_nothing_of_a_secret(folder, 
     ("url", "is_hidden"),
     [
         ("https://files.example/Zk3mQ9vTx2LpW7ab/team/tool.zip", True),
+        ("https://files.example/aB-cD_eF3gH-iJkL_mN4/team/", True),
         ("https://files.example/t/word/tool.zip", True),
         ("https://files.example/0b9c1d52-7f3e-4a61-9d20-5c8e7a14f6b3/simple", True),
         ("https://files.example/releases/v1.2.3-windows.post4/tool.zip", False),
@@ -118,7 +119,8 @@ def test_the_listing_of_an_inventory_has_no_secret(folder):
     folder.hosts(ws=dict.fromkeys([*names, "llama_server_api_key"], "s3cret") | nested | {"ansible_user": "admin"})
     listed = folder.run("labrig", "inventory", "--list").stdout
     assert ("s3cret" in listed, "admin" in listed) == (False, True)
-    listed = "".join(folder.start("pyinfra", "inventory.py", "debug-inventory").communicate())
+    folder.hosts(ws=dict.fromkeys([*names, "ansible_become_password"], "s3cret") | {"ansible_user": "admin"})
+    listed = folder.run("pyinfra", "inventory.py", "debug-inventory").stderr
     assert ("s3cret" in listed, "admin" in listed) == (False, True)
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from worker.storage import replace_text, template
 
 UNITS = Path("/etc/systemd/system")
-_UNASSIGNED = range(288, 308)
+_UNASSIGNED = (*range(288, 308), 26, 28, 30, 32, 34, 36, 40)
 _PROXIES = ("/usr/lib/systemd/systemd-socket-proxyd", "/lib/systemd/systemd-socket-proxyd")
 
 
@@ -49,10 +49,12 @@ class KeptPort:
 
 
 def free_private_port() -> int:
-    for port in _UNASSIGNED:
+    """Hosts with rootless containers often open the ports from 80 to their users."""
+    first_open = int(Path("/proc/sys/net/ipv4/ip_unprivileged_port_start").read_text(encoding="ascii"))
+    for port in [it for it in _UNASSIGNED if it < first_open] or _UNASSIGNED:
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
             return port
-    raise OSError(f"none of the ports {_UNASSIGNED[0]} to {_UNASSIGNED[-1]} is free")
+    raise OSError("none of the low ports that labrig uses is free")
 
 
 def systemctl(*arguments: str) -> None:

@@ -91,8 +91,8 @@ class Connector(BaseConnector):
         arguments: Mapping[str, Any],
     ) -> tuple[int, CommandOutput]:
         for_sh = {name: value for name, value in arguments.items() if name not in _CONTROLS}
-        call = sudo.Call(self.host, command, for_sh, has_input=blocks is not None)
         terminal, lines = bool(arguments.get("_get_pty")), []
+        call = sudo.Call(self.host, command, for_sh, has_input=blocks is not None, terminal=terminal)
 
         def hear(line: OutputLine) -> None:
             if not call.takes(line.line):
