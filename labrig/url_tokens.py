@@ -48,6 +48,8 @@ def learn(text: str) -> None:
     """From now on, `hide` knows the tokens of a setting's value."""
     is_requirement = bool(re.match(r"[\w.-]+(\[.*\])? *@", text))
     for url in _URL.finditer(text):
+        if url["query"]:
+            _known[url["path"] + url["query"]] = f"{url['path']}?{HIDDEN}"
         for token in _tokens_in(url, is_requirement):
             before = url["host"] + url["path"][: url["path"].index(token)]
             _known.update({before + it: before + HIDDEN for it in (token, unquote(token), quote(token, "/%"))})

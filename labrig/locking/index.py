@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from packaging.requirements import Requirement
 from uv import find_uv_bin
 
+from labrig import url_tokens
 from labrig.apply.parcels import scratch
 from labrig.errors import HostError
 from labrig.inputs.lock import Hashes
@@ -180,7 +181,9 @@ class Indexes:
 
     def _env(self, alone: str | None) -> dict[str, str]:
         env = controller_env(os.environ, dict(self.proxy))
-        env |= {"UV_SYSTEM_CERTS": "1", "UV_PYTHON_DOWNLOADS": "never", "NO_COLOR": "1"}
+        env |= {"UV_SYSTEM_CERTS": "1", "UV_PYTHON_DOWNLOADS": "never", "NO_COLOR": "1", "UV_NO_WRAP": "1"}
+        if url_tokens.known():  # uv's usual cache has each URL, and other accounts can read it
+            env["UV_CACHE_DIR"] = str(scratch() / "uv")
         if index := alone or self.default:
             env["UV_DEFAULT_INDEX"] = index
         return env | ({"UV_NO_CONFIG": "1"} | dict.fromkeys(_INDEX_VARIABLES, "") if alone else {})
