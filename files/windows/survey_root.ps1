@@ -43,7 +43,7 @@ function Show-File([string] $Name, [string] $File) {
         '^holds/([^/+]+)\+([^/+]+)\+shell-' {
             # The shell that was activated had started before it wrote this note.
             $generation, $time = "generations/$($Matches[1])/$($Matches[2])", [IO.File]::GetLastWriteTime($File)
-            $shells = try { Get-Process cmd, powershell, pwsh -ErrorAction Ignore | Where-Object { $_.StartTime -and $_.StartTime -lt $time } } catch { }
+            $shells = try { [Diagnostics.Process]::GetProcesses() | Where-Object { $_.ProcessName -in 'cmd', 'powershell', 'pwsh' -and $_.StartTime -and $_.StartTime -lt $time } } catch { }
             if ($shells) { "in-use $generation" }
         }
         '^(generations/[^/]+/[^/]+|python/[^/]+|toolkits/[^/]+/venv|logs|wheelhouse)/\.labrig-files$' {

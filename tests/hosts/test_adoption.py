@@ -96,6 +96,9 @@ def test_an_install_is_adopted_repaired_and_given_back(small_site, host, change)
     small_site.run("labrig", "remove", "-y")
     assert host.run(START, "student") == "4.11.0 True set"
     host.run(f"{PYTHON} '{HOME}/venv/labrig-backup/restore.py'", "student")
+    # What the updater had installed, and what the owner had edited.
+    assert len(host.run(f"ls -d '{HOME}'/venv/labrig-backup/changed-*/humanize").splitlines()) == 2
+    host.run(f"rm -r '{HOME}'/venv/labrig-backup/changed-* && rmdir '{HOME}/venv/labrig-backup'")
     assert contents(host, HOME) == before
 
 

@@ -97,7 +97,7 @@ def test_a_tree_from_may_2024_builds_and_is_proved_by_its_tokens(host, site, tmp
 
     site.deploy()
 
-    (check,) = site.json("verify")["ws"]["checks"]
+    check, _ = site.json("verify")["ws"]["checks"]
     assert check["passed"]
     assert "proved by generating tokens alone" in check["message"]
     assert {"llama-server", "llama-cli", "llama-quantize"} <= set(host.run("ls /opt/labrig/bin").split())

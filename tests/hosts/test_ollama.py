@@ -47,7 +47,8 @@ def real_archive():
 
 
 def checks(site, host="ws"):
-    return {it["kernel"] for it in site.json("verify")[host]["checks"] if it["component"] == "ollama" and it["passed"]}
+    own = [it for it in site.json("verify")[host]["checks"] if it["component"] == "ollama" and it["name"] != "files"]
+    return {it["kernel"] for it in own if it["passed"]}
 
 
 def test_it_is_installed_from_the_sites_archive_and_serves(site, host, real_archive):

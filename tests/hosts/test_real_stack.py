@@ -109,7 +109,7 @@ def test_a_fresh_clone_provisions_its_own_machine(boot, shared_cache, repository
     host.run("cd labrig && python3 bootstrap.py deploy -y", "admin")
 
     assert_proved(json.loads(host.run("cd labrig && .venv/bin/labrig verify --json", "admin"))["hosts"]["localhost"])
-    assert host.run("cd labrig && git status --short", "admin") == "?? labrig.lock"
+    assert host.run("cd labrig && git status --short", "admin") == "?? labrig.id\n?? labrig.lock"
 
 
 def test_an_offline_host_with_its_own_torch(boot, shared_cache, site):

@@ -4,7 +4,6 @@ from tests.hosts.helpers import NO_NETWORK, compiles
 
 VERSION = "/opt/labrig/bin/python -c 'import humanize; print(humanize.__version__)'"
 GREET = "/opt/labrig/bin/greet"
-KEPT = "ls /opt/labrig/generations/default"
 
 
 def moves(host):
@@ -19,7 +18,7 @@ def test_rollback_restores_the_earlier_stack_and_holds_it(small_site, host):
     small_site.deploy()
     host.run(f"rm -r {host.live('python')}/lib/*/site-packages/humanize")
     small_site.deploy()
-    assert host.run(KEPT).split() == ["greeter-1", "python-1", "python-3"]
+    assert host.generations() == ["greeter-1", "python-1", "python-3"]
     host.run(f"{NO_NETWORK}; rm -r /opt/labrig/cache/uv /opt/labrig/cache/builds")
 
     expected = [(None, "default/greeter-1"), ("default/python-3", "default/python-1")]
@@ -56,8 +55,9 @@ def test_rollback_restores_the_earlier_stack_and_holds_it(small_site, host):
 
 def test_only_the_last_change_is_undone_and_never_to_damage(small_site, host):
     small_site.deploy()
-    host.run("touch -d yesterday /opt/labrig/jobs/* /opt/labrig/lib/kit-earlier.zip")
-    first = host.run("ls -d /opt/labrig/jobs/*greeter* /opt/labrig/cache/builds/* /opt/labrig/lib/kit-e*r.zip").split()
+    kit = "/opt/labrig/lib/kit-0123456789abcdef.zip"
+    host.run(f"touch -d yesterday /opt/labrig/jobs/* {kit}")
+    first = host.run(f"ls -d /opt/labrig/jobs/*greeter* /opt/labrig/cache/builds/* {kit}").split()
     for greeting in ("hello,", "hello!"):
         settings = {"stack": ["units", "greeter"], "greeter_options": {"GREETING": greeting}}
         small_site.settings(**settings)
@@ -68,9 +68,13 @@ def test_only_the_last_change_is_undone_and_never_to_damage(small_site, host):
     small_site.deploy()
     earlier = "/opt/labrig/generations/default/python-1"
 
-    host.run(f"mv {earlier}/lib/*/site-packages/humanize/number.py /tmp")  # too deep for the probe
+    # Neither of these shows in the probe.
+    file = f"{earlier}/lib/python3.13/site-packages/humanize/number.py"
+    host.run(f"cp -p {file} /tmp; echo >>{file}; touch -r /tmp/number.py {file}")
+    assert "number.py has changed" in small_site.run("labrig", "rollback", "-y", expect=1).stderr
+    host.run(f"cp -p /tmp/number.py {file}; chmod 700 {earlier}/lib/*/site-packages/humanize")
     assert "no longer passes its proof" in small_site.run("labrig", "rollback", "-y", expect=1).stderr
-    host.run(f"mv /tmp/number.py {earlier}/lib/*/site-packages/humanize; touch {earlier}/bin/more")
+    host.run(f"chmod 755 {earlier}/lib/*/site-packages/humanize; touch {earlier}/bin/more")
     assert small_site.json("rollback", "-y", expect=1)["ws"]["problems"][0]["code"] == "earlier-damaged"
     assert host.run(f"{VERSION}; rm {earlier}/bin/more") == "4.12.0"
 

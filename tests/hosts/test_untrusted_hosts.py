@@ -26,7 +26,7 @@ def test_login_scripts_change_nothing_and_bad_output_fails_one_host(site, host):
 
     live = "/home/student/.local/share/labrig/live/default/python"
     for name, content, message in (
-        (live, "../../../../../etc\n", "has the line '../../../../../etc'"),
+        (live, "default/python-1/../../etc\n", "has the line 'default/python-1/../../etc'"),
         ("/home/student/.bashrc", "exec yes", "more than"),
         ("/home/student/.bashrc", r"printf '\033[2Jthis account is closed'; exit", "| this account is closed"),
     ):

@@ -4,6 +4,7 @@ import hashlib
 
 from labrig.resources import FILES
 
+KEY, GENERATION = "0123456789abcdef", "generations/default/python-1"
 LAUNCHERS = "bin/python.cmd bin/powershell/python.ps1 envs/old/bin/powershell/python.ps1"
 ARRANGE = r"""
 $path = [Environment]::GetEnvironmentVariable('Path', 'Machine')
@@ -26,11 +27,13 @@ def test_a_pc_is_cleared(pc_site, pc):
     launcher = hashlib.sha256(b"\n").hexdigest()
     pc.run(
         "cd /C: && mkdir -p ProgramData/chocolatey/lib/{theirs,old} lr0a1b2c 'Program Files/labrig/installers' && "
-        "mkdir -p labrig/{bin,lib,models,live/default,work/a,work/b,generations/default/python-1} && cd labrig && "
+        f"mkdir -p labrig && cd labrig && mkdir -p bin lib models live/default work/a-{KEY} work/b-{KEY} work/own && "
+        f"mkdir -p {GENERATION}/Lib/a && echo | tee {GENERATION}/{{hold,Lib/a/ours,Lib/a/mine}} work/own/bench && "
+        f"printf '%s\\n' .labrig-files hold Lib Lib/a Lib/a/ours >{GENERATION}/.labrig-files && "
         "mkdir -p bin/powershell envs/old/bin/powershell && "
-        f"echo | tee lib/kit-0.zip {LAUNCHERS} bin/mine.cmd generations/default/python-1/hold && "
+        f"echo | tee lib/kit-{KEY}.zip {LAUNCHERS} bin/mine.cmd && "
         f"printf '{launcher}  %s\\n' {LAUNCHERS} >live/default/.launchers && "
-        r"printf %s 'C:\lr0a1b2c' >work/a/bench && printf %s 'C:\rig' >work/b/bench && "
+        rf"printf %s 'C:\lr0a1b2c' >work/a-{KEY}/bench && printf %s 'C:\rig' >work/b-{KEY}/bench && "
         "chown -R admin: . ../lr0a1b2c ../ProgramData/chocolatey '../Program Files/labrig'"
     )
     installs = [call("install_package.ps1", f"{package} '[]'") for package in ("ninja", "theirs")]
@@ -40,6 +43,7 @@ def test_a_pc_is_cleared(pc_site, pc):
 
     assert {item["name"] for item in report["by_hand"]} == {"cuda", "old"}
     assert [arguments[1] for arguments in pc.calls("choco") if arguments[0] == "uninstall"] == ["ninja"]
-    assert pc.run("cd /C:/labrig && find . | sort").split() == [".", "./bin", "./bin/mine.cmd", "./models"]
+    left = pc.run("cd /C:/labrig && find * -type f -o -empty | sort").split()
+    assert left == ["bin/mine.cmd", f"{GENERATION}/Lib/a/mine", "models", "work/own/bench"]
     assert not pc.succeeds("ls -d /C:/lr0a1b2c || ls -d '/C:/Program Files/labrig'")
     assert pc.powershell(INSPECT).split() == ["True", "0", "False"]

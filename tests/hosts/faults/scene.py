@@ -194,7 +194,7 @@ class Scene:
 
     def has_converged(self):
         assert self._releases_in_use() == [self.release] * 2
-        unproved = f"for it in {ROOT}/generations/*/*; do [ -e $it/generation.json ] || echo $it; done"
+        unproved = f"for it in {ROOT}/generations/*/*; do [ -e $it/generation.json -o -e $it/pruned ] || echo $it; done"
         assert self.host.run(" && ".join([*self._tools, "dpkg --audit", unproved])) == ""
         for tool in self._tools:
             assert f"installed {tool}" in self.host.run("cat /var/lib/labrig/added").splitlines()
