@@ -24,7 +24,7 @@ def pointed_at(root: Path, pointer: str) -> str | None:
 
 def live(root: Path, environment: str) -> dict[str, Path]:
     """The folder of each slot's live generation."""
-    slots = sorted(path.name for path in (root / "live" / environment).glob("*"))
+    slots = sorted(path.name for path in (root / "live" / environment).glob("[!.]*") if path.is_file())
     return {slot: root / "generations" / name for slot in slots if (name := pointed_at(root, f"{environment}/{slot}"))}
 
 

@@ -178,4 +178,6 @@ def test_a_portable_install_on_windows(pc_site, pc, tmp_path):
     assert contents(pc, PORTABLE, "python_embeded") == users_own
 
     pc.cmd(rf"{python} python_embeded\labrig-backup\restore.py")
+    backup = f"'{PORTABLE}/python_embeded/labrig-backup'"
+    pc.run(f"ls {backup}/changed-*/humanize && rm -r {backup}/changed-* && rmdir {backup}")
     assert contents(pc, PORTABLE) == before

@@ -64,11 +64,34 @@ def test_a_switch_with_files_in_use_and_drift(pc_site, pc):
 
     pc.run(f"rm -r {pc.live('python')}/Lib/site-packages/humanize /C:/labrig/bin/powershell/python.ps1")
     assert "humanize is missing" in pc_site.deploy()
-    assert pc.run("ls /C:/labrig/generations/default") == "python-3"
+    assert pc.run("cd /C:/labrig/generations/default && ls */generation.json") == "python-3/generation.json"
     assert pc.cmd(VERSION) == "4.12.0"
 
     pc.run("chmod o+w /C:/labrig")
     assert pc_site.json("plan", expect=1)["pc"]["problems"][0]["code"] == "root-unprotected"
+
+
+@pytest.mark.slow
+def test_an_activation_keeps_its_generation_and_a_recorded_path_outlasts_pruning(pc_site, pc):
+    def deploy(version):
+        pc_site.settings(stack=["units"], keep_generations=1, units_version=version)
+        pc_site.deploy()
+
+    deploy("4.9.0")
+    pc.cmd(r"C:\labrig\bin\activate.cmd")
+    deploy("4.10.0")
+    pc.powershell(r"& C:\labrig\bin\activate.ps1")
+    deploy("4.11.0")
+    recorded = pc.cmd(r'C:\labrig\bin\python -c "import sys; print(sys.executable)"')
+    deploy("4.12.0")
+
+    kept = pc.run("cd /C:/labrig/generations/default && dirname */generation.json").split()
+    assert kept == ["python-1", "python-2", "python-4"]
+    assert pc.cmd(VERSION.replace(r"C:\labrig\bin\python", recorded)) == "4.12.0"
+    pc.run(f"rm {pc.live('python')}/Lib/site-packages/humanize/number.py")
+    assert "humanize/number.py is missing" in pc_site.deploy()
+    pc_site.run("labrig", "remove", "-y")
+    assert not pc.succeeds("ls /C:/labrig")
 
 
 def test_awkward_paths_and_values(pc_site, pc):
