@@ -28,7 +28,7 @@ def test_one_run_provisions_linux_and_windows(pc_site, pc, host):
     sessions, live = pc.sessions_of("admin"), pc.live("python")
     assert "Install" not in pc_site.deploy()
     assert pc.sessions_of("admin") == sessions + 1
-    assert [check["passed"] for it in pc_site.json("verify").values() for check in it["checks"]] == [True] * 6
+    assert [check["passed"] for it in pc_site.json("verify").values() for check in it["checks"]] == [True] * 8
 
     pc_site.hosts(pc=pc.variables())
     for fault, evidence in {"wrong": "the sum is wrong", "crash": "crashed", "hang": "no answer in 8"}.items():
