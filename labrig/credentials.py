@@ -57,6 +57,8 @@ def without_secrets(name: str, value: Any) -> Any:
     """A variable's value for a listing, with its lists and mappings."""
     if value is not None and not isinstance(value, bool) and is_secret_name(name):
         return HIDDEN
+    if isinstance(value, dict) and name.endswith("_build_env"):
+        return redact_build_env({str(key): str(item) for key, item in value.items()})
     if isinstance(value, dict):
         return {key: without_secrets(str(key), item) for key, item in value.items()}
     if isinstance(value, list):

@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
+from labrig.credentials import redact
 from labrig.errors import InputError, Origin
 from labrig.inputs.reading import YAML_LOADER, parse_yaml
 from labrig.inputs.spelling import respelt
@@ -141,7 +142,7 @@ def _explain(error: ValidationError, name: str, typed: Any, origin: Origin) -> s
         origin = next(key.origin for key in typed if key == error.instance)
     rule: Rule = error.schema if isinstance(error.schema, dict) else {}
     found = {dict: "a mapping", list: "a list", type(None): "nothing"}.get(type(error.instance), repr(error.instance))
-    found = re.sub(r"(?<=://).*@|(?<=')[^/]*:.*@", "***@", found)  # a malformed URL still has its password
+    found = re.sub(r"(?<=://).*@|(?<=')[^/]*:.*@", "***@", redact(found))  # a malformed URL has its password too
     if isinstance(error.instance, str) and (rule.get("writeOnly") or is_from_a_vault(typed)):
         found = "something else"
     hint = suggestion(error.instance, rule["enum"]) if isinstance(error.instance, str) and "enum" in rule else ""

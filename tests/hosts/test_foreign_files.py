@@ -79,3 +79,19 @@ def test_files_that_are_scattered_through_a_root_outlast_pruning_and_removal(sma
     small_site.run("labrig", "remove", "-y")
 
     assert json.loads(host.run("python3 -", stdin=LIST.encode())) == theirs
+
+
+def test_an_old_folder_in_work_outlasts_a_compile_and_the_removal(small_site, host):
+    small_site.settings(stack=["units"], install_root="/data")
+    small_site.deploy()
+    theirs = [f"/data/{folder}/thesis/notes" for folder in ("jobs", "services", "state", "wheelhouse", "work")]
+    for path in theirs:
+        host.write(path, "mine")
+    host.run("touch -d '30 days ago' /data/*/thesis")
+
+    small_site.settings(stack=["units", "greeter"], install_root="/data")
+    small_site.deploy()
+    assert host.succeeds(f"ls {' '.join(theirs)}")
+
+    small_site.run("labrig", "remove", "-y")
+    assert host.run("find /data -type f | sort").split() == theirs

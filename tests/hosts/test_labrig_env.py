@@ -84,8 +84,9 @@ def test_a_personal_environment_through_an_upgrade(small_site, host):
     mine(f"cd {MINE}/lib/*/site-packages && {own} && echo 'export OWN=1' >>{MINE}/bin/activate")
     words = "import mine, easy, theirs; print(mine.word, easy.word, theirs.word)"
     host.write("/srv/code/theirs.py", "word = 3")
-    assert "Your edited copy" in mine(f"mv {MINE} moved && labrig-env rebase moved && moved/bin/pip show easy")
+    said = mine(f"mv {MINE} moved && labrig-env rebase moved && moved/bin/pip show easy")
     assert host.run(f"moved/bin/python -c '{words}'", "student") == "1 2 3"
+    assert "Your edited copy" in said
     small_site.settings(**settings, units_version="4.12.0", runtime_env={"NEW": "1"})
     small_site.deploy()
     assert host.generations() == ["python-2", "python-3"]

@@ -59,13 +59,13 @@ def test_sudo_requires_a_terminal(small_site, host, login):
 
 
 def test_sudos_warning_about_the_hosts_name_explains_no_failure(small_site, host):
-    host.run("dpkg --purge cmake; echo 'deb file:/nowhere ./' >/etc/apt/sources.list")
+    host.write("/usr/local/sbin/useradd", "#!/bin/sh\necho 'the directory is read-only' >&2\nexit 1\n", "755")
     host.write("/usr/local/bin/sudo", '#!/bin/sh\necho "$WARNING" >&2\nexec /usr/bin/sudo "$@"\n', "755")
     host.write("/etc/environment", 'WARNING="sudo: unable to resolve host ws: Name or service not known"\n')
 
     said = small_site.deploy(expect=1)
 
-    assert "cmake" in said
+    assert "the directory is read-only" in said
     assert "resolve" not in said
 
 

@@ -175,3 +175,38 @@ def test_a_plan_shows_no_text_that_a_site_gives_a_build_except_for_the_compiler(
     given = {"GH_PAT": "s3cret", "MIRROR_LOGIN": "s3cret", "MAX_JOBS": "3", "CFLAGS": "-O1"}
     shown = plan(stack=["llama.cpp"], llama_cpp_build_env=given)["components"]["llama.cpp"]["env"]
     assert shown == given | {"GH_PAT": "...", "MIRROR_LOGIN": "..."}
+
+
+def test_no_command_shows_a_secret_of_any_setting_that_can_hold_one(folder):
+    url = "https://lab:s3cret@files.invalid/s3cretZk3mQ9vTx2LpW7"
+    rules = Site(folder.root).schema["properties"]
+    settings = {name: url for name in rules if name.endswith("_url")} | {"proxy_url": "http://lab:s3cret@proxy.invalid"}
+    settings |= {
+        name: f"{url}/tree.zip?key=s3cret" for name in rules if name.endswith("_source") and name != "driver_source"
+    }
+    settings |= {name: {"PRIVATE": "s3cret"} for name in rules if name.endswith("_build_env")}
+    settings |= {name: "s3cret" for name, rule in rules.items() if rule.get("writeOnly")}
+    settings |= {
+        "stack_extra": ["comfyui", "ollama"],
+        "python_packages": ["tool @ https://files.invalid/s3cret/tool.zip?key=s3cret"],
+        "comfyui_nodes": [{"source": f"{url}/node.zip?key=s3cret"}],
+        "llama_cpp_models": [{"url": f"{url}/model.gguf?key=s3cret", "token": "s3cret"}],
+    }
+    folder.settings(**settings)
+    refusal = folder.run("labrig", "check", expect=2).stderr  # not every component takes every setting
+    folder.settings(**{name: value for name, value in settings.items() if f": {name}: expected" not in refusal})
+    machines = {
+        "nvidia": ("ubuntu-24.04", "10de:2684"),
+        "amd": ("rocky-9", "1002:744c"),
+        "pc": ("windows-11", "10de:2684"),
+    }
+    described = [
+        f"--machine={folder.write(f'{name}.yml', {'os': system, 'pci': [card]})}"
+        for name, (system, card) in machines.items()
+    ]
+
+    commands = (["check"], ["inventory", "--list"], ["plan", *described], ["plan", "--json", *described])
+    said = ["".join(folder.start("labrig", *command).communicate()) for command in commands]
+
+    assert '"components"' in said[-1]
+    assert [line for text in [refusal, *said] for line in text.splitlines() if "s3cret" in line] == []
