@@ -6,7 +6,7 @@ mkdir -p "$1/lib"
 # Machines that share the folder can get here together, and a link is made for only one of them.
 draft=$(mktemp "$record.XXXXXX")
 trap 'rm -f "$draft"' EXIT
-printf '%s\n' "$2" >"$draft"
+printf '%s\n' "$2" | cat >"$draft" # unlike the shell, cat says that the disk is full
 chmod 644 "$draft"
 if [ "$3" = replace ] || { [ -e "$record" ] && ! grep -q '"site"' "$record"; }; then
     mv -f "$draft" "$record"
