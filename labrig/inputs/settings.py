@@ -23,6 +23,11 @@ DEFAULT_ENVIRONMENT = "default"
 PREFIX = "labrig_"
 PREFIX_ONLY = "labrig_prefix_only"
 COMMAND_LINE = Origin("--data")
+MEANS = (
+    *("rollout_*", "build_*", "maintenance_window", "reboot", "keep_generations"),
+    *("proxy_url", "no_proxy", "python_index_url", "python_mirror_url", "wheelhouse", "offline"),
+)
+"""Patterns for the settings that say how and when a stack arrives, and not which stack."""
 
 
 @dataclass(frozen=True)

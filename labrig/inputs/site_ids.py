@@ -44,6 +44,6 @@ class SiteIds:
     def _read(self) -> list[str]:
         if not self._path.exists():
             return []
-        if not (ids := re.findall(r"(?m)^\s*([0-9a-f]{32})\s*$", read_text(self._path))):
+        if not (ids := re.findall(r"\b[0-9a-f]{32}\b", read_text(self._path))):
             raise InputError(f"{label(self._path)}:1: expected the site's id, 32 hex digits; restore the file from git")
         return ids

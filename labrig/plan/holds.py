@@ -10,7 +10,7 @@ from typing import Any
 from labrig.digest import key_of
 from labrig.errors import Problem
 from labrig.inputs.patches import Patch
-from labrig.inputs.settings import Settings
+from labrig.inputs.settings import MEANS, Settings
 from labrig.machine.installation import Installation
 from labrig.plan.choices import DriverChoice
 from labrig.plan.context import Context
@@ -19,16 +19,13 @@ from labrig.plan.model import HELD, EnvironmentPlan, HostPlan
 from labrig.work.sources import without_credentials
 from labrig.work.steps import Step
 
-# They say how and when a stack arrives, not which. To change one is not to ask for the bad stack again.
-_MEANS = ("rollout_*", "build_*", "maintenance_window", "reboot", "keep_generations")
-_MIRRORS = ("proxy_url", "no_proxy", "python_index_url", "python_mirror_url", "wheelhouse", "offline")
 # Every user of the host can read the key, and could test guesses against it.
 _SECRETS = ("*_api_key", "*_token")
 
 
 def settings_key(settings: Settings) -> str:
     """Only of what the site has set, so that a newer labrig's defaults release no host."""
-    ignored = _MEANS + _MIRRORS + _SECRETS
+    ignored = MEANS + _SECRETS  # to change one of these is not to ask for the bad stack again
     names = [name for name in settings.origins if not any(fnmatchcase(name, it) for it in ignored)]
     return key_of({name: _plain(settings[name]) for name in names})
 

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from labrig.errors import PlanAgain, Problem, Refusal
 from labrig.inputs.lock import PACKAGES, Lock
-from labrig.inputs.settings import Settings
+from labrig.inputs.settings import MEANS, Settings
 from labrig.inputs.site_ids import FILE, SiteIds
 from labrig.listing import first_few
 from labrig.machine.installation import OWNER, Installation
@@ -17,15 +17,12 @@ from labrig.systems.base import System
 from labrig.work.steps import Remote, Step
 
 _FORMAT = 1
-# They say how, when and where a stack arrives, and not which stack.
-_MAY_DIFFER = ("rollout_*", "build_*", "maintenance_window", "reboot", "keep_generations", "install_root")
-_MAY_DIFFER_TOO = ("proxy_url", "no_proxy", "python_index_url", "python_mirror_url", "wheelhouse", "offline")
 
 
 def disagreement(names: Mapping[str, Settings], root: str) -> Refusal | None:
     """`names` are inventory names of one machine with one root."""
     first, *others = (settings.values for settings in names.values())
-    ignored = _MAY_DIFFER + _MAY_DIFFER_TOO
+    ignored = (*MEANS, "install_root")
     differing = [it for it in first if any(first[it] != other[it] for other in others)]
     if not (differing := [it for it in differing if not any(fnmatchcase(it, pattern) for pattern in ignored)]):
         return None
