@@ -231,4 +231,4 @@ elif __name__ == "__main__":
         sys.exit(f"this works only from {BACKUP}, in the folder of the install's Python")
     print("as before labrig:", ", ".join(Environment(backup.parent).restore()) or "everything")
     for kept in sorted(backup.glob("changed-*")):
-        print("packages that you had changed are in", kept)
+        print("packages that you had changed are in", Path(BACKUP, kept.name))

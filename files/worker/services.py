@@ -18,11 +18,11 @@ from pathlib import Path
 
 from worker import layout, ledger, logs, proving, system
 from worker.job import Job, JobError
-from worker.storage import Json, kit, read_json, remove_known, write_json
+from worker.storage import Json, kit, read_json, remove, remove_known, write_json
 
 _LEDGER = "service-"
 _SECONDS_TO_FREE_A_PORT = 10
-_FILES = ("kit.zip", "task.xml", "run/output.log", "run/running", "private/proved.json", "private/definition.json")
+_FILES = ("kit.zip", "task.xml", "private/proved.json", "private/definition.json")
 
 
 class Service:
@@ -48,6 +48,7 @@ class Service:
 
     def retire(self) -> None:
         self.supervisor.unregister()
+        remove(self.folder / "run")  # on Windows, the service's output and temporary files
         remove_known(self.folder, _FILES)
         ledger.erase(self.root, _LEDGER + self.name)
 
