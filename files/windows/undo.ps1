@@ -22,7 +22,7 @@ function Remove-Task([string] $Name) {
 foreach ($name in $names) {
     switch ($kind) {
         path { Remove-FromPath $name }
-        service { Remove-Task $name }
+        service { Remove-Task $name; Remove-Task "$name-port" }
         setting { $machine.OpenSubKey('SYSTEM\CurrentControlSet\Control\FileSystem', $true).SetValue($name, 0, 'DWord') }
     }
 }

@@ -8,6 +8,7 @@ check-files GENERATION    compare its files with those that were installed
 prove-as-planned GENERATION PART PROOF
                           run a proof that the generation's record lacks
 serve ROOT NAME           be a service, which never ends
+keep-port FOLDER LIST     on Windows, pass connections on to a service, which never ends either
 mirror ROOT FOLDER        say which files a folder lacks, and delete those that do not belong
 join ROOT FILE [START]    add the piece that has been sent to a file, and say how long that is
 unpack ARCHIVE            unpack into the current folder
@@ -34,6 +35,7 @@ _COMMANDS = {
     "check-files": "inspection.check_files",
     "prove-as-planned": "inspection.prove_as_planned",
     "serve": "services.serve",
+    "keep-port": "system.windows_ports.keep_port",
     "mirror": "mirror.mirror",
     "join": "pieces.join",
     "unpack": "unpacking.unpack_here",
@@ -51,5 +53,5 @@ def prove(generation: str, part: str) -> Json:
 
 def main() -> None:
     os.umask(0o022)
-    module, _, function = _COMMANDS[sys.argv[1]].partition(".")
+    module, _, function = _COMMANDS[sys.argv[1]].rpartition(".")
     print(json.dumps(getattr(importlib.import_module(f"worker.{module}"), function)(*sys.argv[2:])))

@@ -62,8 +62,7 @@ class Service:
             kept = definition.get("kept_address")
             if not self.supervisor.has_port(kept) and (address := definition.get("address")):
                 _must_be_free(*address)
-            private_port, files = self.supervisor.keep_port(*kept) if kept else (None, [])
-            files += self._install(definition | {"private_port": private_port})
+            files = self._install(definition)
             self.supervisor.start()
         except OSError as error:
             raise JobError(f"{self.name} could not be started", str(error).splitlines()) from None
@@ -76,15 +75,20 @@ class Service:
         write_json(self.proved, definition)
         running = self.supervisor.sign_of_life
         public |= {"key": definition["key"], "checks": checks, "running": str(running), "python": sys.executable}
+        if kept:
+            public["port_kept"] = str(self.supervisor.sign_of_port)
+            files.append(self.supervisor.sign_of_port)
         ledger.write(self.root, _LEDGER + self.name, public, [*files, running])
 
     def _install(self, definition: Json) -> list[Path]:
         private, own_kit = self.definition.parent, self.folder / "kit.zip"
         private.mkdir(parents=True, exist_ok=True)
         system.keep_private(private)
-        write_json(self.definition, definition)
         shutil.copyfile(kit(), own_kit)
-        files = self.supervisor.register([sys.executable, "-ISB", str(own_kit), "serve", str(self.root), self.name])
+        worker, kept = [sys.executable, "-ISB", str(own_kit)], definition.get("kept_address")
+        private_address, files = self.supervisor.keep_port(kept[0], kept[1], worker) if kept else (None, [])
+        write_json(self.definition, definition | {"private_address": private_address})
+        files += self.supervisor.register([*worker, "serve", str(self.root), self.name])
         self.supervisor.let_read(private)
         home, *others = map(Path, definition["writable"])
         self.supervisor.let_write(home, is_home=True)
@@ -183,9 +187,9 @@ def serve(root: str, name: str) -> Json:
     service = Service(Path(root), name)
     definition = json.loads(service.definition.read_text(encoding="utf-8"))
     words, record = [definition["command"], *definition["arguments"]], {}
-    if port := definition.get("private_port"):
-        for flag, value in zip(definition["address_flags"], ("127.0.0.1", str(port)), strict=True):
-            words[words.index(flag) + 1] = value
+    if address := definition.get("private_address"):
+        for flag, value in zip(definition["address_flags"], address, strict=True):
+            words[words.index(flag) + 1] = str(value)
     if definition["generation"]:
         generation = service.root / "generations" / definition["generation"]
         record = read_json(generation / layout.RECORD)

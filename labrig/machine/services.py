@@ -27,7 +27,11 @@ def services_in(installation: Installation) -> dict[str, ServiceState]:
     for name, ledger in installation.ledgers.items():
         if name.startswith(_LEDGER):
             record, running = ledger.record, ledger.record.get("running")
-            damage = [line for line in ledger.damage() if not line.startswith(f"{running} ")]
+            # These two are made anew at each start, so it counts only whether they exist.
+            port_kept = record.get("port_kept")
+            damage = [line for line in ledger.damage() if not line.startswith((f"{running} ", f"{port_kept} "))]
+            if port_kept and port_kept not in ledger.files:
+                damage.append("nothing listens on its port")
             state = ServiceState(record.get("key"), record.get("generation"), running in ledger.files, damage, record)
             found[name.removeprefix(_LEDGER)] = state
     return found

@@ -72,8 +72,8 @@ class Service:
     `secrets` among its variables.
 
     address: where it listens, which must be free before it starts
-    address_flags: the two of its `arguments` that its host and port follow, if clients send it a secret. On Linux
-        the port is then kept from other programs while the service is stopped
+    address_flags: the two of its `arguments` that its host and port follow, if clients send it a secret. The port
+        is then kept from other programs while the service is stopped. The host may be a socket's path, ending in .sock
     secrets: variables that appear in no command line, log or plan
     writable: folders that it may write in besides its home, which is `Context.data(name)`
     inputs: whatever else calls for a restart when it changes

@@ -101,7 +101,7 @@ def _start(context: Context, wanted: Wanted, title: str, why: str) -> Step:
     definition: dict[str, Any] = asdict(service) | {"environment": wanted.environment, "component": wanted.component}
     definition |= {"key": wanted.key, "writable": (context.data(service.name), *service.writable)}
     definition["address"] = astuple(service.address.from_within) if service.address else None
-    if service.address and service.address_flags and not context.machine.windows:
+    if service.address and service.address_flags:
         definition["kept_address"] = astuple(service.address)
     definition["proof"]["runs"] = [{"gpu": None, "arch": None, "env": {}}]
     name = f"service-{service.name}-{wanted.key}"

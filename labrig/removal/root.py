@@ -40,7 +40,8 @@ _MADE = (
     Made(r"logs/\d{8}-\d{6}-[^/]+\.log"),
     Made(rf"python/(cpython-3\.\d[^/]*-(linux|windows)-[^/]+|\.gitignore|\.lock|\.temp){_BELOW}"),
     Made(
-        rf"services/{_NAME}/(kit\.zip|task\.xml|private/(definition|proved)\.json|run{_BELOW})",
+        rf"services/{_NAME}/(kit\.zip|private/(definition|proved)\.json|port/addresses\.json"
+        rf"|(port/)?(task\.xml|run{_BELOW}))",
         (r"state/service-\1.json", r"services/\1/private/definition.json"),
     ),
     Made(rf"state/{_NAME}\.json", (r"state/\1.files",)),
@@ -58,7 +59,7 @@ FOLDERS = (
 _EMPTIED = (
     Made("|".join([*FOLDERS, "bin/powershell", "cache/(builds|home|sources|uv)"])),
     Made(rf"(?:generations|envs)/{_NAME}(/bin(/powershell)?)?", (r"live/\1/.launchers",)),
-    Made(rf"services/{_NAME}/private", (r"state/service-\1.json",)),
+    Made(rf"services/{_NAME}/(private|port)", (r"state/service-\1.json",)),
 )
 _RECORD = re.compile(rf".*/({LIST}|generation\.json|starting|pyvenv\.cfg|bench)")
 

@@ -115,6 +115,13 @@ def test_a_real_model_is_served_and_measured(host, site):
     assert "ecret" not in said.replace("secret", "").replace("Secret", "")
     assert not host.attempt("grep -rlsF 'sk-$ecret' /etc /opt/labrig/s*", "student").stdout
 
+    # The kernel's own setting is shared with the machine that runs the tests, so a file is put over it.
+    host.run("echo 0 >/run/zero && mount --bind /run/zero /proc/sys/net/ipv4/ip_unprivileged_port_start")
+    site.settings(**settings | {"llama_server_context": 384})
+    site.deploy()
+    assert "--host /run/labrig-llama-server/server.sock" in running(host)
+    assert answers(port)
+
     site.settings(**settings | {"llama_server_api_key": None})
     site.deploy()
     assert answers(port)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from urllib.request import Request, urlopen
@@ -26,7 +27,7 @@ class Echo:
         return self.site.deploy(expect=expect)
 
     def ask(self):
-        with suppress(OSError):
+        with suppress(OSError, ValueError):  # an answer is cut short by a reboot
             request = Request(f"http://127.0.0.1:{self.port}", headers={"Key": self.settings["echo_key"]})
             return json.load(urlopen(request, timeout=30))
 
@@ -119,3 +120,55 @@ def test_a_start_up_task(site, pc):
     assert pc.run("ls /C:/labrig") == "data"
     assert echo.ask() is None
     assert pc.calls("schtasks")[-1] == ["/delete", "/tn", "labrig-echo", "/f"]
+
+
+def test_a_port_that_is_no_longer_kept_is_noticed_and_kept_again(site, host):
+    site.hosts(ws=host.variables())
+    echo = Echo(site, echo_keeps_port=True)
+    echo.deploy()
+    assert site.json("status")["ws"]["status"] == "ok"
+
+    host.run("systemctl stop labrig-echo-port.socket")
+
+    assert "nothing listens on its port" in json.dumps(site.json("status", expect=3))
+    echo.deploy()
+    assert echo.ask()["word"] == "hello"
+
+
+IMPOSTOR = """
+import socket, sys
+with socket.create_server(("127.0.0.1", int(sys.argv[1]))) as server:
+    print("listening", flush=True)
+    with server.accept()[0] as client:
+        print("received", client.recv(1000), flush=True)
+"""
+
+
+def test_on_windows_a_user_gets_no_key_while_a_service_is_stopped(site, pc):
+    pc.arrange("task_scheduler")
+    pc.put(r"C:\rig\impostor.py", IMPOSTOR)
+    site.hosts(pc=pc.variables())
+    echo = Echo(site, echo_keeps_port=True)
+    echo.deploy()
+    assert echo.ask()["word"] == "hello"
+    private_port = json.loads(pc.run("cat /C:/labrig/services/echo/port/addresses.json"))["private"]
+    impersonate = r"C:\rig\python\python.exe C:\rig\impostor.py {} >C:\rig\heard 2>&1"
+
+    pc.cmd("schtasks /end /tn labrig-echo")
+
+    assert not pc.succeeds(impersonate.format(echo.port), "admin")
+    assert "Error: [" in pc.run("cat /C:/rig/heard")
+    # The worst case: the service looks alive, as when it is about to start, and another program has its port.
+    pc.put(r"C:\labrig\services\echo\run\running", "4\n")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(pc.cmd, impersonate.format(private_port))
+        wait_until(lambda: "listening" in pc.run("cat /C:/rig/heard"), "the impostor")
+        assert echo.ask() is None
+    assert pc.run("cat /C:/rig/heard").split() == ["listening", "received", "b''"]
+
+    pc.cmd("schtasks /end /tn labrig-echo-port")
+    assert "nothing listens on its port" in json.dumps(site.json("status", expect=3))
+    echo.deploy()
+    assert echo.ask()["word"] == "hello"
+    site.run("labrig", "remove", "-y")
+    assert pc.run("ls /C:/labrig; find /C:/windows/system32 -name 'labrig*'") == "data"

@@ -1,6 +1,7 @@
 """Linux: keeps a service's port while the service is stopped, since a user who took the port would get clients' keys.
 
-systemd listens there, and passes connections on to a port below 1024, which no user can take either.
+systemd listens there, and passes connections on to a port below 1024, which no user can take either. On
+a host that opens every port to users, they go to a Unix socket in the service's own folder.
 """
 
 from __future__ import annotations
@@ -25,12 +26,12 @@ class KeptPort:
     def is_at(self, host: str, port: int) -> bool:
         return self._socket.exists() and self._socket.read_text(encoding="utf-8") == self._socket_unit(host, port)
 
-    def keep(self, host: str, port: int, private_port: int) -> list[Path]:
+    def keep(self, host: str, port: int, target: str) -> list[Path]:
         """Returns the files that make it start at boot."""
         if not (proxy := next((it for it in _PROXIES if Path(it).exists()), None)):
             raise OSError("the host lacks systemd-socket-proxyd, which is part of systemd")
         replace_text(self._socket, self._socket_unit(host, port))
-        replace_text(self._proxy, template("port.service").format(name=self._name, proxy=proxy, port=private_port))
+        replace_text(self._proxy, template("port.service").format(name=self._name, proxy=proxy, target=target))
         systemctl("daemon-reload")
         systemctl("stop", self._proxy.name)  # the next connection starts it
         systemctl("enable", "--now", self._socket.name)
@@ -48,13 +49,13 @@ class KeptPort:
         return template("port.socket").format(name=self._name, address=address)
 
 
-def free_private_port() -> int:
-    """Hosts with rootless containers often open the ports from 80 to their users."""
+def free_private_port() -> int | None:
+    """Hosts with rootless containers often open the ports from 80 to their users, and some open all."""
     first_open = int(Path("/proc/sys/net/ipv4/ip_unprivileged_port_start").read_text(encoding="ascii"))
-    for port in [it for it in _UNASSIGNED if it < first_open] or _UNASSIGNED:
+    for port in (port for port in _UNASSIGNED if port < first_open):
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):
             return port
-    raise OSError("none of the low ports that labrig uses is free")
+    return None
 
 
 def systemctl(*arguments: str) -> None:

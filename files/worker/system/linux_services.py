@@ -25,12 +25,13 @@ _SYSTEM_ACCOUNTS = range(100, 1000)
 
 
 class Supervisor:
-    """`sign_of_life` exists for as long as the service runs."""
+    """`sign_of_life` exists for as long as the service runs, and `sign_of_port` for as long as its port is kept."""
 
     def __init__(self, name: str, folder: Path) -> None:
         self._name = f"labrig-{name}"
         self._unit = UNITS / f"{self._name}.service"
         self.sign_of_life = Path("/run", self._name)
+        self.sign_of_port = Path("/run", f"{self._name}-port")
         self._port, self._capabilities = KeptPort(self._name), ""
 
     def has_port(self, address: Sequence[Any] | None) -> bool:
@@ -40,10 +41,14 @@ class Supervisor:
         self._port.release()
         return False
 
-    def keep_port(self, host: str, port: int) -> tuple[int, list[Path]]:
-        """Returns the port on which the service is to listen instead, and the files that keep this one."""
-        self._capabilities, private_port = "CAP_NET_BIND_SERVICE", free_private_port()
-        return private_port, self._port.keep(host, port, private_port)
+    def keep_port(self, host: str, port: int, worker: Sequence[str]) -> tuple[tuple[str, int], list[Path]]:
+        """Return the address on which the service is to listen instead, and the files that keep the public port."""
+        # A port comes first, since llama.cpp's forks and older releases cannot listen on a Unix socket.
+        if private_port := free_private_port():
+            self._capabilities = "CAP_NET_BIND_SERVICE"
+            return ("127.0.0.1", private_port), self._port.keep(host, port, f"127.0.0.1:{private_port}")
+        path = str(self.sign_of_life / "server.sock")
+        return (path, port), self._port.keep(host, port, path)
 
     def register(self, command: Sequence[str]) -> list[Path]:
         """Returns the files that make it start at boot."""

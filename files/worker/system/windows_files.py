@@ -116,11 +116,22 @@ def lock(path: Path) -> IO[bytes] | None:
 
 
 def _open_alone(path: Path, disposition: int) -> IO[bytes]:
-    read_and_write, shared_with_nobody = ctypes.c_uint32(0xC0000000), 0
-    arguments = (str(path), read_and_write, shared_with_nobody, None, disposition, 0, None)
+    read_and_write, shared_with_nobody = 0xC0000000, 0
+    return _open(path, read_and_write, shared_with_nobody, disposition, "r+b")
+
+
+def read_shared(path: Path) -> bytes:
+    """Read a file that is deleted when its writer closes it, which Python's `open` cannot."""
+    read_only, shared_with_all, existing = 0x80000000, 7, 3
+    with _open(path, read_only, shared_with_all, existing, "rb") as file:
+        return file.read()
+
+
+def _open(path: Path, access: int, sharing: int, disposition: int, mode: str) -> IO[bytes]:
+    arguments = (str(path), ctypes.c_uint32(access), sharing, None, disposition, 0, None)
     if (handle := win32.ask("CreateFileW", *arguments, returns=ctypes.c_ssize_t)) == -1:
         raise ctypes.WinError(ctypes.get_last_error())
-    return os.fdopen(msvcrt.open_osfhandle(handle, os.O_NOINHERIT), "r+b")
+    return os.fdopen(msvcrt.open_osfhandle(handle, os.O_NOINHERIT), mode)
 
 
 def waiting_for(path: Path, on_wait: Callable[[], None]) -> IO[bytes]:

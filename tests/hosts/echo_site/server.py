@@ -7,7 +7,7 @@ import sys
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-port, word = sys.argv[1:]
+_, host, _, port, word = sys.argv[1:]
 if word == "crash":
     sys.exit(f"error: {os.environ['ECHO_KEY']} is no good")
 Path(os.environ["HOME"], "output.txt").write_text("a user's work")
@@ -21,4 +21,4 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps({"word": word, "process": os.getpid(), "user": user, "in": sys.prefix}).encode())
 
 
-HTTPServer(("127.0.0.1", int(port)), Handler).serve_forever()
+HTTPServer((host, int(port)), Handler).serve_forever()

@@ -8,13 +8,15 @@ class Echo(Component):
 
     def choose(self, context):
         version, settings = context.own("version") or "1.16.0", context.settings
+        address = ("--host", "127.0.0.1", "--port", str(settings["echo_port"]))
         service = Service(
             "echo",
             "python",
-            ("-c", (context.site / "server.py").read_text(), str(settings["echo_port"]), settings["echo_word"]),
+            ("-c", (context.site / "server.py").read_text(), *address, settings["echo_word"]),
             Proof("echo", {"port": settings["echo_port"]}, seconds=300),
             Address("127.0.0.1", settings["echo_port"]),
             secrets={"ECHO_KEY": settings["echo_key"]},
+            address_flags=("--host", "--port") if settings["echo_keeps_port"] else (),
         )
         packages = Packages((Index("the default index", (f"six=={version}",)),))
         return Choice(

@@ -1,7 +1,7 @@
 import json
 import os
 import time
-from urllib.error import HTTPError, URLError
+from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 from proofs.harness import check, expect, options
@@ -15,7 +15,7 @@ def ask():
             )
         except HTTPError:
             raise
-        except URLError:
+        except OSError:
             time.sleep(0.2)
 
 
