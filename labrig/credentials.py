@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 from urllib.parse import unquote
 
@@ -24,7 +25,12 @@ _SWITCH = re.compile(r"\d{0,4}|true|false|yes|no|on|off", re.IGNORECASE)
 _PATH = re.compile(r"(~?/|[A-Za-z]:\\)[^+=]*")
 _OF_A_COMPILER = re.compile(r"CC|CXX|\w*(FLAGS|ARCH_LIST|ARCHS|_HOME|PATH|_DIR)|CMAKE_ARGS")
 
+# A shorter text, such as `cuda`, is in every log, and the gaps would give the text away.
+_SHORTEST_HIDDEN = 8
+
 HIDDEN = url_tokens.HIDDEN
+
+_build_secrets: set[str] = set()
 
 
 def redact(text: str) -> str:
@@ -42,11 +48,41 @@ def holds_secret(name: str, value: str) -> bool:
 
 
 def redact_build_env(variables: Mapping[str, str]) -> dict[str, str]:
-    """A site may give a build its token under any name, so only the values that are plainly no secret are shown."""
-    return {
-        name: redact(value) if _SWITCH.fullmatch(value) or _OF_A_COMPILER.fullmatch(name) else HIDDEN
-        for name, value in variables.items()
-    }
+    return {name: redact(value) if _is_plain(name, value) else HIDDEN for name, value in variables.items()}
+
+
+def _is_plain(name: str, value: str) -> bool:
+    """A site may give a build its token under any name, so only switches and a compiler's variables are shown."""
+    return bool(_SWITCH.fullmatch(value) or _OF_A_COMPILER.fullmatch(name))
+
+
+def learn_build_env(variables: Mapping[str, str]) -> None:
+    """From now on, `to_hide_in` knows the values that may be secrets."""
+    _build_secrets.update(
+        value for name, value in variables.items() if not _is_plain(name, value) and not _PATH.fullmatch(value)
+    )
+
+
+def to_hide_in(request: Any) -> list[tuple[str, str]]:
+    """The secrets in a job's request, which a careless build may print, each with what its log shows instead.
+
+    No other secret is named, since a host must not learn those of other hosts.
+    """
+    text = "\n".join(_strings_in(request))
+    logins = (found["login"].partition(":") for found in _LOGIN.finditer(text))
+    passwords = {password or user for user, _, password in logins}
+    secrets = {*passwords, *map(unquote, passwords), *(secret for secret in _build_secrets if secret in text)}
+    secrets |= {json.dumps(secret)[1:-1] for secret in secrets}  # as it stands between quotation marks
+    long_enough = sorted((secret for secret in secrets if len(secret) >= _SHORTEST_HIDDEN), key=len, reverse=True)
+    return [*url_tokens.known(text), *((secret, HIDDEN) for secret in long_enough)]
+
+
+def _strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (Mapping, list, tuple)):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _strings_in(item)
 
 
 def is_secret_name(name: str) -> bool:

@@ -1,12 +1,13 @@
 """Tokens in the path of a URL, as package hosts and signed links have them. Nothing marks such a token as a secret.
 
-So a path's part counts as a token if it looks like one. For a requirement, the whole path before the file's name does.
+So a path's part counts as a token if it was filled in from a secret, or if it looks like a token. For a requirement,
+the whole path before the file's name does.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -22,7 +23,12 @@ _RANDOM = re.compile(
 )
 _COMMIT = re.compile(r"[\da-f]{40}")
 
-_known: dict[str, str] = {}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+|\d+")
+
+_known: dict[str, dict[str, str]] = {}
+"""By the text that a setting has: the ways in which a tool may print that text, each with what to show instead."""
+_from_secrets: set[tuple[str, str]] = set()
+"""The servers and parts of paths that were filled in from a secret."""
 
 
 def masked(value: Any, *, is_requirement: bool = False) -> Any:
@@ -44,20 +50,38 @@ def masked(value: Any, *, is_requirement: bool = False) -> Any:
     return _URL.sub(mask, value)
 
 
-def learn(text: str) -> None:
-    """From now on, `hide` knows the tokens of a setting's value."""
+def learn(text: str, secrets: Collection[str] = ()) -> None:
+    """From now on, `hide` knows the tokens of a setting's value. `secrets` were filled into the value."""
     is_requirement = bool(re.match(r"[\w.-]+(\[.*\])? *@", text))
     for url in _URL.finditer(text):
+        parts = url["path"].split("/")
+        _from_secrets.update((url["host"], part) for part in parts if any(secret in part for secret in secrets))
         if url["query"]:
-            _known[url["path"] + url["query"]] = f"{url['path']}?{HIDDEN}"
+            _known[url["path"] + url["query"]] = {url["path"] + url["query"]: f"{url['path']}?{HIDDEN}"}
         for token in _tokens_in(url, is_requirement):
             before = url["host"] + url["path"][: url["path"].index(token)]
-            _known.update({before + it: before + HIDDEN for it in (token, unquote(token), quote(token, "/%"))})
+            spellings = (token, unquote(token), quote(token, "/%"))
+            _known[before + token] = {before + spelling: before + HIDDEN for spelling in spellings}
 
 
-def known() -> list[tuple[str, str]]:
-    """Each text to replace with its replacement, the longest first."""
-    return sorted(_known.items(), key=lambda pair: -len(pair[0]))
+def known(within: str | None = None) -> list[tuple[str, str]]:
+    """Each text to replace with its replacement, the longest first. A host gets only those `within` its request."""
+    spellings = (pairs for written, pairs in _known.items() if within is None or written in within)
+    return sorted((pair for pairs in spellings for pair in pairs.items()), key=lambda pair: -len(pair[0]))
+
+
+def has_sure_token(text: str) -> bool:
+    """Whether a URL's path has a token that cannot be a name such as `deeplearning2026`, or a snapshot's UUID."""
+    return any(
+        (url["host"], token) in _from_secrets or f"/t/{token}/" in url["path"] or _is_scrambled(token)
+        for url in _URL.finditer(text)
+        for token in _tokens_in(url, is_requirement=False)
+    )
+
+
+def _is_scrambled(part: str) -> bool:
+    has_both_cases = part not in (part.lower(), part.upper())
+    return has_both_cases and part.isalnum() and len(part) < 2.5 * len(_WORD.findall(part))
 
 
 def hide(text: str) -> str:
@@ -69,13 +93,14 @@ def hide(text: str) -> str:
 def _tokens_in(url: re.Match[str], is_requirement: bool) -> list[str]:
     parts = url["path"].split("/")[1:]
     folders = parts[:-1] if parts and "." in parts[-1] else parts
+    from_secrets = [part for part in parts if (url["host"], part) in _from_secrets]
     if _PUBLIC.fullmatch(url["host"]):
-        return []
+        return from_secrets
     if is_requirement:
         return ["/".join(folders)] if any(folders) and not folders[0].startswith(HIDDEN) else []
-    return [
+    return from_secrets + [
         part
         for before, part in zip(["", *folders], folders, strict=False)
-        if part and not part.startswith(HIDDEN) and not _COMMIT.fullmatch(part)
+        if part and not part.startswith(HIDDEN) and not _COMMIT.fullmatch(part) and part not in from_secrets
         if before in ("t", "token") or _RANDOM.search(part)
     ]

@@ -13,6 +13,7 @@ vulkan_sdk_installer: {description: The same for the Vulkan SDK., <<: *installer
 chocolatey_installer: {description: The same for Chocolatey's `install.ps1`., <<: *installer}
 chocolatey_source:
   description: A feed or a folder on the host for Chocolatey to take packages from, in place of its configured ones.
+  x-public: store the feed's login on the host with `choco source add --user --password`, and give the feed's name here
   type: [string, "null"]
   minLength: 1
   default: null

@@ -17,7 +17,7 @@ _ALARMS = (
 _ANY_LOGIN = re.compile(r"(?<=://)([^/\s]*@|[^/\s:@\[]+:(?!\d*/)\S*@)")
 _QUERY = re.compile(r"""(://[^\s?]*\?)[^\s'"`)]*[^\s'"`):,.]""")
 TOKENS: list[tuple[str, str]] = []
-"""The parts of the site's URLs that this job must not print, each with what to print instead."""
+"""The secrets in this job's request, which it must not print, each with what to print instead."""
 _MEGABYTES = {"KiB": 1 / 1024, "MiB": 1, "GiB": 1024}
 
 
@@ -28,9 +28,10 @@ def lines_of(output: bytes) -> list[str]:
 
 def redact(text: str) -> str:
     """Without the logins in URLs, or their queries, where a signed link has its token."""
+    text = _ANY_LOGIN.sub("", text)
     for secret, shown in TOKENS:
         text = text.replace(secret, shown)
-    return _QUERY.sub(r"\1...", _ANY_LOGIN.sub("", text))
+    return _QUERY.sub(r"\1...", text)
 
 
 def progress(lines: list[str], seconds: float, jobs: int) -> str:

@@ -17,10 +17,9 @@ from typing import IO, Any, TypeVar, cast
 from gevent.lock import RLock, Semaphore
 from pyinfra.api import Host
 
-from labrig import url_tokens
 from labrig.apply import errands, exporting, failed_commands, identity, internals, link, parcels
 from labrig.apply.resolving import files_in
-from labrig.credentials import redact
+from labrig.credentials import redact, to_hide_in
 from labrig.digest import sha256_of
 from labrig.errors import Deferred, HostError, PlanAgain, Rejected
 from labrig.inputs.settings import Settings
@@ -150,7 +149,7 @@ class Remote:
 
     def job(self, name: str, request: Mapping[str, Any]) -> None:
         request = {**request, "run": identity.RUN, "planned_builds": self._plan.artefacts}
-        request["tokens"] = url_tokens.known()
+        request["tokens"] = to_hide_in(request)
         status = self._worker("start", name, _stdin=json.dumps(request))
         if status["rejoined"]:
             self.say("rejoining the job that an earlier run started")

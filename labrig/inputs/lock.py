@@ -50,14 +50,16 @@ class Pin:
     def answers(self, name: str, asked: Mapping[str, Any]) -> bool:
         if self.name != name:
             return False
-        return self.asked == (asked := masked(asked)) or (name == PACKAGES and _is_narrower(self.asked, asked))
+        # A token that comes from a secret is known only once the settings are read, which is after the lock.
+        stored, asked = masked(self.asked), masked(asked)
+        return bool(stored == asked or (name == PACKAGES and _is_narrower(stored, asked)))
 
 
 class Lock:
     def __init__(self, path: Path, doubt: Callable[[str], None] = lambda _: None, *, is_needed: bool = True) -> None:
         """A lock that is not needed, as for a rollback, counts as empty if it cannot be read."""
         self.path, self._doubt = path, doubt
-        self.shows_tokens = False
+        self._asked_in_the_file: list[Any] = []
         try:
             self.pins = self._read()
         except InputError as error:
@@ -67,6 +69,10 @@ class Lock:
             self.pins = []
         self.released: Collection[str] = ()
         self._written = self.pins
+
+    @property
+    def shows_tokens(self) -> bool:
+        return any(asked != masked(asked) for asked in self._asked_in_the_file)
 
     def chosen(self, name: str, asked: Mapping[str, Any]) -> list[Mapping[str, Any]]:
         """Best first. Machines of one kind can need different answers, as with an older driver."""
@@ -113,7 +119,7 @@ class Lock:
 
     def _write(self, pins: Sequence[Pin]) -> None:
         entries = [
-            {"name": pin.name, "asked": pin.asked, "chosen": pin.chosen}
+            {"name": pin.name, "asked": masked(pin.asked), "chosen": pin.chosen}
             | ({"replaces": pin.replaces} if pin.replaces else {})
             for pin in in_order(pins)
         ]
@@ -122,7 +128,7 @@ class Lock:
         draft = self.path.with_name(f".{self.path.name}.{os.getpid()}")
         draft.write_bytes((_HEADER + yaml.safe_dump(document, sort_keys=False)).encode())
         draft.replace(self.path)
-        self.shows_tokens = False
+        self._asked_in_the_file = []
 
     def _read(self) -> list[Pin]:
         if not self.path.exists():
@@ -144,8 +150,7 @@ class Lock:
         if not has_number or not isinstance(entries, list):
             raise InputError(f"{label(self.path)}:1: expected a `format` and a list of `pins`")
         pins = [_pin(entry, label(self.path)) for entry in entries]
-        written = [_value(entry["asked"], ()) for entry in entries]
-        self.shows_tokens = any(asked != masked(asked) for asked in written)
+        self._asked_in_the_file = [_value(entry["asked"], ()) for entry in entries]
         return pins
 
 

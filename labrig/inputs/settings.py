@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -13,9 +13,9 @@ from typing import Any
 from packaging.requirements import InvalidRequirement, Requirement
 
 from labrig import url_tokens
-from labrig.credentials import holds_secret, redact
+from labrig.credentials import learn_build_env, redact
 from labrig.errors import InputError, Origin
-from labrig.inputs import schema, spelling, templating
+from labrig.inputs import exposure, schema, spelling, templating
 from labrig.inputs.patches import read_patch
 from labrig.inputs.values import Variable, Variables, texts_in
 
@@ -88,11 +88,12 @@ class SettingsReader:
     def convert(self, name: str, variable: Variable, scope: Variables) -> Any:
         if variable in self._converted:
             return self._converted[variable]
-        typed = templating.render(variable, scope)
+        typed, secrets = templating.render_with_secrets(variable, scope)
         for text in texts_in(typed):
-            url_tokens.learn(text)
+            url_tokens.learn(text, secrets)
         try:
             value = schema.convert(variable.name, typed, self.rules[name], variable.origin)
+            self._protect_secrets(name, value, secrets, f"{variable.origin}: {variable.name}")
             value = self._meaning(name, value, f"{variable.origin}: {variable.name}")
         except InputError as error:
             messages = (_without_vault_values(message, typed) for message in error.messages)
@@ -111,6 +112,25 @@ class SettingsReader:
             return None
         hint = self._suggestion(name.replace("-", "_"), cutoff=0.6 if prefixed else 0.88)
         return f"{variable.origin}: {redact(variable.name)} is not a setting{hint}" if hint or prefixed else None
+
+    def _protect_secrets(self, name: str, value: Any, secrets: Collection[str], where: str) -> None:
+        """Refuse a secret that a host's users would see, and learn what must be hidden in the logs of builds."""
+        rule = self.rules[name]
+        if remedy := rule.get("x-public"):
+            exposure.check_public(value, secrets, remedy, where)
+        if rule.get("x-repository") and value:
+            exposure.check_paths([value], "the package manager", where)
+        if rule.get("x-git") and value:
+            exposure.check_paths(exposure.git_urls([value]), "git", where)
+        if rule.get("x-sources"):
+            exposure.check_paths(exposure.git_urls(_sources_in(value)), "git", where)
+        if rule.get("x-requirements"):
+            exposure.check_paths((requirement for requirement in value if "git+" in requirement), "git", where)
+        if name.endswith("_build_env"):
+            learn_build_env(value)
+        for environment, overrides in value.items() if name == "environments" else ():
+            for key, override in (overrides or {}).items():
+                self._protect_secrets(key, override, secrets, f"{where}.{environment}.{key}")
 
     def _meaning(self, name: str, value: Any, where: str) -> Any:
         """Check what a schema cannot say, and read the patches that are named."""
@@ -137,8 +157,6 @@ class SettingsReader:
                     raise InputError(
                         f"{where}: expected a requirement such as numpy>=2, found {requirement!r}"
                     ) from None
-        if self.rules[name].get("x-public"):
-            _check_no_secret(value, where)
         if name == "environments":
             return {
                 own: {key: self._meaning(key, it, f"{where}.{own}.{key}") for key, it in (overrides or {}).items()}
@@ -149,16 +167,6 @@ class SettingsReader:
     def _check_exists(self, path: str, where: str) -> None:
         if not os.path.exists(local_path(self._site, path)):  # noqa: PTH110 (pathlib's raises for a long name)
             raise InputError(f"{where}: expected a path on the controller, but {path} does not exist in {self._site}")
-
-
-def _check_no_secret(value: Mapping[str, str] | list[str], where: str) -> None:
-    named = value.items() if isinstance(value, Mapping) else (("", it) for it in value)
-    for name, text in named:
-        if holds_secret(name, text):
-            raise InputError(
-                f"{where}: {name or 'an argument'} holds a secret, and every user of a host can read this setting; let "
-                "users set their own, or use huggingface_token, llama_server_api_key or proxy_url, which stay private"
-            )
 
 
 def _without_vault_values(message: str, typed: Any) -> str:

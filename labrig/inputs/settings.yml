@@ -2,7 +2,8 @@
 #   x-expected   what an error says was expected
 #   x-host-wide  an environment cannot override it
 #   x-path       a path on the controller, relative to the site, which must exist
-#   x-public     every user of a host can read it, so a secret in it is an error
+#   x-public     every user of a host can read it, so a secret in it is an error. A text here says what to do instead
+#   x-git, x-repository  a URL whose path git or the package manager shows to users, so a token there is an error
 #   writeOnly    a secret, which no message quotes and which must not be empty
 #   x-sources    a list or mapping of entries with a source each, which is such a path unless it is a URL
 #   x-spellings  patterns for other ways to write a word, in lower case, each with what it stands for
@@ -191,6 +192,7 @@ nvidia_repository_url:
     x-expected: an http, https or file URL
     default: null
     x-host-wide: true
+    x-repository: true
 nvidia_repository_fingerprint: &fingerprint
   description: The key that signs that mirror, if it is not the vendor's.
   type: [string, "null"]

@@ -2,29 +2,37 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from labrig.credentials import is_secret_name
+from labrig.credentials import holds_secret, is_secret_name
 from labrig.errors import InputError, Origin
 from labrig.inputs import bounds
 from labrig.inputs.values import Encrypted, Text, Variable, Variables, is_from_a_vault
 
 CHECK_THE_ENVIRONMENT = "if it comes from lookup('env', ...), set that environment variable"
 _CHARACTERS_SHOWN = 200
+_LOOKUP = re.compile(r"""lookup\(\s*['"][\w.]*env['"]\s*,\s*['"](\w+)""")
 _EMPTY_LOGIN = re.compile(r"://([^/\s@]*:)?@")
 
 
 def render(variable: Variable, scope: Variables) -> Any:
     """The variable as typed, with its references filled in from `scope`."""
+    return render_with_secrets(variable, scope)[0]
+
+
+def render_with_secrets(variable: Variable, scope: Variables) -> tuple[Any, set[str]]:
+    """Also return what was filled in from a `!vault` value, or from a variable with a secret's name."""
     if not variable.is_template:
-        return variable.typed
+        return variable.typed, set()
     from labrig.inputs import sandbox  # Jinja is slow to load
 
+    rendering = _Rendering(scope)
     with sandbox.allowance():
-        return _Rendering(scope).of(variable, ())
+        return rendering.of(variable, ()), rendering.secrets
 
 
 class _Rendering:
@@ -33,6 +41,7 @@ class _Rendering:
     def __init__(self, scope: Variables) -> None:
         self._scope = scope
         self._rendered: dict[Variable, Any] = {}
+        self.secrets: set[str] = set()
 
     def of(self, variable: Variable, referrers: tuple[str, ...]) -> Any:
         if variable not in self._rendered:
@@ -51,7 +60,10 @@ class _Rendering:
             return typed
         where = f"{typed.origin}: {chain[-1]}"
         if isinstance(typed, Encrypted):
-            return typed.plain(chain[-1])
+            self._note("secret", plain := typed.plain(chain[-1]))
+            return plain
+        for name in _LOOKUP.findall(typed):
+            self._note(name, os.environ.get(name))
         if len(chain) > bounds.DEPTH:
             raise bounds.TooLarge(f"{where}: expected {chain[0]} to go through at most {bounds.DEPTH} variables")
         try:
@@ -77,10 +89,14 @@ class _Rendering:
         """Whole numbers stay numbers, so that arithmetic works; the rest keeps its spelling."""
         if name in chain:
             raise ValueError(f"the variables form a cycle: {' -> '.join((*chain, name))}")
-        typed = self.of(self._scope[name], chain)
+        self._note(name, typed := self.of(self._scope[name], chain))
         if isinstance(typed, Text) and type(typed.reading) is int and str(typed.reading) == typed:
             return typed.reading
         return typed
+
+    def _note(self, name: str, value: Any) -> None:
+        if isinstance(value, str) and value and holds_secret(name, value):
+            self.secrets.add(str(value))
 
 
 def _located(result: Any, origin: Origin) -> Any:

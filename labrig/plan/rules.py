@@ -20,7 +20,11 @@ _PATCHES: dict[str, Any] = {
 }
 _RULES: dict[str, dict[str, Any]] = {
     "version": {"description": "The version of {}.", "type": "string", "minLength": 1, "default": "auto"},
-    "source": {"description": "Take {} from this git URL, archive URL or path.", "x-path": True, **_OPTIONAL_TEXT},
+    "source": {
+        "description": "Take {} from this git URL, archive URL or path.",
+        "x-path": True,
+        **_OPTIONAL_TEXT,
+    },
     "ref": {"description": "The branch, tag or commit of {}. It is locked as a commit.", **_OPTIONAL_TEXT},
     "build_env": {
         "description": "Variables for the build of {}.",
@@ -29,7 +33,11 @@ _RULES: dict[str, dict[str, Any]] = {
         "additionalProperties": {"type": "string"},
         "default": {},
     },
-    "build_args": {"description": "More arguments for the build of {}: CMake's, or else `uv build`'s.", **_LIST},
+    "build_args": {
+        "description": "More arguments for the build of {}: CMake's, or else `uv build`'s.",
+        "x-public": "give the secret in the component's _build_env, which stays private",
+        **_LIST,
+    },
     "build_requires": {"description": "More Python packages for the build of {}.", "x-requirements": True, **_LIST},
     "patches": {"description": "Patches to the source of {}. For a library they mean a compile.", **_PATCHES},
     "installed_patches": {"description": "Patches to the installed files of {}.", **_PATCHES},
@@ -43,10 +51,11 @@ def prefix_of(component: str) -> str:
 
 def component_settings(name: str, supported: Collection[str]) -> dict[str, dict[str, Any]]:
     """Those that the task does not support are errors: to ignore one would install the wrong thing."""
+    marks = {"source": {"x-git": "ref" in supported}}
     refused = {"x-reserved": True, "x-expected": f"nothing, since this version cannot do that for {name}"}
     return {
         f"{prefix_of(name)}_{suffix}": (
-            rule | {"description": rule["description"].format(name), "x-component": name}
+            rule | {"description": rule["description"].format(name), "x-component": name} | marks.get(suffix, {})
             if suffix in supported
             else {"type": rule["type"], "const": rule["default"], "default": rule["default"], **refused}
         )

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 
 from labrig.catalogue import Catalogue
-from tests.hosts import images
+from tests.hosts import applications, images
 from tests.hosts.depot import depot_in
 from tests.hosts.fake_hardware import RTX_3090
 from tests.hosts.helpers import download
@@ -71,6 +71,8 @@ def test_no_secret_is_in_a_command_line_or_in_what_a_run_leaves(small_site, host
     depot.publish_repository(site.root / "cloned", "cloned")
     with (site.root / "greeter/CMakeLists.txt").open("a") as project:
         project.write('message("a careless build says $ENV{http_proxy}")\n')
+        project.write('message("and $ENV{PRIVATE}")\n')
+        project.write('if(EXISTS "$ENV{NETRC}")\nfile(READ $ENV{NETRC} logins)\nmessage("${logins}")\nendif()\n')
     depot.publish_repository(site.root / "greeter", "greeter")
     shutil.make_archive(depot.folder / "doubler", "zip", site.root, "doubler")
 
@@ -84,6 +86,7 @@ def test_no_secret_is_in_a_command_line_or_in_what_a_run_leaves(small_site, host
             "python_index_url": url,
             "greeter_source": f"{url}/greeter.git",
             "doubler_source": f"{url}/doubler.zip?signature=s1gnature",
+            "greeter_build_env": {"PRIVATE": "pl41n-word"},
             "doubler_build_env": {"REGISTRY_TOKEN": "s1gnature"},
             # Under another name, so that the index's login does not serve for it.
             "python_packages": [
@@ -96,7 +99,8 @@ def test_no_secret_is_in_a_command_line_or_in_what_a_run_leaves(small_site, host
         assert host.run(
             "/opt/labrig/bin/python -c 'import cloned, direct, doubler' && /opt/labrig/bin/greet", "student"
         )
-        assert "a careless build says http://127.0.0.1" in host.run("cat /opt/labrig/logs/*", "student")
+        logs = host.run("cat /opt/labrig/logs/*", "student")
+        assert all(line in logs for line in ("a careless build says http://127.0.0.1", "and ...", 'password "..."'))
 
         # Then with a locked key, through failures that quote URLs, and on to the end of the installation.
         key = shutil.copy(images.KEY, tmp_path / "key")
@@ -217,3 +221,41 @@ def test_a_repositorys_password_is_in_one_file_that_root_alone_can_read(lab, sit
     assert host.succeeds("ls /usr/bin/nvidia-smi")
     assert host.run(f"stat -c '%a %U' {private}") == "600 root"
     assert_nothing_shows(host, site, said, Path(private).name)
+
+
+def test_no_secret_shows_from_the_sources_of_applications_torch_or_python(site, boot, depot):
+    host = applications.spare_the_packages_for_opencv(boot())
+    record_commands(host)
+    (depot.folder / TOKEN).symlink_to(".")
+    url = with_login(depot.url)
+    applications.torch_index(depot.folder, "2.14.1")
+    for shape in ("comfyui", "node"):
+        shutil.copytree(applications.HERE / shape, site.root / shape)
+        depot.publish_repository(site.root / shape, shape)
+    shutil.make_archive(depot.folder / "other", "zip", site.root, "node")
+    site.hosts(ws=host.variables())
+    settings = {
+        "stack": ["comfyui"],
+        "torch_index_url": f"{url}/{TOKEN}",
+        "comfyui_source": f"{url}/comfyui.git",
+        "comfyui_nodes": [f"{url}/node.git", {"name": "other", "source": f"{url}/{TOKEN}/other.zip?key=s1gnature"}],
+    }
+    site.settings(**settings)
+
+    said = site.deploy("-y", "-vvv", "--debug")
+
+    assert host.succeeds("/opt/labrig/bin/comfyui --quick-test-for-ci", "student")
+    for failing in (
+        {
+            "stack": [],
+            "python_packages": ["six"],
+            "python_version": "3.11",
+            "python_mirror_url": f"{url}/{TOKEN}/python",
+        },
+        {"stack": ["ollama"], "ollama_source": f"{url}/{TOKEN}/ollama"},
+    ):
+        site.settings(**failing)
+        said += site.deploy("-y", "-vvv", "--debug", expect=1)
+    said += site.run("labrig", "logs", "ws").stdout + site.run("labrig", "report", "--json").stdout
+    host.run("rm -r /opt/labrig/cache/uv")
+    assert_nothing_shows(host, site, said)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from labrig.apply import processes
-from labrig.credentials import redact
+from labrig.credentials import redact, to_hide_in
 from labrig.errors import InputError
 from labrig.inputs.lock import Lock
 from labrig.plan.holds import settings_key
@@ -155,9 +155,17 @@ def test_a_secret_can_be_optional(folder):
         {"runtime_env": {"HUB": "hf_s3cret" + "x" * 28}},
         {"ollama_env": {"HTTPS_PROXY": "http://me:s3cret@proxy.invalid"}},
         {"comfyui_args": ["--database-url", "https://me:s3cret@db.invalid"]},
+        {"comfyui_args": ["--hub-token=s3cret"]},
+        {"llama_cpp_build_args": ["-DHF_TOKEN=s3cret"]},
+        {"chocolatey_source": "https://me:s3cret@feed.invalid/api/v2"},
+        {"runtime_env": {"PIP_INDEX_URL": "https://index.invalid/t/s3cret/simple"}},
+        {"runtime_env": {"TRACKER": "{{ vault_tracker }}"}, "vault_tracker": "s3cret"},
+        {"runtime_env": {"TRACKER": "{{ login }}"}, "login": "lab:{{ lookup('env', 'LAB_TOKEN') }}"},
+        {"environments": {"course": {"runtime_env": {"TRACKER": "{{ lookup('env', 'LAB_TOKEN') }}"}}}},
     ],
 )
-def test_a_setting_that_all_users_can_read_takes_no_secret(folder, written):
+def test_a_setting_that_all_users_can_read_takes_no_secret(folder, written, monkeypatch):
+    monkeypatch.setenv("LAB_TOKEN", "s3cret")
     folder.settings(**written)
     with pytest.raises(InputError, match="every user of a host can read") as raised:
         Site(folder.root).check(["localhost"])
@@ -194,6 +202,8 @@ def test_no_command_shows_a_secret_of_any_setting_that_can_hold_one(folder):
     }
     folder.settings(**settings)
     refusal = folder.run("labrig", "check", expect=2).stderr  # not every component takes every setting
+    settings |= {name: url.rpartition("/")[0] for name in rules if name.endswith("_repository_url")}
+    del settings["chocolatey_source"]
     folder.settings(**{name: value for name, value in settings.items() if f": {name}: expected" not in refusal})
     machines = {
         "nvidia": ("ubuntu-24.04", "10de:2684"),
@@ -210,3 +220,54 @@ def test_no_command_shows_a_secret_of_any_setting_that_can_hold_one(folder):
 
     assert '"components"' in said[-1]
     assert [line for text in [refusal, *said] for line in text.splitlines() if "s3cret" in line] == []
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        {"llama_cpp_source": "https://git.invalid/TOKEN/llama.git"},
+        {"python_packages": ["tool @ git+https://git.invalid/TOKEN/tool.git"]},
+        {"comfyui_nodes": [{"source": "https://git.invalid/TOKEN/node"}]},
+        {"environments": {"course": {"flash_attn_source": "https://git.invalid/TOKEN/flash.git"}}},
+        {"nvidia_repository_url": "https://mirror.invalid/TOKEN/cuda"},
+        {"rocm_repository_url": "https://mirror.invalid/TOKEN/rocm"},
+    ],
+)
+def test_a_url_that_git_or_a_package_manager_shows_takes_no_token_in_its_path(folder, monkeypatch, written):
+    monkeypatch.setenv("MIRROR_TOKEN", "s3cret")
+    for token in ("{{ lookup('env', 'MIRROR_TOKEN') }}", "t/s3cret", "s3cretZk3mQ9vTx2LpW7"):
+        folder.write("group_vars/all.yml", json.dumps(written).replace("TOKEN", token))
+        with pytest.raises(InputError, match="shows to every user of a host") as raised:
+            Site(folder.root).check(["localhost"])
+        assert "s3cret" not in str(raised.value)
+    for name in ("deeplearning2026", "Ubuntu2404Mirror", "0b9c1d52-7f3e-4a61-9d20-5c8e7a14f6b3"):
+        folder.write("group_vars/all.yml", json.dumps(written).replace("TOKEN", name))
+        Site(folder.root).check(["localhost"])
+
+
+def test_a_plain_word_in_a_path_is_a_token_if_it_comes_from_a_secret(folder):
+    url = "https://files.invalid/sesame/llama.zip"
+    pins = [{"name": "source", "asked": {"location": url}, "chosen": {"sha256": "0" * 64}}]
+    path = folder.write("labrig.lock", json.dumps({"format": 1, "pins": pins}))
+    folder.settings(llama_cpp_source=url.replace("sesame", "{{ files_token }}"), files_token="sesame")
+    site = Site(folder.root)
+    site.check(["localhost"])
+
+    site.lock.add([])
+
+    assert "sesame" not in path.read_text() + redact(url)
+    assert site.lock.chosen("source", {"location": url}) == [{"sha256": "0" * 64}]
+
+
+def test_a_host_is_told_to_hide_its_own_secrets_and_learns_no_others(folder):
+    def settings(word):
+        index = f"https://lab:{word}-pass%2Fword@index.invalid/t/{word}-token/simple"
+        return {"python_index_url": index, "llama_cpp_build_env": {"PRIVATE": f"{word}-value", "GPU": "cuda"}}
+
+    folder.hosts(first=settings("first"), second=settings("second"))
+    Site(folder.root).check(["first", "second"])
+
+    assert dict(to_hide_in({"nested": [settings("first")]})) == {
+        "index.invalid/t/first-token": "index.invalid/t/...",
+        **dict.fromkeys(["first-pass%2Fword", "first-pass/word", "first-value"], "..."),
+    }
