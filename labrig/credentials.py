@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
@@ -23,7 +23,13 @@ _KNOWN_TOKEN = re.compile(
 )
 _SWITCH = re.compile(r"\d{0,4}|true|false|yes|no|on|off", re.IGNORECASE)
 _PATH = re.compile(r"(~?/|[A-Za-z]:\\)[^+=]*")
-_OF_A_COMPILER = re.compile(r"CC|CXX|\w*(FLAGS|ARCH_LIST|ARCHS|_HOME|PATH|_DIR)|CMAKE_ARGS")
+_OF_A_COMPILER = re.compile(
+    r"CC|CXX|\w*(FLAGS|ARCH_LIST|ARCHS|_HOME|PATH|_DIR|_ARCH|_VERSION|_TYPE|_TARGETS?|_GENERATOR|BLAS)|CMAKE_ARGS"
+)
+_OPTION = re.compile(r"(?P<flag>(?:--|-D)(?P<name>[\w-]+))(:\w+)?(=(?P<value>.*))?")
+# Such as `--eos-token </s>`, `--max-token 50000` and `-DAUTH=openssl`.
+_NO_SECRET_OPTION = re.compile(r"\S+ ([-<\[].*|\d+|)|\S*auth [a-z]+", re.IGNORECASE)
+_SECRET_QUERY = re.compile(r"://\S*[?&][\w-]*(token|key|sig|signature|password|secret)=[^&\s]", re.IGNORECASE)
 
 # A shorter text, such as `cuda`, is in every log, and the gaps would give the text away.
 _SHORTEST_HIDDEN = 8
@@ -44,7 +50,28 @@ def redact(text: str) -> str:
 def holds_secret(name: str, value: str) -> bool:
     """Judged by a variable's name and by the look of its value. `HF_HUB_DISABLE_IMPLICIT_TOKEN=1` holds none."""
     is_named = is_secret_name(name) and not _SWITCH.fullmatch(value) and not _PATH.fullmatch(value)
-    return is_named or bool(_KNOWN_TOKEN.search(value) or _LOGIN.search(value))
+    return is_named or bool(_KNOWN_TOKEN.search(value) or _SECRET_QUERY.search(value) or _passwords_in(value))
+
+
+def secret_options(words: Sequence[str]) -> dict[str, str]:
+    """Return the options of a command line that have a secret's name, each with its value."""
+    found = {}
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        if option := _OPTION.fullmatch(word):
+            name, value = option["name"].replace("-", "_"), option["value"] or following
+            if (
+                is_secret_name(name)
+                and holds_secret(name, value)
+                and not _NO_SECRET_OPTION.fullmatch(f"{name} {value}")
+            ):
+                found[option["flag"]] = value
+    return found
+
+
+def _passwords_in(text: str) -> set[str]:
+    """A user with no password is a token, unless the path starts with that name, as in Azure DevOps."""
+    logins = ((*found["login"].partition(":")[::2], text[found.end() :]) for found in _LOGIN.finditer(text))
+    return {password or user for user, password, path in logins if password or not path.startswith(f"/{user}/")}
 
 
 def redact_build_env(variables: Mapping[str, str]) -> dict[str, str]:
@@ -53,14 +80,17 @@ def redact_build_env(variables: Mapping[str, str]) -> dict[str, str]:
 
 def _is_plain(name: str, value: str) -> bool:
     """A site may give a build its token under any name, so only switches and a compiler's variables are shown."""
-    return bool(_SWITCH.fullmatch(value) or _OF_A_COMPILER.fullmatch(name))
+    is_ordinary = _OF_A_COMPILER.fullmatch(name) and not any(secret in value for secret in _build_secrets)
+    return bool(_SWITCH.fullmatch(value) or (is_ordinary and not secret_options(value.split())))
 
 
-def learn_build_env(variables: Mapping[str, str]) -> None:
-    """From now on, `to_hide_in` knows the values that may be secrets."""
-    _build_secrets.update(
-        value for name, value in variables.items() if not _is_plain(name, value) and not _PATH.fullmatch(value)
-    )
+def learn_build_env(variables: Mapping[str, str], secrets: Iterable[str]) -> None:
+    """From now on, `to_hide_in` knows the values that may be secrets. `secrets` were filled into the values."""
+    _build_secrets.update(secrets)
+    for name, value in variables.items():
+        _build_secrets.update(secret_options(value.split()).values())
+        if not _is_plain(name, value) and (is_secret_name(name) or not _PATH.fullmatch(value)):
+            _build_secrets.add(value)
 
 
 def to_hide_in(request: Any) -> list[tuple[str, str]]:
@@ -69,8 +99,7 @@ def to_hide_in(request: Any) -> list[tuple[str, str]]:
     No other secret is named, since a host must not learn those of other hosts.
     """
     text = "\n".join(_strings_in(request))
-    logins = (found["login"].partition(":") for found in _LOGIN.finditer(text))
-    passwords = {password or user for user, _, password in logins}
+    passwords = _passwords_in(text)
     secrets = {*passwords, *map(unquote, passwords), *(secret for secret in _build_secrets if secret in text)}
     secrets |= {json.dumps(secret)[1:-1] for secret in secrets}  # as it stands between quotation marks
     long_enough = sorted((secret for secret in secrets if len(secret) >= _SHORTEST_HIDDEN), key=len, reverse=True)

@@ -54,8 +54,10 @@ def learn(text: str, secrets: Collection[str] = ()) -> None:
     """From now on, `hide` knows the tokens of a setting's value. `secrets` were filled into the value."""
     is_requirement = bool(re.match(r"[\w.-]+(\[.*\])? *@", text))
     for url in _URL.finditer(text):
-        parts = url["path"].split("/")
-        _from_secrets.update((url["host"], part) for part in parts if any(secret in part for secret in secrets))
+        # A login's user is often in the path too, as the repository's owner.
+        for secret in (secret for secret in secrets if secret not in url["start"]):
+            if parts := re.search(rf"(?<=/)[^/]*{re.escape(secret.strip('/'))}[^/]*", url["path"]):
+                _from_secrets.add((url["host"], parts[0]))
         if url["query"]:
             _known[url["path"] + url["query"]] = {url["path"] + url["query"]: f"{url['path']}?{HIDDEN}"}
         for token in _tokens_in(url, is_requirement):
@@ -80,8 +82,10 @@ def has_sure_token(text: str) -> bool:
 
 
 def _is_scrambled(part: str) -> bool:
+    """Names such as `RHEL9x86Cuda12` are shorter, or have a word in them."""
     has_both_cases = part not in (part.lower(), part.upper())
-    return has_both_cases and part.isalnum() and len(part) < 2.5 * len(_WORD.findall(part))
+    is_wordless = not re.search("[a-z]{5}", part) and len(part) < 2.5 * len(_WORD.findall(part))
+    return len(part) >= 16 and has_both_cases and part.isalnum() and is_wordless
 
 
 def hide(text: str) -> str:
@@ -93,7 +97,9 @@ def hide(text: str) -> str:
 def _tokens_in(url: re.Match[str], is_requirement: bool) -> list[str]:
     parts = url["path"].split("/")[1:]
     folders = parts[:-1] if parts and "." in parts[-1] else parts
-    from_secrets = [part for part in parts if (url["host"], part) in _from_secrets]
+    from_secrets = sorted(
+        part for host, part in _from_secrets if host == url["host"] and f"/{part}/" in f"{url['path']}/"
+    )
     if _PUBLIC.fullmatch(url["host"]):
         return from_secrets
     if is_requirement:
@@ -101,6 +107,6 @@ def _tokens_in(url: re.Match[str], is_requirement: bool) -> list[str]:
     return from_secrets + [
         part
         for before, part in zip(["", *folders], folders, strict=False)
-        if part and not part.startswith(HIDDEN) and not _COMMIT.fullmatch(part) and part not in from_secrets
+        if part and not part.startswith(HIDDEN) and not _COMMIT.fullmatch(part) and part not in "/".join(from_secrets)
         if before in ("t", "token") or _RANDOM.search(part)
     ]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from labrig.credentials import holds_secret
+from labrig.credentials import holds_secret, redact, secret_options
 from labrig.errors import InputError
+from labrig.inputs.templating import Secrets
 from labrig.url_tokens import has_sure_token
 
 _PRIVATE_SETTINGS = (
@@ -16,22 +17,21 @@ _PRIVATE_SETTINGS = (
 _ARCHIVE = re.compile(r"\.(tar(\.\w+)?|tgz|zip|whl)(\?|$)")
 
 
-def check_public(value: Any, secrets: Collection[str], remedy: str | bool, where: str) -> None:
+def check_public(value: Any, secrets: Secrets, remedy: str | bool, where: str) -> None:
     """Refuse a text, list or mapping that holds one of `secrets`, or anything that has a secret's name or look."""
-    for label, name, text in _entries(value):
-        if holds_secret(name, text) or has_sure_token(text) or any(secret in text for secret in secrets):
-            raise InputError(
-                f"{where}: {label} holds a secret, and every user of a host can read this setting; "
-                f"{remedy if isinstance(remedy, str) else _PRIVATE_SETTINGS}"
-            )
+    if reason := next(_reasons(value, secrets), None):
+        raise InputError(
+            f"{where}: {reason}, and every user of a host can read this setting; "
+            f"{remedy if isinstance(remedy, str) else _PRIVATE_SETTINGS}"
+        )
 
 
 def check_paths(urls: Iterable[str], program: str, where: str) -> None:
     """Refuse a token in the path of a URL that `program` shows to users."""
-    if any(map(has_sure_token, urls)):
+    if url := next(filter(has_sure_token, urls), None):
         raise InputError(
-            f"{where}: the URL has a token in its path, which {program} shows to every user of a host; give the token "
-            "as the URL's login (USER:TOKEN@ before the server's name), which stays private"
+            f"{where}: {redact(url)} has a token in its path, which {program} shows to every user of a host; give the "
+            "token as the URL's login (USER:TOKEN@ before the server's name), which stays private"
         )
 
 
@@ -39,14 +39,15 @@ def git_urls(locations: Iterable[str]) -> Iterator[str]:
     return (location for location in locations if not _ARCHIVE.search(location))
 
 
-def _entries(value: Any) -> Iterator[tuple[str, str, str]]:
-    """Yield what a message calls each text, the text's name, and the text."""
+def _reasons(value: Any, secrets: Secrets) -> Iterator[str]:
     if isinstance(value, Mapping):
-        yield from ((name, name, text) for name, text in value.items())
+        entries = [(name, name, text) for name, text in value.items()]
     elif isinstance(value, str):
-        yield "the value", "", value
+        entries = [("the value", "", value)]
     else:
-        for argument in value or ():
-            yield "an argument", "", argument
-            if option := re.fullmatch(r"(?:--|-D)([\w-]+)=(.+)", argument):
-                yield "an argument", option[1].replace("-", "_"), option[2]
+        yield from (f"{option} holds a secret" for option in secret_options(value or ()))
+        entries = [(f"item {number}", "", text) for number, text in enumerate(value or (), 1)]
+    for label, name, text in entries:
+        yield from (f"{label} holds the secret {variable}" for variable in secrets.get(text, {}).values())
+        if holds_secret(name, text) or has_sure_token(text):
+            yield f"{label} holds a secret"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -90,7 +90,7 @@ class SettingsReader:
             return self._converted[variable]
         typed, secrets = templating.render_with_secrets(variable, scope)
         for text in texts_in(typed):
-            url_tokens.learn(text, secrets)
+            url_tokens.learn(text, secrets.get(text, ()))
         try:
             value = schema.convert(variable.name, typed, self.rules[name], variable.origin)
             self._protect_secrets(name, value, secrets, f"{variable.origin}: {variable.name}")
@@ -113,7 +113,7 @@ class SettingsReader:
         hint = self._suggestion(name.replace("-", "_"), cutoff=0.6 if prefixed else 0.88)
         return f"{variable.origin}: {redact(variable.name)} is not a setting{hint}" if hint or prefixed else None
 
-    def _protect_secrets(self, name: str, value: Any, secrets: Collection[str], where: str) -> None:
+    def _protect_secrets(self, name: str, value: Any, secrets: templating.Secrets, where: str) -> None:
         """Refuse a secret that a host's users would see, and learn what must be hidden in the logs of builds."""
         rule = self.rules[name]
         if remedy := rule.get("x-public"):
@@ -127,7 +127,7 @@ class SettingsReader:
         if rule.get("x-requirements"):
             exposure.check_paths((requirement for requirement in value if "git+" in requirement), "git", where)
         if name.endswith("_build_env"):
-            learn_build_env(value)
+            learn_build_env(value, [secret for text in value.values() for secret in secrets.get(text, ())])
         for environment, overrides in value.items() if name == "environments" else ():
             for key, override in (overrides or {}).items():
                 self._protect_secrets(key, override, secrets, f"{where}.{environment}.{key}")

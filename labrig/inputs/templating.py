@@ -4,14 +4,18 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
+from urllib.parse import quote
 
 from labrig.credentials import holds_secret, is_secret_name
 from labrig.errors import InputError, Origin
 from labrig.inputs import bounds
-from labrig.inputs.values import Encrypted, Text, Variable, Variables, is_from_a_vault
+from labrig.inputs.values import Encrypted, Text, Variable, Variables, is_from_a_vault, texts_in
+
+Secrets = dict[str, dict[str, str]]
+"""For each rendered text, the secrets in it, each with the name of the variable that it came from."""
 
 CHECK_THE_ENVIRONMENT = "if it comes from lookup('env', ...), set that environment variable"
 _CHARACTERS_SHOWN = 200
@@ -24,10 +28,10 @@ def render(variable: Variable, scope: Variables) -> Any:
     return render_with_secrets(variable, scope)[0]
 
 
-def render_with_secrets(variable: Variable, scope: Variables) -> tuple[Any, set[str]]:
+def render_with_secrets(variable: Variable, scope: Variables) -> tuple[Any, Secrets]:
     """Also return what was filled in from a `!vault` value, or from a variable with a secret's name."""
     if not variable.is_template:
-        return variable.typed, set()
+        return variable.typed, {}
     from labrig.inputs import sandbox  # Jinja is slow to load
 
     rendering = _Rendering(scope)
@@ -41,7 +45,7 @@ class _Rendering:
     def __init__(self, scope: Variables) -> None:
         self._scope = scope
         self._rendered: dict[Variable, Any] = {}
-        self.secrets: set[str] = set()
+        self.secrets: Secrets = {}
 
     def of(self, variable: Variable, referrers: tuple[str, ...]) -> Any:
         if variable not in self._rendered:
@@ -60,10 +64,9 @@ class _Rendering:
             return typed
         where = f"{typed.origin}: {chain[-1]}"
         if isinstance(typed, Encrypted):
-            self._note("secret", plain := typed.plain(chain[-1]))
+            if holds_secret("secret", plain := typed.plain(chain[-1])):
+                self.secrets[plain] = {plain: chain[-1]}
             return plain
-        for name in _LOOKUP.findall(typed):
-            self._note(name, os.environ.get(name))
         if len(chain) > bounds.DEPTH:
             raise bounds.TooLarge(f"{where}: expected {chain[0]} to go through at most {bounds.DEPTH} variables")
         try:
@@ -81,6 +84,7 @@ class _Rendering:
                 raise kind(f"{where}: cannot render its value{detail}; write a literal {{{{ after !unsafe") from None
             reason = getattr(error, "message", error)  # without the place in Jinja's own code
             raise kind(f"{where}: cannot render {typed[:_CHARACTERS_SHOWN]!r}: {reason}") from None
+        self._note_secrets(typed, names, result)
         if isinstance(result, Text) and _EMPTY_LOGIN.search(result) and not _EMPTY_LOGIN.search(typed):
             raise InputError(f"{where}: the password or token in the URL came out empty; {CHECK_THE_ENVIRONMENT}")
         return result
@@ -89,14 +93,37 @@ class _Rendering:
         """Whole numbers stay numbers, so that arithmetic works; the rest keeps its spelling."""
         if name in chain:
             raise ValueError(f"the variables form a cycle: {' -> '.join((*chain, name))}")
-        self._note(name, typed := self.of(self._scope[name], chain))
+        typed = self.of(self._scope[name], chain)
         if isinstance(typed, Text) and type(typed.reading) is int and str(typed.reading) == typed:
             return typed.reading
         return typed
 
-    def _note(self, name: str, value: Any) -> None:
-        if isinstance(value, str) and value and holds_secret(name, value):
-            self.secrets.add(str(value))
+    def _note_secrets(self, template: str, names: Iterable[str], result: Any) -> None:
+        inputs = {name: os.environ.get(name) for name in _LOOKUP.findall(template)}
+        inputs |= {name: self._rendered[self._scope[name]] for name in names}
+        candidates: dict[str, str] = {}
+        for name, value in (pair for named in inputs.items() for pair in _named_texts(*named)):
+            candidates |= self.secrets.get(value, {}) | ({value: name} if holds_secret(name, value) else {})
+        spellings = {spelling: name for secret, name in candidates.items() for spelling in _spellings(secret)}
+        for text in texts_in(result):
+            if found := {secret: name for secret, name in spellings.items() if secret in text}:
+                self.secrets[text] = self.secrets.get(text, {}) | found
+
+
+def _named_texts(name: str, value: Any) -> Iterator[tuple[str, str]]:
+    """Yield each text of a value with a name for it, such as `creds_token` for the key `token` of `creds`."""
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _named_texts(name if is_secret_name(name) else f"{name}_{key}", item)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _named_texts(name, item)
+    elif isinstance(value, str) and value:
+        yield name, value
+
+
+def _spellings(secret: str) -> set[str]:
+    return {secret, quote(secret), quote(secret, safe="")}
 
 
 def _located(result: Any, origin: Origin) -> Any:

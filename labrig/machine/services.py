@@ -18,8 +18,14 @@ class ServiceState:
     key: str | None
     generation: str | None
     is_running: bool
+    is_port_kept: bool
     damage: list[str]
     record: Mapping[str, Any]
+
+    @property
+    def has_clients(self) -> bool:
+        """Whether anyone can be using the service. Nobody can reach a service whose kept port has stopped."""
+        return self.is_running and (self.is_port_kept or "port_kept" not in self.record)
 
 
 def services_in(installation: Installation) -> dict[str, ServiceState]:
@@ -30,8 +36,7 @@ def services_in(installation: Installation) -> dict[str, ServiceState]:
             # These two are made anew at each start, so it counts only whether they exist.
             port_kept = record.get("port_kept")
             damage = [line for line in ledger.damage() if not line.startswith((f"{running} ", f"{port_kept} "))]
-            if port_kept and port_kept not in ledger.files:
-                damage.append("nothing listens on its port")
-            state = ServiceState(record.get("key"), record.get("generation"), running in ledger.files, damage, record)
+            is_running, has_port = running in ledger.files, port_kept in ledger.files
+            state = ServiceState(record.get("key"), record.get("generation"), is_running, has_port, damage, record)
             found[name.removeprefix(_LEDGER)] = state
     return found

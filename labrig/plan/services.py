@@ -60,7 +60,7 @@ def plan_services(plan: HostPlan, context: Context) -> None:
             raise Refusal("service-taken", message, "turn the service off for one of the two roots")
 
     for name, step in _steps(plan, context, wanted, present):
-        is_running = name in present and present[name].is_running
+        is_running = name in present and present[name].has_clients
         # Starting one cuts nobody off, so it needs no maintenance window. It would take a job's VRAM, though.
         if (is_running or context.machine.drivers.gpu_jobs) and (reason := reboots.why_wait(context)):
             plan.problems.append(reboots.waiting(f"the change to {name}", "service", reason))
@@ -93,7 +93,9 @@ def _why_start(plan: HostPlan, context: Context, wanted: Wanted, state: ServiceS
         return f"it runs {state.generation}, and {wanted.component} has moved on"
     if state.damage:
         return first_few(state.damage, 2)
-    return None if state.is_running else "it is not running"
+    if not state.is_running:
+        return "it is not running"
+    return "nothing keeps its port" if wanted.service.address_flags and not state.is_port_kept else None
 
 
 def _start(context: Context, wanted: Wanted, title: str, why: str) -> Step:

@@ -4,6 +4,7 @@ import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import datetime, timedelta
 from pathlib import Path
 from urllib.request import Request, urlopen
 
@@ -128,10 +129,13 @@ def test_a_port_that_is_no_longer_kept_is_noticed_and_kept_again(site, host):
     echo.deploy()
     assert site.json("status")["ws"]["status"] == "ok"
 
+    assert not host.succeeds(f"python3 -c 'import socket; socket.socket(10).bind((\"::1\", {echo.port}))'", "student")
+
     host.run("systemctl stop labrig-echo-port.socket")
 
-    assert "nothing listens on its port" in json.dumps(site.json("status", expect=3))
-    echo.deploy()
+    assert "nothing keeps its port" in json.dumps(site.json("status", expect=3))
+    closed = (datetime.now() + timedelta(days=3)).strftime("%a 03:00-04:00")
+    echo.deploy(maintenance_window=closed)
     assert echo.ask()["word"] == "hello"
 
 
@@ -167,7 +171,7 @@ def test_on_windows_a_user_gets_no_key_while_a_service_is_stopped(site, pc):
     assert pc.run("cat /C:/rig/heard").split() == ["listening", "received", "b''"]
 
     pc.cmd("schtasks /end /tn labrig-echo-port")
-    assert "nothing listens on its port" in json.dumps(site.json("status", expect=3))
+    assert "nothing keeps its port" in json.dumps(site.json("status", expect=3))
     echo.deploy()
     assert echo.ask()["word"] == "hello"
     site.run("labrig", "remove", "-y")

@@ -156,6 +156,10 @@ def test_a_secret_can_be_optional(folder):
         {"ollama_env": {"HTTPS_PROXY": "http://me:s3cret@proxy.invalid"}},
         {"comfyui_args": ["--database-url", "https://me:s3cret@db.invalid"]},
         {"comfyui_args": ["--hub-token=s3cret"]},
+        {"comfyui_args": ["--password", "s3cret"]},
+        {"llama_cpp_build_args": ["-DAPI_TOKEN:STRING=s3cret"]},
+        {"runtime_env": {"DATA": "https://files.invalid/data?sig=s3cret"}},
+        {"runtime_env": {"TRACKER": "{{ logins.token }}"}, "logins": {"token": "s3cret"}},
         {"llama_cpp_build_args": ["-DHF_TOKEN=s3cret"]},
         {"chocolatey_source": "https://me:s3cret@feed.invalid/api/v2"},
         {"runtime_env": {"PIP_INDEX_URL": "https://index.invalid/t/s3cret/simple"}},
@@ -234,13 +238,24 @@ def test_no_command_shows_a_secret_of_any_setting_that_can_hold_one(folder):
     ],
 )
 def test_a_url_that_git_or_a_package_manager_shows_takes_no_token_in_its_path(folder, monkeypatch, written):
-    monkeypatch.setenv("MIRROR_TOKEN", "s3cret")
-    for token in ("{{ lookup('env', 'MIRROR_TOKEN') }}", "t/s3cret", "s3cretZk3mQ9vTx2LpW7"):
+    monkeypatch.setenv("MIRROR_TOKEN", "s3cret/s3cret+")
+    for token in (
+        "{{ lookup('env', 'MIRROR_TOKEN') }}",
+        "{{ lookup('env', 'MIRROR_TOKEN') | urlencode }}",
+        "t/s3cret",
+        "s3cretZk3mQ9vTx2LpW7",
+    ):
         folder.write("group_vars/all.yml", json.dumps(written).replace("TOKEN", token))
         with pytest.raises(InputError, match="shows to every user of a host") as raised:
             Site(folder.root).check(["localhost"])
         assert "s3cret" not in str(raised.value)
-    for name in ("deeplearning2026", "Ubuntu2404Mirror", "0b9c1d52-7f3e-4a61-9d20-5c8e7a14f6b3"):
+    for name in (
+        "deeplearning2026",
+        "Ubuntu2404Mirror",
+        "RHEL9x86Cuda12",
+        "Qwen3VL30BA3BInstruct",
+        "0b9c1d52-7f3e-4a61-9d20-5c8e7a14f6b3",
+    ):
         folder.write("group_vars/all.yml", json.dumps(written).replace("TOKEN", name))
         Site(folder.root).check(["localhost"])
 
@@ -262,7 +277,8 @@ def test_a_plain_word_in_a_path_is_a_token_if_it_comes_from_a_secret(folder):
 def test_a_host_is_told_to_hide_its_own_secrets_and_learns_no_others(folder):
     def settings(word):
         index = f"https://lab:{word}-pass%2Fword@index.invalid/t/{word}-token/simple"
-        return {"python_index_url": index, "llama_cpp_build_env": {"PRIVATE": f"{word}-value", "GPU": "cuda"}}
+        variables = {"PRIVATE": f"{word}-value", "GPU": "cuda", "PYTORCH_ROCM_ARCH": "gfx1030;gfx1100"}
+        return {"python_index_url": index, "llama_cpp_build_env": variables}
 
     folder.hosts(first=settings("first"), second=settings("second"))
     Site(folder.root).check(["first", "second"])
@@ -271,3 +287,29 @@ def test_a_host_is_told_to_hide_its_own_secrets_and_learns_no_others(folder):
         "index.invalid/t/first-token": "index.invalid/t/...",
         **dict.fromkeys(["first-pass%2Fword", "first-pass/word", "first-value"], "..."),
     }
+
+
+def test_ordinary_values_beside_secrets_are_accepted(folder):
+    source = "https://{{ vault_user }}:{{ vault_token }}@git.invalid/ci/llama.git"
+    arguments = [
+        "--auth=none",
+        "--eos-token",
+        "</s>",
+        "--max-token",
+        "50000",
+        "--use-token",
+        "--api-key-file",
+        "/etc/k",
+    ]
+    course = {"llama_cpp_source": source, "runtime_env": {"PROJECT": "science"}, "comfyui_args": arguments}
+    course["llama_cpp_build_args"] = ["-DAUTH=openssl", "-DREPO=https://lab@dev.azure.invalid/lab/tool"]
+    folder.settings(vault_user="ci", vault_token="s3cret", environments={"course": course})
+    Site(folder.root).check(["localhost"])
+
+
+def test_a_secret_among_a_compilers_arguments_is_in_no_plan_or_log(plan):
+    given = {"CMAKE_ARGS": "-DFAST=ON -DHUB_TOKEN=s3cret-argument"}
+    assert plan(stack=["llama.cpp"], llama_cpp_build_env=given)["components"]["llama.cpp"]["env"] == {
+        "CMAKE_ARGS": "..."
+    }
+    assert ("s3cret-argument", "...") in to_hide_in(given)

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from worker.storage import replace_text, template
+from worker.system import addresses
 
 UNITS = Path("/etc/systemd/system")
 _UNASSIGNED = (*range(288, 308), 26, 28, 30, 32, 34, 36, 40)
@@ -44,9 +45,9 @@ class KeptPort:
                 unit.unlink()
 
     def _socket_unit(self, host: str, port: int) -> str:
-        number = "127.0.0.1" if host == "localhost" else socket.getaddrinfo(host, port)[0][4][0]
-        address = f"[{number}]:{port}" if ":" in str(number) else f"{number}:{port}"
-        return template("port.socket").format(name=self._name, address=address)
+        numbers = (f"[{number}]" if ":" in number else number for number in addresses.to_keep(host))
+        lines = "\n".join(f"ListenStream={number}:{port}" for number in numbers)
+        return template("port.socket").format(name=self._name, addresses=lines)
 
 
 def free_private_port() -> int | None:

@@ -7,27 +7,33 @@ to users, so the task first checks that the process behind the loopback port is 
 from __future__ import annotations
 
 import ctypes
+import select
 import socket
 import sys
 import threading
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from ctypes.wintypes import DWORD
 from pathlib import Path
-from typing import NoReturn
+from typing import IO, NoReturn
 
 from worker.storage import read_json, remove, remove_known, write_json
-from worker.system import windows_files, windows_tasks
+from worker.system import addresses, windows_files, windows_tasks
 
 assert sys.platform == "win32"
 
 # Above the ports that programs are known by, and below those that Windows gives to outgoing connections.
 _PRIVATE_PORTS = range(29288, 29388)
+_LOOPBACK = "127.0.0.1"
 _ADDRESSES = "addresses.json"
 _WITH_OWNERS, _TABLE_TOO_SMALL, _LISTENING = 5, 122, 2
 # A running service lists its new processes every second.
 _LISTING_TRIES, _LISTING_SECONDS = 8, 0.25
+_MOST_CLIENTS = 512
+_START_SECONDS = 20
+_CLOSING_SECONDS = 5
 
 
 class KeptPort:
@@ -47,8 +53,16 @@ class KeptPort:
         # The task reads the file for each connection, so a new private port needs no restart.
         write_json(file, {"public": [host, port], "private": (private_port := _free_private_port())})
         if not is_running:
-            self._task.start()
+            self._start(port)
         return private_port, [*files, file]
+
+    def _start(self, port: int) -> None:
+        self._task.start()
+        deadline = time.monotonic() + _START_SECONDS
+        while not self.sign_of_life.exists():
+            if time.monotonic() > deadline:
+                raise OSError(f"cannot listen on port {port}: {self._task.output().decode('utf-8', 'replace').strip()}")
+            time.sleep(0.2)
 
     def release(self) -> None:
         self._task.unregister()
@@ -58,49 +72,56 @@ class KeptPort:
 
 def _free_private_port() -> int:
     for port in _PRIVATE_PORTS:
-        with suppress(OSError), _listen("127.0.0.1", port):
+        with suppress(OSError), _listen(_LOOPBACK, port):
             return port
     raise OSError("none of the loopback ports that labrig uses is free")
 
 
-def _listen(host: str, port: int) -> socket.socket:
-    family, _, _, _, address = socket.getaddrinfo("127.0.0.1" if host == "localhost" else host, port)[0]
-    listener = socket.socket(family)
+def _listen(number: str, port: int) -> socket.socket:
+    listener = socket.socket(socket.AF_INET6 if ":" in number else socket.AF_INET)
     # Otherwise a user could listen on one of the addresses that 0.0.0.0 stands for.
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
-    listener.bind(address)
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    listener.bind((number, port))
     listener.listen()
     return listener
 
 
 def keep_port(folder: str, process_list: str) -> NoReturn:
     """Run as the task: listen on the public port, and pass each connection on."""
-    addresses = Path(folder, _ADDRESSES)
+    task, file = windows_tasks.StartupTask("", Path(folder)), Path(folder, _ADDRESSES)
+    with task.log.open("wb", buffering=0) as log:
+        host, port = read_json(file)["public"]
+        listeners = _listen_when_possible(host, port, log)
+        with task.showing_life(), ThreadPoolExecutor(_MOST_CLIENTS) as pool:
+            while True:
+                with suppress(OSError, RuntimeError):  # the port stays kept, even if no thread can be started
+                    for listener in select.select(listeners, [], [])[0]:
+                        pool.submit(_pass_on, listener.accept()[0], file, Path(process_list))
+
+
+def _listen_when_possible(host: str, port: int, log: IO[bytes]) -> list[socket.socket]:
+    """At boot, the host may not have the address yet."""
     while True:
         try:
-            listener = _listen(*read_json(addresses)["public"])
-            break
-        except OSError:
-            time.sleep(1)  # at boot, the host may not have the address yet
-    task = windows_tasks.StartupTask("", Path(folder))
-    with listener, task.showing_life(), task.log.open("wb"):
-        while True:
-            with suppress(OSError):
-                arguments = (listener.accept()[0], addresses, Path(process_list))
-                threading.Thread(target=_pass_on, args=arguments, daemon=True).start()
+            return [_listen(number, port) for number in addresses.to_keep(host)]
+        except OSError as error:
+            log.seek(log.truncate(0))
+            log.write(str(error).encode())
+        time.sleep(1)
 
 
-def _pass_on(client: socket.socket, addresses: Path, process_list: Path) -> None:
+def _pass_on(client: socket.socket, file: Path, process_list: Path) -> None:
     with (
         client,
         suppress(OSError, KeyError),
-        socket.create_connection(("127.0.0.1", read_json(addresses)["private"])) as server,
+        socket.create_connection((_LOOPBACK, read_json(file)["private"])) as server,
     ):
         if _is_the_service(server, process_list):
             request = threading.Thread(target=_copy, args=(client, server), daemon=True)
             request.start()
             _copy(server, client)
-            request.join()
+            request.join(_CLOSING_SECONDS)  # an idle client may never close its side
 
 
 def _copy(source: socket.socket, sink: socket.socket) -> None:
@@ -122,7 +143,7 @@ def _is_the_service(connection: socket.socket, process_list: Path) -> bool:
 
 
 class _Connection(ctypes.Structure):
-    """MIB_TCPROW_OWNER_PID. The ports are in network order."""
+    """MIB_TCPROW_OWNER_PID. The addresses and ports are in network order."""
 
     _fields_ = tuple((name, DWORD) for name in ("state", "address", "port", "peer_address", "peer_port", "process"))
 
@@ -137,5 +158,6 @@ def _owners_behind(connection: socket.socket) -> set[int]:
     if status:
         raise ctypes.WinError(status)
     rows = (_Connection * DWORD.from_buffer(table).value).from_buffer(table, ctypes.sizeof(DWORD))
-    behind = (row for row in rows if row.port & 0xFFFF == far)
+    reachable = (0, int.from_bytes(socket.inet_aton(_LOOPBACK), "little"))
+    behind = (row for row in rows if row.port & 0xFFFF == far and row.address in reachable)
     return {row.process for row in behind if row.state == _LISTENING or row.peer_port & 0xFFFF == near} - {0}

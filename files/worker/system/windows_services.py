@@ -76,9 +76,10 @@ class Supervisor(windows_tasks.StartupTask):
                     relay.start()
                     listed: set[int] = set()
                     while child.poll() is None:
-                        listing.writelines(f"{process}\n" for process in processes() - listed)
+                        started = processes() - listed
+                        listing.writelines(f"{process}\n" for process in started)
                         listing.flush()
-                        listed |= processes()
+                        listed |= started
                         with suppress(subprocess.TimeoutExpired):
                             child.wait(1)
                     relay.join(_PAUSE_SECONDS)
