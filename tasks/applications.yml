@@ -32,7 +32,7 @@ comfyui_attention:
   default: auto
 comfyui_args:
   description: More arguments for ComfyUI, one word in each item.
-  <<: &words {type: array, items: {type: string}, default: [], x-public: true}
+  <<: &words {type: array, items: {type: string}, default: [], x-public: leave passwords to a proxy in front of the application, and tokens to each user}
 comfyui_service: {description: Keep ComfyUI running from boot., <<: &switch {type: boolean, default: false}}
 comfyui_host: &host {description: The address on which that service listens., type: string, default: 127.0.0.1}
 comfyui_port: &port {description: That service's port., type: integer, minimum: 1024, maximum: 65535, default: 8188}
