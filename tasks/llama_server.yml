@@ -81,7 +81,7 @@ llama_server_load_mode:
   x-host-wide: true
 llama_server_args:
   description: More arguments for llama-server, one word each, passed as they are.
-  x-public: true
+  x-public: for the server's key, set llama_server_api_key instead; for downloads, set huggingface_token instead
   type: array
   items: {type: string}
   default: []
