@@ -40,7 +40,6 @@ class WebUI(WebApplication):
         "--tls-keyfile": "leave TLS to a proxy",
         **dict.fromkeys(("--listen", "--share", "--ngrok"), "it would open every user's, and the proof's"),
         **dict.fromkeys(("--disable-all-extensions", "--disable-extra-extensions"), "the proof is one"),
-        **dict.fromkeys(("--gradio-auth", "--api-auth"), "every user could read it, so leave passwords to a proxy"),
         "--nowebui": "--api serves the API beside the page",
     }
 

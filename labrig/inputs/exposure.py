@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from labrig.archives import is_archive
 from labrig.credentials import holds_secret, redact, secret_options
 from labrig.errors import InputError
 from labrig.inputs.templating import Secrets
@@ -14,7 +14,6 @@ from labrig.url_tokens import has_sure_token
 _PRIVATE_SETTINGS = (
     "let users set their own, or use huggingface_token, llama_server_api_key or proxy_url, which stay private"
 )
-_ARCHIVE = re.compile(r"\.(tar(\.\w+)?|tgz|zip|whl)(\?|$)")
 
 
 def check_public(value: Any, secrets: Secrets, remedy: str | bool, where: str) -> None:
@@ -36,7 +35,7 @@ def check_paths(urls: Iterable[str], program: str, where: str) -> None:
 
 
 def git_urls(locations: Iterable[str]) -> Iterator[str]:
-    return (location for location in locations if not _ARCHIVE.search(location))
+    return (location for location in locations if not is_archive(location))
 
 
 def _reasons(value: Any, secrets: Secrets) -> Iterator[str]:

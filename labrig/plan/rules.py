@@ -20,11 +20,7 @@ _PATCHES: dict[str, Any] = {
 }
 _RULES: dict[str, dict[str, Any]] = {
     "version": {"description": "The version of {}.", "type": "string", "minLength": 1, "default": "auto"},
-    "source": {
-        "description": "Take {} from this git URL, archive URL or path.",
-        "x-path": True,
-        **_OPTIONAL_TEXT,
-    },
+    "source": {"description": "Take {} from this git URL, archive URL or path.", "x-path": True, **_OPTIONAL_TEXT},
     "ref": {"description": "The branch, tag or commit of {}. It is locked as a commit.", **_OPTIONAL_TEXT},
     "build_env": {
         "description": "Variables for the build of {}.",

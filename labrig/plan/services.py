@@ -60,9 +60,9 @@ def plan_services(plan: HostPlan, context: Context) -> None:
             raise Refusal("service-taken", message, "turn the service off for one of the two roots")
 
     for name, step in _steps(plan, context, wanted, present):
-        is_running = name in present and present[name].has_clients
+        has_clients = name in present and present[name].has_clients
         # Starting one cuts nobody off, so it needs no maintenance window. It would take a job's VRAM, though.
-        if (is_running or context.machine.drivers.gpu_jobs) and (reason := reboots.why_wait(context)):
+        if (has_clients or context.machine.drivers.gpu_jobs) and (reason := reboots.why_wait(context)):
             plan.problems.append(reboots.waiting(f"the change to {name}", "service", reason))
         else:
             plan.steps.append(step)

@@ -7,10 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from labrig.archives import is_archive
 from labrig.digest import key_of
 from labrig.url_tokens import masked
-
-_ARCHIVE = re.compile(r"\.(tar(\.(gz|bz2|xz|zst))?|tgz|zip|whl)$")
 
 
 def without_credentials(text: str) -> str:
@@ -26,7 +25,7 @@ class SourceRequest:
 
     @property
     def is_archive(self) -> bool:
-        return bool(_ARCHIVE.search(self.location.partition("?")[0]))
+        return is_archive(self.location)
 
     @property
     def public(self) -> str:

@@ -159,6 +159,7 @@ def test_sources_that_are_refused(plan, settings, message):
         ({"comfyui_args": ["--use-sage-attention"]}, "set comfyui_attention"),
         ({"comfyui_args": "--reserve-vram 2"}, "one word in each item"),
         ({"forge_args": ["--share"]}, "expected no --share"),
+        ({"forge_args": ["--api-auth", "ada:secret"]}, "--api-auth holds a secret.*leave passwords to a proxy"),
         ({"forge_args": ["--gradio-auth=ada:secret"]}, "--gradio-auth holds a secret.*leave passwords to a proxy"),
         ({"forge_args": ["--api-auth ada:secret"]}, "found more after --api-auth(?!.*secret)"),
         ({"forge_host": "everywhere"}, "an IP address"),

@@ -43,7 +43,7 @@ class Supervisor:
 
     def keep_port(self, host: str, port: int, worker: Sequence[str]) -> tuple[tuple[str, int], list[Path]]:
         """Return the address on which the service is to listen instead, and the files that keep the public port."""
-        # A port comes first, since llama.cpp's forks and older releases cannot listen on a Unix socket.
+        # A port comes first, since older releases of llama.cpp cannot listen on a Unix socket.
         if private_port := free_private_port():
             self._capabilities = "CAP_NET_BIND_SERVICE"
             return ("127.0.0.1", private_port), self._port.keep(host, port, f"127.0.0.1:{private_port}")
