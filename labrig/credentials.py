@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from labrig import url_tokens
+from labrig.url_tokens import SHORTEST_HIDDEN
 
 _LOGIN = re.compile(r"(?P<scheme>https?://)(?P<login>[^/\s]*)@(?P<host>[^/\s?#]+)")
 # The second kind has a password with a slash in it, which makes it no URL, but no less of a secret.
@@ -30,9 +31,6 @@ _OPTION = re.compile(r"(?P<flag>(?:--|-D)(?P<name>[\w-]+))(:\w+)?(=(?P<value>.*)
 # Such as `--eos-token </s>`, `--max-token 50000` and `-DAUTH=openssl`.
 _NO_SECRET_OPTION = re.compile(r"\S+ ([-<\[].*|\d+|)|\S*auth [a-z]+", re.IGNORECASE)
 _SECRET_QUERY = re.compile(r"://\S*[?&][\w-]*(token|key|sig|signature|password|secret)=[^&\s]", re.IGNORECASE)
-
-# A shorter text, such as `cuda`, is in every log, and the gaps would give the text away.
-_SHORTEST_HIDDEN = 8
 
 HIDDEN = url_tokens.HIDDEN
 
@@ -102,7 +100,7 @@ def to_hide_in(request: Any) -> list[tuple[str, str]]:
     passwords = _passwords_in(text)
     secrets = {*passwords, *map(unquote, passwords), *(secret for secret in _build_secrets if secret in text)}
     secrets |= {json.dumps(secret)[1:-1] for secret in secrets}  # as it stands between quotation marks
-    long_enough = sorted((secret for secret in secrets if len(secret) >= _SHORTEST_HIDDEN), key=len, reverse=True)
+    long_enough = sorted((secret for secret in secrets if len(secret) >= SHORTEST_HIDDEN), key=len, reverse=True)
     return [*url_tokens.known(text), *((secret, HIDDEN) for secret in long_enough)]
 
 

@@ -14,6 +14,8 @@ from urllib.parse import quote, unquote
 from labrig.digest import key_of
 
 HIDDEN = "..."
+# A shorter text, such as `cuda`, is in every log, and the gaps would give the text away.
+SHORTEST_HIDDEN = 8
 _URL = re.compile(r"(?P<start>https?://(?:[^/\s]*@)?)(?P<host>[^/\s?#]+)(?P<path>[^\s?#]*)(?P<query>\?[^\s#]*)?")
 # Their paths name public projects, and they take a token in a header or a login.
 _PUBLIC = re.compile(r"(.+\.)?(github\.com|gitlab\.com|huggingface\.co|pytorch\.org|nvidia\.com|amd\.com|astral\.sh)")
@@ -61,9 +63,13 @@ def learn(text: str, secrets: Collection[str] = ()) -> None:
         if url["query"]:
             _known[url["path"] + url["query"]] = {url["path"] + url["query"]: f"{url['path']}?{HIDDEN}"}
         for token in _tokens_in(url, is_requirement):
-            before = url["host"] + url["path"][: url["path"].index(token)]
+            folder = url["path"][: url["path"].index(token)]
+            # Some programs name a server without its port, and some name only the path.
+            starts = {url["host"] + folder, url["host"].partition(":")[0] + folder}
+            starts |= {"/"} if _is_sure(url, token) and len(token) >= SHORTEST_HIDDEN else set()
             spellings = (token, unquote(token), quote(token, "/%"))
-            _known[before + token] = {before + spelling: before + HIDDEN for spelling in spellings}
+            shown = {start + spelling: start + HIDDEN for start in starts for spelling in spellings}
+            _known[url["host"] + folder + token] = shown
 
 
 def known(within: str | None = None) -> list[tuple[str, str]]:
@@ -74,11 +80,11 @@ def known(within: str | None = None) -> list[tuple[str, str]]:
 
 def has_sure_token(text: str) -> bool:
     """Whether a URL's path has a token that cannot be a name such as `deeplearning2026`, or a snapshot's UUID."""
-    return any(
-        (url["host"], token) in _from_secrets or f"/t/{token}/" in url["path"] or _is_scrambled(token)
-        for url in _URL.finditer(text)
-        for token in _tokens_in(url, is_requirement=False)
-    )
+    return any(_is_sure(url, token) for url in _URL.finditer(text) for token in _tokens_in(url, is_requirement=False))
+
+
+def _is_sure(url: re.Match[str], token: str) -> bool:
+    return (url["host"], token) in _from_secrets or f"/t/{token}/" in url["path"] or _is_scrambled(token)
 
 
 def _is_scrambled(part: str) -> bool:
@@ -89,7 +95,7 @@ def _is_scrambled(part: str) -> bool:
 
 
 def hide(text: str) -> str:
-    for secret, shown in known() if "://" in text else ():
+    for secret, shown in known():
         text = text.replace(secret, shown)
     return text
 

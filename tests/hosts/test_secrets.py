@@ -259,3 +259,18 @@ def test_no_secret_shows_from_the_sources_of_applications_torch_or_python(site, 
     said += site.run("labrig", "logs", "ws").stdout + site.run("labrig", "report", "--json").stdout
     host.run("rm -r /opt/labrig/cache/uv")
     assert_nothing_shows(host, site, said)
+
+
+def test_no_secret_shows_from_the_url_of_a_windows_installer(pc_site, pc, depot):
+    pc.arrange("plug", "10de:2786", 1)
+    (depot.folder / TOKEN).symlink_to(".")
+    pc_site.settings(stack=[], nvidia_driver_installer=f"{with_login(depot.url)}/{TOKEN}/driver.exe?key=s1gnature")
+
+    said = pc_site.deploy("-y", "-vvv", "--debug", expect=1)
+    assert "could not be fetched" in said
+    pc.installer("nvidia", depot.folder / "driver.exe")
+    said += pc_site.deploy("-y", "-vvv", "--debug")
+
+    assert pc.calls(".*whql")
+    said += pc_site.run("labrig", "logs", "pc").stdout + pc_site.run("labrig", "report", "--json").stdout
+    assert_nothing_shows(pc, pc_site, said)

@@ -196,6 +196,7 @@ def test_no_command_shows_a_secret_of_any_setting_that_can_hold_one(folder):
     settings |= {
         name: f"{url}/tree.zip?key=s3cret" for name in rules if name.endswith("_source") and name != "driver_source"
     }
+    settings |= {name: f"{url}/setup.exe?key=s3cret" for name in rules if name.endswith("_installer")}
     settings |= {name: {"PRIVATE": "s3cret"} for name in rules if name.endswith("_build_env")}
     settings |= {name: "s3cret" for name, rule in rules.items() if rule.get("writeOnly")}
     settings |= {
@@ -285,6 +286,7 @@ def test_a_host_is_told_to_hide_its_own_secrets_and_learns_no_others(folder):
 
     assert dict(to_hide_in({"nested": [settings("first")]})) == {
         "index.invalid/t/first-token": "index.invalid/t/...",
+        "/first-token": "/...",
         **dict.fromkeys(["first-pass%2Fword", "first-pass/word", "first-value"], "..."),
     }
 
@@ -313,3 +315,10 @@ def test_a_secret_among_a_compilers_arguments_is_in_no_plan_or_log(plan):
         "CMAKE_ARGS": "..."
     }
     assert ("s3cret-argument", "...") in to_hide_in(given)
+
+
+@pytest.mark.parametrize("start", ["https://files.invalid:8443", "files.invalid:8443", "files.invalid", "GET "])
+def test_a_token_is_hidden_however_a_program_names_its_server(folder, start):
+    folder.settings(llama_cpp_source="https://files.invalid:8443/Qp7xN2vK9mTa4ZrB/llama.zip")
+    Site(folder.root).check(["localhost"])
+    assert redact(f"{start}/Qp7xN2vK9mTa4ZrB/llama.zip: not found") == f"{start}/.../llama.zip: not found"
