@@ -30,8 +30,8 @@ TEST_HOST_TOOLS = {
 }
 
 
-def run(*command: object) -> None:
-    if status := subprocess.call([str(word) for word in command], cwd=ROOT):
+def run(*command: object, env: dict[str, str] | None = None) -> None:
+    if status := subprocess.call([str(word) for word in command], cwd=ROOT, env=env):
         sys.exit(status)
 
 
@@ -95,6 +95,7 @@ def test(arguments: list[str]) -> None:
         apt_install(*missing, "debian-archive-keyring")
     run(SCRIPTS / "ruff", "check")
     run(SCRIPTS / "ruff", "format", "--check")
+    run(SCRIPTS / "lint-imports", env=os.environ | {"PYTHONPATH": str(ROOT / "files")})
     for platform in ("linux", "win32"):
         run(SCRIPTS / "mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}")
     run(

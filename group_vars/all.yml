@@ -149,6 +149,38 @@
 ## Europe/Berlin`. Unset, it is at any time.
 # maintenance_window: null
 
+## An HTTP proxy for all that hosts download. The controller uses it too, unless it has proxy
+## variables.
+# proxy_url: null
+
+## The names and domains that are reached without `proxy_url`.
+# no_proxy: []
+
+## A mirror of the python-build-standalone releases, from which uv downloads Python.
+# python_mirror_url: null
+
+## On Windows, a URL or a file on the controller to install NVIDIA's driver from.
+# nvidia_driver_installer: null
+
+## The same for AMD's Adrenalin driver.
+# amd_driver_installer: null
+
+## The same for the CUDA toolkit, of the release that the plan names.
+# cuda_installer: null
+
+## The same for AMD's HIP SDK.
+# hip_sdk_installer: null
+
+## The same for the Vulkan SDK.
+# vulkan_sdk_installer: null
+
+## The same for Chocolatey's `install.ps1`.
+# chocolatey_installer: null
+
+## A feed or a folder on the host for Chocolatey to take packages from, in place of its configured
+## ones.
+# chocolatey_source: null
+
 ## The version of torch. `existing` layers the environment on the packages of `python_path`.
 # torch_version: auto
 
@@ -344,18 +376,6 @@
 ## Patches to the installed files of flash-attn-4.
 # flash_attn_4_installed_patches: []
 
-## The version of comfyui.
-# comfyui_version: auto
-
-## Take comfyui from this git URL, archive URL or path.
-# comfyui_source: null
-
-## The branch, tag or commit of comfyui. It is locked as a commit.
-# comfyui_ref: null
-
-## Patches to the source of comfyui. For a library they mean a compile.
-# comfyui_patches: []
-
 ## The version of automatic1111.
 # automatic1111_version: auto
 
@@ -367,6 +387,18 @@
 
 ## Patches to the source of automatic1111. For a library they mean a compile.
 # automatic1111_patches: []
+
+## The version of comfyui.
+# comfyui_version: auto
+
+## Take comfyui from this git URL, archive URL or path.
+# comfyui_source: null
+
+## The branch, tag or commit of comfyui. It is locked as a commit.
+# comfyui_ref: null
+
+## Patches to the source of comfyui. For a library they mean a compile.
+# comfyui_patches: []
 
 ## The version of forge.
 # forge_version: auto
@@ -392,6 +424,10 @@
 ## Patches to the source of reforge. For a library they mean a compile.
 # reforge_patches: []
 
+## Have xformers print which attention kernel it selects for an application, each time that this
+## changes.
+# xformers_log_kernel: false
+
 ## The host's folder of a ComfyUI that is there already, portable or with a venv, to get the stack
 ## in place.
 # comfyui_adopt: null
@@ -404,13 +440,6 @@
 
 ## The same for reForge.
 # reforge_adopt: null
-
-## Install AMD's own amdgpu module, for a card that is newer than the kernel.
-# amdgpu_dkms: false
-
-## Who may compute on AMD cards. `local` adds the host's own accounts to the render group;
-## `everyone` opens the devices to directory users too, with a udev rule.
-# amd_device_access: local
 
 ## The host's folder of models that all users of ComfyUI and the WebUIs see. `auto` is
 ## `models/diffusion` in the install root.
@@ -480,6 +509,13 @@
 ## That service's port.
 # reforge_port: 7862
 
+## Install AMD's own amdgpu module, for a card that is newer than the kernel.
+# amdgpu_dkms: false
+
+## Who may compute on AMD cards. `local` adds the host's own accounts to the render group;
+## `everyone` opens the devices to directory users too, with a udev rule.
+# amd_device_access: local
+
 ## `cuda`, `hip`, `vulkan` or `cpu`, or a list. `auto` is the vendor's own, or else Vulkan.
 # llama_cpp_backend: auto
 
@@ -542,16 +578,6 @@
 ## More arguments for llama-server, one word each, passed as they are.
 # llama_server_args: []
 
-## An HTTP proxy for all that hosts download. The controller uses it too, unless it has proxy
-## variables.
-# proxy_url: null
-
-## The names and domains that are reached without `proxy_url`.
-# no_proxy: []
-
-## A mirror of the python-build-standalone releases, from which uv downloads Python.
-# python_mirror_url: null
-
 ## What Ollama computes with. `auto` is the vendor's own, or Vulkan for a card that its ROCm lacks.
 # ollama_backend: auto
 
@@ -581,29 +607,3 @@
 
 ## A mirror of the vendor's index for that build. It is tried first.
 # torch_index_url: null
-
-## On Windows, a URL or a file on the controller to install NVIDIA's driver from.
-# nvidia_driver_installer: null
-
-## The same for AMD's Adrenalin driver.
-# amd_driver_installer: null
-
-## The same for the CUDA toolkit, of the release that the plan names.
-# cuda_installer: null
-
-## The same for AMD's HIP SDK.
-# hip_sdk_installer: null
-
-## The same for the Vulkan SDK.
-# vulkan_sdk_installer: null
-
-## The same for Chocolatey's `install.ps1`.
-# chocolatey_installer: null
-
-## A feed or a folder on the host for Chocolatey to take packages from, in place of its configured
-## ones.
-# chocolatey_source: null
-
-## Have xformers print which attention kernel it selects for an application, each time that this
-## changes.
-# xformers_log_kernel: false

@@ -1,4 +1,4 @@
-"""The passwords and tokens that URLs can hold. The worker has its own code to do the same on a host."""
+"""The passwords and tokens that URLs can hold."""
 
 from __future__ import annotations
 
@@ -8,13 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import unquote
 
-from labrig import url_tokens
-from labrig.url_tokens import SHORTEST_HIDDEN
+from labrig.shared import url_tokens
+from labrig.shared.logins import LOGIN
+from labrig.shared.redaction import HIDDEN, redact_urls
+from labrig.shared.url_tokens import SHORTEST_HIDDEN
 
-_LOGIN = re.compile(r"(?P<scheme>https?://)(?P<login>[^/\s]*)@(?P<host>[^/\s?#]+)")
-# The second kind has a password with a slash in it, which makes it no URL, but no less of a secret.
-_ANY_LOGIN = re.compile(r"(?<=://)([^/\s]*@|[^/\s:@\[]+:(?!\d*/)\S*@)")
-_QUERY = re.compile(r"""(://[^\s?]*\?)[^\s'"`)]*[^\s'"`):,.]""")
 _SECRET_WORD = "TOKEN|PAT|PASS(?:WD|WORD|PHRASE)?|SECRET|CREDENTIALS?|AUTH|API_?KEY|(?:ACCESS|SECRET|PRIVATE)_KEY"
 _SECRET_NAME = re.compile(rf"(^|_)({_SECRET_WORD})$|(^|_)(PASSWORD|SECRET)_|^(?-i:vault_)", re.IGNORECASE)
 # YAML takes `ansible_password=x` and `huggingface_token:x` for one name, which a message would then quote.
@@ -32,15 +30,14 @@ _OPTION = re.compile(r"(?P<flag>(?:--|-D)(?P<name>[\w-]+))(:\w+)?(=(?P<value>.*)
 _NO_SECRET_OPTION = re.compile(r"\S+ ([-<\[].*|\d+|)|\S*auth [a-z]+", re.IGNORECASE)
 _SECRET_QUERY = re.compile(r"://\S*[?&][\w-]*(token|key|sig|signature|password|secret)=[^&\s]", re.IGNORECASE)
 
-HIDDEN = url_tokens.HIDDEN
 
 _build_secrets: set[str] = set()
 
 
 def redact(text: str) -> str:
-    """For what is shown or kept. A signed link has its token in the query."""
-    text = _ANY_LOGIN.sub("", url_tokens.hide(text))
-    for secret in (_QUERY, _RUN_TOGETHER, _KNOWN_TOKEN):
+    """Return the text without its secrets, so that the text can be shown or stored."""
+    text = redact_urls(text, url_tokens.known())
+    for secret in (_RUN_TOGETHER, _KNOWN_TOKEN):
         text = secret.sub(rf"\1{HIDDEN}", text)
     return text
 
@@ -68,7 +65,7 @@ def secret_options(words: Sequence[str]) -> dict[str, str]:
 
 def _passwords_in(text: str) -> set[str]:
     """A user with no password is a token, unless the path starts with that name, as in Azure DevOps."""
-    logins = ((*found["login"].partition(":")[::2], text[found.end() :]) for found in _LOGIN.finditer(text))
+    logins = ((*found["login"].partition(":")[::2], text[found.end() :]) for found in LOGIN.finditer(text))
     return {password or user for user, password, path in logins if password or not path.startswith(f"/{user}/")}
 
 
@@ -134,29 +131,3 @@ def without_secrets(name: str, value: Any) -> Any:
 
 def redact_values(variables: Mapping[str, str]) -> dict[str, str]:
     return {name: without_secrets(name, value) for name, value in variables.items()}
-
-
-def without_login(url: str) -> str:
-    return _LOGIN.sub(r"\g<scheme>\g<host>", url)
-
-
-def login_of(url: str) -> tuple[str, str] | None:
-    """The user and the password."""
-    if not (found := _LOGIN.search(url)):
-        return None
-    user, _, password = found["login"].partition(":")
-    return unquote(user), unquote(password)
-
-
-def for_git(urls: Iterable[str], env: Mapping[str, str]) -> dict[str, str]:
-    """`env` with the logins of these URLs. Other accounts can read a command line, but not an environment."""
-    env = dict(env)
-    for found in filter(None, map(_LOGIN.search, urls)):
-        user, password = login_of(found[0]) or ("", "")
-        number = int(env.get("GIT_CONFIG_COUNT", 0))
-        env[f"LABRIG_LOGIN_{number}"] = f"username={user}\npassword={password}"
-        # An empty helper turns off those before it, one of which might store the password.
-        for index, helper in enumerate(["", f'!printf "%s\\n" "$LABRIG_LOGIN_{number}"; :'], number):
-            env[f"GIT_CONFIG_KEY_{index}"] = f"credential.{found['scheme']}{found['host']}.helper"
-            env |= {f"GIT_CONFIG_VALUE_{index}": helper, "GIT_CONFIG_COUNT": str(index + 1)}
-    return env

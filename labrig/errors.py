@@ -52,8 +52,10 @@ class Problem:
     code: str
     message: str
     remedy: str
-    needs_a_person: bool = True
+    needs_action: bool = True
     """Off for mere advice, which does not count as work that remains."""
+    postpones: bool = False
+    """Whether a task has put work off, which makes the host `deferred`."""
 
 
 class Refusal(Exception):

@@ -20,3 +20,8 @@ def shipped_and_own(site: Path, pattern: str) -> dict[str, Path]:
             if first != path and first.read_bytes() != path.read_bytes():
                 raise InputError(f"{name}: labrig ships a file of this name; a site adds files and replaces none")
     return found
+
+
+def is_shipped(path: Path) -> bool:
+    """Return whether a file of `tasks/` is labrig's. A site can be in a folder below labrig's, as the examples are."""
+    return path.is_relative_to(SHIPPED / "tasks")

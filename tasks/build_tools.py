@@ -1,9 +1,9 @@
 """The system packages that the other tasks ask for, and what the system itself needs before anything is installed."""
 
-from labrig.api import Choice, Context, DriverChoice, Foundation, providing, reboots
+from labrig.api import Choice, Context, DriverChoice, Prerequisite, install_tools, reboots
 
 
-class BuildTools(Foundation):
+class BuildTools(Prerequisite):
     name = "build-tools"
 
     def choose(self, context: Context) -> Choice:
@@ -12,7 +12,7 @@ class BuildTools(Foundation):
         wanted = {tool for choice in context.chosen.values() for tool in choice.wanted_tools}
         context.require(*required)
 
-        installs, why = providing(context, sorted(required | wanted)), "the host has all that the stack needs"
+        installs, why = install_tools(context, sorted(required | wanted)), "the host has all that the stack needs"
         if installs:
             why = installs[0].why
         elif missing := system.lacks(wanted):
@@ -20,6 +20,6 @@ class BuildTools(Foundation):
 
         reboot = DriverChoice("none", "")
         if reason := system.reboot_reason():
-            reboot = reboots.after_one(context, reboot, reason, works_now=True)
-        steps = (*reboot.steps, *installs, *system.groundwork(context.root))
+            reboot = reboots.with_reboot(context, reboot, reason, works_now=True)
+        steps = (*reboot.steps, *installs, *system.setup_steps(context.root))
         return Choice("download" if installs else "keep", why, steps=steps, notes=(*reboot.notes, *system.notes()))

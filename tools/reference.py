@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from labrig.catalogue import Catalogue, Row
+from labrig.component.options import meanings
 from labrig.doctor.reference import failures
 from labrig.inputs.schema import expectations
-from labrig.plan.rules import meanings
 from labrig.site.scaffold import site_files, spelled
 from labrig.site.site import Site
 from labrig.versions import numbers

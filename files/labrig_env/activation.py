@@ -12,12 +12,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from labrig.shared.paths import IN_USE_LOCK
 from labrig_env.errors import BadInput
 from labrig_env.personal import Personal
 from labrig_env.stack import Generation
-from worker import holds, layout, system
-from worker.shells import Cmd, PowerShell
-from worker.storage import template
+from worker import system
+from worker.generations import leases
+from worker.generations.shells import Cmd, PowerShell
+from worker.resources import template
 
 Changes = Mapping[str, "str | None"]
 """None unsets a variable."""
@@ -61,9 +63,9 @@ class Activation:
 
     def script(self, shell: str) -> str:
         if shell == "sh":
-            return _for_sh(self._changes, self._undo, [it.folder / layout.HOLD for it in self._generations])
+            return _for_sh(self._changes, self._undo, [it.folder / IN_USE_LOCK for it in self._generations])
         for generation in self._generations if os.name == "nt" else ():
-            holds.note_shell(generation.folder.parents[2], generation.name)
+            leases.note_shell(generation.folder.parents[2], generation.name)
         return _for_cmd(self._changes) if shell == "cmd" else _for_powershell(self._changes, self._undo)
 
     def run(self, command: Sequence[str]) -> int:
@@ -71,7 +73,7 @@ class Activation:
         env = _applied(os.environ, self._changes)
         if not (program := shutil.which(command[0], path=env["PATH"])):
             raise BadInput(f"{command[0]}: there is no such command")
-        held = [os.open(generation.folder / layout.HOLD, os.O_RDONLY) for generation in self._generations]
+        held = [os.open(generation.folder / IN_USE_LOCK, os.O_RDONLY) for generation in self._generations]
         sys.stdout.flush()
         if sys.platform == "win32":
             signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the program's to answer

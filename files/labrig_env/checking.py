@@ -7,10 +7,10 @@ import os
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from labrig.shared.files import Json
 from labrig_env.errors import FAILED, OK, WORK_REMAINS, BadInput
 from labrig_env.stack import Generation
-from worker import proving
-from worker.storage import Json
+from worker.generations import proving
 
 
 def check(live: Sequence[Generation], names: Sequence[str], *, as_json: bool) -> int:
@@ -32,7 +32,8 @@ def check(live: Sequence[Generation], names: Sequence[str], *, as_json: bool) ->
 
 def _checks(parts: dict[str, Generation]) -> Iterator[Json]:
     for name, generation in parts.items():
-        for found in proving.prove(generation.folder, generation.record, name, os.environ["PATH"], lambda _: None):
+        proof = generation.record["parts"][name]["proof"]
+        for found in proving.prove(generation.folder, generation.record, proof, os.environ["PATH"]) if proof else ():
             yield {"component": name, **found}
 
 

@@ -8,13 +8,13 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from labrig.shared.errors import JobError
+from labrig.shared.paths import DEFAULT_ENVIRONMENT
 from labrig_env import activation, checking, kernels, listing, rebasing
 from labrig_env.activation import Activation
 from labrig_env.errors import FAILED, INTERRUPTED, OK, BadInput, Failure
 from labrig_env.personal import Personal
 from labrig_env.stack import Stack
-from worker.job import JobError
-from worker.launchers import DEFAULT_ENVIRONMENT
 
 Options = argparse.Namespace
 

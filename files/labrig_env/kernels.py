@@ -6,12 +6,12 @@ import os
 import re
 from pathlib import Path
 
+from labrig.shared.files import read_json, write_json
 from labrig_env import packages
 from labrig_env.errors import BadInput, Failure
 from labrig_env.personal import Personal
 from labrig_env.stack import Stack
-from worker import launchers
-from worker.storage import read_json, write_json
+from worker.generations import launchers
 
 _MARK = "labrig-env"
 

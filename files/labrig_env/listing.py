@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from labrig_env.stack import Stack
-from worker import holds
+from worker.generations import leases
 
 
 def show(stack: Stack) -> None:
@@ -17,7 +17,7 @@ def show(stack: Stack) -> None:
     for name, generation in live.items():
         print(f"  {name}  {generation.summary()}")
     lines = []
-    for hold in holds.all_of(stack.root):
+    for hold in leases.all_of(stack.root):
         if not hold.marker or not _is_own(hold.file):
             continue
         if hold.is_abandoned():

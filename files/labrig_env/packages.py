@@ -13,9 +13,11 @@ from collections.abc import Mapping
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
 
+from labrig.shared.files import read_json
+from labrig.shared.requirements import package_of
 from labrig_env.stack import Generation
-from worker import system, venvs
-from worker.storage import read_json
+from worker import system
+from worker.install import venvs
 
 Packages = Mapping[str, Distribution]
 
@@ -39,7 +41,7 @@ def stubs(venv: Path) -> list[str]:
 def guarded(generation: Generation) -> dict[str, str]:
     """The versions that were proved together: those that labrig pins, and its components, compiled ones included."""
     lines = (generation.folder / venvs.CONSTRAINTS).read_text(encoding="utf-8").splitlines()
-    pins = {venvs.canonical(name): version for name, pin, version in (it.partition("==") for it in lines) if pin}
+    pins = {package_of(name): version for name, pin, version in (it.partition("==") for it in lines) if pin}
     compiled = venvs.installed(generation.folder).keys() - generation.record["packages"].keys()
     names = {*pins, *compiled, *generation.record["parts"]}
     return pins | {name: it.version for name, it in of_generation(generation).items() if name in names}
@@ -84,5 +86,5 @@ def _found_in(*folders: Path | str) -> Packages:
     found: dict[str, Distribution] = {}
     for package in distributions(path=list(map(str, folders))):
         if (package.read_text("METADATA") or package.read_text("PKG-INFO")) and (name := package.metadata["Name"]):
-            found.setdefault(venvs.canonical(name), package)
+            found.setdefault(package_of(name), package)
     return found

@@ -11,12 +11,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from labrig.shared.files import Json, read_json, remove, replace_text, write_json
 from labrig_env import packages
 from labrig_env.errors import BadInput, Failure
 from labrig_env.stack import Generation, Stack
-from worker import holds, system, venvs
-from worker.shells import Cmd, Sh
-from worker.storage import Json, read_json, remove, replace_text, template, write_json
+from worker import system
+from worker.generations import leases
+from worker.generations.shells import Cmd, Sh
+from worker.install import venvs
+from worker.resources import template
 
 FORMAT = 1
 RECORD = "labrig-env.json"
@@ -44,7 +47,7 @@ class Personal:
         folder.mkdir(parents=True, exist_ok=True)
         personal = cls(stack, folder, {})
         try:
-            personal.stand_on(generation)
+            personal.rebase_on(generation)
             personal.provide_pip()
         except BaseException:
             personal.release()
@@ -82,14 +85,14 @@ class Personal:
             reason = f"has moved, or this host lacks its stack, {self.record['generation']}"
             raise Failure(f"{self.folder} {reason}; `labrig-env rebase` puts it on the live one")
         if not self._holds():
-            holds.take(self.stack.root, self.record["generation"], self.marker)
+            leases.take(self.stack.root, self.record["generation"], self.marker)
         return self.stack.generation(self.record["generation"])
 
     def release(self) -> None:
         for hold in self._holds():
             hold.release()
 
-    def stand_on(self, generation: Generation) -> None:
+    def rebase_on(self, generation: Generation) -> None:
         self.record = {
             "format": FORMAT,
             "folder": str(self.folder),
@@ -101,7 +104,7 @@ class Personal:
             "token": secrets.token_hex(8),
         }
         self.marker.touch()
-        holds.take(self.stack.root, generation.name, self.marker)
+        leases.take(self.stack.root, generation.name, self.marker)
         write_json(self.folder / RECORD, self.record)
 
         run(system.venv_python(generation.folder), "-Im", "venv", "--without-pip", self.folder)
@@ -157,14 +160,14 @@ class Personal:
             )
             replace_text(self.python.with_name(shell.launcher_name("uv")), script, 0o755)
 
-    def _holds(self) -> list[holds.Hold]:
-        found = holds.all_of(self.stack.root, self.record.get("generation"))
+    def _holds(self) -> list[leases.Lease]:
+        found = leases.all_of(self.stack.root, self.record.get("generation"))
         return [hold for hold in found if hold.marker == self.marker]
 
 
 def interpreter_of(generation: Generation) -> str:
     """Packages that were installed for one minor version of Python do not serve another."""
-    return ".".join(generation.record["parts"]["python"]["version"].split(".")[:2])
+    return ".".join(str(generation.record["parts"]["python"]["version"]).split(".")[:2])
 
 
 def run(*command: str | Path) -> None:

@@ -9,12 +9,13 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from labrig.shared.files import remove
 from labrig_env import packages
 from labrig_env.errors import Failure
 from labrig_env.personal import RECORD, Personal, interpreter_of
 from labrig_env.stack import Generation, Stack
-from worker import integrity, made, system
-from worker.storage import remove
+from worker import file_lists, system
+from worker.generations import integrity
 
 _THE_ENVIRONMENTS = re.compile(
     r"bin|Scripts|lib(64)?|include|share|etc|pyvenv\.cfg|pip\.(conf|ini)|constraints\.txt|\.hold-.*", re.IGNORECASE
@@ -87,7 +88,7 @@ def _move(old: Personal, new: Personal, original: Path, generation: Generation, 
         if re.fullmatch(r"python[\d.]*t?", link.name):
             link.unlink()
 
-    new.stand_on(generation)
+    new.rebase_on(generation)
     if wanted:
         new.install(*wanted, *(() if resolve else ("--no-deps",)))
     new.provide_pip()
@@ -105,7 +106,7 @@ def _copy_own_work(original: Path, folder: Path) -> None:
     before, after = system.site_packages(original), system.site_packages(folder)
     installed = integrity.installed_files(original)
     edited = {name for name, it in integrity.differences(original).items() if it.sha256}
-    for name in made.names_in(before):
+    for name in file_lists.names_in(before):
         path, place = before / name, (before / name).relative_to(original).as_posix()
         is_an_installers = name.startswith("_labrig_personal.") or Path(name).parts[0].endswith(".dist-info")
         if is_an_installers or (place in installed and place not in edited):

@@ -7,9 +7,10 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from labrig.shared.records import RECORD_FORMAT, GenerationRecord
 from labrig_env.errors import BadInput, Failure
-from worker import generations, layout, system
-from worker.storage import Json, read_json
+from worker import system
+from worker.generations import layout
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Generation:
 
     name: str
     folder: Path
-    record: Json
+    record: GenerationRecord
 
     @property
     def programs(self) -> Path:
@@ -34,8 +35,8 @@ class Stack:
 
     def generation(self, name: str) -> Generation:
         folder = self.root / "generations" / name
-        record = read_json(folder / layout.RECORD)
-        if record.get("format", 0) > generations.FORMAT:
+        record = layout.record_of(folder)
+        if record.get("format", 0) > RECORD_FORMAT:
             raise Failure(f"{name} has format {record['format']}, which a newer labrig wrote")
         return Generation(name, folder, record)
 

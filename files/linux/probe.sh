@@ -228,6 +228,8 @@ main() {
         command=*) path=$(command -v "$value") && { section command "$value"; echo "$path"; } ;;
         version=*) command -v "$value" >/dev/null && { section version "$value"; bounded "$value" --version; } ;;
         file=*) [ -e "$value" ] && section file "$value" ;;
+        # With a mark before each line, so that no output is taken for a section.
+        task=*) section task "${value%%:*}"; bounded sh -c "${value#*:}" | head -c 65536 | sed 's/^/|/' ;;
         python=*) named_interpreter "$value" ;;
         toolkit=*) toolkit "$value" ;;
         list=logs) with_logs=yes ;; # it comes before any root

@@ -14,6 +14,7 @@ release() {
 delete() {
     case $1 in /usr/local/bin/*) [ -L "$1" ] || return 0 ;; esac
     rm -f -- "$1"
+    case $1 in /etc/systemd/system/*) [ ! -d /run/systemd/system ] || systemctl daemon-reload ;; esac
 }
 
 retire() {
@@ -25,6 +26,9 @@ retire() {
     systemctl daemon-reload
 }
 
+# A site's task has recorded this unit. Its file has a line of its own, and is deleted afterwards.
+stop_unit() { if systemctl cat -- "$1" >/dev/null 2>&1; then systemctl disable --now -- "$1"; fi; }
+
 main() {
     kind=$1
     shift
@@ -32,6 +36,7 @@ main() {
         case $kind in
         hold) release "$name" ;;
         service) retire "$name" ;;
+        unit) stop_unit "$name" ;;
         file) delete "$name" ;;
         render-member) if getent group render | cut -d: -f4 | tr , '\n' | grep -qxF "$name"; then gpasswd --delete "$name" render; fi ;;
         account) if getent passwd "$name" >/dev/null; then userdel "$name"; fi ;;

@@ -1,5 +1,5 @@
 # Installs a program with the first of its installers that can be fetched, is its vendor's, and succeeds.
-# labrig/plan/installers.py makes the JSON. An installer that has no addresses has been sent by the controller.
+# labrig/prerequisites/installers.py makes the JSON. An installer that has no addresses has been sent by the controller.
 param([string] $Json)
 
 $request = ConvertFrom-Json $Json

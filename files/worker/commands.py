@@ -21,34 +21,23 @@ import importlib
 import json
 import os
 import sys
-from pathlib import Path
-
-from worker.storage import Json, read_json
 
 # Each imports only what it needs: nothing in a zip file stays compiled, and a job is followed many times.
 _COMMANDS = {
-    "start": "following.start",
-    "follow": "following.follow",
-    "work": "working.work",
-    "prove": "commands.prove",
+    "start": "job_control.start",
+    "follow": "job_control.follow",
+    "work": "dispatch.work",
+    "prove": "generations.inspection.prove",
     "prove-service": "services.prove",
-    "check-files": "inspection.check_files",
-    "prove-as-planned": "inspection.prove_as_planned",
+    "check-files": "generations.inspection.check_files",
+    "prove-as-planned": "generations.inspection.prove_as_planned",
     "serve": "services.serve",
     "keep-port": "system.windows_ports.keep_port",
-    "mirror": "mirror.mirror",
-    "join": "pieces.join",
-    "unpack": "unpacking.unpack_here",
-    "read": "unpacking.read_through",
+    "mirror": "fetch.mirror.mirror",
+    "join": "fetch.chunks.join",
+    "unpack": "fetch.unpacking.unpack_here",
+    "read": "fetch.unpacking.read_through",
 }
-
-
-def prove(generation: str, part: str) -> Json:
-    from worker import layout, proving
-
-    folder = Path(generation)
-    record = read_json(folder / layout.RECORD)
-    return {"checks": proving.prove(folder, record, part, os.environ["PATH"], lambda _: None)}
 
 
 def main() -> None:

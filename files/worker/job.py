@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import errno
 import os
 import shlex
@@ -9,46 +10,48 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, Generic, TypeVar
 
-from worker import logs, made, system
-from worker.credentials import Logins
-from worker.storage import Json, write_json
+from labrig.shared.errors import JobError
+from labrig.shared.files import write_json
+from labrig.shared.logins import Logins, logins_in, without_login
+from labrig.shared.records import JobStatus
+from labrig.shared.requests import JobSettings, Request
+from worker import file_lists, logs, system
+from worker.credentials import with_logins
 
 _LOGS_KEPT = 100
 
 
-class JobError(Exception):
-    """`state` is `failed`, `deferred` (try later) or `again` (plan anew, and it can work)."""
-
-    def __init__(self, message: str, evidence: Sequence[str] = (), state: str = "failed") -> None:
-        super().__init__(message)
-        self.evidence, self.state = list(evidence), state
+R_co = TypeVar("R_co", bound=Request, covariant=True)
+R = TypeVar("R", bound=Request)
 
 
-class SourceError(JobError):
-    """The fault seems to lie in what is being built, and not in this host."""
+class Job(Generic[R_co]):
+    """`logins` are kept for the whole job, so that a later command, as for a submodule, has them too."""
 
-
-class Rejected(JobError):
-    """A prebuilt file does not work here, and the plan has another way to its component."""
-
-    def __init__(self, artefact: str, message: str, evidence: Sequence[str]) -> None:
-        super().__init__(message, evidence, "again")
-        self.artefact = artefact
-
-
-class Job:
-    def __init__(self, folder: Path, request: Json) -> None:
-        self.request = request
-        self.root = Path(request["root"])
-        self.logins = Logins()
-        logs.TOKENS[:] = request.get("tokens", ())
-        self.folder = folder
+    def __init__(self, folder: Path, settings: JobSettings, request: R_co) -> None:
+        self.folder, self.settings, self.request, self.root = folder, settings, request, Path(settings.root)
+        self.logins: Logins = {}
+        self.fetched_again: set[str] = set()
+        logs.REDACTIONS[:] = settings.redactions
         self._watch: Callable[[int], None] | None = None
         self.log = _new_log(self.root / "logs", folder.name)
-        self._status: Json = {"state": "running", "log": str(self.log), "phases": [], "offset": 0}
-        self._status["since"] = time.time()
+        self._status = JobStatus(state="running", log=str(self.log), phases=[], offset=0, since=time.time())
+
+    def with_request(self, request: R) -> Job[R]:
+        """Return the same job, with the same log and status, for a changed request."""
+        job: Job[Any] = copy.copy(self)
+        job.request = request
+        return job
+
+    def take_logins(self, text: str) -> str:
+        """Return the text without the logins in its URLs, which the job's tools are then given in private."""
+        self.logins.update(logins_in(text))
+        return without_login(text)
+
+    def logged_since(self, offset: int) -> str:
+        return self.log.read_bytes()[offset:].decode("utf-8", "replace")
 
     def note(self, text: str) -> None:
         with self.log.open("a", encoding="utf-8") as log:
@@ -58,10 +61,10 @@ class Job:
         """Tell the person at the controller what happens now."""
         self.note(f"== {text}")
         phases = [*self._status["phases"], logs.redact(text)]
-        self.update(phases=phases, offset=self.log.stat().st_size, since=time.time())
+        self.update({"phases": phases, "offset": self.log.stat().st_size, "since": time.time()})
 
-    def update(self, **status: object) -> None:
-        self._status |= status
+    def update(self, status: JobStatus) -> None:
+        self._status.update(status)
         write_json(self.folder / "status.json", self._status)
 
     @contextmanager
@@ -78,7 +81,7 @@ class Job:
         env = {
             name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "CONDA", "VIRTUAL_ENV"))
         }
-        env |= {"PATH": self.request["path"], "NO_COLOR": "1", **system.TOOL_VARIABLES}
+        env |= {"PATH": self.settings.path, "NO_COLOR": "1", **system.TOOL_VARIABLES}
         if system.is_administrator():
             env = {name: value for name, value in env.items() if not name.startswith(("XDG_", "TMP"))}
             env["HOME"] = str(self.own_cache("home"))
@@ -99,12 +102,15 @@ class Job:
         seconds: int | None = None,
     ) -> list[str]:
         """Run a tool unprivileged, into the log, and return the lines that it printed."""
-        words = [self.logins.take_from(str(word)) for word in command]
+        words = [self.take_logins(str(word)) for word in command]
         self.note(f"$ {shlex.join(words)}")
-        with self.logins.offered_in({**self.environment(), **(env or {})}) as env, self._output() as (output, copy):
+        with (
+            with_logins(self.logins, {**self.environment(), **(env or {})}) as env,
+            self._output() as (output, copy_to_log),
+        ):
 
             def watch(session: int) -> None:
-                copy()
+                copy_to_log()
                 if self._watch:
                     self._watch(session)
 
@@ -127,7 +133,7 @@ class Job:
         path = self.folder / "output"
         with path.open("w+b") as output, path.open("rb") as printed:
 
-            def copy(is_last: bool = False) -> None:
+            def copy_to_log(is_last: bool = False) -> None:
                 news = printed.read()
                 whole = len(news) if is_last else max(news.rfind(b"\n"), news.rfind(b"\r")) + 1
                 printed.seek(whole - len(news), os.SEEK_CUR)
@@ -135,20 +141,20 @@ class Job:
                     with self.log.open("ab") as log:
                         log.write(logs.redact(news[:whole].decode("utf-8", "replace")).encode())
 
-            yield output, copy
-            copy(is_last=True)
+            yield output, copy_to_log
+            copy_to_log(is_last=True)
         with suppress(OSError):
             path.unlink()
 
 
 def _new_log(folder: Path, name: str) -> Path:
-    if not made.listed(folder):  # a root from before the lists has logs already
+    if not file_lists.listed(folder):  # a root from before the lists has logs already
         with suppress(OSError):  # builds start side by side
-            made.write(folder, (path.name for path in folder.glob(f"{'[0-9]' * 8}-{'[0-9]' * 6}-*.log")))
-    for old in sorted(made.listed(folder) - {made.LIST})[:-_LOGS_KEPT]:
+            file_lists.write(folder, (path.name for path in folder.glob(f"{'[0-9]' * 8}-{'[0-9]' * 6}-*.log")))
+    for old in sorted(file_lists.listed(folder) - {file_lists.LIST})[:-_LOGS_KEPT]:
         (folder / old).unlink(missing_ok=True)
     # In UTC, so that the names sort among those of a controller in another zone.
     log = folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{name}.log"
-    made.add(folder, log.name)
+    file_lists.add(folder, log.name)
     log.touch()  # the controller reads it, even of a job that has said nothing yet
     return log

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from labrig.shared.redaction import redact_urls
+
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _COMPILER_ERROR = re.compile(
     r"^(\S+|.+\(\d+(,\d+)?\)|.+\.obj ?|LINK ): (fatal |catastrophic )?error|^nvcc fatal|^ptxas (fatal|error)"
@@ -13,10 +15,7 @@ _ALARMS = (
     re.compile(rf"^CMake Error|{_COMPILER_ERROR.pattern}|undefined reference|Killed|No space left"),
     re.compile(r"\berror\b|Error\b|^FAILED|FAIL\b|^\s*\u00d7|^fatal:"),
 )
-# The second kind has a password with a slash in it, which makes it no URL, but no less of a secret.
-_ANY_LOGIN = re.compile(r"(?<=://)([^/\s]*@|[^/\s:@\[]+:(?!\d*/)\S*@)")
-_QUERY = re.compile(r"""(://[^\s?]*\?)[^\s'"`)]*[^\s'"`):,.]""")
-TOKENS: list[tuple[str, str]] = []
+REDACTIONS: list[tuple[str, str]] = []
 """The secrets in this job's request, which it must not print, each with what to print instead."""
 _MEGABYTES = {"KiB": 1 / 1024, "MiB": 1, "GiB": 1024}
 
@@ -27,11 +26,7 @@ def lines_of(output: bytes) -> list[str]:
 
 
 def redact(text: str) -> str:
-    """Without the logins in URLs, or their queries, where a signed link has its token."""
-    text = _ANY_LOGIN.sub("", text)
-    for secret, shown in TOKENS:
-        text = text.replace(secret, shown)
-    return _QUERY.sub(r"\1...", text)
+    return redact_urls(text, REDACTIONS)
 
 
 def progress(lines: list[str], seconds: float, jobs: int) -> str:

@@ -16,11 +16,16 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from worker import layout, ledger, logs, proving, system
-from worker.job import Job, JobError
-from worker.storage import Json, kit, read_json, remove, remove_known, write_json
+from labrig.shared.errors import JobError
+from labrig.shared.files import Json, read_record, remove, remove_known, write_json
+from labrig.shared.paths import SERVICE, WORKER_ZIP
+from labrig.shared.records import Check, GenerationRecord, ProofRecord, ServiceDefinition, ServiceRecord
+from labrig.shared.requests import Request, RetireService, StartService
+from worker import logs, state_files, system
+from worker.generations import layout, proving
+from worker.job import Job
+from worker.resources import worker_zip
 
-_LEDGER = "service-"
 _SECONDS_TO_FREE_A_PORT = 10
 _FILES = ("kit.zip", "task.xml", "private/proved.json", "private/definition.json")
 
@@ -31,12 +36,12 @@ class Service:
         self.definition, self.proved = (self.folder / "private" / it for it in ("definition.json", "proved.json"))
         self.supervisor = system.Supervisor(name, self.folder)
 
-    def change(self, job: Job, definition: Json) -> None:
+    def change(self, job: Job[Request], definition: ServiceDefinition) -> None:
         """If the new definition fails, the one that last passed runs again."""
         try:
             self._start(job, definition)
         except JobError as error:
-            if not (earlier := read_json(self.proved)):
+            if not (earlier := read_record(self.proved, ServiceDefinition)):
                 self.retire()
                 raise
             job.phase(f"starting {self.name} as it was before")
@@ -50,13 +55,14 @@ class Service:
         self.supervisor.unregister()
         remove(self.folder / "run")  # on Windows, the service's output and temporary files
         remove_known(self.folder, _FILES)
-        ledger.erase(self.root, _LEDGER + self.name)
+        state_files.erase(self.root, SERVICE + self.name)
 
-    def _start(self, job: Job, definition: Json) -> None:
+    def _start(self, job: Job[Request], definition: ServiceDefinition) -> None:
         job.phase(f"starting {self.name}")
-        public = {key: definition[key] for key in ("environment", "component", "generation", "proof")}
+        public = ServiceRecord(environment=definition["environment"], component=definition["component"])
+        public |= {"generation": definition["generation"], "proof": definition["proof"]}
         # Without its key, so that the next run starts over if this one is cut short.
-        ledger.write(self.root, _LEDGER + self.name, public)
+        state_files.write(self.root, SERVICE + self.name, public)
         try:
             self.supervisor.stop()
             kept = definition.get("kept_address")
@@ -68,23 +74,23 @@ class Service:
             raise JobError(f"{self.name} could not be started", str(error).splitlines()) from None
 
         job.phase(f"proving {self.name}")
-        checks = self.prove(definition["proof"], definition["secrets"], job.request["path"], job.note, self._must_run)
+        checks = self.prove(definition["proof"], definition["secrets"], job.settings.path, job.note, self._must_run)
         self._must_run()
         if failed := [f"{check['name']}: {check['message']}" for check in checks if not check["passed"]]:
             raise JobError(f"the proof of {self.name} failed", [*failed, *self._last_words()])
         write_json(self.proved, definition)
-        running = self.supervisor.sign_of_life
+        running = self.supervisor.running_marker
         public |= {"key": definition["key"], "checks": checks, "running": str(running), "python": sys.executable}
         if kept:
-            public["port_kept"] = str(self.supervisor.sign_of_port)
-            files.append(self.supervisor.sign_of_port)
-        ledger.write(self.root, _LEDGER + self.name, public, [*files, running])
+            public["port_kept"] = str(self.supervisor.port_marker)
+            files.append(self.supervisor.port_marker)
+        state_files.write(self.root, SERVICE + self.name, public, [*files, running])
 
-    def _install(self, definition: Json) -> list[Path]:
-        private, own_kit = self.definition.parent, self.folder / "kit.zip"
+    def _install(self, definition: ServiceDefinition) -> list[Path]:
+        private, own_kit = self.definition.parent, self.folder / WORKER_ZIP
         private.mkdir(parents=True, exist_ok=True)
         system.keep_private(private)
-        shutil.copyfile(kit(), own_kit)
+        shutil.copyfile(worker_zip(), own_kit)
         worker, kept = [sys.executable, "-ISB", str(own_kit)], definition.get("kept_address")
         private_address, files = self.supervisor.keep_port(kept[0], kept[1], worker) if kept else (None, [])
         write_json(self.definition, definition | {"private_address": private_address})
@@ -98,17 +104,16 @@ class Service:
 
     def prove(
         self,
-        proof: Json,
+        proof: ProofRecord,
         secrets: Mapping[str, str],
         path: str,
         note: Callable[[str], None] = lambda _: None,
         watch: Callable[[int], None] | None = None,
-    ) -> list[Json]:
-        record = {"has_python": False, "cpu_flags": [], "env": dict(secrets), "parts": {self.name: {"proof": proof}}}
-        return proving.prove(self.folder, record, self.name, path, note, watch)
+    ) -> list[Check]:
+        return proving.prove(self.folder, {"env": secrets}, proof, path, note, watch)
 
     def _must_run(self, _: int = 0) -> None:
-        if not self.supervisor.sign_of_life.exists():
+        if not self.supervisor.running_marker.exists():
             raise JobError(f"{self.name} stopped as soon as it had started", self._last_words())
 
     def _last_words(self) -> list[str]:
@@ -130,23 +135,24 @@ def _answers(host: str, port: int) -> bool:
     return False
 
 
-def ensure(job: Job) -> None:
-    request = job.request
-    definition = request["service"] | {"path": request["path"], "generation": None}
+def start(job: Job[StartService]) -> None:
+    definition = job.request.definition | {"path": job.settings.path, "generation": None}
     if not Path(definition["command"]).is_absolute():
         definition["generation"] = _generation_of(job.root, definition["environment"], definition["component"])
-    Service(job.root, request["name"]).change(job, definition)
+    Service(job.root, definition["name"]).change(job, definition)
 
 
-def retire(job: Job) -> None:
-    Service(job.root, job.request["name"]).retire()
+def retire(job: Job[RetireService]) -> None:
+    Service(job.root, job.request.name).retire()
 
 
 @contextmanager
-def paused(job: Job, name: str) -> Iterator[None]:
+def paused(job: Job[Request], name: str) -> Iterator[None]:
     """Stops a service meanwhile, if it runs. Should this job be killed, the next deploy starts it."""
     service = Service(job.root, name)
-    if not (service.supervisor.sign_of_life.exists() and (definition := read_json(service.proved))):
+    if not (
+        service.supervisor.running_marker.exists() and (definition := read_record(service.proved, ServiceDefinition))
+    ):
         yield
         return
     job.phase(f"stopping {name} for a while")
@@ -157,11 +163,11 @@ def paused(job: Job, name: str) -> Iterator[None]:
         service.change(job, definition)
 
 
-def follow_rollback(job: Job, moved: Mapping[str, str | None]) -> None:
+def follow_rollback(job: Job[Request], moved: Mapping[str | None, str | None]) -> None:
     """Each service goes where its generation's pointer has gone, with the settings that it has."""
     for folder in sorted(job.root.glob("services/*")):
         service = Service(job.root, folder.name)
-        if (definition := read_json(service.proved)).get("generation") in moved.keys() - {None}:
+        if (definition := read_record(service.proved, ServiceDefinition)).get("generation") in moved.keys() - {None}:
             if earlier := moved[definition["generation"]]:
                 service.change(job, definition | {"generation": earlier})
             else:
@@ -171,28 +177,28 @@ def follow_rollback(job: Job, moved: Mapping[str, str | None]) -> None:
 
 def _generation_of(root: Path, environment: str, component: str) -> str:
     for folder in layout.live(root, environment).values():
-        if component in read_json(folder / layout.RECORD).get("parts", ()):
+        if component in layout.record_of(folder).get("parts", ()):
             return f"{environment}/{folder.name}"
     raise JobError(f"{component} is not live, so its service cannot start")
 
 
 def prove(root: str, name: str) -> Json:
     """For any account that knows the secrets, which come on standard input."""
-    proof = ledger.read(Path(root), _LEDGER + name)["proof"]
+    proof = state_files.read(Path(root), SERVICE + name, ServiceRecord)["proof"]
     return {"checks": Service(Path(root), name).prove(proof, json.load(sys.stdin.buffer), os.environ["PATH"])}
 
 
 def serve(root: str, name: str) -> Json:
     """What the system starts, as the service's account. It never returns."""
     service = Service(Path(root), name)
-    definition = json.loads(service.definition.read_text(encoding="utf-8"))
-    words, record = [definition["command"], *definition["arguments"]], {}
+    definition: ServiceDefinition = json.loads(service.definition.read_text(encoding="utf-8"))
+    words, record = [definition["command"], *definition["arguments"]], GenerationRecord()
     if address := definition.get("private_address"):
         for flag, value in zip(definition["address_flags"], address, strict=True):
             words[words.index(flag) + 1] = str(value)
     if definition["generation"]:
         generation = service.root / "generations" / definition["generation"]
-        record = read_json(generation / layout.RECORD)
+        record = layout.record_of(generation)
         programs = {path.name.removesuffix(system.PROGRAM_SUFFIX): str(path) for path in system.programs_in(generation)}
         words = [
             word.replace("{generation}", str(generation)) for word in (programs.get(words[0], words[0]), *words[1:])

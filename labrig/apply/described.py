@@ -1,17 +1,26 @@
-"""Plans a described machine. It needs no network, and writes nothing."""
+"""Plans described machines, without a network and without writing anything."""
 
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
-from labrig.apply.build_cache import BuildCache
-from labrig.apply.resolving import Resolver
+from labrig.component.context import RunState
 from labrig.errors import HostError, InputError
+from labrig.fetch.build_cache import BuildCache
+from labrig.fetch.resolving import Resolver
 from labrig.inputs.settings import Settings
-from labrig.machine.described import read_described
+from labrig.machine.described import described_machine, read_described
 from labrig.machine.model import Machine
-from labrig.plan.context import Stock
-from labrig.plan.outcome import Outcome
 from labrig.plan.planner import Planner
+from labrig.schedule.outcome import Outcome
 from labrig.site.site import Site
+
+_SAMPLE_MACHINES = {
+    "Linux without a GPU": {"os": "ubuntu-24.04", "pci": []},
+    "Linux with an RTX 4090": {"os": "ubuntu-24.04", "pci": ["10de:2684"]},
+    "Linux with an RX 7900 XTX": {"os": "ubuntu-24.04", "pci": ["1002:744c"]},
+    "Windows with an RTX 4090": {"os": "windows-11", "pci": ["10de:2684"]},
+}
 
 
 def describe(site: Site, path: Path) -> tuple[Machine, Settings]:
@@ -30,6 +39,31 @@ def plan_described(site: Site, path: Path) -> Outcome:
     planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
     try:
         sources = Resolver(site, network=False).sources(settings)
-        return Outcome(planner.plan(machine, settings, sources, Stock(BuildCache.of(site.root, settings))))
+        return Outcome(planner.plan(machine, settings, sources, RunState(BuildCache.of(site.root, settings))))
     except HostError as error:
         return Outcome(stopped="failed", failure=error)
+
+
+def check_tasks(site: Site) -> None:
+    """Have each of the site's tasks choose for a few sample machines, and raise InputError for the mistakes."""
+    planner, errors = Planner(site.root, site.catalogue, site.tasks, site.lock), []
+    for task, (title, description) in product(site.tasks.of_the_site(), _SAMPLE_MACHINES.items()):
+        machine = described_machine(description, site.catalogue)
+        try:
+            settings = planner.detect(machine, lambda detected: site.settings("sample", detected, {}))
+        except InputError:
+            continue  # a setting needs a variable that only the inventory's hosts have
+        if unknown := [name for name in task.pinned_by if name not in settings.values]:
+            errors.append(f"the task {task.name}: pinned_by: expected the names of settings; found {unknown[0]!r}")
+            continue
+        if task.name in site.tasks.components:
+            stack = {"stack": [task.name], "stack_extra": [], "stack_exclude": [], "environments": {}}
+            settings = replace(settings, values={**settings.values, **stack})
+        try:
+            planner.plan(machine, settings, Resolver(site, network=False).sources(settings), RunState())
+        except InputError as error:
+            errors += error.messages
+        except Exception as error:  # the task may still work on the site's own hosts
+            site.warnings.doubt(f"the task {task.name} could not be planned for {title}: {error!r}")
+    if errors:
+        raise InputError(*errors)

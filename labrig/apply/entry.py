@@ -16,15 +16,15 @@ from pyinfra.api import Host, State
 from pyinfra.context import ctx_host
 from pyinfra.operations import python
 
-from labrig.apply import dialling, internals, link
-from labrig.apply.campaign import Campaign
 from labrig.apply.fleet import Fleet, pyinfra_groups
+from labrig.apply.rollout import Rollout
 from labrig.credentials import without_secrets
 from labrig.errors import NO_HOST, ExitCode, InputError
 from labrig.output import console, records
 from labrig.output.results import show_results
-from labrig.plan.outcome import NOT_STARTED
+from labrig.schedule.outcome import NOT_STARTED
 from labrig.site.site import Site
+from labrig.transport import channel, connect, internals
 
 
 class Deploy:
@@ -35,14 +35,14 @@ class Deploy:
         self._options = internals.command_line()
         self._prepared: set[str] = set()
         self._started = datetime.now().astimezone()
-        self._campaign = Campaign(fleet, lambda host: self._lock([host]))
+        self._waves = Rollout(fleet, lambda host: self._lock([host]))
         self._rollout: gevent.Greenlet | None = None
 
     def prepare(self, host: Host) -> None:
         if host.name in self._prepared or host.name not in self._fleet.outcomes:
             return
-        with self._fleet.containing_failure(host.name):
-            self._fleet.survey(host)
+        with self._fleet.isolate_failure(host.name):
+            self._fleet.probe_and_plan(host)
         self._prepared.add(host.name)
         if self._fleet.outcomes[host.name].status == "changes":
             python.call(name="Apply the plan", function=self._apply, _retries=0)
@@ -53,9 +53,7 @@ class Deploy:
 
     def _apply(self, state: State, host: Host) -> bool:
         if self._rollout is None:
-            self._rollout = gevent.spawn(
-                self._campaign.run, 1 if self._options["serial"] else self._options["parallel"]
-            )
+            self._rollout = gevent.spawn(self._waves.run, 1 if self._options["serial"] else self._options["parallel"])
         self._rollout.get()
         outcome = self._fleet.outcomes[host.name]
         may_go_on = outcome.status != NOT_STARTED and outcome.exit_code(applying=True) != ExitCode.FAILED
@@ -65,7 +63,7 @@ class Deploy:
     def stop(self) -> None:
         if self._rollout is not None:
             self._rollout.kill(block=False)
-        self._campaign.stop()
+        self._waves.stop()
 
     def conclude(self, code: ExitCode) -> ExitCode:
         state = internals.running_state()
@@ -105,7 +103,7 @@ class Deploy:
     def _note_unreachable(self) -> None:
         state = internals.running_state()
         for host in state.failed_hosts - state.activated_hosts:
-            self._fleet.outcomes[host.name].stop("unreachable", link.unreachable(host))
+            self._fleet.outcomes[host.name].stop("unreachable", channel.unreachable(host))
 
 
 def load_inventory(site_file: str, inventory: str | None) -> dict[str, Any]:
@@ -118,13 +116,13 @@ def load_inventory(site_file: str, inventory: str | None) -> dict[str, Any]:
         if not hosts:
             raise InputError(NO_HOST)
     except InputError as error:
-        console.show_mistakes(error)
+        console.show_errors(error)
         sys.exit(ExitCode.BAD_INPUT)
     console.show_warnings([*site.warnings, *site.near_misses])
 
     Deploy.current = Deploy(Fleet(site, hosts, is_deploy=True))
     internals.take_over_the_ending(Deploy.current.conclude, Deploy.current.stop)
-    internals.take_over_connecting(dialling.connect_all)
+    internals.take_over_connecting(connect.connect_all)
     internals.find_connectors_once()
     groups = pyinfra_groups(site, hosts)
     if "debug-inventory" in options["operations"]:
@@ -140,6 +138,6 @@ def load_inventory(site_file: str, inventory: str | None) -> dict[str, Any]:
 
 def deploy() -> None:
     if not Deploy.current:
-        console.show_mistakes(InputError("deploy.py needs the site's inventory: run `pyinfra inventory.py deploy.py`"))
+        console.show_errors(InputError("deploy.py needs the site's inventory: run `pyinfra inventory.py deploy.py`"))
         sys.exit(ExitCode.BAD_INPUT)
     Deploy.current.prepare(ctx_host.get())

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
-from labrig.apply import link
 from labrig.apply.remote import Remote
 from labrig.doctor.findings import FailedJob
 from labrig.errors import HostError
+from labrig.shared.records import JobStatus
+from labrig.transport import channel
 
 _SECONDS = 60
 
@@ -29,12 +29,12 @@ class JobHistory(Remote):
             for failure in status.get("left_out", {}).values()
         ]
 
-    def _statuses(self) -> Iterator[dict[str, Any]]:
+    def _statuses(self) -> Iterator[JobStatus]:
         """Only the worker can tell a job that runs from one that was killed."""
         plan, system = self._plan, self._system
         files = system.machine.installations[plan.root].files if plan.root in system.machine.installations else ()
         kits = sorted(name for name in files if name.startswith("lib/kit-") and name.endswith(".zip"))
-        if not (kits and plan.worker_python and "jobs" in files) or system.machine.account.is_onlooker:
+        if not (kits and plan.worker_python and "jobs" in files) or system.machine.account.is_read_only:
             return
         worker = plan.worker_python, "-ISB", system.path(plan.root, *kits[0].split("/"))
         for step in plan.steps:
@@ -43,10 +43,10 @@ class JobHistory(Remote):
             if was_started and "log" in (status := json.loads(answer.splitlines()[-1])):
                 yield status
 
-    def _with_its_log(self, status: dict[str, Any]) -> FailedJob:
+    def _with_its_log(self, status: JobStatus) -> FailedJob:
         """Its last phase alone: the job got past whatever went wrong before."""
         text = ""
         with suppress(HostError):  # old logs are deleted
-            text = link.read(self._host, status["log"])
+            text = channel.read(self._host, status["log"])
         last_phase = text.rpartition(f"== {status['phases'][-1]}")[2] if status["phases"] else text
         return FailedJob(status["message"], tuple(status.get("evidence", ())), status["log"], last_phase)

@@ -14,22 +14,24 @@ from typing import Any
 from gevent.pool import Pool
 from pyinfra.api import Host
 
-from labrig.apply import dialling, identity, internals, link, probe
-from labrig.apply.build_cache import BuildCache
-from labrig.apply.resolving import Resolver
+from labrig.apply import identity, probe
+from labrig.apply.host_mutex import HostMutex, host_mutex
+from labrig.component.context import RunState
 from labrig.doctor.diagnosis import causes_of
-from labrig.errors import HostError, InputError
+from labrig.errors import Deferred, HostError, InputError
+from labrig.fetch.build_cache import BuildCache
+from labrig.fetch.resolving import Resolver
 from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
-from labrig.plan import canaries
-from labrig.plan.context import Stock
 from labrig.plan.model import HostPlan
-from labrig.plan.outcome import Outcome
-from labrig.plan.ownership import Claimant, disagreement
 from labrig.plan.planner import Planner
-from labrig.plan.waves import Member, Schedule, Wave
+from labrig.schedule import canaries
+from labrig.schedule.outcome import Outcome
+from labrig.schedule.waves import Member, Schedule, Wave
 from labrig.site import findings
 from labrig.site.site import Site
+from labrig.systems.ownership import Claimant, settings_conflict
+from labrig.transport import channel, connect, internals
 
 HOSTS_AT_ONCE = 50
 
@@ -74,16 +76,18 @@ class Fleet:
         self._planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
         self._resolver = Resolver(site, network=True)
 
-    def look_at(self, host: Host, extras: Iterable[str] = ()) -> tuple[Machine, Settings]:
+    def probe(self, host: Host, extras: Iterable[str] = ()) -> tuple[Machine, Settings]:
         """Probe the host, with these further arguments, and find the settings for its hardware."""
         if not host.connected:
-            raise link.unreachable(host)
+            raise channel.unreachable(host)
         site = self.site
-        where = probe.places(site.possible_settings(host.name)).union(extras)
+        where = probe.arguments_for(site.possible_settings(host.name), site.tasks).union(extras)
         machine = probe.probe(host, site.catalogue, where)
         settings = self._planner.detect(machine, partial(site.settings, host.name))
-        if not probe.places([settings]) <= where:  # a path that two detected groups make up between them
-            machine = probe.probe(host, site.catalogue, where | probe.places([settings]))
+        if (
+            not probe.arguments_for([settings], site.tasks) <= where
+        ):  # a path that two detected groups make up between them
+            machine = probe.probe(host, site.catalogue, where | probe.arguments_for([settings], site.tasks))
         machine = findings.with_findings(site.root, machine)
         self.machines[host.name], self.connections[host.name], self._settings[host.name] = machine, host, settings
         return machine, settings
@@ -103,10 +107,10 @@ class Fleet:
         """The same for two names of one machine."""
         return self.machines[host].boot_id, self.machines[host].identity
 
-    def survey(self, host: Host) -> None:
+    def probe_and_plan(self, host: Host) -> None:
         """Probe the host, and plan it."""
         site, planner = self.site, self._planner
-        machine, settings = self.look_at(host, self._extras)
+        machine, settings = self.probe(host, self._extras)
         if self._prefer_what_is_installed and not machine.account.administrator:
             machine = self.machines[host.name] = _as_its_administrator_sees_it(machine)
         if host.name in site.builders(settings):
@@ -116,20 +120,20 @@ class Fleet:
         now = outcome.disturbed_at or datetime.now(timezone.utc)
         cache = self.caches.setdefault(host.name, BuildCache.of(site.root, settings))
         rejected = {name: str(error) for name, error in outcome.rejected.items()}
-        stock = Stock(cache, outcome.abandoned, now, rejected, self.claimant(host.name))
-        plan = outcome.plan = planner.plan(machine, settings, self._resolver.sources(settings), stock)
+        run_state = RunState(cache, outcome.abandoned, now, rejected, self.claimant(host.name))
+        plan = outcome.plan = planner.plan(machine, settings, self._resolver.sources(settings), run_state)
         if plan.status == "changes" and host.name not in self._members:
             policy, builds = site.policy(settings), host.name in self.builders
             self._members[host.name] = canaries.member(host.name, plan, machine, settings, policy, builds)
 
-    def connect_and_survey(self) -> dict[str, Host]:
+    def connect_and_plan(self) -> dict[str, Host]:
         """For labrig's own commands. Under pyinfra, each host is surveyed as deploy.py runs for it."""
         hosts = internals.standalone_hosts(pyinfra_groups(self.site, list(self.outcomes)))
-        dialling.connect_all(hosts.values(), HOSTS_AT_ONCE)
+        connect.connect_all(hosts.values(), HOSTS_AT_ONCE)
 
         def visit(host: Host) -> None:
-            with self.containing_failure(host.name):
-                self.survey(host)
+            with self.isolate_failure(host.name):
+                self.probe_and_plan(host)
 
         Pool(HOSTS_AT_ONCE).map(visit, hosts.values())
         self.forecast_waves()
@@ -147,27 +151,29 @@ class Fleet:
             if outcome.plan and outcome.plan.root and not outcome.stopped:
                 names[self.machine_of(host), outcome.plan.root][host] = outcome.plan
         for (_, root), plans in names.items():
-            if refusal := disagreement({host: self._settings[host] for host in plans}, root):
+            if refusal := settings_conflict({host: self._settings[host] for host in plans}, root):
                 for plan in (it for it in plans.values() if it.stopped != "refused"):
                     plan.stopped, plan.steps, plan.pins, plan.problems = "refused", [], [], [refusal.problem]
 
     def forecast_waves(self) -> None:
         self._refuse_names_that_disagree()
         for number, wave in enumerate(self.schedule().forecast(), start=1):
-            self.enrol(number, wave)
+            self.assign_wave(number, wave)
 
-    def enrol(self, number: int, wave: Wave) -> None:
+    def assign_wave(self, number: int, wave: Wave) -> None:
         for host in wave.hosts:
             self.outcomes[host].wave, self.outcomes[host].canary = number, host in wave.canaries
 
     @contextmanager
-    def containing_failure(self, host: str) -> Iterator[None]:
+    def isolate_failure(self, host: str) -> Iterator[None]:
         """Whatever goes wrong in this block ends that host, and no other."""
         outcome = self.outcomes[host]
         try:
             yield
-        except link.Unreachable as error:
+        except channel.Unreachable as error:
             outcome.stop("unreachable", error)
+        except Deferred as error:
+            outcome.stop("deferred", error)
         except HostError as error:
             outcome.stop("failed", error)
         except InputError as error:
@@ -177,6 +183,16 @@ class Fleet:
             outcome.stop("failed", HostError(f"a fault in labrig or in a task: {error!r}", lines[-8:]))
         if outcome.status != "unreachable":
             self.explain(host, [outcome.failure, *dict(outcome.further).values(), *outcome.left_out.values()])
+
+    @contextmanager
+    def locked(self, name: str) -> Iterator[HostMutex]:
+        """Reconnect to a host and lock it. The host may have changed since its last probe, so probe the host again."""
+        host = self.connections[name]
+        internals.revive(host)
+        if not host.connected:
+            raise channel.unreachable(host)
+        with host_mutex(host, self.machines[name]) as mutex:
+            yield mutex
 
     def explain(self, host: str, failures: Sequence[HostError | None]) -> None:
         outcome = self.outcomes[host]
@@ -188,5 +204,5 @@ def _as_its_administrator_sees_it(machine: Machine) -> Machine:
     if in_use and not any(
         root.startswith(f"{machine.account.home}/") or machine.installations[root].writable for root in in_use
     ):
-        return replace(machine, account=replace(machine.account, administrator=True, is_onlooker=True))
+        return replace(machine, account=replace(machine.account, administrator=True, is_read_only=True))
     return machine

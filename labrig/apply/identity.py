@@ -5,10 +5,12 @@ import secrets
 import socket
 from datetime import datetime, timezone
 
+from labrig.shared.records import Signature
+
 RUN = secrets.token_hex(8)
 
 
-def signature() -> dict[str, str]:
+def signature() -> Signature:
     try:
         user = getpass.getuser()
     except (KeyError, OSError):  # an account with no name, as in some containers

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from labrig.apply import link
 from labrig.apply.fleet import Fleet
 from labrig.credentials import redact
 from labrig.errors import HostError
 from labrig.output.records import controller_logs, in_a_log_name
 from labrig.systems import system_of
+from labrig.transport import channel
 
 LAST = "last"
 _FOLDER = "logs/"
@@ -52,13 +52,13 @@ def choose(logs: Sequence[Log], wanted: str) -> Log | None:
 
 
 def read(fleet: Fleet, host: str, log: Log) -> str:
-    """An earlier labrig let tools write straight into a job's log, and some print the URLs that they were given."""
+    """Return a log without its secrets. Some tools print the URLs that they were given."""
     return redact(_as_written(fleet, host, log))
 
 
 def _as_written(fleet: Fleet, host: str, log: Log) -> str:
     if log.where == "host":
-        return link.read(fleet.connections[host], log.path)
+        return channel.read(fleet.connections[host], log.path)
     try:
         return Path(log.path).read_text(encoding="utf-8", errors="replace").strip()
     except OSError as error:

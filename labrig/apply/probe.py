@@ -11,24 +11,29 @@ from pathlib import Path
 
 from pyinfra.api import Host
 
-from labrig.apply import link
-from labrig.apply.connectors import LocalConnector
 from labrig.catalogue import Catalogue
+from labrig.component.loader import Tasks
 from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
 from labrig.machine.parse import parse_probe
+from labrig.plan.stack import wanted_components
 from labrig.resources import FILES
-from labrig.systems.linux import UNFINISHED_INSTALL, Linux
+from labrig.shared.digest import key_of
+from labrig.systems.linux import UNFINISHED_INSTALL, Linux, hash_command
 from labrig.systems.windows import Windows
+from labrig.transport import channel
+from labrig.transport.connectors import LocalConnector
 
 _SECONDS = 180
 _PLACES = {"install_root": "root", "python_path": "python", "toolkit_path": "toolkit"}
 
 
-def places(possible: Iterable[Settings]) -> set[str]:
-    """The probe's arguments for the paths that these settings name."""
-    environments = [own for settings in possible for own in settings.environments().values()]
-    return {
+def arguments_for(possible: Iterable[Settings], tasks: Tasks) -> set[str]:
+    """Return the probe's arguments for the paths that these settings name, and for what their components add."""
+    environments = [environment for settings in possible for environment in settings.environments().values()]
+    probes = [task.probe(settings) for settings in environments for task in wanted_components(settings, tasks)[0]]
+    commands = {command for added in probes for command in (*map(hash_command, added.files), *added.commands)}
+    return {f"task={key_of(command)}:{command}" for command in commands} | {
         f"{kind}={path.rstrip('/')}"
         for settings in environments
         for name, kind in (_PLACES | {it: "adopt" for it in settings.origins if it.endswith("_adopt")}).items()
@@ -43,14 +48,14 @@ def _layouts(catalogue: Catalogue, where: set[str]) -> list[str]:
 
 
 def probe(host: Host, catalogue: Catalogue, where: set[str]) -> Machine:
-    is_windows = link.is_windows(host)
-    become = host.connector_data.get(link.SUDO_REFUSED) or link.become(host)  # the password is not tried again
+    is_windows = channel.is_windows(host)
+    become = host.connector_data.get(channel.SUDO_REFUSED) or channel.become(host)  # the password is not tried again
     command, script = _for_windows(catalogue, where) if is_windows else for_linux(become, catalogue, where)
-    if not is_windows and (password := link.sudo_password(host)):
+    if not is_windows and (password := channel.sudo_password(host)):
         script = f"sudo_password={shlex.quote(password)}\n{script}"
-    _, output, everything = link.run(host, command, _stdin=script, _timeout=_SECONDS)
+    _, output, everything = channel.run(host, command, _stdin=script, _timeout=_SECONDS)
     if "\n@@sudo-refused\n" in output:
-        host.connector_data[link.SUDO_REFUSED] = True
+        host.connector_data[channel.SUDO_REFUSED] = True
     machine = parse_probe(output if "@@end" in output else "\n".join(everything))
     is_controller = isinstance(host.connector, LocalConnector) or _is_this_machine(machine)
     return replace(machine, inventory_name=host.name, is_controller=is_controller)

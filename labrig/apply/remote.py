@@ -7,30 +7,37 @@ import hashlib
 import io
 import json
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 from gevent.lock import RLock, Semaphore
 from pyinfra.api import Host
+from pyinfra.operations import files as file_operations
 
-from labrig.apply import errands, exporting, failed_commands, identity, internals, link, parcels
-from labrig.apply.resolving import files_in
+from labrig.apply import failed_commands, identity
 from labrig.credentials import redact, to_hide_in
-from labrig.digest import sha256_of
 from labrig.errors import Deferred, HostError, PlanAgain, Rejected
+from labrig.fetch import archives, controller_jobs
+from labrig.fetch.resolving import files_in
+from labrig.fetch.worker_zip import worker_zip
 from labrig.inputs.settings import Settings
-from labrig.machine.installation import stored_build
 from labrig.machine.model import Machine
 from labrig.output import records
 from labrig.plan.model import HostPlan
 from labrig.resources import shipped_and_own
+from labrig.shared.digest import cached_sha256_of
+from labrig.shared.llama_cpp import CachedFile, CacheModel
+from labrig.shared.paths import stored_build
+from labrig.shared.records import JobStatus
+from labrig.shared.requests import InstallPackages, JobSettings, Request, to_message
+from labrig.shared.sources import Source, Wheel
 from labrig.site.site import Site
 from labrig.systems import system_of
-from labrig.work.sources import Source, Wheel
+from labrig.transport import channel, internals
 
 T = TypeVar("T")
 
@@ -52,30 +59,32 @@ class _DoneOnce:
 class Remote:
     """`left_out` gathers the optional components that jobs gave up on."""
 
-    def __init__(self, host: Host, site: Site, machine: Machine, plan: HostPlan, say: Callable[[str], None]) -> None:
+    def __init__(self, host: Host, site: Site, machine: Machine, plan: HostPlan, report: Callable[[str], None]) -> None:
         self._host, self._site, self._plan = host, site, plan
         self._system = system_of(machine, site.catalogue)
         self._done = _DoneOnce()
         # Steps that run side by side share the connection. They send one at a time, and sshd allows ten channels.
         self._turn, self._channels = RLock(), Semaphore(_COMMANDS_AT_ONCE)
-        self.say = say
+        self.report = report
         self.left_out: dict[str, HostError] = {}
-        self._elevation = link.elevation(host, machine.account)
+        self._elevation = channel.elevation(host, machine.account)
 
-    def speaking_through(self, say: Callable[[str], None]) -> Remote:
+    def with_reporter(self, report: Callable[[str], None]) -> Remote:
         """The same host, for one step of the plan."""
         own = copy.copy(self)
-        own.say, own.left_out = say, {}
+        own.report, own.left_out = report, {}
         return own
 
-    def operation(self, name: str, /, **arguments: Any) -> None:
+    def operation(self, operation: Callable[..., object], /, **arguments: Any) -> None:
         self._check_sudo()
         output: list[str] = []
-        options = self._elevation | exporting.for_operation(name, self._plan.download_env)
+        name = f"{operation.__module__.removeprefix('pyinfra.operations.')}.{operation.__name__}"
         try:
             with self._turn:
-                internals.run_operation(self._host, name, arguments, options, output)
-        except (HostError, *link.CONNECTION_ERRORS) as error:
+                internals.run_operation(
+                    self._host, operation, self._elevation | arguments, self._plan.download_env, output
+                )
+        except (HostError, *channel.CONNECTION_ERRORS) as error:
             if not isinstance(error, HostError):
                 output.append(f"Error: {str(error) or type(error).__name__}")
             action = failed_commands.action_of(name, arguments, list(map(redact, output)))
@@ -87,49 +96,49 @@ class Remote:
         return self._command(command, name, _stdin=stdin)
 
     def send_source(self, source: Source, path: str) -> None:
-        self.say(f"sending {source.name}")
-        self._put(parcels.source_archive(source), path, "644")
+        self.report(f"sending {source.name}")
+        self._put(archives.source_archive(source), path, "644")
 
-    def send_the_rest(self, local: Path, path: str) -> None:
+    def resume_upload(self, local: Path, path: str) -> None:
         size, start = local.stat().st_size, self._worker("join", path)["size"]
         with local.open("rb") as file:
             while start is not None and start < size:
-                self.say(f"sending it, {start >> 20} of {size >> 20} MB")
-                self._put(cast(IO[bytes], parcels.Piece(file, start)), f"{path}.piece", "644")
+                self.report(f"sending it, {start >> 20} of {size >> 20} MB")
+                self._put(cast(IO[bytes], archives.Chunk(file, start)), f"{path}.piece", "644")
                 if (end := self._worker("join", path, str(start))["size"]) == start:
                     raise HostError(f"{local} changed while it was being sent")
                 start = end
 
-    def errand(self, module: str, request: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
-        return errands.run(module, request, self._site.root, settings, self.say)
+    def cache_model(self, request: CacheModel, settings: Settings) -> list[CachedFile]:
+        return controller_jobs.cache_model(request, self._site.root, settings, self.report)
 
     def send_folder(self, local: Path, path: str) -> None:
         """Once for a plan, since the host reads every file to compare it."""
         with self._turn:
             if (local, path) in self._done.folders:
                 return
-            self.say(f"sending {local}")
+            self.report(f"sending {local}")
             files = {file.relative_to(local).as_posix(): file for file in files_in(local) if file.is_file()}
-            hashes = json.dumps({name: sha256_of(file) for name, file in files.items()})
+            hashes = json.dumps({name: cached_sha256_of(file) for name, file in files.items()})
             for name in self._worker("mirror", path, _stdin=hashes)["lacking"]:
                 self._put(files[name], self._system.path(path, name), "644")
             self._done.folders.add((local, path))
 
     def send_build(self, artefact: str, archive: Path, sha256: str) -> None:
-        self._send_kit()  # first, since it marks the install root as labrig's
-        self.say(f"sending it from the fleet's cache, {archive.stat().st_size / 2**20:.1f} MB")
+        self._send_worker_zip()  # first, since it marks the install root as labrig's
+        self.report(f"sending it from the fleet's cache, {archive.stat().st_size / 2**20:.1f} MB")
         contents: list[Path | io.BytesIO] = [archive, io.BytesIO(sha256.encode())]
         for content, path in zip(contents, stored_build(artefact), strict=True):
             self._put(content, self._system.path(self._plan.root, path), "644")
 
     def send_program(self, wheel: Wheel, name: str, path: str) -> None:
-        self._put(parcels.program_in(wheel, name, self._plan.download_env), path, "755")
+        self._put(archives.program_in(wheel, name, self._plan.download_env), path, "755")
 
     def reboot(self) -> None:
         self._check_sudo()
         # The shutdown can kill this very command, so its failure counts only if the host then stays up.
         succeeded = True
-        with suppress(link.Unreachable):
+        with suppress(channel.Unreachable):
             succeeded, _, output = self._run(self._system.reboot_command(), _timeout=_FOLLOW_SECONDS)
         start = time.monotonic()
         while time.monotonic() - start < _BOOT_SECONDS:
@@ -138,35 +147,35 @@ class Remote:
                 return
             if boot_id and not succeeded and time.monotonic() - start > _FOLLOW_SECONDS:
                 raise self._failure("the host would not reboot", output)
-        raise link.Unreachable(f"the host did not come back within {_BOOT_SECONDS // 60} minutes of its reboot")
+        raise channel.Unreachable(f"the host did not come back within {_BOOT_SECONDS // 60} minutes of its reboot")
 
     def _boot_id(self) -> str | None:
-        with suppress(link.Unreachable, *link.CONNECTION_ERRORS):
+        with suppress(channel.Unreachable, *channel.CONNECTION_ERRORS):
             internals.reconnect(self._host)
-            succeeded, boot_id, _ = link.run(self._host, self._system.boot_id_command(), _timeout=30)
+            succeeded, boot_id, _ = channel.run(self._host, self._system.boot_id_command(), _timeout=30)
             return boot_id.splitlines()[-1] if succeeded and boot_id else None
         return None
 
-    def job(self, name: str, request: Mapping[str, Any]) -> None:
-        request = {**request, "run": identity.RUN, "planned_builds": self._plan.artefacts}
-        request["tokens"] = to_hide_in(request)
-        status = self._worker("start", name, _stdin=json.dumps(request))
+    def job(self, name: str, settings: JobSettings, request: Request) -> None:
+        secrets = tuple(to_hide_in(to_message(settings, request)))
+        settings = replace(settings, run=identity.RUN, planned_builds=tuple(self._plan.artefacts), redactions=secrets)
+        status = cast(JobStatus, self._worker("start", name, _stdin=json.dumps(to_message(settings, request))))
         if status["rejoined"]:
-            self.say("rejoining the job that an earlier run started")
+            self.report("rejoining the job that an earlier run started")
         seen = 0
         while True:
             for phase in status["phases"][seen:]:
-                self.say(phase)
+                self.report(phase)
             seen = len(status["phases"])
             if status["state"] != "running":
                 break
             if status.get("progress"):
-                self.say(status["progress"])
-            status = self.despite_drops(partial(self._worker, "follow", name, str(seen)))
-        for component, failure in status.get("left_out", {}).items():
-            self.left_out[f"{request['environment']}/{component}"] = HostError(
-                failure["message"], failure["evidence"], status["log"]
-            )
+                self.report(status["progress"])
+            status = cast(JobStatus, self.with_reconnect(partial(self._worker, "follow", name, str(seen))))
+        if isinstance(request, InstallPackages):
+            for component, failure in status.get("left_out", {}).items():
+                error = HostError(failure["message"], failure["evidence"], status["log"])
+                self.left_out[f"{request.environment}/{component}"] = error
         if status["state"] == "again" and status.get("rejected") in self._plan.artefacts:
             raise Rejected(status["rejected"], status["message"], status.get("evidence", ()), status.get("log"))
         if status["state"] != "done":
@@ -175,7 +184,7 @@ class Remote:
             error.blames_source = status.get("blames_source", False)
             raise error
 
-    def despite_drops(self, action: Callable[[], T]) -> T:
+    def with_reconnect(self, action: Callable[[], T]) -> T:
         """For looking in on a job, which goes on whatever becomes of the connection."""
         for pause in _RECONNECT_PAUSES:
             client = None
@@ -185,27 +194,27 @@ class Remote:
                         internals.reconnect(self._host)
                 client = internals.client_of(self._host)
                 return action()
-            except (link.Unreachable, *link.CONNECTION_ERRORS):
-                self.say("the connection was lost; the job goes on, and labrig connects again")
+            except (channel.Unreachable, *channel.CONNECTION_ERRORS):
+                self.report("the connection was lost; the job goes on, and labrig connects again")
                 if client is internals.client_of(self._host):  # or another step has connected again already
                     self._host.connected = False
                 time.sleep(pause)
-        raise link.Unreachable("the connection was lost; the job goes on, and the next run rejoins it")
+        raise channel.Unreachable("the connection was lost; the job goes on, and the next run rejoins it")
 
     def _worker(self, command: str, *arguments: str, **options: Any) -> dict[str, Any]:
         if not self._plan.worker_python:
             raise HostError("the host has no Python to do this with")
-        words = (self._plan.worker_python, "-ISB", self._send_kit(), command, self._plan.root, *arguments)
+        words = (self._plan.worker_python, "-ISB", self._send_worker_zip(), command, self._plan.root, *arguments)
         succeeded, answer, output = self._run(self._system.command(*words), _timeout=_FOLLOW_SECONDS, **options)
         if not succeeded:
             raise self._failure("the worker failed", output)
         status: dict[str, Any] = json.loads(answer.splitlines()[-1])
         return status
 
-    def _send_kit(self) -> str:
+    def _send_worker_zip(self) -> str:
         with nullcontext() if self._done.kit else self._turn:
             if not self._done.kit:
-                content = parcels.kit(self._site.root)
+                content = worker_zip(self._site.root)
                 path = self._system.path(self._plan.root, "lib", f"kit-{hashlib.sha256(content).hexdigest()[:16]}.zip")
                 self._put(io.BytesIO(content), path, "644")
                 self._done.kit = path
@@ -216,12 +225,14 @@ class Remote:
         draft = f"{path}.draft"
         with self._turn:
             self._command(self._system.make_parent_command(path))
-            if link.is_windows(self._host):  # where there is no sudo, and a file takes its folder's rights
+            if channel.is_windows(self._host):  # where there is no sudo, and a file takes its folder's rights
                 with content.open("rb") if isinstance(content, Path) else content as stream:
-                    link.upload(self._host, stream, draft)
+                    channel.upload(self._host, stream, draft)
             else:
                 source = str(content) if isinstance(content, Path) else content
-                self.operation("files.put", src=source, dest=draft, mode=mode, force=True, create_remote_dir=False)
+                self.operation(
+                    file_operations.put, src=source, dest=draft, mode=mode, force=True, create_remote_dir=False
+                )
             self._command(self._system.rename_command(draft, path))
 
     def _command(self, command: str, what: str = "a command", **options: Any) -> str:
@@ -233,17 +244,17 @@ class Remote:
     def _run(self, command: str, **options: Any) -> tuple[bool, str, list[str]]:
         self._check_sudo()
         with self._channels:
-            return link.run(self._host, command, **self._elevation, **options)
+            return channel.run(self._host, command, **self._elevation, **options)
 
     def _check_sudo(self) -> None:
         if not self._done.has_checked_sudo:
-            link.check_sudo(self._host, self._elevation)
+            channel.check_sudo(self._host, self._elevation)
             self._done.has_checked_sudo = True
 
     def _failure(self, message: str, output: list[str]) -> HostError:
         output = list(map(redact, output))
         message = failed_commands.with_cause(message, output)
-        error = link.failure(self._host, message, failed_commands.evidence_in(output))
+        error = channel.failure(self._host, message, failed_commands.evidence_in(output))
         with suppress(OSError):  # a site that cannot be written must not hide what went wrong
             log = records.new_log(self._site.root, self._host.name)
             with log.open("a", encoding="utf-8") as file:

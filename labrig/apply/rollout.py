@@ -1,169 +1,71 @@
-"""Takes one host through its plan."""
+"""Takes the hosts that have work through it, wave after wave."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
-from datetime import datetime, timezone
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 
-import gevent
-from gevent.lock import Semaphore
 from gevent.pool import Group
-from pyinfra.api import Host
 
-from labrig.apply import internals, link
-from labrig.apply.exchange import Exchange
+from labrig.apply.build_coordinator import BuildCoordinator
+from labrig.apply.converge import converge
 from labrig.apply.fleet import Fleet
-from labrig.apply.host_lock import HostLock, host_lock
-from labrig.apply.remote import Remote
-from labrig.apply.voice import Voice
-from labrig.errors import Deferred, HostError, PlanAgain, Rejected
+from labrig.errors import HostError
 from labrig.output import console
-from labrig.plan.outcome import Timing
-from labrig.work.steps import REBOOT, Step
+from labrig.schedule import canaries
+from labrig.schedule.outcome import NOT_STARTED
+from labrig.schedule.waves import Verdict, Wave
 
 
-def converge(fleet: Fleet, exchange: Exchange, host: Host) -> None:
-    outcome, start = fleet.outcomes[host.name], time.monotonic()
-    with fleet.containing_failure(host.name), exchange.taking_part(host):
-        start = time.monotonic()  # the wait for a place is not the host's own time
-        internals.revive(host)
-        if not host.connected:
-            raise link.unreachable(host)
-        try:
-            with host_lock(host, fleet.machines[host.name]) as lock:
-                # Its turn can come hours after its plan. By then another run may have done the work or rolled
-                # it back, a job may have begun, or the window have closed.
-                fleet.survey(host)
-                _Work(fleet, exchange, host, lock).do()
-        except Deferred as error:
-            outcome.stop("deferred", error)
-    outcome.seconds = time.monotonic() - start
-    if outcome.failure:
-        style = console.STYLES.get(outcome.status, "red")
-        console.progress(host.name, f"{outcome.status}: {outcome.headline}", style)
-        # What went live before the failure must be locked too.
-        failure = outcome.status, outcome.failure
-        if outcome.done and outcome.status != "unreachable":
-            with fleet.containing_failure(host.name):
-                fleet.survey(host)
-            outcome.stop(*failure)
+class Rollout:
+    """`after_each` is told of a host as soon as its turn is over."""
 
+    def __init__(self, fleet: Fleet, after_each: Callable[[str], object]) -> None:
+        self._fleet, self._after_each = fleet, after_each
+        self._verdicts: dict[str, Verdict] = {}
+        self._greenlets = Group()
 
-class _Work:
-    """The host is probed again after its steps, so that it is called done only when a new plan finds it so."""
+    def run(self, at_once: int | None) -> None:
+        fleet = self._fleet
+        schedule, hosts = fleet.schedule(), fleet.with_work()
+        exchange = BuildCoordinator(fleet, at_once or len(hosts))
+        for host in hosts:
+            fleet.outcomes[host].wave, fleet.outcomes[host].canary = None, False
+        number = 0
+        while wave := schedule.next_wave(self._verdicts):
+            number += 1
+            if len(wave.hosts) < len(hosts):
+                console.show_wave(number, wave.canaries, wave.others)
+            self._run_wave(number, wave, exchange)
+            fleet.site.lock.catch_up()
+        self._leave([host for host in hosts if host not in self._verdicts])
 
-    def __init__(self, fleet: Fleet, exchange: Exchange, host: Host, lock: HostLock) -> None:
-        self._fleet, self._exchange, self._host, self._lock = fleet, exchange, host, lock
-        self._outcome = fleet.outcomes[host.name]
-        self._finished: set[str] = set()
-        self._retried: set[str] = set()
+    def stop(self) -> None:
+        self._greenlets.kill(block=False)
 
-    def do(self) -> None:
-        fleet, outcome = self._fleet, self._outcome
-        while outcome.plan and (steps := outcome.steps_to_try()):
-            if steps[0].key in self._finished:
-                outcome.step = steps[0].name
-                raise HostError("the step ran, but is still needed", [steps[0].why])
-            remote = Remote(self._host, fleet.site, fleet.machines[self._host.name], outcome.plan, lambda _: None)
-            for batch in _batches(steps):
-                if not self._run_batch(batch, remote) or batch[-1].replan:
-                    break
-            outcome.step = None
-            self._lock.ensure()
-            fleet.survey(self._host)
-        if outcome.setbacks:
-            step, error = min(outcome.setbacks, key=lambda setback: isinstance(setback[1], Deferred))
-            outcome.step = step.name
-            raise error
+    def _run_wave(self, number: int, wave: Wave, exchange: BuildCoordinator) -> None:
+        self._fleet.assign_wave(number, wave)
+        names: dict[object, list[str]] = defaultdict(list)
+        for host in wave.hosts:
+            names[self._fleet.machine_of(host)].append(host)
+        # The names of one machine take turns.
+        for turn in zip_longest(*names.values()):
+            exchange.start_wave(hosts := list(filter(None, turn)))
+            for host in hosts:
+                self._greenlets.spawn(self._take_turn, host, exchange)
+            self._greenlets.join(raise_error=True)
 
-    def _run_batch(self, batch: Sequence[Step], remote: Remote) -> bool:
-        """Returns whether the plan still holds. After a failure, what has begun runs to its end, and nothing starts."""
-        failures: list[tuple[Step, Exception]] = []
-        installing = Semaphore()
+    def _take_turn(self, host: str, exchange: BuildCoordinator) -> None:
+        fleet, outcome = self._fleet, self._fleet.outcomes[host]
+        planned, before = outcome.plan, fleet.machines[host]
+        assert planned
+        converge(fleet, exchange, fleet.connections[host])
+        self._verdicts[host] = canaries.judge_canary(outcome, planned, before, fleet.machines[host])
+        self._after_each(host)
 
-        def attempt(step: Step) -> None:
-            gevent.joinall([makers[artefact] for artefact in step.awaits if artefact in makers])
-            with installing if step.awaits else nullcontext():
-                try:
-                    if not failures:
-                        subject = step.name if step.makes and len(makers) > 1 else ""
-                        self._run(step, remote, Voice(self._host.name, subject))
-                except Exception as error:
-                    failures.append((step, error))
-
-        makers: dict[str | None, gevent.Greenlet] = {}
-        if len(batch) == 1:
-            attempt(batch[0])
-        else:
-            group = Group()
-            try:
-                greenlets = [group.spawn(attempt, step) for step in batch]
-                makers |= {step.makes: it for step, it in zip(batch, greenlets, strict=True) if step.makes}
-                group.join()
-            finally:
-                group.kill(block=False)
-
-        for step, error in failures:
-            if not isinstance(error, PlanAgain) or step.key in self._retried:
-                self._outcome.step = step.name
-                raise error
-        for step, _ in failures:
-            self._retried.add(step.key)
-            self._finished.clear()  # what they made may be what was found damaged
-        return not failures
-
-    def _has_other_work(self, step: Step) -> bool:
-        served = {name for it in self._outcome.steps_to_try() for name in it.environments}
-        return bool(step.environments and (self._outcome.setbacks or served - set(step.environments)))
-
-    def _run(self, step: Step, remote: Remote, voice: Voice) -> None:
-        outcome, name = self._outcome, self._host.name
-        if step not in outcome.steps_to_try():
-            return
-        self._lock.ensure()
-        remote = remote.speaking_through(voice.say)
-        outcome.step, start, succeeded = step.name, time.monotonic(), False
-        if outcome.plan and outcome.plan.disturbs(step):
-            outcome.disturbed_at = outcome.disturbed_at or datetime.now(timezone.utc)
-        heartbeat = gevent.spawn(voice.accompany, step)
-        try:
-            with self._exchange.places.busy(name):
-                gevent.sleep(0)
-                if step.makes:
-                    self._exchange.obtain(name, step, remote)
-                else:
-                    step.run(remote)
-            succeeded = True
-        except PlanAgain as error:
-            if isinstance(error, Rejected):
-                self._exchange.reject(name, error)
-            voice.say(f"{error}; {error.evidence[0]}" if isinstance(error, Rejected) and error.evidence else str(error))
-            raise
-        except HostError as error:
-            if step.optional and type(error) is HostError:
-                voice.say(f"leaving it out: {error}")
-                outcome.left_out |= dict.fromkeys(step.optional, error)
-            elif type(error) in (HostError, Deferred) and self._has_other_work(step):
-                voice.say(f"{error}; the other environments go on")
-                outcome.setbacks.append((step, error))
-            else:
-                raise
-            return
-        finally:
-            heartbeat.kill()
-            outcome.timings.append(Timing(step.name, time.monotonic() - start, succeeded))
-        outcome.left_out = remote.left_out | outcome.left_out  # a failed compile says more than its missing wheel
-        outcome.done.append(step.name)
-        if step.is_a_check:
-            outcome.passed.add(step.key)
-        self._finished = self._finished - {REBOOT} | {step.key}  # any other step may call for one more reboot
-
-
-def _batches(steps: Sequence[Step]) -> Iterator[list[Step]]:
-    """Builds that follow one another run side by side, and each is installed as soon as it is there."""
-    for is_shared, run in groupby(steps, lambda step: bool(step.makes or step.awaits)):
-        batch = list(run)
-        yield from [batch] if is_shared else ([step] for step in batch)
+    def _leave(self, hosts: Sequence[str]) -> None:
+        failed = [host for host in self._fleet.outcomes if self._verdicts.get(host) is Verdict.FAILED]
+        reason = HostError(f"the rollout stopped, since it failed on {console.some_of(failed)}")
+        for host in hosts:
+            self._fleet.outcomes[host].stop(NOT_STARTED, reason)

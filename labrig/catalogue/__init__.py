@@ -6,19 +6,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 
 import yaml
 
 from labrig.errors import InputError, Origin
 from labrig.inputs.reading import YAML_LOADER, label, read_yaml
 from labrig.inputs.values import Text
+from labrig.resources import SHIPPED, is_shipped, shipped_and_own
 
 Row = Mapping[str, Any]
 
-EVIDENCE = ("documented", "resolved", "compiled", "run")
+Evidence = Literal["documented", "resolved", "compiled", "run"]
+EVIDENCE = get_args(Evidence)
 
 _FOLDER = Path(__file__).parent
+_IN_TASKS = "tasks/*/catalogue*.yml"
 _SYSTEMS, _VENDORS = ("linux", "windows", "wsl"), ("nvidia", "amd", "cpu")
 
 
@@ -30,7 +33,8 @@ class Catalogue:
     def load(cls, site: Path) -> Catalogue:
         """Rows are in order of preference, and a site's own come before labrig's."""
         tables = dict(_shipped_tables())
-        for path in sorted((site / "catalogue").glob("*.yml"), reverse=True):
+        in_tasks = [path for path in shipped_and_own(site, _IN_TASKS).values() if not is_shipped(path)]
+        for path in reversed([*sorted(site.glob("catalogue/*.yml")), *in_tasks]):
             for name, rows in read_yaml(path, lambda _: None).items():
                 tables[str(name)] = [*_site_rows(name, rows, label(path)), *tables.get(name, [])]
         return cls(tables)
@@ -60,8 +64,11 @@ class Catalogue:
 
 @cache
 def _shipped_tables() -> dict[str, list[Row]]:
-    documents = [yaml.load(path.read_bytes(), YAML_LOADER) for path in sorted(_FOLDER.glob("*.yml"))]
-    return {name: rows for document in documents for name, rows in document.items()}
+    tables: dict[str, list[Row]] = {}
+    for path in sorted([*_FOLDER.glob("*.yml"), *SHIPPED.glob(_IN_TASKS)]):
+        for name, rows in yaml.load(path.read_bytes(), YAML_LOADER).items():
+            tables.setdefault(name, []).extend(rows)
+    return tables
 
 
 @cache

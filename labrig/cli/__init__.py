@@ -38,7 +38,7 @@ def main() -> None:
     except InputError as error:
         from labrig.output import console
 
-        console.show_mistakes(error)
+        console.show_errors(error)
         sys.exit(ExitCode.BAD_INPUT)
     except click.ClickException as error:
         error.show()

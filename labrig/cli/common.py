@@ -91,7 +91,7 @@ def checked_site(options: SiteOptions, *, needs_lock: bool = True) -> tuple[Site
     return site, hosts
 
 
-def go_concurrent() -> None:
+def enable_gevent() -> None:
     """pyinfra's connections run side by side only if this comes before they are imported."""
     from gevent import monkey
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from labrig.catalogue import Catalogue
-from labrig.doctor import signs
+from labrig.doctor import patterns
 from labrig.doctor.conditions import CONDITIONS
-from labrig.doctor.dead_ends import without_dead_ends
 from labrig.doctor.facts import Facts
+from labrig.doctor.failed_logs import without_abandoned_attempts
 from labrig.doctor.rules import Cause, Rule, rules_of
 from labrig.errors import HostError, Problem
 from labrig.machine.model import Machine
@@ -56,11 +56,13 @@ def causes_of(
     return [Problem(it.code, it.headline, it.remedy) for it in found]
 
 
-def read_log(lines: Iterable[str], catalogue: Catalogue) -> signs.Reading:
-    return signs.read(without_dead_ends(lines), (sign for rule in rules_of(catalogue) for sign in rule.signs))
+def read_log(lines: Iterable[str], catalogue: Catalogue) -> patterns.LogScan:
+    return patterns.read(
+        without_abandoned_attempts(lines), (sign for rule in rules_of(catalogue) for sign in rule.signs)
+    )
 
 
-def explain(reading: signs.Reading, facts: Facts) -> list[Diagnosis]:
+def explain(reading: patterns.LogScan, facts: Facts) -> list[Diagnosis]:
     facts = replace(facts, clues=reading.clues)
     seen = [
         (min(sightings), rule)

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from labrig.catalogue import Catalogue, Row
+from labrig.component.gpus import Gpu
 from labrig.machine.installation import Generation
 from labrig.machine.model import Card, Machine
-from labrig.plan.gpus import Gpu
 from labrig.plan.model import HostPlan
 from labrig.versions import numbers, within
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from labrig.catalogue import Catalogue
 from labrig.doctor.diagnosis import Diagnosis, diagnose, examine, explain, once_each
 from labrig.doctor.facts import Facts
-from labrig.doctor.signs import Reading
+from labrig.doctor.patterns import LogScan
 from labrig.errors import ExitCode, Problem
 from labrig.machine.model import Machine
-from labrig.plan.outcome import Outcome
+from labrig.schedule.outcome import Outcome
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Findings:
 
 def findings_of(
     catalogue: Catalogue,
-    log: Reading | None,
+    log: LogScan | None,
     machine: Machine | None = None,
     outcome: Outcome | None = None,
     jobs: Sequence[FailedJob] = (),
@@ -55,7 +55,7 @@ def findings_of(
 ) -> Findings:
     findings, plan = Findings(outcome), outcome.plan if outcome else None
     explanations = [explain(log, Facts(catalogue, machine, plan))] if log else []
-    problems = [it for it in outcome.problems if it.needs_a_person and it not in outcome.causes] if outcome else []
+    problems = [it for it in outcome.problems if it.needs_action and it not in outcome.causes] if outcome else []
     # Nothing is wrong with a host that only waits for a deploy.
     problems += [it for it in drift if it.code != "behind" and it not in problems]
     findings.failures += [Diagnosis(problem.code, problem.message, problem.remedy) for problem in problems]

@@ -7,7 +7,7 @@ from typing import Any
 
 from labrig.catalogue import Catalogue, Row
 from labrig.doctor.conditions import CONDITIONS
-from labrig.doctor.signs import Sign
+from labrig.doctor.patterns import Pattern
 from labrig.errors import InputError
 
 # Anything shorter turns up in logs by chance.
@@ -28,7 +28,7 @@ class Cause:
 class Rule:
     """One without `signs` is about a host's facts alone. An `echo` counts only where nothing else is found."""
 
-    signs: tuple[Sign, ...]
+    signs: tuple[Pattern, ...]
     causes: tuple[Cause, ...]
     show: tuple[str, ...]
     echo: bool
@@ -46,7 +46,7 @@ def _rule(row: Row) -> Rule:
 
     show = row.get("show", [])
     expect(_is_texts(row["signs"]), "signs to be a list of texts; quote one that has a colon")
-    signs = tuple(map(Sign.of, row["signs"]))
+    signs = tuple(map(Pattern.of, row["signs"]))
     expect(
         all(len("".join(sign.parts)) >= _SHORTEST_SIGN for sign in signs),
         f"each sign to have {_SHORTEST_SIGN} characters or more",

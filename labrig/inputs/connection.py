@@ -75,7 +75,7 @@ def misspelt(name: str) -> str | None:
     """The connection variable that was probably meant. Ansible has many more, which are not mistakes."""
     if name.lower() in RULES:
         return None
-    return next((it for it in RULES if spelling.is_one_slip_from(name, it)), None)
+    return next((it for it in RULES if spelling.is_one_typo_from(name, it)), None)
 
 
 def _ssh_arguments(text: str, variable: Variable, warn: Callable[[str], None]) -> Iterator[tuple[str, str]]:

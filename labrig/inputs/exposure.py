@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from labrig.archives import is_archive
 from labrig.credentials import holds_secret, redact, secret_options
 from labrig.errors import InputError
 from labrig.inputs.templating import Secrets
-from labrig.url_tokens import has_sure_token
+from labrig.shared.sources import is_archive
+from labrig.shared.url_tokens import has_sure_token
 
 _PRIVATE_SETTINGS = (
     "let users set their own, or use huggingface_token, llama_server_api_key or proxy_url, which stay private"

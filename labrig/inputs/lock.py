@@ -16,7 +16,8 @@ import yaml
 from labrig.errors import InputError
 from labrig.inputs.reading import label, read_yaml
 from labrig.inputs.values import texts_in
-from labrig.url_tokens import masked
+from labrig.shared.records import Hashes
+from labrig.shared.url_tokens import masked
 
 FORMAT = 2
 PACKAGES, HASHES, SOURCE = "packages", "hashes", "source"
@@ -24,9 +25,6 @@ ANY_VERSION, ANY_IN_SERIES = "==*", ".*"
 """In what is asked of a set of packages, these end a requirement and a part's version that an index decides."""
 _HEADER = "# Written by labrig; keep it in git. An entry holds until what was asked changes.\n"
 _NOT_OURS = "this is not a lock that labrig wrote: restore it from git, or delete it to choose every version anew"
-
-Hashes = dict[str, dict[str, list[str]]]
-"""By kind of index, then by `name==version`: the SHA-256 of each file that may be installed."""
 
 
 @dataclass(frozen=True)
@@ -124,7 +122,7 @@ class Lock:
             for pin in in_order(pins)
         ]
         # Through JSON, so that entries which share an object get no YAML alias.
-        document = json.loads(json.dumps({"format": _format_of(pins), "pins": entries}))
+        document = json.loads(json.dumps({"format": FORMAT, "pins": entries}))
         draft = self.path.with_name(f".{self.path.name}.{os.getpid()}")
         draft.write_bytes((_HEADER + yaml.safe_dump(document, sort_keys=False)).encode())
         draft.replace(self.path)
@@ -236,8 +234,3 @@ def _value(typed: Any, numbers: tuple[type, ...]) -> Any:
 
 def _are_hashes(value: object) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(it, str) and len(it) == 64 for it in value)
-
-
-def _format_of(pins: Iterable[Pin]) -> int:
-    """Format 1 until there is something in it that a labrig of that format would overlook."""
-    return 2 if any(pin.name == HASHES or pin.replaces or "moved" in pin.chosen for pin in pins) else 1

@@ -9,9 +9,10 @@ from typing import Any
 
 from labrig.errors import InputError
 from labrig.inputs.reading import label, read_text
-from labrig.url_tokens import masked
+from labrig.shared.paths import MANIFEST
+from labrig.shared.records import BUNDLE_FORMAT, BundledFile, BundleRecord
+from labrig.shared.url_tokens import masked
 
-FORMAT = 1
 BUILDS, SOURCES = "builds", "sources"
 
 
@@ -19,8 +20,8 @@ class Manifest:
     """`files` are by their path in the folder. `hosts` has what each was bundled for, and what it lacks."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / "labrig-bundle.json"
-        self.files: dict[str, dict[str, Any]] = {}
+        self.path = folder / MANIFEST
+        self.files: dict[str, BundledFile] = {}
         self.hosts: dict[str, dict[str, Any]] = {}
         self.branches: list[dict[str, Any]] = []
         if self.path.exists():
@@ -34,18 +35,18 @@ class Manifest:
         self.branches = [*others, {"asked": asked, "commit": commit}]
 
     def write(self) -> None:
-        document = {"format": FORMAT, "hosts": self.hosts, "branches": self.branches, "files": self.files}
+        document = BundleRecord(format=BUNDLE_FORMAT, hosts=self.hosts, branches=self.branches, files=self.files)
         draft = self.path.with_name(f".{self.path.name}.draft")
         draft.write_text(json.dumps(document, indent=1, sort_keys=True) + "\n", encoding="utf-8")
         draft.replace(self.path)
 
     def _read(self) -> None:
         try:
-            document = json.loads(read_text(self.path))
-            if document["format"] > FORMAT:
+            document: BundleRecord = json.loads(read_text(self.path))
+            if document["format"] > BUNDLE_FORMAT:
                 raise InputError(
                     f"{label(self.path)}: has format {document['format']}, and this labrig reads up to "
-                    f"format {FORMAT}; upgrade labrig"
+                    f"format {BUNDLE_FORMAT}; upgrade labrig"
                 )
             self.files, self.hosts = dict(document["files"]), dict(document["hosts"])
             self.branches = list(document["branches"])

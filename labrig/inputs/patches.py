@@ -4,47 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import Hunk, PatchedFile, PatchSet
 
+from labrig.shared.specs import Edit, Patch
+from labrig.versions import within
+
 _NO_FILE = "/dev/null"
 _GIT_PREFIXES = tuple("abciow")
-
-
-@dataclass(frozen=True)
-class Edit:
-    """One change to `file`. Text has LF line endings here, whatever the file has.
-
-    action `replace`: each `old` becomes `new`
-    action `hunk`: the whole lines `old` that are nearest to `line` become `new`
-    action `create`, `overwrite`: the file, which must not exist or must, gets the content `new`
-    action `delete`: the file goes
-    action `chmod`: the file gets the mode `new`
-    """
-
-    action: str
-    file: str
-    old: str = ""
-    new: str = ""
-    line: int = 0
-
-
-@dataclass(frozen=True)
-class Patch:
-    """It is for the `versions` of its component. One that is `lenient` is passed over where it does not fit."""
-
-    name: str
-    edits: tuple[Edit, ...]
-    versions: str = ""
-    lenient: bool = False
-
-    def is_for(self, version: str | None) -> bool:
-        """A fork's version is not known, so there the patch's anchors decide."""
-        return version is None or SpecifierSet(self.versions).contains(version, prereleases=True)
 
 
 def read_patch(path: Path, entry: Mapping[str, str]) -> Patch:
@@ -113,3 +83,8 @@ def _side(hunk: Hunk, marks: str) -> str:
         if is_own := bool(line.line_type) and line.line_type in marks:
             text += line.value
     return text
+
+
+def suits(patch: Patch, version: str | None) -> bool:
+    """Return whether a patch is for this version. A fork's version is unknown, so there the patch's context decides."""
+    return version is None or within(version, patch.versions)

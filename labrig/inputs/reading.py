@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from labrig.errors import InputError, Origin
 from labrig.inputs import bounds, yaml_syntax
 from labrig.inputs.values import Encrypted, Text, is_null
 from labrig.inputs.yaml_syntax import YAML_LOADER as YAML_LOADER
+from labrig.shared.text import decode
 
 Decrypt = Callable[[str, str], str]
 """Takes encrypted text, and the place to name in an error."""
@@ -28,12 +28,10 @@ def label(path: Path) -> str:
 
 def read_text(path: Path) -> str:
     data = read_bytes(path)
-    # PowerShell's `>` writes UTF-16, and Notepad puts a mark before UTF-8.
-    encoding = "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        text = data.decode(encoding)
+        text = decode(data)
     except UnicodeDecodeError as error:
-        line = error.object[: error.start].decode(encoding, "replace").count("\n") + 1
+        line = decode(error.object[: error.start], "replace").count("\n") + 1
         raise InputError(f"{label(path)}:{line}: expected UTF-8 text; save the file as UTF-8") from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1

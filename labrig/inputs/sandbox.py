@@ -38,12 +38,12 @@ _RESULT = "labrig_result"
 _allowance: ContextVar[int] = ContextVar("allowance")
 
 
-class Overspent(Exception):
+class BudgetExceeded(Exception):
     pass
 
 
 @contextmanager
-def allowance() -> Iterator[None]:
+def budget() -> Iterator[None]:
     """All that is evaluated in this block shares one."""
     token = _allowance.set(bounds.RENDERED_CHARACTERS)
     try:
@@ -68,7 +68,7 @@ def evaluate(text: str, values: Mapping[str, Any]) -> Any:
 @lru_cache(1024)
 def _compiled(text: str) -> tuple[Template, frozenset[str]]:
     if len(text) > bounds.LINE_CHARACTERS:
-        raise Overspent(f"expected a template of at most {bounds.LINE_CHARACTERS:,} characters")
+        raise BudgetExceeded(f"expected a template of at most {bounds.LINE_CHARACTERS:,} characters")
     tree = _ENVIRONMENT.parse(text)
     if _ONE_EXPRESSION.fullmatch(text):
         tree.body = [nodes.Assign(nodes.Name(_RESULT, "store"), next(tree.find_all(nodes.Expr)), lineno=1)]
@@ -80,7 +80,9 @@ def _compiled(text: str) -> tuple[Template, frozenset[str]]:
 def _spend(amount: int) -> None:
     _allowance.set(left := _allowance.get() - amount)
     if left < 0:
-        raise Overspent(f"expected it to make at most {bounds.RENDERED_CHARACTERS:,} characters, all steps counted")
+        raise BudgetExceeded(
+            f"expected it to make at most {bounds.RENDERED_CHARACTERS:,} characters, all steps counted"
+        )
 
 
 def _paid_for(value: Any) -> Any:
@@ -93,7 +95,7 @@ def _paid_for(value: Any) -> Any:
 def _sizes(value: Any, depth: int = 0) -> Iterator[int]:
     """Of the value and of all in it. It is lazy, since a list can hold another very many times."""
     if depth > bounds.DEPTH:
-        raise Overspent(f"expected at most {bounds.DEPTH} levels of nesting")
+        raise BudgetExceeded(f"expected at most {bounds.DEPTH} levels of nesting")
     if isinstance(value, Namespace):
         value = value._Namespace__attrs
     if isinstance(value, int):

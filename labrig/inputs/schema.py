@@ -14,7 +14,7 @@ from jsonschema import Draft202012Validator, ValidationError
 from labrig.credentials import redact
 from labrig.errors import InputError, Origin
 from labrig.inputs.reading import YAML_LOADER, parse_yaml
-from labrig.inputs.spelling import respelt
+from labrig.inputs.spelling import normalise
 from labrig.inputs.templating import CHECK_THE_ENVIRONMENT
 from labrig.inputs.values import Text, is_from_a_vault, is_null
 
@@ -91,7 +91,7 @@ def _parts(rule: Rule, key: str | None = None) -> Rule:
 def _shape(typed: Any, rule: Rule) -> Any:
     """Respell names, and open up the lists and mappings that are on one line, as `--data` and INI have them."""
     if isinstance(typed, dict):
-        entries = ((respelt(key, rule.get("propertyNames", {})), item) for key, item in typed.items())
+        entries = ((normalise(key, rule.get("propertyNames", {})), item) for key, item in typed.items())
         return {key: _shape(item, _parts(rule, key)) for key, item in entries}
     if isinstance(typed, list):
         return [_shape(item, _parts(rule)) for item in typed]
@@ -102,9 +102,9 @@ def _shape(typed: Any, rule: Rule) -> Any:
         return typed
     if {"array", "object"} & set(types) and typed.startswith(("[", "{")):
         return _shape(parse_yaml(str(typed), lambda _: typed.origin, lambda _: None), rule)
-    typed = respelt(typed, rule)
+    typed = normalise(typed, rule)
     if "array" in types and not ("string" in types and re.search(rule.get("pattern", ""), typed)):
-        return [respelt(Text(item, item, typed.origin), _parts(rule)) for item in _items(typed, _parts(rule))]
+        return [normalise(Text(item, item, typed.origin), _parts(rule)) for item in _items(typed, _parts(rule))]
     return typed
 
 

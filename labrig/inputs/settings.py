@@ -12,14 +12,15 @@ from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from labrig import url_tokens
 from labrig.credentials import learn_build_env, redact
 from labrig.errors import InputError, Origin
 from labrig.inputs import exposure, schema, spelling, templating
 from labrig.inputs.patches import read_patch
 from labrig.inputs.values import Variable, Variables, texts_in
+from labrig.shared import url_tokens
+from labrig.shared.paths import DEFAULT_ENVIRONMENT
+from labrig.shared.redaction import HIDDEN
 
-DEFAULT_ENVIRONMENT = "default"
 PREFIX = "labrig_"
 PREFIX_ONLY = "labrig_prefix_only"
 COMMAND_LINE = Origin("--data")
@@ -172,7 +173,7 @@ class SettingsReader:
 def _without_vault_values(message: str, typed: Any) -> str:
     where, colon, rest = message.partition(": expected ")
     for text in (it for it in texts_in(typed) if it and it.origin.is_encrypted):
-        rest = re.sub(rf"{re.escape(repr(str(text)))}|(?<=but ){re.escape(text)}(?= )", url_tokens.HIDDEN, rest)
+        rest = re.sub(rf"{re.escape(repr(str(text)))}|(?<=but ){re.escape(text)}(?= )", HIDDEN, rest)
     return where + colon + rest
 
 

@@ -280,3 +280,45 @@ maintenance_window:
   type: [string, "null"]
   default: null
   x-host-wide: true
+
+proxy_url:
+  description: An HTTP proxy for all that hosts download. The controller uses it too, unless it has proxy variables.
+  type: [string, "null"]
+  pattern: '^https?://([^\s/?#@]+@)?[^\s/?#@]+/?$'
+  x-expected: a URL such as http://proxy.example:3128, with any password percent-encoded
+  default: null
+  x-host-wide: true
+no_proxy:
+  description: The names and domains that are reached without `proxy_url`.
+  type: array
+  items: {type: string, pattern: '^[^\s,]+$', x-expected: a name or a domain}
+  default: []
+  x-host-wide: true
+python_mirror_url:
+  description: A mirror of the python-build-standalone releases, from which uv downloads Python.
+  type: [string, "null"]
+  pattern: ^(https?|file)://
+  x-expected: an http, https or file URL
+  default: null
+  x-host-wide: true
+
+nvidia_driver_installer:
+  description: On Windows, a URL or a file on the controller to install NVIDIA's driver from.
+  <<: &installer
+    type: [string, "null"]
+    minLength: 1
+    default: null
+    x-path: true
+    x-host-wide: true
+amd_driver_installer: {description: The same for AMD's Adrenalin driver., <<: *installer}
+cuda_installer: {description: "The same for the CUDA toolkit, of the release that the plan names.", <<: *installer}
+hip_sdk_installer: {description: The same for AMD's HIP SDK., <<: *installer}
+vulkan_sdk_installer: {description: The same for the Vulkan SDK., <<: *installer}
+chocolatey_installer: {description: The same for Chocolatey's `install.ps1`., <<: *installer}
+chocolatey_source:
+  description: A feed or a folder on the host for Chocolatey to take packages from, in place of its configured ones.
+  x-public: store the feed's login on the host with `choco source add --user --password`, and give the feed's name here
+  type: [string, "null"]
+  minLength: 1
+  default: null
+  x-host-wide: true

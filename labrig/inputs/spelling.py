@@ -17,7 +17,7 @@ def folded(name: str) -> str:
     return re.sub(r"[-_.\s]+", "-", name.strip().lower())
 
 
-def is_one_slip_from(typed: str, meant: str) -> bool:
+def is_one_typo_from(typed: str, meant: str) -> bool:
     """A letter is missing, added or changed, or two have changed places."""
     while typed and typed[:1] == meant[:1]:
         typed, meant = typed[1:], meant[1:]
@@ -27,7 +27,7 @@ def is_one_slip_from(typed: str, meant: str) -> bool:
     return longer == 1 or (longer == 2 and typed == meant[::-1])
 
 
-def respelt(typed: Text, rule: Mapping[str, Any]) -> Text:
+def normalise(typed: Text, rule: Mapping[str, Any]) -> Text:
     """As the rule wants it. What it accepts already is never changed, and neither is free text such as a path."""
     if _is_accepted(typed, rule):
         return typed

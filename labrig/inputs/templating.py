@@ -35,7 +35,7 @@ def render_with_secrets(variable: Variable, scope: Variables) -> tuple[Any, Secr
     from labrig.inputs import sandbox  # Jinja is slow to load
 
     rendering = _Rendering(scope)
-    with sandbox.allowance():
+    with sandbox.budget():
         return rendering.of(variable, ()), rendering.secrets
 
 
@@ -77,7 +77,7 @@ class _Rendering:
         except InputError:
             raise
         except Exception as error:  # an expression can raise anything
-            kind = bounds.TooLarge if isinstance(error, (sandbox.Overspent, RecursionError)) else InputError
+            kind = bounds.TooLarge if isinstance(error, (sandbox.BudgetExceeded, RecursionError)) else InputError
             if typed.origin.is_encrypted or any(map(is_secret_name, chain)):
                 # A password with `{{` in it is taken for a template, and Jinja's complaint would quote a part.
                 detail = f": {error}" if isinstance(error, sandbox.UndefinedError) and " " in typed else ""

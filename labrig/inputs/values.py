@@ -11,8 +11,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from labrig.credentials import HIDDEN, without_secrets
+from labrig.credentials import without_secrets
 from labrig.errors import Origin
+from labrig.shared.redaction import HIDDEN
 
 _Kind = TypeVar("_Kind", bound="Text")
 

@@ -14,6 +14,7 @@ import click
 
 from labrig.errors import InputError
 from labrig.inputs.reading import label, read_bytes
+from labrig.shared.text import decode
 
 _HEADER = "$ANSIBLE_VAULT"
 _ROUNDS = 10_000
@@ -52,7 +53,7 @@ class Vault:
             for password in self._passwords:
                 keys = hashlib.pbkdf2_hmac("sha256", password, salt, _ROUNDS, 80)
                 if hmac.compare_digest(hmac.digest(keys[32:64], encrypted, "sha256"), signature):
-                    return _deciphered(encrypted, keys[:32], keys[64:]).decode("utf-8-sig")
+                    return decode(_deciphered(encrypted, keys[:32], keys[64:]))
         except ValueError:
             raise InputError(f"{where}: the encrypted text is damaged, or does not hold UTF-8 text") from None
         raise InputError(f"{where}: the vault password does not decrypt it")

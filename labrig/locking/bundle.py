@@ -4,37 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from labrig.apply import parcels
-from labrig.digest import key_of
+from labrig.component.recipes import BinaryArchive, WheelBuild
 from labrig.errors import HostError, Problem
+from labrig.fetch import archives
 from labrig.inputs.lock import HASHES
 from labrig.inputs.manifest import BUILDS
+from labrig.inputs.proxy import proxy_env
 from labrig.locking.environments import Environment
-from labrig.locking.holdings import HostLock
 from labrig.locking.index import File, Indexes, Release
-from labrig.locking.needs import as_cut_off, needs_of
+from labrig.locking.lock_diff import HostResult
+from labrig.locking.needs import as_offline, needs_of
 from labrig.locking.relock import Relock
-from labrig.locking.resolution import Resolution, default_index
-from labrig.locking.shelf import Shelf
-from labrig.locking.targets import Survey, Target
+from labrig.locking.resolution import Resolution
+from labrig.locking.source_cache import SourceCache
+from labrig.locking.targets import Target, Targets
 from labrig.locking.upgrade import Upgrade
 from labrig.locking.wheelhouse import Wheelhouse
-from labrig.plan.choices import Index
-from labrig.plan.jobs import packages_request
-from labrig.plan.proxy import proxy_env
-from labrig.plan.recipes import ReadyMade, WheelBuild
-from labrig.work.sources import Source
+from labrig.plan.parts import packages_request
+from labrig.shared.digest import key_of
+from labrig.shared.requests import PackagesRequest, dump
+from labrig.shared.sources import Source
+from labrig.shared.specs import Index, default_index
 
-_NOTHING_INSTALLED: Mapping[str, Any] = {"parts": {}, "base": {"packages": {}}}
 _USUAL_BACKEND = ("setuptools", "wheel")
 
 
 @dataclass
-class Cargo:
+class HostFiles:
     """The `files` of the folder that one host uses, and what it needs that no wheelhouse can hold."""
 
     files: set[str] = field(default_factory=set)
@@ -42,13 +41,13 @@ class Cargo:
 
 
 class Bundle:
-    def __init__(self, folder: Path, survey: Survey, say: Callable[[str], None]) -> None:
-        self._wheelhouse = Wheelhouse(folder, say)
-        self.folder, self._manifest, self._say = folder, self._wheelhouse.manifest, say
-        self._shelf, self._survey = Shelf(self._manifest, say), survey
-        survey.targets = [as_cut_off(survey.site, target, folder) for target in survey.targets]
-        self.relock = Relock(survey, Upgrade(), self._shelf, say, online=True)
-        self.cargo = {name: Cargo() for name in survey.outcomes}
+    def __init__(self, folder: Path, survey: Targets, report: Callable[[str], None]) -> None:
+        self._wheelhouse = Wheelhouse(folder, report)
+        self.folder, self._manifest, self._say = folder, self._wheelhouse.manifest, report
+        self._source_cache, self._survey = SourceCache(self._manifest, report), survey
+        survey.targets = [as_offline(survey.site, target, folder) for target in survey.targets]
+        self.relock = Relock(survey, Upgrade(), self._source_cache, report, online=True)
+        self.host_files = {name: HostFiles() for name in survey.outcomes}
         self._resolved: dict[str, list[Release]] = {}
 
     def fill(self) -> bool:
@@ -58,65 +57,68 @@ class Bundle:
         self.relock.work_out()
         is_written = self.relock.write()
         for target in self._survey.targets:
-            host, cargo = self.relock.hosts[target.name], self.cargo[target.name]
+            host, host_files = self.relock.hosts[target.name], self.host_files[target.name]
             if not host.stopped:
                 with _noting_failure(host):
-                    self._pack(host, cargo, target)
+                    self._pack(host, host_files, target)
                 self._manifest.hosts[target.name] = {
                     "complete": not host.stopped,
-                    "files": sorted(cargo.files),
-                    "not_carried": [problem.message for problem in cargo.not_carried],
+                    "files": sorted(host_files.files),
+                    "not_carried": [problem.message for problem in host_files.not_carried],
                 }
                 self._manifest.write()
         if not any(host.stopped for host in self.relock.hosts.values()):
             self._wheelhouse.discard_unused()
         return is_written
 
-    def _pack(self, host: HostLock, cargo: Cargo, target: Target) -> None:
+    def _pack(self, host: HostResult, host_files: HostFiles, target: Target) -> None:
         needs, proxy = needs_of(self._survey.site, self.relock.lock, target), proxy_env(target.settings)
-        cargo.not_carried += needs.not_carried
+        host_files.not_carried += needs.not_carried
         for wheel in needs.wheels:
-            path = parcels.wheel_file(replace(wheel, offline=False, wheelhouse=self.folder), proxy)
-            cargo.files.add(self._wheelhouse.place(File(path.name, path.as_uri(), wheel.sha256), {}))
+            path = archives.wheel_file(replace(wheel, offline=False, wheelhouse=self.folder), proxy)
+            host_files.files.add(self._wheelhouse.place(File(path.name, path.as_uri(), wheel.sha256), {}))
         for environment in host.environments:
             indexes, name = self.relock.indexes(environment), environment.stack.name
             if resolved := host.resolved.get(name):
-                self._pack_releases(cargo, environment, resolved.releases)
-                cargo.not_carried += [_unseen(component) for component in resolved.unseen]
+                self._pack_releases(host_files, environment, resolved.releases)
+                host_files.not_carried += [_unseen(component) for component in resolved.unseen]
             for toolkit in needs.toolkits.get(name, ()):
-                index = asdict(Index("its index", (toolkit["requirement"],), toolkit["url"]))
-                self._pack_releases(cargo, environment, self._resolve(indexes, _NOTHING_INSTALLED, [index], {}))
+                self._pack_releases(
+                    host_files, environment, self._resolve(indexes, PackagesRequest(), toolkit.index, {})
+                )
             for component in environment.builds:
                 with _noting_failure(host):
-                    self._pack_build(cargo, environment, component, resolved.versions if resolved else {})
+                    self._pack_build(host_files, environment, component, resolved.versions if resolved else {})
             for tree in (tree for checkout in environment.checkouts.values() for tree in checkout.trees):
-                cargo.files |= self._first_of([tree.source], indexes)
+                host_files.files |= self._first_of([tree.source], indexes)
 
-    def _pack_build(self, cargo: Cargo, environment: Environment, name: str, versions: Mapping[str, str]) -> None:
+    def _pack_build(
+        self, host_files: HostFiles, environment: Environment, name: str, versions: Mapping[str, str]
+    ) -> None:
         """The source goes too, since a host that differs in the least from its description needs another build."""
         build, recipe, indexes = environment.builds[name], environment.recipes[name], self.relock.indexes(environment)
         if entry := environment.cache.checked(build.artefact, self._say):
-            cargo.files.add(
+            host_files.files.add(
                 self._wheelhouse.place(File(f"{BUILDS}/{entry.path.name}", entry.path.as_uri(), entry.sha256), {})
             )
         ways = [[source] for source in build.prebuilt] + [build.sources] * bool(build.sources and build.may_compile)
         failures = []
         for sources in ways:
             try:
-                cargo.files |= self._first_of(sources, indexes)
+                host_files.files |= self._first_of(sources, indexes)
                 if sources is build.sources and isinstance(recipe, WheelBuild):
                     for vendored in recipe.vendored.values():
-                        cargo.files |= self._first_of([vendored], indexes)
+                        host_files.files |= self._first_of([vendored], indexes)
                     request = packages_request(environment.stack, recipe.against)
                     releases = self._resolve(indexes, request, default_index(recipe.requires), versions)
-                    self._pack_releases(cargo, environment, releases)
+                    self._pack_releases(host_files, environment, releases)
             except HostError as error:
                 failures.append(error)
-        if failures and not entry and (len(failures) == len(ways) or isinstance(recipe, ReadyMade)):
+        if failures and not entry and (len(failures) == len(ways) or isinstance(recipe, BinaryArchive)):
             raise failures[0]
         for failure in failures:
             message = f"one way to {name}, which has another: {' '.join([str(failure), *failure.evidence[:2]])}"
-            cargo.not_carried.append(Problem("spare", message, "bundle again when it answers", needs_a_person=False))
+            host_files.not_carried.append(Problem("spare", message, "bundle again when it answers", needs_action=False))
 
     def _first_of(self, sources: Sequence[Source], indexes: Indexes) -> set[str]:
         evidence: list[str] = []
@@ -124,7 +126,7 @@ class Bundle:
             if source.local:
                 return set()  # it is part of the site
             try:
-                path, _ = self._shelf.get(indexes.located(source), indexes)
+                path, _ = self._source_cache.get(indexes.located(source), indexes)
             except HostError as error:
                 evidence += [f"{source.name}: {error}", *error.evidence[-2:]]
                 continue
@@ -134,38 +136,42 @@ class Bundle:
         raise HostError("no source answered", evidence)
 
     def _resolve(
-        self, indexes: Indexes, request: Mapping[str, Any], wanted: list[dict[str, Any]], versions: Mapping[str, str]
+        self, indexes: Indexes, request: PackagesRequest, wanted: Index, versions: Mapping[str, str]
     ) -> list[Release]:
         """What an environment of `request`'s parts has once `wanted` is installed in it too."""
-        if (key := key_of(repr(indexes), request["parts"], request["base"], wanted, versions)) not in self._resolved:
+        if (
+            key := key_of(repr(indexes), dump([request.parts, request.base_packages, wanted]), versions)
+        ) not in self._resolved:
             resolution = Resolution(indexes, request, {}, versions)
-            for name, part in request["parts"].items():
-                resolution.install(name, part["indexes"])
-            resolution.install(", ".join(wanted[0]["requirements"]), wanted)
+            for name, part in request.parts.items():
+                resolution.install(name, part.indexes)
+            resolution.install(", ".join(wanted.requirements), [wanted])
             self._resolved[key] = list(resolution.releases.values())
         return self._resolved[key]
 
-    def _pack_releases(self, cargo: Cargo, environment: Environment, releases: Iterable[Release]) -> None:
+    def _pack_releases(self, host_files: HostFiles, environment: Environment, releases: Iterable[Release]) -> None:
         indexes, known = self.relock.indexes(environment), self.relock.lock.hashes(environment.stack.platform)
         for release in releases:
             is_new, locked = str(release) not in known.get(release.index, {}), release.hashes_in(known)
             for file in release.installable:
                 if is_new or file.sha256 in locked:
-                    cargo.files.add(self._wheelhouse.place(file, dict(indexes.proxy), locked))
+                    host_files.files.add(self._wheelhouse.place(file, dict(indexes.proxy), locked))
             if not release.files:
                 message = f"{release.name}, which a requirement takes from a repository or a folder"
-                cargo.not_carried.append(Problem("no-file", message, "put its wheel in the folder, and ask by name"))
+                host_files.not_carried.append(
+                    Problem("no-file", message, "put its wheel in the folder, and ask by name")
+                )
             elif not release.wheels:
-                backend = self._resolve(indexes, _NOTHING_INSTALLED, default_index(_USUAL_BACKEND), {})
-                self._pack_releases(cargo, environment, (it for it in backend if it.wheels))
+                backend = self._resolve(indexes, PackagesRequest(), default_index(_USUAL_BACKEND), {})
+                self._pack_releases(host_files, environment, (it for it in backend if it.wheels))
                 message = (
                     f"whatever {release} needs to be built, beyond {' and '.join(_USUAL_BACKEND)}: it has no wheel"
                 )
-                cargo.not_carried.append(Problem("no-wheel", message, "build it with `pip wheel` into the folder"))
+                host_files.not_carried.append(Problem("no-wheel", message, "build it with `pip wheel` into the folder"))
 
 
 @contextmanager
-def _noting_failure(host: HostLock) -> Iterator[None]:
+def _noting_failure(host: HostResult) -> Iterator[None]:
     try:
         yield
     except HostError as error:

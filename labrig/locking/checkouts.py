@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import runpy
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
@@ -12,12 +11,12 @@ from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from labrig.apply import parcels
 from labrig.errors import HostError
+from labrig.fetch import archives
 from labrig.locking.index import Indexes
-from labrig.locking.shelf import Shelf
-from labrig.plan.checkouts import Checkout, Tree
-from labrig.resources import FILES
+from labrig.locking.source_cache import SourceCache
+from labrig.shared import requirements
+from labrig.shared.checkouts import Checkout, Tree
 
 Contents = Callable[[str], bytes | None]
 
@@ -29,19 +28,18 @@ class Required(NamedTuple):
     whole: bool
 
 
-def required_by(checkout: Checkout, shelf: Shelf, indexes: Indexes) -> Required:
-    each = [_of_tree(tree, shelf, indexes) for tree in checkout.trees if tree.requirements]
+def required_by(checkout: Checkout, source_cache: SourceCache, indexes: Indexes) -> Required:
+    each = [_of_tree(tree, source_cache, indexes) for tree in checkout.trees if tree.requirements]
     return Required([*checkout.packages, *(line for it in each for line in it.lines)], all(it.whole for it in each))
 
 
-def _of_tree(tree: Tree, shelf: Shelf, indexes: Indexes) -> Required:
+def _of_tree(tree: Tree, source_cache: SourceCache, indexes: Indexes) -> Required:
     if any(edit.file == tree.requirements for patch in tree.patches for edit in patch.edits):
         return Required([], whole=False)
-    read = runpy.run_path(str(FILES / "worker" / "requirements.py"))["read"]
-    archive = parcels.source_archive(tree.source) if tree.source.local else shelf.get(tree.source, indexes)[0]
+    archive = archives.source_archive(tree.source) if tree.source.local else source_cache.get(tree.source, indexes)[0]
     try:
         with _opened(archive) as contents:
-            lines = read(tree.requirements, tree.ignored, contents)
+            lines = requirements.read(str(tree.requirements), tree.ignored, contents)
     except (tarfile.TarError, zipfile.BadZipFile):
         raise HostError(f"{tree.source.name} is not an archive") from None
     named = list(filter(_has_a_name, lines))

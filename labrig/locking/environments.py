@@ -5,27 +5,29 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
 
-from labrig.apply.build_cache import BuildCache
-from labrig.digest import key_of
+from labrig.component.recipes import WheelBuild
 from labrig.errors import HostError, Problem
+from labrig.fetch.build_cache import BuildCache
 from labrig.inputs.lock import PACKAGES, SOURCE, Pin
 from labrig.locking import metadata
 from labrig.locking.checkouts import Required, required_by
 from labrig.locking.index import Indexes, Release
-from labrig.locking.resolution import Resolution, default_index, package_of
-from labrig.locking.shelf import Shelf
-from labrig.plan import trees
-from labrig.plan.builds import Build, builds_of
-from labrig.plan.environment import SLOT, environment_request, versions_of_a_sibling
-from labrig.plan.locked_packages import locked_versions, packages_asked
+from labrig.locking.resolution import Resolution
+from labrig.locking.source_cache import SourceCache
+from labrig.plan.builds.build import Build, builds_of
 from labrig.plan.model import HostPlan
-from labrig.plan.recipes import WheelBuild
+from labrig.plan.packages import trees
+from labrig.plan.packages.environment import SLOT, environment_request, versions_of_a_sibling
+from labrig.plan.packages.locked import locked_versions, packages_asked
 from labrig.plan.stack import Stack
+from labrig.shared.digest import key_of
+from labrig.shared.requests import PackagesRequest, dump
+from labrig.shared.requirements import package_of
+from labrig.shared.sources import Source
+from labrig.shared.specs import default_index
+from labrig.shared.url_tokens import masked
 from labrig.site.site import Site
-from labrig.url_tokens import masked
-from labrig.work.sources import Source
 
 
 class Environment:
@@ -36,8 +38,8 @@ class Environment:
         self.recipes, self.builds = stack.recipes, builds_of(stack)
         self.checkouts = trees.checkouts_of(stack)
         self.cache = BuildCache.of(site.root, stack.context.settings)
-        self.request = environment_request(stack, self.builds, site.tasks) or {}
-        self.parts: Mapping[str, Mapping[str, Any]] = self.request.get("parts", {})
+        self.request = environment_request(stack, self.builds, site.tasks) or PackagesRequest()
+        self.parts = self.request.parts
         self.asked = packages_asked(self.parts, stack.context.system.kind) if self.parts else {}
         self.of_a_sibling = versions_of_a_sibling(stack, self.asked, site.tasks) if self.parts else {}
 
@@ -58,8 +60,8 @@ class Environment:
 
     def packages_named(self, names: Collection[str]) -> set[str]:
         """A component stands for the packages that it asks for by name."""
-        indexes = [index for name, part in self.parts.items() if name in names for index in part["indexes"]]
-        return {*names, *(package_of(it) for index in indexes for it in index["requirements"])}
+        indexes = [index for name, part in self.parts.items() if name in names for index in part.indexes]
+        return {*names, *(package_of(it) for index in indexes for it in index.requirements)}
 
 
 @dataclass
@@ -72,11 +74,11 @@ class Resolved:
     notes: list[Problem] = field(default_factory=list)
 
 
-class Resolving:
+class EnvironmentResolver:
     """Resolves each distinct environment once, however many hosts have it."""
 
-    def __init__(self, shelf: Shelf, say: Callable[[str], None]) -> None:
-        self._shelf, self._say = shelf, say
+    def __init__(self, source_cache: SourceCache, report: Callable[[str], None]) -> None:
+        self._source_cache, self._say = source_cache, report
         self._known: dict[str, Resolved | HostError] = {}
         self._needs: dict[str, list[str] | None] = {}
         self._required: dict[str, Required] = {}
@@ -85,12 +87,12 @@ class Resolving:
         """The commits of branches, and the hashes of the archives that nothing has pinned."""
         for name, build in environment.builds.items():
             live = environment.stack.live_parts.get(name, {})
-            pins = build.pins(live if live.get("artefact") == build.artefact else {"source": None})
+            pins = build.pins(live if live.get("artefact") == build.artefact else {})
             yield from self._completed(pins, build.sources, indexes, notes)
             unlocked: list[Problem] = []
             yield from self._completed(pins, build.chosen.files, indexes, unlocked)
             # A deploy does without a wheel that it can replace.
-            notes += [replace(it, needs_a_person=not build.has_a_fallback) for it in unlocked]
+            notes += [replace(it, needs_action=not build.has_a_fallback) for it in unlocked]
         for name, checkout in environment.checkouts.items():
             pins = trees.source_pins(checkout, environment.stack.live_parts.get(name, {}))
             yield from self._completed(pins, (tree.source for tree in checkout.trees), indexes, notes)
@@ -106,7 +108,7 @@ class Resolving:
                             yield Pin(SOURCE, file.asked, {"sha256": sha256, "moved": True})
 
     def _sha256_of(self, source: Source, indexes: Indexes) -> str:
-        return indexes.located(source).sha256 or self._shelf.get(source, indexes)[1]
+        return indexes.located(source).sha256 or self._source_cache.get(source, indexes)[1]
 
     def _completed(
         self, pins: list[Pin], sources: Iterable[Source], indexes: Indexes, notes: list[Problem]
@@ -126,9 +128,9 @@ class Resolving:
         built = [name for name, recipe in environment.recipes.items() if isinstance(recipe, WheelBuild)]
         needs = {name: self._needs_of(environment, name, indexes) for name in built}
         required = {name: self._required_by(environment, name, indexes) for name in environment.checkouts}
-        wanted = [[name, part["indexes"], part["constraints"]] for name, part in environment.parts.items()]
+        wanted = [[name, dump(part.indexes), part.constraints] for name, part in environment.parts.items()]
         optional = [name for name in environment.parts if _is_optional(environment.stack, name)]
-        base, locked = environment.request["base"]["packages"], environment.locked
+        base, locked = environment.request.base_packages, environment.locked
         key = key_of(repr(indexes), wanted, optional, base, needs, required, held, preferred, locked)
         if key not in self._known:
             self._say(f"resolving {', '.join(environment.parts)} for {environment.stack.platform['system']}")
@@ -142,8 +144,8 @@ class Resolving:
         return answer
 
     def _required_by(self, environment: Environment, name: str, indexes: Indexes) -> Required:
-        if (contents := environment.parts[name]["contents"]) not in self._required:
-            self._required[contents] = required_by(environment.checkouts[name], self._shelf, indexes)
+        if (contents := environment.parts[name].contents) not in self._required:
+            self._required[contents] = required_by(environment.checkouts[name], self._source_cache, indexes)
         return self._required[contents]
 
     def _needs_of(self, environment: Environment, name: str, indexes: Indexes) -> list[str] | None:
@@ -163,7 +165,7 @@ class Resolving:
                 yield metadata.requirements_of(source.local)
             elif source.kind in ("sdist", "archive", "wheel"):
                 with suppress(HostError):
-                    yield metadata.requirements_of(self._shelf.get(indexes.located(source), indexes)[0])
+                    yield metadata.requirements_of(self._source_cache.get(indexes.located(source), indexes)[0])
 
 
 def _follow(
@@ -176,21 +178,21 @@ def _follow(
     """`known` are the packages that this environment has been seen to need."""
     resolved = Resolved(unseen=[name for name, found in needs.items() if found is None])
     resolved.unseen += [name for name, found in required.items() if not found.whole]
-    lines = {name: [environment.parts[name]["requirement"]] for name in needs}
+    lines = {name: [environment.parts[name].requirement] for name in needs}
     lines |= {name: found.lines for name, found in required.items() if found.lines}
     for name, found in needs.items():
         part = environment.parts[name]
-        resolution.expect_built(part["requirement"], part["replaces"], found or ())
+        resolution.expect_built(part.requirement, part.replaces, found or ())
     for name, part in environment.parts.items():
         try:
-            resolution.install(name, default_index(lines[name]) if name in lines else part["indexes"])
+            resolution.install(name, [default_index(lines[name])] if name in lines else part.indexes)
         except HostError as error:
             if not _is_optional(environment.stack, name):
                 raise
             message = "\n".join([str(error), *error.evidence])
             resolved.notes.append(Problem("left-out", message, f"mend that, or put {name} in stack_exclude"))
     if resolved.unseen and (rest := sorted(known.keys() - resolution.releases.keys())):
-        resolution.install(f"what {', '.join(resolved.unseen)} may need", default_index(rest))
+        resolution.install(f"what {', '.join(resolved.unseen)} may need", [default_index(rest)])
     resolution.return_to_held()
     resolved.releases = list(resolution.releases.values())
     resolved.versions = {name: version for name, version in resolution.versions.items() if version}

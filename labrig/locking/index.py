@@ -12,23 +12,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import tomli
 from packaging.requirements import Requirement
 from uv import find_uv_bin
 
-from labrig import url_tokens
-from labrig.apply.parcels import scratch
 from labrig.errors import HostError
-from labrig.inputs.lock import Hashes
-from labrig.locking.downloads import name_in, with_login_of
-from labrig.plan.proxy import controller_env, proxy_env
+from labrig.fetch.archives import scratch
+from labrig.inputs.proxy import controller_env, proxy_env
 from labrig.plan.stack import Stack
+from labrig.shared import url_tokens
+from labrig.shared.logins import with_login_of
+from labrig.shared.records import Hashes
+from labrig.shared.sources import Source, name_in
 from labrig.versions import minor, numbers
-from labrig.work.sources import Source
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 _INDEX_VARIABLES = ("UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_INDEX_URL", "UV_FIND_LINKS")
 # The versions of glibc 2 that uv has a name for.
@@ -176,7 +172,7 @@ class Indexes:
             lines = [line.strip() for line in done.stderr.splitlines() if line.strip()]
             raise HostError("uv found no solution", lines[:6])
         logins = [*(env.get(name, "") for name in ("UV_DEFAULT_INDEX", *_INDEX_VARIABLES)), *query.requirements]
-        entries = tomllib.loads((folder / "pylock.toml").read_text(encoding="utf-8")).get("packages", ())
+        entries = tomli.loads((folder / "pylock.toml").read_text(encoding="utf-8")).get("packages", ())
         return [_release(entry, "vendor" if query.url else "default", folder, logins) for entry in entries]
 
     def _env(self, alone: str | None) -> dict[str, str]:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from email.parser import BytesHeaderParser
 from pathlib import Path
 
-from labrig.apply.parcels import scratch
+from labrig.fetch.archives import scratch
 
 
 def requirements_of_build(archive: Path) -> list[str] | None:
@@ -36,7 +36,7 @@ def requirements_of(archive: Path) -> list[str] | None:
     return None
 
 
-def write_stand_in(folder: Path, name: str, version: str, requirements: Iterable[str] = ()) -> Path:
+def write_stub_wheel(folder: Path, name: str, version: str, requirements: Iterable[str] = ()) -> Path:
     """An empty wheel, through which uv sees a package that no index has."""
     stem = f"{re.sub(r'[-_.]+', '_', name)}-{version}"
     fields = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]

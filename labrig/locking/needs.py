@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
-from labrig.apply.resolving import Resolver
 from labrig.errors import Problem
+from labrig.fetch.resolving import Resolver
 from labrig.inputs.lock import Lock
-from labrig.locking.rehearsal import Rehearsal
-from labrig.locking.targets import Planning, Target
+from labrig.locking.recording_remote import RecordingRemote
+from labrig.locking.targets import Target, TargetPlanner
+from labrig.shared.requests import InstallToolkit
+from labrig.shared.sources import Wheel
 from labrig.site.site import Site
-from labrig.work.sources import Wheel
 
 
 @dataclass
@@ -21,11 +20,11 @@ class Needs:
     """`toolkits` are the requests to install one from wheels, by environment."""
 
     wheels: list[Wheel] = field(default_factory=list)
-    toolkits: dict[str, list[Mapping[str, Any]]] = field(default_factory=dict)
+    toolkits: dict[str, list[InstallToolkit]] = field(default_factory=dict)
     not_carried: list[Problem] = field(default_factory=list)
 
 
-def as_cut_off(site: Site, target: Target, folder: Path) -> Target:
+def as_offline(site: Site, target: Target, folder: Path) -> Target:
     """As it will be planned offline. One that would then lack something is planned as it is once that is installed."""
 
     def variant(*, offline: bool) -> Target:
@@ -36,7 +35,7 @@ def as_cut_off(site: Site, target: Target, folder: Path) -> Target:
         }
         return replace(target, settings=replace(target.settings, values=values))
 
-    plan = Planning(site, site.lock, Resolver(site, network=False)).plan(variant(offline=True))
+    plan = TargetPlanner(site, site.lock, Resolver(site, network=False)).plan(variant(offline=True))
     return variant(offline=not plan.stopped and all(problem.code != "left-out" for problem in plan.problems))
 
 
@@ -48,16 +47,16 @@ def needs_of(site: Site, lock: Lock, target: Target) -> Needs:
         versions={name: version for name, version in machine.versions.items() if name != "uv"},
         installations={root: replace(it, files=frozenset()) for root, it in machine.installations.items()},
     )
-    plan = Planning(site, lock, Resolver(site, network=False, lock=lock)).plan(replace(target, machine=bare))
+    plan = TargetPlanner(site, lock, Resolver(site, network=False, lock=lock)).plan(replace(target, machine=bare))
     needs = Needs()
     beyond = {step.key: step for step in plan.driver.steps}
     for stack in plan.stacks:
-        rehearsal = Rehearsal()
+        recorder = RecordingRemote()
         steps = [step for choice in stack.chosen.values() for step in choice.steps]
-        local = [step.key for step in stack.context.system.groundwork(stack.context.root)]
-        beyond |= {step.key: step for step in steps if step.key not in local and not rehearsal.can_carry(step)}
-        needs.wheels += rehearsal.wheels
-        needs.toolkits[stack.name] = rehearsal.toolkits
+        local = [step.key for step in stack.context.system.setup_steps(stack.context.root)]
+        beyond |= {step.key: step for step in steps if step.key not in local and not recorder.works_offline(step)}
+        needs.wheels += recorder.wheels
+        needs.toolkits[stack.name] = recorder.toolkits
     if not target.settings["offline"]:  # or else the plan has only what the host can do by itself
         remedy = "do it before the host is cut off, or from the system's own media"
         remedy += "; a vendor's installer can be put in the folder" if machine.windows else ""

@@ -6,18 +6,19 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from labrig.apply.resolving import Resolver
 from labrig.errors import HostError, Problem
-from labrig.inputs.lock import HASHES, PACKAGES, Hashes, Lock, Pin, hash_pins, in_order, merged
-from labrig.locking import moving
-from labrig.locking.environments import Environment, Resolved, Resolving
-from labrig.locking.holdings import HostLock, holdings
+from labrig.fetch.resolving import Resolver
+from labrig.inputs.lock import HASHES, PACKAGES, Lock, Pin, hash_pins, in_order, merged
+from labrig.locking import pin_upgrades
+from labrig.locking.environments import Environment, EnvironmentResolver, Resolved
 from labrig.locking.index import Indexes, Release
-from labrig.locking.shelf import Shelf
-from labrig.locking.targets import Planning, Survey, Target
+from labrig.locking.lock_diff import HostResult, locked_items
+from labrig.locking.source_cache import SourceCache
+from labrig.locking.targets import Target, TargetPlanner, Targets
 from labrig.locking.upgrade import SourceMoves, Upgrade
-from labrig.plan.locked_packages import locked_versions
 from labrig.plan.model import HELD, HostPlan
+from labrig.plan.packages.locked import locked_versions
+from labrig.shared.records import Hashes
 from labrig.versions import numbers
 
 
@@ -28,14 +29,20 @@ class Relock:
     """
 
     def __init__(
-        self, survey: Survey, upgrade: Upgrade, shelf: Shelf, say: Callable[[str], None], *, online: bool = False
+        self,
+        survey: Targets,
+        upgrade: Upgrade,
+        source_cache: SourceCache,
+        report: Callable[[str], None],
+        *,
+        online: bool = False,
     ) -> None:
         self._site, self._upgrade = survey.site, upgrade
         # What suits the oldest C library suits the others, so its hosts answer for all that ask alike.
         self._targets = sorted(survey.targets, key=lambda target: numbers(target.machine.libc))
         self._moved: list[dict[str, Any]] = []
-        self._resolving, self._online = Resolving(shelf, say), online
-        self.hosts = {name: HostLock(it.stopped, it.problems) for name, it in survey.outcomes.items()}
+        self._resolving, self._online = EnvironmentResolver(source_cache, report), online
+        self.hosts = {name: HostResult(it.stopped, it.problems) for name, it in survey.outcomes.items()}
         self.pins = list(self._site.lock.pins)
         self.is_abandoned = False
         """An upgrade is whole or not at all, since a host that it failed for would still follow the others' entries."""
@@ -47,16 +54,16 @@ class Relock:
     def work_out(self) -> None:
         site, lock = self._site, self._site.lock
         resolver = Resolver(site, network=True)
-        plans = old = self._plans(Planning(site, lock, resolver))
+        plans = old = self._plans(TargetPlanner(site, lock, resolver))
         if self._upgrade:
             moves = SourceMoves(site, self._upgrade)
             for target in self._remaining():
                 with self._containing_failure(target):
                     moves.look_at(target)
-            self.pins = moving.replacing(self.pins, moves.pins)
+            self.pins = pin_upgrades.replacing(self.pins, moves.pins)
             resolver = Resolver(site, network=True, lock=self.lock)
             released = [task.name for task in site.tasks.all() if task.name in self._upgrade]
-            plans = self._plans(Planning(site, lock.draft(self.pins, released), resolver))
+            plans = self._plans(TargetPlanner(site, lock.draft(self.pins, released), resolver))
         for name, plan in plans.items():
             if plan.stopped == HELD:
                 self.hosts[name].stopped, self.hosts[name].problems = HELD, plan.problems[:1]
@@ -68,9 +75,9 @@ class Relock:
             with self._containing_failure(target):
                 self._lock_contents(target, old[target.name], plans[target.name])
         if self._upgrade:
-            self.pins = moving.without_idle_hashes(self.pins)
+            self.pins = pin_upgrades.without_idle_hashes(self.pins)
         for host in self.hosts.values():
-            host.after = holdings(site, self.lock, host.environments)
+            host.after = locked_items(site, self.lock, host.environments)
 
     def write(self) -> bool:
         """Whether there was anything to write."""
@@ -87,7 +94,7 @@ class Relock:
     def _remaining(self) -> list[Target]:
         return [target for target in self._targets if not self.hosts[target.name].stopped]
 
-    def _plans(self, planning: Planning) -> dict[str, HostPlan]:
+    def _plans(self, planning: TargetPlanner) -> dict[str, HostPlan]:
         plans = {}
         for target in self._remaining():
             with self._containing_failure(target):
@@ -109,20 +116,20 @@ class Relock:
             # A host that the lock refuses has no entry of its own, so any that answers its question is in its way.
             before = known if old[name].stopped == "refused" else _component_pins(old[name])
             moves += [(was, pin) for pin in pins for was in before if was.answers_as(pin)]
-        self.pins = merged(moving.succeeding(self.pins, moves), (pin for pins in wanted.values() for pin in pins))
+        self.pins = merged(pin_upgrades.succeeding(self.pins, moves), (pin for pins in wanted.values() for pin in pins))
         # A host takes the first entry that suits it, so one that asks more of the driver must come earlier.
         for _ in range(len({repr(pins) for pins in wanted.values()}) - 1):
-            taken = self._plans(Planning(self._site, self.lock, resolver))
+            taken = self._plans(TargetPlanner(self._site, self.lock, resolver))
             missed = [pin for name, plan in taken.items() for pin in wanted[name] if pin not in _component_pins(plan)]
             if not missed:
                 break
             for pin in missed:
-                self.pins = moving.ahead(self.pins, pin)
+                self.pins = pin_upgrades.ahead(self.pins, pin)
 
     def _lock_contents(self, target: Target, old: HostPlan, plan: HostPlan) -> None:
         host, site = self.hosts[target.name], self._site
         former = {stack.name: Environment(site, stack) for stack in old.stacks}
-        host.before = holdings(site, site.lock, former.values())
+        host.before = locked_items(site, site.lock, former.values())
         # What a host has installed is the first use, if the lock has not heard of it.
         self.pins = merged(self.pins, (pin for pin in old.pins if pin.name == HASHES))
         host.environments = [Environment(site, stack) for stack in plan.stacks if stack.runtime]
@@ -138,13 +145,15 @@ class Relock:
             raise HostError(failures[0], failures[1:])
 
     def _lock_environment(
-        self, host: HostLock, environment: Environment, was: Environment, old: HostPlan, plan: HostPlan
+        self, host: HostResult, environment: Environment, was: Environment, old: HostPlan, plan: HostPlan
     ) -> None:
         indexes = self.indexes(environment)
         self.pins = merged(self.pins, self._resolving.source_pins(environment, indexes, host.problems))
-        self.pins = moving.replacing(self.pins, self._resolving.moved_files(environment, indexes, self._upgrade.names))
+        self.pins = pin_upgrades.replacing(
+            self.pins, self._resolving.moved_files(environment, indexes, self._upgrade.names)
+        )
         if environment.parts:
-            before = environment.request["earlier"] | (was.held(old) or dict(was.live) or was.of_a_sibling)
+            before = {**environment.request.earlier, **(was.held(old) or was.live or was.of_a_sibling)}
             resolved = host.resolved[environment.stack.name] = self._lock_packages(environment, plan, before)
             host.problems += [*resolved.notes, *_missing_packages(environment, resolved)]
             self._lock_hashes(environment, resolved.releases)
@@ -164,7 +173,7 @@ class Relock:
         resolved = self._resolving.packages(environment, self.indexes(environment), held, preferred)
         pin = Pin(PACKAGES, asked, dict(sorted((resolved.versions | held).items())))
         if is_moving:
-            self.pins = moving.replacing(self.pins, [pin])
+            self.pins = pin_upgrades.replacing(self.pins, [pin])
         elif pin.chosen != locked_versions(self.lock, asked):
             self.pins = merged(self.pins, [pin])
         return resolved
@@ -182,17 +191,17 @@ class Relock:
             if locked and not any(file.sha256 in either for file in release.installable):
                 if release.name not in self._upgrade.names:
                     raise _changed(release)
-                self.pins = moving.without_hashes(self.pins, asked, [str(release)])
+                self.pins = pin_upgrades.without_hashes(self.pins, asked, [str(release)])
             found.setdefault(release.index, {})[str(release)] = sorted({file.sha256 for file in release.files})
         self.pins = merged(self.pins, hash_pins(platform, found))
 
 
 def _missing_packages(environment: Environment, resolved: Resolved) -> Iterator[Problem]:
     for name, part in environment.parts.items():
-        for package in sorted({it for index in part["indexes"] for it in index["optional"]} - resolved.versions.keys()):
+        for package in sorted({it for index in part.indexes for it in index.optional} - resolved.versions.keys()):
             message = f"{package} is left out, since no index had a release for this build of {name}"
             remedy = f"`labrig lock --upgrade {name}` asks again"
-            yield Problem("no-release", message, remedy, needs_a_person=False)
+            yield Problem("no-release", message, remedy, needs_action=False)
 
 
 def _changed(release: Release) -> HostError:

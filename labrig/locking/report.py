@@ -10,15 +10,15 @@ from rich.text import Text
 
 from labrig.listing import first_few
 from labrig.locking.bundle import Bundle
-from labrig.locking.holdings import Change, HostLock, Item
+from labrig.locking.lock_diff import Change, HostResult, Item
 from labrig.machine.installation import qualified
 from labrig.output import console, documents
 
 _NAMES_SHOWN = 8
 
 
-def lock_document(hosts: Mapping[str, HostLock], *, written: bool) -> dict[str, Any]:
-    def entry(host: HostLock) -> dict[str, Any]:
+def lock_document(hosts: Mapping[str, HostResult], *, written: bool) -> dict[str, Any]:
+    def entry(host: HostResult) -> dict[str, Any]:
         return {
             "status": host.status,
             "changes": [{**it.item._asdict(), "from": it.before, "to": it.after} for it in host.changes],
@@ -33,8 +33,8 @@ def bundle_document(bundle: Bundle, *, written: bool) -> dict[str, Any]:
     hosts = {
         name: {
             "status": host.stopped or "ok",
-            "files": sorted(bundle.cargo[name].files),
-            "not_carried": documents.problems(bundle.cargo[name].not_carried),
+            "files": sorted(bundle.host_files[name].files),
+            "not_carried": documents.problems(bundle.host_files[name].not_carried),
             "problems": documents.problems(host.problems),
         }
         for name, host in bundle.relock.hosts.items()
@@ -42,7 +42,7 @@ def bundle_document(bundle: Bundle, *, written: bool) -> dict[str, Any]:
     return documents.frame(hosts) | {"folder": str(bundle.folder), "written": written}
 
 
-def show_lock(hosts: Mapping[str, HostLock]) -> None:
+def show_lock(hosts: Mapping[str, HostResult]) -> None:
     for names, first in _alike(hosts, lambda name: (hosts[name].after, hosts[name].changes)):
         host = hosts[first]
         console.show_heading(names, host.status, stderr=False)
@@ -53,18 +53,20 @@ def show_lock(hosts: Mapping[str, HostLock]) -> None:
 
 def show_bundle(bundle: Bundle) -> None:
     hosts = bundle.relock.hosts
-    for names, first in _alike(hosts, lambda name: (sorted(bundle.cargo[name].files), bundle.cargo[name].not_carried)):
-        host, cargo = hosts[first], bundle.cargo[first]
-        size = sum((bundle.folder / name).stat().st_size for name in cargo.files)
-        summary = f"{len(cargo.files)} files, {size / 2**20:.0f} MB" if cargo.files else ""
+    for names, first in _alike(
+        hosts, lambda name: (sorted(bundle.host_files[name].files), bundle.host_files[name].not_carried)
+    ):
+        host, host_files = hosts[first], bundle.host_files[first]
+        size = sum((bundle.folder / name).stat().st_size for name in host_files.files)
+        summary = f"{len(host_files.files)} files, {size / 2**20:.0f} MB" if host_files.files else ""
         console.show_heading(names, host.stopped or "ok", summary, stderr=False)
         console.show_problems(host.problems, stderr=False)
-        if cargo.not_carried:
+        if host_files.not_carried:
             console.line("  ", ("The bundle does not carry:", "bold"), stderr=False)
-            console.show_problems(cargo.not_carried, stderr=False)
+            console.show_problems(host_files.not_carried, stderr=False)
 
 
-def _alike(hosts: Mapping[str, HostLock], about: Callable[[str], object]) -> Iterator[tuple[str, str]]:
+def _alike(hosts: Mapping[str, HostResult], about: Callable[[str], object]) -> Iterator[tuple[str, str]]:
     """Each distinct plan: its hosts' names, and one of them."""
     groups = defaultdict(list)
     for name, host in hosts.items():

@@ -3,53 +3,34 @@
 from __future__ import annotations
 
 import html
-import runpy
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
-from functools import cache
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from types import SimpleNamespace
-from typing import Any
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
-
-from labrig.apply.parcels import scratch
 from labrig.errors import HostError
+from labrig.fetch.archives import scratch
 from labrig.locking.index import Indexes, Query, Release
-from labrig.locking.metadata import write_stand_in
-from labrig.plan.choices import Index
-from labrig.resources import FILES
-
-
-@cache
-def open_versions() -> SimpleNamespace:
-    """The worker's own rules, so that the controller and a host cannot choose differently."""
-    return SimpleNamespace(**runpy.run_path(str(FILES / "worker" / "open_versions.py")))
-
-
-def default_index(requirements: Iterable[str]) -> list[dict[str, Any]]:
-    return [asdict(Index("the default index", tuple(requirements)))]
-
-
-def package_of(requirement: str) -> str:
-    return canonicalize_name(Requirement(requirement).name)
+from labrig.locking.metadata import write_stub_wheel
+from labrig.shared import open_versions
+from labrig.shared.requests import PackagesRequest
+from labrig.shared.requirements import package_of
+from labrig.shared.specs import Index, default_index
 
 
 class Resolution:
     """`request` is as a job has it. `held` versions must be, and `preferred` ones stay where they can."""
 
     def __init__(
-        self, indexes: Indexes, request: Mapping[str, Any], held: Mapping[str, str], preferred: Mapping[str, str]
+        self, indexes: Indexes, request: PackagesRequest, held: Mapping[str, str], preferred: Mapping[str, str]
     ) -> None:
         self.releases: dict[str, Release] = {}
         self._indexes, self._held, self._preferred = indexes, held, preferred
-        self._constraints = [it for part in request["parts"].values() for it in part["constraints"]]
+        self._constraints = [it for part in request.parts.values() for it in part.constraints]
         self._folder = Path(tempfile.mkdtemp(dir=scratch()))
-        self._base: Mapping[str, str] = request["base"]["packages"]
+        self._base = request.base_packages
         for name, version in self._base.items():
-            write_stand_in(self._folder, name, version)
+            write_stub_wheel(self._folder, name, version)
         self._overrides: list[str] = []
         self._built: set[str] = set()
 
@@ -61,51 +42,50 @@ class Resolution:
     def expect_built(self, requirement: str, replaces: Sequence[str], needs: Sequence[str]) -> None:
         """A wheel of labrig's own overrides whatever anything else asks for under its name."""
         name, extras = package_of(requirement), "".join(requirement.partition("[")[1:])
-        wheel = write_stand_in(Path(tempfile.mkdtemp(dir=scratch())), name, "0", needs)
+        wheel = write_stub_wheel(Path(tempfile.mkdtemp(dir=scratch())), name, "0", needs)
         self._built.add(name)
         self._overrides.append(f"{name}{extras} @ {wheel.as_uri()}")
         self._overrides += [f"{other}; sys_platform == 'never'" for other in replaces]
 
-    def install(self, what: str, indexes: Sequence[Mapping[str, Any]]) -> None:
+    def install(self, what: str, indexes: Sequence[Index]) -> None:
         """From the first of `indexes` that has everything."""
-        rules, evidence = open_versions(), dict[str, list[str]]()
+        evidence = dict[str, list[str]]()
         broken: set[str] = set()
-        for wanted in rules.rounds(indexes, self._constraints, self._held, self._preferred):
-            for index in (it for it in indexes if it["name"] not in broken):
+        for wanted in open_versions.rounds(indexes, self._constraints, self._held, self._preferred):
+            for index in (it for it in indexes if it.name not in broken):
                 try:
                     found = self._resolve(index, wanted)
                 except HostError as error:
-                    evidence[index["name"]] = [f"{index['name']}: {error}", *error.evidence]
-                    if not any(rules.NO_SOLUTION in line for line in error.evidence):
-                        broken.add(index["name"])
+                    evidence[index.name] = [f"{index.name}: {error}", *error.evidence]
+                    if not any(open_versions.NO_SOLUTION in line for line in error.evidence):
+                        broken.add(index.name)
                     continue
                 for release in found:
                     if release.name not in self._built and self._installed().get(release.name) != release.version:
                         self.releases[release.name] = release
                 own = {name: release.version for name, release in self.releases.items() if release.version}
-                self._constraints = rules.held(self._constraints, indexes, own, self._base)
+                self._constraints = open_versions.pinned_constraints(self._constraints, indexes, own, self._base)
                 return
         if evidence:
             raise HostError(f"{what} could not be resolved", [line for lines in evidence.values() for line in lines])
 
-    def _resolve(self, index: Mapping[str, Any], wanted: Any) -> list[Release]:
-        """`wanted` is a round of the worker's `open_versions`."""
-        if not index.get("chooses"):
-            return self._indexes.resolve(self._query(index["requirements"], index["url"]))
+    def _resolve(self, index: Index, wanted: open_versions.Round) -> list[Release]:
+        if not index.chooses:
+            return self._indexes.resolve(self._query(index.requirements, index.url))
         found: list[Release] = []
 
         def resolve(lines: list[str]) -> dict[str, str]:
-            query = self._query(lines, index["url"])
+            query = self._query(lines, index.url)
             found[:] = self._indexes.resolve(replace(query, constraints=[*query.constraints, *wanted.constraints()]))
             return {release.name: release.version for release in found}
 
-        open_versions().of_the_right_build(index, wanted.requirements(index), resolve)
+        open_versions.of_the_right_build(index, wanted.requirements(index), resolve)
         return found
 
     def return_to_held(self) -> None:
         """A vendor's index may have had other versions of the small packages than the lock names."""
         if astray := [name for name, version in self.versions.items() if self._held.get(name, version) != version]:
-            self.install("the locked versions", default_index(astray))
+            self.install("the locked versions", [default_index(astray)])
 
     def _installed(self) -> dict[str, str]:
         return {**self._base, **{name: release.version for name, release in self.releases.items()}}

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from labrig.apply.build_cache import BuildCache
 from labrig.apply.described import describe
-from labrig.apply.resolving import Resolver
+from labrig.component.context import RunState
+from labrig.fetch.build_cache import BuildCache
+from labrig.fetch.resolving import Resolver
 from labrig.inputs.lock import Lock
 from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
-from labrig.plan.context import Stock
 from labrig.plan.model import HostPlan
-from labrig.plan.outcome import Outcome
 from labrig.plan.planner import Planner
+from labrig.schedule.outcome import Outcome
 from labrig.site.site import Site
 
 
@@ -28,7 +28,7 @@ class Target:
 
 
 @dataclass
-class Survey:
+class Targets:
     """`outcomes` has every host, and says why one is not among the `targets`."""
 
     site: Site
@@ -36,16 +36,16 @@ class Survey:
     outcomes: dict[str, Outcome] = field(default_factory=dict)
 
     @classmethod
-    def of_described(cls, site: Site, paths: Sequence[Path]) -> Survey:
+    def of_described(cls, site: Site, paths: Sequence[Path]) -> Targets:
         targets = [Target(path.stem, *describe(site, path)) for path in paths]
         return cls(site, targets, {target.name: Outcome() for target in targets})
 
     @classmethod
-    def of_hosts(cls, site: Site, hosts: Sequence[str]) -> Survey:
+    def of_hosts(cls, site: Site, hosts: Sequence[str]) -> Targets:
         from labrig.apply.fleet import Fleet  # it brings pyinfra
 
         fleet, planner = Fleet(site, hosts), Planner(site.root, site.catalogue, site.tasks, site.lock)
-        fleet.connect_and_survey()
+        fleet.connect_and_plan()
         survey = cls(site, outcomes=fleet.outcomes)
         for name in filter(fleet.machines.__contains__, hosts):
             machine = fleet.machines[name]
@@ -54,7 +54,7 @@ class Survey:
         return survey
 
 
-class Planning:
+class TargetPlanner:
     """Plans targets against one state of the lock."""
 
     def __init__(self, site: Site, lock: Lock, resolver: Resolver) -> None:
@@ -62,5 +62,5 @@ class Planning:
         self._planner = Planner(site.root, site.catalogue, site.tasks, lock)
 
     def plan(self, target: Target) -> HostPlan:
-        stock = Stock(BuildCache.of(self._site.root, target.settings))
-        return self._planner.plan(target.machine, target.settings, self._resolver.sources(target.settings), stock)
+        run_state = RunState(BuildCache.of(self._site.root, target.settings))
+        return self._planner.plan(target.machine, target.settings, self._resolver.sources(target.settings), run_state)

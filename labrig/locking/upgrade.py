@@ -7,17 +7,17 @@ from dataclasses import dataclass
 
 from packaging.utils import canonicalize_name
 
-from labrig.apply.parcels import scratch
-from labrig.apply.resolving import Resolver, source_requests
 from labrig.errors import InputError
+from labrig.fetch.archives import scratch
+from labrig.fetch.downloads import download
+from labrig.fetch.resolving import Resolver, source_requests
 from labrig.inputs.lock import PACKAGES, SOURCE, Pin
+from labrig.inputs.proxy import proxy_env
 from labrig.inputs.schema import suggestion
-from labrig.locking.downloads import download
 from labrig.locking.targets import Target
-from labrig.plan.environment import EXTRAS
-from labrig.plan.proxy import proxy_env
+from labrig.plan.packages.environment import EXTRAS
+from labrig.shared.sources import SourceRequest
 from labrig.site.site import Site
-from labrig.work.sources import SourceRequest
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Upgrade:
         """An empty word asks for everything."""
         packages = {name for pin in site.lock.pins if pin.name == PACKAGES for name in pin.chosen}
         known = {
-            canonicalize_name(it): it for it in (*packages, EXTRAS, *site.tasks.foundations, *site.tasks.components)
+            canonicalize_name(it): it for it in (*packages, EXTRAS, *site.tasks.prerequisites, *site.tasks.components)
         }
         names = [name.strip() for word in words for name in word.split(",") if name.strip()]
         if unknown := [name for name in names if canonicalize_name(name) not in known]:

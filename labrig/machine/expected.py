@@ -6,25 +6,37 @@ import re
 from typing import NoReturn
 
 from labrig.errors import HostError
-from labrig.machine.sections import RECORD_FORMAT, Section, Sections
-from labrig.machine.shapes import Each, Shape, misfit
+from labrig.machine.sections import Section, Sections
+from labrig.machine.validation import first_mismatch
+from labrig.shared.llama_cpp import ModelRecord
+from labrig.shared.paths import ADOPTED, MODEL, SERVICE
+from labrig.shared.records import (
+    INSIDE,
+    POINTER,
+    RECORD_FORMAT,
+    AdoptionRecord,
+    GenerationRecord,
+    HistoryRecord,
+    HoldRecord,
+    OwnerRecord,
+    Record,
+    ServiceRecord,
+    StateRecord,
+)
 
 _NUMBER = r"[0-9]{1,19}"
-# A path that stays inside the install root, on either system.
-_INSIDE = r"(?![/\\]|[A-Za-z]:|(.*[/\\])?\.\.([/\\]|$)).+"
-_POINTER = rf"(?=[^/]+/[^/]+$){_INSIDE}"
 _ANY = ".*"
 
 # For each kind of section: its subject, and each of its lines, or its very lines if there is a list.
 _EVERYWHERE: dict[str, tuple[str, str | list[str]]] = {
     "cpus": ("", [r"[1-9][0-9]{0,5}"]),
     "identity": ("", "[A-Za-z0-9-]{1,80}"),
-    "root-files": ("", _INSIDE),
-    "live": (_POINTER, _INSIDE),
-    "stored": (_INSIDE, _ANY),
-    "files": (_INSIDE, r"[^|]+\|[^|]*\|[^|]*\|.+"),
-    "launchers": (_INSIDE, _ANY),
-    "ledger": (_INSIDE, _ANY),
+    "root-files": ("", INSIDE),
+    "live": (POINTER, INSIDE),
+    "stored": (INSIDE, _ANY),
+    "files": (INSIDE, r"[^|]+\|[^|]*\|[^|]*\|.+"),
+    "launchers": (INSIDE, _ANY),
+    "ledger": (INSIDE, _ANY),
 }
 _LINUX = _EVERYWHERE | {
     "uname": ("", [_ANY, _ANY]),
@@ -54,53 +66,15 @@ _FIELDS = {
 }
 _ENDLESS_NUMBER = re.compile(r"(?<!\d)\d{1001}")
 
-_TEXT, _TIME, _AMOUNT = (str, None), range(2**34), (range(2**34), None)
-_GENERATION_NAME = re.compile(rf"(?=.*-[0-9]{{1,9}}$){_POINTER}")
-# These reach the lock, and from there the requirements of other hosts.
-_WORD, _SHA256 = re.compile("(?!-)[!-~]*"), re.compile("[0-9a-f]{64}")
-_PART = {
-    "version": _TEXT,
-    "variant": _TEXT,
-    "pin": dict,
-    "asked": (dict, None),
-    "proof": ({"runs": [{"gpu": _TEXT, "arch": _TEXT, "env": dict}]}, None),
-    "source?": _TEXT,
-    "sha256?": (_WORD, None),
-    "artefact?": re.compile(_INSIDE),
-    "checks?": [{"kernel?": _TEXT, "relative_error?": _AMOUNT, "seconds?": _AMOUNT}],
+_RECORDS = {
+    "record": GenerationRecord,
+    "owner": OwnerRecord,
+    "hold": HoldRecord,
+    "history": HistoryRecord,
+    "ledger": StateRecord,
 }
-_CONTENTS = {
-    "files": Each(str),
-    "parts?": Each(_PART),
-    "packages?": Each(_WORD, _WORD),
-    "hashes?": Each(Each([_SHA256], _WORD)),
-    "left_out?": Each(str),
-    "pending?": [str],
-    "env?": Each(str),
-    "commands?": [str],
-    "cpu_flags?": [str],
-    "proved?": _TIME,
-}
-_RECORDS: dict[str, Shape] = {
-    "record": {"key": str, **_CONTENTS},
-    "owner": {
-        "site": re.compile("[0-9a-f]{32}"),
-        "host": str,
-        "machine": str,
-        "is_local": bool,
-        "by": str,
-        "since": str,
-    },
-    "hold": {"settings": str, "by": str, "since": str},
-    "history": {"changes": [{"time": _TIME, "before": Each((_GENERATION_NAME, None), re.compile(_POINTER))}]},
-    "ledger": {"files?": Each(str)},
-}
-# By the first word of the name. Other ledgers are a task's own affair.
-_LEDGERS: dict[str, Shape] = {
-    "adopted": {"key?": str, "places": {"path": str}, **_CONTENTS},
-    "model": {"key": str, "commit": (_WORD, None), "sha256": [_SHA256], "megabytes": int, "facts": dict},
-    "service": {"key?": str, "generation?": _TEXT, "running?": str, "python?": str},
-}
+# By the start of the file's name.
+_STATE_FILES = {ADOPTED: AdoptionRecord, MODEL: ModelRecord, SERVICE: ServiceRecord}
 
 
 def check(sections: Sections) -> None:
@@ -134,10 +108,10 @@ def _check_lines(section: Section, subject: str, lines: str | list[str]) -> None
 
 def _check_record(section: Section) -> None:
     """One of a newer format is for the planner to refuse, by that name."""
-    way = misfit(section.record, {"format": int})
+    way = first_mismatch(section.record, Record)
     if way is None and section.record["format"] <= RECORD_FORMAT:
-        own = _LEDGERS.get(section.subject.partition("-")[0], {}) if section.kind == "ledger" else {}
-        way = misfit(section.record, _RECORDS[section.kind] | own)
+        special = _STATE_FILES.get(f"{section.subject.partition('-')[0]}-") if section.kind == "ledger" else None
+        way = first_mismatch(section.record, special or _RECORDS[section.kind])
     if way is not None:
         what = " of ".join(filter(None, [section.kind, section.subject]))
         raise HostError(

@@ -4,26 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from labrig.errors import Refusal
-from labrig.inputs.settings import DEFAULT_ENVIRONMENT
 from labrig.machine.labrig_env import LabrigEnv
-from labrig.machine.ledgers import Ledger
-from labrig.machine.sections import RECORD_FORMAT as RECORD_FORMAT
-
-ADOPTED = "adopted-"
-OWNER = "lib/owner.json"
-_BUILDS = "cache/builds/"
+from labrig.machine.state_files import StateFile
+from labrig.shared.paths import ADOPTED, BUILDS, DEFAULT_ENVIRONMENT, OWNER, stored_build
+from labrig.shared.records import (
+    RECORD_FORMAT,
+    AdoptionRecord,
+    GenerationRecord,
+    HistoryRecord,
+    HoldRecord,
+    OwnerRecord,
+    PartRecord,
+)
 
 
 def qualified(environment: str, name: str) -> str:
     return name if environment == DEFAULT_ENVIRONMENT else f"{environment}/{name}"
-
-
-def stored_build(artefact: str) -> tuple[str, str]:
-    """Its archive under the install root, and the file with the hash that marks it complete."""
-    return f"{_BUILDS}{artefact}.tar.gz", f"{_BUILDS}{artefact}.sha256"
 
 
 @dataclass(frozen=True)
@@ -35,21 +33,19 @@ class Generation:
     """
 
     name: str
-    record: Mapping[str, Any]
+    record: GenerationRecord
     files: Mapping[str, str]
     unpatched: tuple[str, ...] = ()
     deeper_damage: tuple[str, ...] = ()
     has_list: bool = True
 
     @property
-    def parts(self) -> Mapping[str, Mapping[str, Any]]:
-        parts: Mapping[str, Mapping[str, Any]] = self.record.get("parts", {})
-        return parts
+    def parts(self) -> Mapping[str, PartRecord]:
+        return self.record.get("parts", {})
 
     @property
     def left_out(self) -> Mapping[str, str]:
-        reasons: Mapping[str, str] = self.record.get("left_out", {})
-        return reasons
+        return self.record.get("left_out", {})
 
     @property
     def pending(self) -> list[str]:
@@ -58,7 +54,7 @@ class Generation:
 
     @property
     def is_newer(self) -> bool:
-        return bool(self.record.get("format", 0) > RECORD_FORMAT)
+        return self.record.get("format", 0) > RECORD_FORMAT
 
     @property
     def inputs(self) -> list[object]:
@@ -102,13 +98,13 @@ class Installation:
     live: Mapping[tuple[str, str], Generation] = field(default_factory=dict)
     launchers: Mapping[str, Mapping[str, bool]] = field(default_factory=dict)
     labrig_env: LabrigEnv = field(default_factory=LabrigEnv, kw_only=True)
-    ledgers: Mapping[str, Ledger] = field(default_factory=dict, kw_only=True)
+    state_files: Mapping[str, StateFile] = field(default_factory=dict, kw_only=True)
     exists: bool = True
     other_writers: tuple[str, ...] = ()
-    hold: Mapping[str, Any] = field(default_factory=dict)
-    history: Mapping[str, Any] = field(default_factory=dict)
+    hold: HoldRecord = field(default_factory=HoldRecord)
+    history: HistoryRecord = field(default_factory=HistoryRecord)
     stored: Mapping[str, Generation] = field(default_factory=dict)
-    owner: Mapping[str, Any] = field(default_factory=dict)
+    owner: OwnerRecord = field(default_factory=OwnerRecord)
     is_local: bool = False
 
     def check_trusted(self, root: str) -> None:
@@ -128,14 +124,17 @@ class Installation:
                 "set install_root to a folder that, like all those above it, only root can change",
             )
 
-    def ledger(self, name: str) -> Ledger:
-        return self.ledgers.get(name, Ledger())
+    def state_file(self, name: str) -> StateFile:
+        return self.state_files.get(name, StateFile())
 
     @property
     def adoptions(self) -> dict[str, Generation]:
         """By environment. The ledger of an adopted install has a generation's record."""
-        own = {name: ledger for name, ledger in self.ledgers.items() if name.startswith(ADOPTED) and ledger.record}
-        return {name.removeprefix(ADOPTED): Generation(name, it.record, it.files) for name, it in own.items()}
+        own = {name: ledger for name, ledger in self.state_files.items() if name.startswith(ADOPTED) and ledger.record}
+        return {
+            name.removeprefix(ADOPTED): Generation(name, it.read_as(AdoptionRecord), it.files)
+            for name, it in own.items()
+        }
 
     def live_or_adopted(self) -> list[tuple[str, Generation]]:
         """Each with its environment."""
@@ -145,12 +144,12 @@ class Installation:
         return {slot: generation for (owner, slot), generation in self.live.items() if owner == environment}
 
     def builds(self) -> list[str]:
-        return [name.removeprefix(_BUILDS).removesuffix(".sha256") for name in self.files if name.startswith(_BUILDS)]
+        return [name.removeprefix(BUILDS).removesuffix(".sha256") for name in self.files if name.startswith(BUILDS)]
 
     def has_build(self, artefact: str) -> bool:
         return stored_build(artefact)[1] in self.files
 
-    def head_start(self, artefact: str) -> int:
+    def build_progress(self, artefact: str) -> int:
         """More for a build that is running than for one that stopped, and 0 for one that has not begun."""
         return 2 * (f"work/{artefact}/running" in self.files) + (f"work/{artefact}/source.json" in self.files)
 

@@ -8,13 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from labrig.machine.sections import Sections
+from labrig.shared.records import RECORD_FORMAT, LeaseRecord
 from labrig.terminal_codes import masked
-
-_HOLD_FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Hold:
+class Lease:
     """`user` owns the hold's file. `folder` is that user's own word, and None if it cannot be read."""
 
     generation: str
@@ -28,7 +27,7 @@ class LabrigEnv:
 
     intact: bool = False
     link: str = ""
-    holds: tuple[Hold, ...] = ()
+    holds: tuple[Lease, ...] = ()
 
 
 def parse_labrig_env(sections: Sections) -> LabrigEnv:
@@ -41,9 +40,10 @@ def parse_labrig_env(sections: Sections) -> LabrigEnv:
     )
 
 
-def _hold(name: str, user: str, text: str) -> Hold:
+def _hold(name: str, user: str, text: str) -> Lease:
     folder = None
     with suppress(ValueError, TypeError, KeyError, RecursionError):
-        if (written := json.loads(text))["format"] == _HOLD_FORMAT:
+        written: LeaseRecord = json.loads(text)
+        if written["format"] == RECORD_FORMAT:
             folder = masked(re.sub(r"[/\\][^/\\]*\Z", "", written["marker"]))
-    return Hold(name.rpartition("+")[0].replace("+", "/"), masked(user) or "unknown", folder)
+    return Lease(name.rpartition("+")[0].replace("+", "/"), masked(user) or "unknown", folder)

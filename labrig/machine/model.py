@@ -9,6 +9,7 @@ from labrig.machine.adoptable import Adoptable
 from labrig.machine.drivers import DriverState
 from labrig.machine.installation import Installation
 from labrig.machine.windows import WindowsState
+from labrig.shared.specs import Toolkit
 
 VENDORS = {"10de": "nvidia", "1002": "amd"}
 
@@ -28,13 +29,13 @@ class Release:
 
 @dataclass(frozen=True)
 class Account:
-    """Whom labrig is logged in as. One that `is_onlooker` is no `administrator`, but is shown what one would see."""
+    """Whom labrig is logged in as. One that `is_read_only` is no `administrator`, but is shown what one would see."""
 
     home: str
     is_root: bool
     administrator: bool
     path: str
-    is_onlooker: bool = False
+    is_read_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,14 +80,6 @@ class Interpreter:
 
 
 @dataclass(frozen=True)
-class Toolkit:
-    kind: str
-    path: str
-    version: str
-    compiler: str
-
-
-@dataclass(frozen=True)
 class Machine:
     release: Release
     account: Account
@@ -108,6 +101,7 @@ class Machine:
     adoptable: Mapping[str, Adoptable] = field(default_factory=dict)
     drivers: DriverState = field(default_factory=DriverState)
     windows: WindowsState | None = None
+    task_output: Mapping[str, str] = field(default_factory=dict)
     boot_id: str = ""
     identity: str = ""
     inventory_name: str = ""

@@ -15,10 +15,11 @@ from labrig.machine.cards import parse_cards, parse_nvidia_driver
 from labrig.machine.drivers import parse_driver_state
 from labrig.machine.installation import Generation, Installation
 from labrig.machine.labrig_env import parse_labrig_env
-from labrig.machine.ledgers import parse_ledgers
-from labrig.machine.model import Account, Interpreter, Machine, Release, Toolkit
+from labrig.machine.model import Account, Interpreter, Machine, Release
 from labrig.machine.parse_windows import windows_machine
 from labrig.machine.sections import Section, Sections
+from labrig.machine.state_files import parse_state_files
+from labrig.shared.specs import Toolkit
 
 _VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?")
 _LOCAL_FILE_SYSTEMS = ("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "overlay", "tmpfs", "ntfs")
@@ -65,6 +66,7 @@ def _linux_machine(sections: Sections) -> Machine:
             section.subject: found[0] for section in sections.all("version") if (found := _version_in(section.text))
         },
         files=frozenset(section.subject for section in sections.all("file")),
+        task_output={run.subject: "\n".join(line[1:] for line in run.lines).strip() for run in sections.all("task")},
         has_build_account=bool(sections.one("build-account").lines),
     )
 
@@ -126,7 +128,7 @@ def _installation(sections: Sections) -> Installation:
         live,
         {section.subject: _launchers(section) for section in sections.all("launchers")},
         labrig_env=parse_labrig_env(sections),
-        ledgers=parse_ledgers(sections),
+        state_files=parse_state_files(sections),
         exists=not sections.has("root-missing"),
         other_writers=tuple(sections.one("root-writers").lines),
         hold=sections.one("hold").record,

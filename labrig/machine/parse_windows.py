@@ -10,7 +10,8 @@ from labrig.machine.cards import bus_address, nvidia_cards
 from labrig.machine.drivers import DriverState
 from labrig.machine.model import VENDORS, Account, Card, Machine, Release
 from labrig.machine.sections import Section, Sections
-from labrig.machine.windows import Display, Toolset, WindowsState
+from labrig.machine.windows import Display, WindowsState
+from labrig.shared.specs import Toolset
 
 _FIRST_BUILD_OF_11 = 22000
 _SERVICES = {"nvidia": "nvlddmkm", "amd": "amd"}

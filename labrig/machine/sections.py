@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import Any
 
 from labrig.errors import HostError
+from labrig.shared.records import RECORD_FORMAT
 
-RECORD_FORMAT = 1
 MOST_MEGABYTES = 16
 _START, _END = re.compile(r"@@labrig-probe\r?$", re.MULTILINE), re.compile(r"^@@end\r?$", re.MULTILINE)
 
@@ -27,7 +27,7 @@ class Section:
         return "\n".join(self.lines)
 
     @cached_property
-    def record(self) -> dict[str, Any]:
+    def record(self) -> Any:
         """One of the worker's JSON files, or empty if it is damaged. Of a newer one, only the format is understood."""
         try:
             record = json.loads(self.text)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from labrig.machine.installation import Installation
-
-_LEDGER = "service-"
+from labrig.shared.paths import SERVICE
+from labrig.shared.records import ServiceRecord
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class ServiceState:
     is_running: bool
     is_port_kept: bool
     damage: list[str]
-    record: Mapping[str, Any]
+    record: ServiceRecord
 
     @property
     def has_clients(self) -> bool:
@@ -30,13 +28,14 @@ class ServiceState:
 
 def services_in(installation: Installation) -> dict[str, ServiceState]:
     found = {}
-    for name, ledger in installation.ledgers.items():
-        if name.startswith(_LEDGER):
-            record, running = ledger.record, ledger.record.get("running")
+    for name, ledger in installation.state_files.items():
+        if name.startswith(SERVICE):
+            record = ledger.read_as(ServiceRecord)
+            running = record.get("running")
             # These two are made anew at each start, so it counts only whether they exist.
             port_kept = record.get("port_kept")
             damage = [line for line in ledger.damage() if not line.startswith((f"{running} ", f"{port_kept} "))]
             is_running, has_port = running in ledger.files, port_kept in ledger.files
             state = ServiceState(record.get("key"), record.get("generation"), is_running, has_port, damage, record)
-            found[name.removeprefix(_LEDGER)] = state
+            found[name.removeprefix(SERVICE)] = state
     return found

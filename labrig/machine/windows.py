@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from labrig.shared.specs import Toolset
+
 
 @dataclass(frozen=True)
 class Display:
@@ -17,14 +19,6 @@ class Display:
     @property
     def works(self) -> bool:
         return self.has_driver and not self.problem
-
-
-@dataclass(frozen=True)
-class Toolset:
-    """A version of MSVC, in the Visual Studio at `studio`."""
-
-    studio: str
-    version: str
 
 
 @dataclass(frozen=True)

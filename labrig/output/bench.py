@@ -9,11 +9,11 @@ from typing import Any
 
 from rich.text import Text
 
+from labrig.component.bench import Bench
 from labrig.errors import Problem
 from labrig.output import console, documents
-from labrig.plan.bench import Bench
 from labrig.plan.model import HELD, bench_of
-from labrig.plan.outcome import Outcome
+from labrig.schedule.outcome import Outcome
 
 Document = Mapping[str, Any]
 SKIPPED = "skipped"
@@ -39,7 +39,7 @@ def document(outcome: Outcome, *, is_measured: bool) -> Document:
         problems = [Problem(status, "\n".join([str(outcome.failure), *outcome.failure.evidence]), _BENCH_LATER)]
     elif is_measured and bench:
         status = "ok" if any(it.rates for it in bench.measurements) else "failed"
-        problems = [_ALL_FAILED] * (status == "failed") + [it for it in problems if not it.needs_a_person]
+        problems = [_ALL_FAILED] * (status == "failed") + [it for it in problems if not it.needs_action]
     elif not outcome.is_stopped and status != HELD:
         status, problems = SKIPPED, []
     steps = outcome.plan.steps if is_measured and outcome.plan else []

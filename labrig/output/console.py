@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from itertools import groupby
+from typing import Any
 
 from rich.console import Console
 from rich.padding import Padding
@@ -17,7 +18,7 @@ from labrig.errors import InputError, Problem
 from labrig.listing import first_few
 from labrig.machine.installation import qualified
 from labrig.plan.model import Estimate, HostPlan
-from labrig.plan.outcome import NOT_STARTED, Outcome
+from labrig.schedule.outcome import NOT_STARTED, Outcome
 from labrig.terminal_codes import printable
 
 STYLES = {"ok": "green", "removed": "green", "changes": "cyan"}
@@ -75,7 +76,7 @@ def progress(host: str, text: str, style: str = "") -> None:
     line("    ", (f"[{host}]", "bold"), " ", (text, style))
 
 
-def show_mistakes(error: InputError) -> None:
+def show_errors(error: InputError) -> None:
     for message in error.messages:
         line(("error: ", "bold red"), message)
 
@@ -88,7 +89,7 @@ def show_warnings(warnings: Iterable[str]) -> None:
 def show_problems(problems: Iterable[Problem], *, stderr: bool = True) -> None:
     for remedy, alike in groupby(problems, lambda problem: problem.remedy):
         for it in alike:
-            line("  ", (it.message.replace("\n", "\n    "), "yellow" if it.needs_a_person else ""), stderr=stderr)
+            line("  ", (it.message.replace("\n", "\n    "), "yellow" if it.needs_action else ""), stderr=stderr)
         line(f"    what to do: {remedy}", stderr=stderr)
 
 
@@ -182,5 +183,5 @@ def _plan_rows(plan: HostPlan) -> Iterable[Sequence[str]]:
             )
 
 
-def version_of(entry: Mapping[str, str | None]) -> str:
+def version_of(entry: Mapping[str, Any]) -> str:
     return " ".join(filter(None, map(entry.get, ("version", "variant"))))

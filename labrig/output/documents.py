@@ -8,9 +8,9 @@ from typing import Any
 
 from labrig.credentials import redact_values
 from labrig.errors import Problem
-from labrig.inputs.settings import DEFAULT_ENVIRONMENT
 from labrig.plan.model import EnvironmentPlan, HostPlan
-from labrig.plan.outcome import Outcome
+from labrig.schedule.outcome import Outcome
+from labrig.shared.paths import DEFAULT_ENVIRONMENT
 
 FORMAT = 1
 

@@ -19,7 +19,7 @@ from labrig.machine.model import Machine
 from labrig.output import bench
 from labrig.output.state import state_of
 from labrig.plan.model import bench_of
-from labrig.plan.outcome import Outcome
+from labrig.schedule.outcome import Outcome
 
 FORMAT = 1
 KEPT = 30

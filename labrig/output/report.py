@@ -60,7 +60,7 @@ def _charts(hosts: Mapping[str, Any]) -> list[dict[str, Any]]:
     """Hosts that measured the same thing share one, and a scale for each kind of rate."""
     benches: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
     for name, host in hosts.items():
-        if own := host.get("bench"):  # an earlier labrig recorded none
+        if own := host.get("bench"):
             benches[own["subject"], own["unit"]][name] = own
     charts = []
     for (subject, unit), alike in benches.items():

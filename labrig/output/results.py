@@ -9,7 +9,7 @@ from rich.text import Text
 from labrig.errors import HostError
 from labrig.machine.installation import qualified
 from labrig.output.console import duration, line, show_heading, show_problems, some_of, status_text, table
-from labrig.plan.outcome import NOT_STARTED, Outcome
+from labrig.schedule.outcome import NOT_STARTED, Outcome
 
 
 def show_results(outcomes: Mapping[str, Outcome], *, interrupted: bool) -> None:
@@ -30,7 +30,7 @@ def show_results(outcomes: Mapping[str, Outcome], *, interrupted: bool) -> None:
 
 
 def _show_trouble(host: str, outcome: Outcome) -> None:
-    planned = [problem for problem in outcome.plan.problems if problem.needs_a_person] if outcome.plan else []
+    planned = [problem for problem in outcome.plan.problems if problem.needs_action] if outcome.plan else []
     if outcome.failure or outcome.left_out or outcome.rejected or planned:
         show_heading(host, outcome.status)
     if outcome.failure:

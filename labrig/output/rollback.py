@@ -8,22 +8,23 @@ from typing import Any
 
 from labrig.machine.installation import Generation
 from labrig.output import console, documents
-from labrig.plan.outcome import Outcome
 from labrig.plan.rollback import Rollback
+from labrig.schedule.outcome import Outcome
+from labrig.shared.requests import PointerMove
 
 
 def document(outcome: Outcome, rollback: Rollback | None) -> dict[str, Any]:
     return {
         "status": outcome.status,
         "changed": datetime.fromtimestamp(rollback.time, timezone.utc).isoformat() if rollback else None,
-        "moves": [move.names() for move in rollback.moves] if rollback else [],
+        "moves": [_names(move.by_name()) for move in rollback.moves] if rollback else [],
         "done": outcome.done,
         "live": outcome.plan.live if outcome.plan else [],
         "problems": documents.problems(outcome.problems),
     }
 
 
-def show_intentions(outcomes: Mapping[str, Outcome], rollbacks: Mapping[str, Rollback], *, stderr: bool) -> None:
+def show_plan(outcomes: Mapping[str, Outcome], rollbacks: Mapping[str, Rollback], *, stderr: bool) -> None:
     for host, outcome in outcomes.items():
         if rollback := rollbacks.get(host):
             summary = f"undo the change of {datetime.fromtimestamp(rollback.time).astimezone():%Y-%m-%d %H:%M}"
@@ -42,3 +43,7 @@ def _contents(generation: Generation | None) -> str:
         return "nothing"
     parts = [f"{name} {console.version_of(part)}" for name, part in generation.parts.items() if part["version"]]
     return f"{generation.name.rpartition('/')[2]} ({', '.join(parts)})"
+
+
+def _names(move: PointerMove) -> dict[str, str | None]:
+    return {"pointer": move.pointer, "from": move.live, "to": move.earlier}

@@ -10,7 +10,7 @@ from labrig.machine.installation import Generation, Installation, qualified
 from labrig.machine.model import Machine
 from labrig.output import documents
 from labrig.plan.model import HostPlan
-from labrig.plan.outcome import Outcome
+from labrig.schedule.outcome import Outcome
 
 
 def installation_of(outcome: Outcome, machine: Machine | None) -> Installation:

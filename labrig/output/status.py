@@ -14,7 +14,7 @@ from labrig.machine.model import Machine
 from labrig.output import console, documents
 from labrig.output.state import installation_of, state_of
 from labrig.plan.drift import drift_of
-from labrig.plan.outcome import Outcome
+from labrig.schedule.outcome import Outcome
 
 State = Mapping[str, Any]
 

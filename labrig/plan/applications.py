@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from labrig.catalogue import Catalogue
+from labrig.component.base import Application
+from labrig.component.loader import Tasks
 from labrig.inputs.settings import COMMAND_LINE, Settings
 from labrig.machine.installation import Installation
-from labrig.plan.kinds import Application
 from labrig.plan.stack import wanted_components
-from labrig.plan.tasks import Tasks
 
 
 def environments_of(settings: Settings, tasks: Tasks, catalogue: Catalogue) -> dict[str, Settings]:

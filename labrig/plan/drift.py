@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from labrig.component.gpus import Gpu, showing_only
 from labrig.errors import Problem
 from labrig.listing import first_few
 from labrig.machine.installation import Generation, Installation
-from labrig.plan.gpus import Gpu, showing_only
 from labrig.plan.model import HELD, HostPlan
 from labrig.work.steps import REBOOT
 

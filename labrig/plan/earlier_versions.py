@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from labrig.component.choices import Packages
 from labrig.inputs.lock import PACKAGES
-from labrig.plan.choices import Packages
 from labrig.plan.stack import Stack
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from labrig.component.choices import Choice
+from labrig.component.recipes import BinaryArchive, CMakeBuild, WheelBuild
 from labrig.credentials import redact_build_env, redact_values
-from labrig.plan.builds import Build
-from labrig.plan.checkouts import Checkout
-from labrig.plan.choices import Choice
-from labrig.plan.recipes import CMakeBuild, ReadyMade, WheelBuild
+from labrig.plan.builds.build import Build
+from labrig.shared.checkouts import Checkout
 
 
 def entry_of(choice: Choice, build: Build | None, build_env: Mapping[str, str]) -> dict[str, Any]:
@@ -27,7 +27,7 @@ def entry_of(choice: Choice, build: Build | None, build_env: Mapping[str, str]) 
     if isinstance(choice.install, Checkout):
         entry["variant"] = choice.install.launch.modes[0].name
         patches = (*choice.install.trees[0].patches, *patches)
-    if isinstance(choice.install, ReadyMade):
+    if isinstance(choice.install, BinaryArchive):
         entry["env"] = redact_values({**choice.install.runtime_env, **choice.install.program_env})
     entry["patches"] = [patch.name for patch in patches] or None
     return {name: value for name, value in entry.items() if value is not None}

@@ -6,13 +6,13 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from labrig.inputs.settings import DEFAULT_ENVIRONMENT
-from labrig.plan.builds import Build
-from labrig.plan.compiles import Compile
-from labrig.plan.context import Context
-from labrig.plan.costs import Size, size_of
+from labrig.component.context import Context
+from labrig.plan.builds.build import Build
+from labrig.plan.builds.compile import Compile
+from labrig.plan.builds.costs import Size, size_of
 from labrig.plan.model import Estimate, SlotPlan
 from labrig.plan.stack import Stack
+from labrig.shared.paths import DEFAULT_ENVIRONMENT
 from labrig.work.steps import Step
 
 

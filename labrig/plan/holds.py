@@ -7,16 +7,17 @@ from dataclasses import asdict
 from fnmatch import fnmatchcase
 from typing import Any
 
-from labrig.digest import key_of
+from labrig.component.choices import DriverChoice
+from labrig.component.context import Context
+from labrig.component.jobs import job
 from labrig.errors import Problem
-from labrig.inputs.patches import Patch
 from labrig.inputs.settings import MEANS, Settings
 from labrig.machine.installation import Installation
-from labrig.plan.choices import DriverChoice
-from labrig.plan.context import Context
-from labrig.plan.jobs import job
 from labrig.plan.model import HELD, EnvironmentPlan, HostPlan
-from labrig.work.sources import without_credentials
+from labrig.shared.digest import key_of
+from labrig.shared.requests import EndHold
+from labrig.shared.sources import without_credentials
+from labrig.shared.specs import Patch
 from labrig.work.steps import Step
 
 # Every user of the host can read the key, and could test guesses against it.
@@ -60,4 +61,4 @@ def hold_back(plan: HostPlan, installation: Installation) -> None:
 
 
 def release_step(context: Context, why: str) -> Step:
-    return Step("release", "End the hold", why, job(context, "release", {"kind": "release"}), removes=True)
+    return Step("release", "End the hold", why, job(context, "release", EndHold()), removes=True)

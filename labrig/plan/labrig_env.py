@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 
+from labrig.component.context import Context
+from labrig.component.jobs import job
 from labrig.errors import Problem
-from labrig.plan.context import Context
-from labrig.plan.jobs import job
 from labrig.plan.model import HostPlan
+from labrig.shared.requests import WriteLaunchers
 from labrig.systems import linux
 from labrig.work.steps import Remote, Step
 
@@ -21,7 +22,7 @@ def plan_labrig_env(plan: HostPlan, context: Context, wanted: Collection[tuple[s
     installation = context.installation
     staying = sorted(installation.live.keys() & wanted)
     if staying and not installation.labrig_env.intact:
-        write = job(context, "labrig-env", {"kind": "tidy", "environment": staying[0][0], "retire": []})
+        write = job(context, "labrig-env", WriteLaunchers(staying[0][0]))
         plan.steps.append(Step("labrig-env", "Write labrig-env", "it is missing or changed", write))
     if context.machine.account.administrator:
         (_add_to_path if context.machine.windows else _link)(plan, context)
@@ -36,10 +37,10 @@ def _link(plan: HostPlan, context: Context) -> None:
 
     if link and not link.endswith("/path/labrig-env"):
         message = f"{_LINK} is not labrig's, and is left alone"
-        plan.problems.append(Problem("labrig-env-taken", message, f"remove it, or run {command}", needs_a_person=False))
+        plan.problems.append(Problem("labrig-env-taken", message, f"remove it, or run {command}", needs_action=False))
     elif link.removesuffix("/path/labrig-env") in context.neighbours():
         message = f"{_LINK} stays with the other stack on this machine, {link}"
-        plan.problems.append(Problem("labrig-env-taken", message, f"run {command}", needs_a_person=False))
+        plan.problems.append(Problem("labrig-env-taken", message, f"run {command}", needs_action=False))
     elif link != command:
         plan.steps.append(_path_step(f"{_LINK} is to lead to it", run))
 
@@ -52,9 +53,7 @@ def _add_to_path(plan: HostPlan, context: Context) -> None:
 
     if "%" in folder or ";" in folder:
         message = f"{folder} cannot be on PATH, where Windows gives % and ; a meaning"
-        plan.problems.append(
-            Problem("labrig-env-off-path", message, "run labrig-env by its path", needs_a_person=False)
-        )
+        plan.problems.append(Problem("labrig-env-off-path", message, "run labrig-env by its path", needs_action=False))
     elif folder.lower() not in context.machine.account.path.lower().split(";"):
         plan.steps.append(_path_step(f"{folder} has nothing else in it", run))
 

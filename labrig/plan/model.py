@@ -6,12 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from labrig.component.bench import Bench
+from labrig.component.choices import DriverChoice
+from labrig.component.gpus import Gpu
 from labrig.errors import Problem
 from labrig.inputs.lock import Pin
-from labrig.plan.bench import Bench
-from labrig.plan.choices import DriverChoice
-from labrig.plan.gpus import Gpu
 from labrig.plan.stack import Stack
+from labrig.shared.requests import Part
 from labrig.work.steps import REBOOT, Step
 
 HELD = "held"
@@ -33,11 +34,15 @@ class SlotPlan:
     entries: dict[str, dict[str, str]] = field(default_factory=dict)
     pins: list[Pin] = field(default_factory=list)
 
-    def finish_with(self, step: Step, parts: Mapping[str, Mapping[str, Any]]) -> None:
+    @property
+    def kept(self) -> set[str]:
+        return {name for name, entry in self.entries.items() if entry["how"] == "keep"}
+
+    def finish_with(self, step: Step, parts: Mapping[str, Part]) -> None:
         """Add the step that makes the generation of these parts, after any compile that it needs."""
         self.generations.append(set(parts))
         if self.later_steps:
-            artefacts = tuple(part["artefact"] for part in parts.values() if "artefact" in part)
+            artefacts = tuple(part.artefact for part in parts.values() if part.artefact)
             self.later_steps.append(replace(step, awaits=artefacts))
         else:
             self.steps.append(step)
@@ -60,6 +65,7 @@ class EnvironmentPlan:
     components: dict[str, dict[str, Any]] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
     proved: list[str] = field(default_factory=list)
+    kept: set[str] = field(default_factory=set)
 
 
 @dataclass
@@ -92,8 +98,7 @@ class HostPlan:
 
     @property
     def waits(self) -> bool:
-        """Whether a task has put work off. It says so with a note whose code ends in `-waits` or `-pending`."""
-        return any(it.needs_a_person and it.code.endswith(("-waits", "-pending")) for it in self.problems)
+        return any(problem.postpones for problem in self.problems)
 
     def disturbs(self, step: Step) -> bool:
         """Whether the step is part of a change of driver, and so cannot be tried beside what works."""

@@ -8,32 +8,38 @@ from functools import partial
 from pathlib import Path
 
 from labrig.catalogue import Catalogue
+from labrig.component import gpus
+from labrig.component.choices import DriverChoice
+from labrig.component.context import Context, RunState
+from labrig.component.loader import Tasks
+from labrig.component.options import prefix_of
+from labrig.component.recipes import BinaryArchive, CMakeBuild, Recipe
+from labrig.component.validation import check_choice
 from labrig.errors import Problem, Refusal
 from labrig.inputs.lock import Lock
-from labrig.inputs.settings import DEFAULT_ENVIRONMENT, Settings
-from labrig.machine.installation import ADOPTED, RECORD_FORMAT, Installation
+from labrig.inputs.proxy import download_env
+from labrig.inputs.settings import Settings
+from labrig.machine.installation import Installation
 from labrig.machine.model import Machine
-from labrig.plan import adopted_torch, adoption, gpus, holds
+from labrig.plan import holds
 from labrig.plan.applications import environments_of, live_applications
-from labrig.plan.builds import builds_of
-from labrig.plan.compile_limits import PREBUILT_FAILED, within_limits
-from labrig.plan.context import Context, Stock
+from labrig.plan.builds.build import builds_of
+from labrig.plan.builds.limits import PREBUILT_FAILED, within_limits
 from labrig.plan.entries import entry_of
-from labrig.plan.environment import plan_environment
 from labrig.plan.estimate import Tally
 from labrig.plan.labrig_env import plan_labrig_env
 from labrig.plan.launchers import plan_launchers
 from labrig.plan.model import NO_DRIVER, EnvironmentPlan, HostPlan, SlotPlan
+from labrig.plan.packages import adopted_torch, adoption
+from labrig.plan.packages.environment import plan_environment
 from labrig.plan.programs import plan_program
-from labrig.plan.proxy import download_env
-from labrig.plan.recipes import CMakeBuild, ReadyMade, Recipe
-from labrig.plan.rules import prefix_of
 from labrig.plan.services import plan_services
 from labrig.plan.stack import Stack, choose_stack
-from labrig.plan.tasks import Tasks
-from labrig.plan.tools import in_one_step
+from labrig.prerequisites.tools import merge_tool_steps
+from labrig.shared.paths import ADOPTED, DEFAULT_ENVIRONMENT
+from labrig.shared.records import RECORD_FORMAT, Record
+from labrig.shared.sources import Source, SourceRequest
 from labrig.systems import system_of
-from labrig.work.sources import Source, SourceRequest
 from labrig.work.steps import Step
 
 # A component that is skipped for one of these reasons could be had, so a person should hear of it.
@@ -58,11 +64,11 @@ class Planner:
             return settings  # `plan` meets the same refusal, and reports it
 
     def plan(
-        self, machine: Machine, settings: Settings, sources: Mapping[SourceRequest, Source], stock: Stock
+        self, machine: Machine, settings: Settings, sources: Mapping[SourceRequest, Source], run_state: RunState
     ) -> HostPlan:
         plan = HostPlan(f"{machine.release}, {machine.cpus} CPUs, {machine.ram_mb / 1024:.0f} GB")
         try:
-            context = self._fit_hardware(plan, machine, settings, stock)
+            context = self._fit_hardware(plan, machine, settings, run_state)
             plan.applications = live_applications(context.installation)
             if holds.is_held(context.installation, settings):
                 holds.hold_back(plan, context.installation)
@@ -85,7 +91,7 @@ class Planner:
             _list_applications(plan, [stack.name for stack in stacks if stack.name in self.tasks.applications])
             plan_labrig_env(plan, context, wanted)
             later = _compiles_together([step for _, slot in slots for step in slot.later_steps])
-            plan.steps += in_one_step(context, later, plan.steps)
+            plan.steps += merge_tool_steps(context, later, plan.steps)
             plan_launchers(plan, context, wanted)
             adoption.plan_releases(plan, context, self.tasks)
             for stack in stacks:
@@ -94,7 +100,7 @@ class Planner:
             plan_services(plan, context)
             if context.installation.hold:  # or it would return with the settings that it was made under
                 plan.steps.append(holds.release_step(context, "the settings have changed since the rollback"))
-            plan.steps = adoption.put_last(_once_each(plan.steps))
+            plan.steps = sorted(_once_each(plan.steps), key=lambda step: step.runs_last)
             plan.worker_python, plan.estimate = worker_python(context, stacks), tally.estimate(context, plan.steps)
             _check_owner(plan, context, has_stack=bool(wanted or context.installation.live))
             _check_root(plan, context)
@@ -106,13 +112,13 @@ class Planner:
             plan.problems.insert(0, refusal.problem)
         return plan
 
-    def _fit_hardware(self, plan: HostPlan, machine: Machine, settings: Settings, stock: Stock) -> Context:
+    def _fit_hardware(self, plan: HostPlan, machine: Machine, settings: Settings, run_state: RunState) -> Context:
         system = system_of(machine, self.catalogue)
         plan.gpus = gpus.identify(machine, settings, self.catalogue)
         plan.gpus = gpus.select(plan.gpus, settings)
         gpus.check_supported(plan.gpus, settings)
         used = tuple(gpu for gpu in plan.gpus if gpu.used)
-        context = Context(machine, system, self.catalogue, settings, self.site, used, NO_DRIVER, stock)
+        context = Context(machine, system, self.catalogue, settings, self.site, used, NO_DRIVER, run_state)
         plan.root, plan.live = context.root, context.installation.summary()
         if not system.is_absolute(context.root):
             message = f"install_root is {settings['install_root']}, which is no folder on {machine.release}"
@@ -120,7 +126,9 @@ class Planner:
         check_formats(context.installation)
         if used:
             drivers = self.tasks.drivers
-            plan.driver = drivers.get(f"{system.kind}_{context.vendor}", drivers[context.vendor]).choose(context)
+            task = drivers.get(f"{system.kind}_{context.vendor}", drivers[context.vendor])
+            plan.driver = task.choose(context)
+            check_choice(task.name, plan.driver, DriverChoice, context)
             plan.steps += plan.driver.steps
             plan.problems += plan.driver.notes
         return replace(context, driver=plan.driver)
@@ -147,7 +155,7 @@ class Planner:
         plan_packages = adoption.plan_adoption if context.adopted else plan_environment
         slots = list(filter(None, [plan_packages(stack, builds, env, self.tasks, self.lock)]))
         for name, recipe in stack.recipes.items():
-            if isinstance(recipe, (CMakeBuild, ReadyMade)):
+            if isinstance(recipe, (CMakeBuild, BinaryArchive)):
                 slots.append(plan_program(stack, name, recipe, builds[name], env))
 
         entries = {
@@ -158,11 +166,13 @@ class Planner:
             entries[name] = {"how": "skip", "why": problem.message}
             if problem.code in _WORTH_REPORTING:
                 plan.problems.append(Problem("left-out", f"{name} is left out: {problem.message}", problem.remedy))
+        kept = {name for name, choice in stack.chosen.items() if choice.how == "keep"}
         for slot in slots:
             prefix = "" if stack.name == DEFAULT_ENVIRONMENT else f"{stack.name}: "
             for steps in (slot.steps, slot.later_steps):
                 steps[:] = [replace(step, name=prefix + step.name, environments=(stack.name,)) for step in steps]
             plan.pins += slot.pins
+            kept |= slot.kept
             for name in slot.entries.keys() & entries.keys():
                 entries[name] |= slot.entries[name]
                 if source := stack.live_parts.get(name, {}).get("source"):
@@ -171,7 +181,7 @@ class Planner:
             entries[name] = dict(_REMOVED)
         proved = [name for name, choice in stack.chosen.items() if choice.proof and name in self.tasks.components]
         # `labrig verify` has no way to act as an install's owner.
-        plan.environments[stack.name] = EnvironmentPlan(entries, env, [] if context.adopted else proved)
+        plan.environments[stack.name] = EnvironmentPlan(entries, env, [] if context.adopted else proved, kept)
         tally.add_environment(stack, builds, slots)
         return slots
 
@@ -200,8 +210,10 @@ def _once_each(steps: Sequence[Step]) -> list[Step]:
 
 
 def check_formats(installation: Installation) -> None:
-    records = {it.name: it.record for it in (*installation.live.values(), *installation.stored.values())}
-    records |= {f"its state of {name}": ledger.record for name, ledger in installation.ledgers.items()}
+    records: dict[str, Record] = {
+        it.name: it.record for it in (*installation.live.values(), *installation.stored.values())
+    }
+    records |= {f"its state of {name}": ledger.record for name, ledger in installation.state_files.items()}
     records |= {"its hold": installation.hold, "its history": installation.history, "its owner": installation.owner}
     for name, record in records.items():
         if record.get("format", 0) > RECORD_FORMAT:
@@ -220,9 +232,9 @@ def worker_python(context: Context, stacks: Sequence[Stack] = ()) -> str | None:
 def _check_owner(plan: HostPlan, context: Context, *, has_stack: bool) -> None:
     """The root's record is written before anything else goes into the root."""
     system, root = context.system, context.root
-    if not (claimant := context.stock.claimant) or context.machine.account.is_onlooker:
+    if not (claimant := context.run_state.claimant) or context.machine.account.is_read_only:
         return
-    if not plan.steps and claimant.is_a_visitor(context.installation):
+    if not plan.steps and claimant.is_unidentified(context.installation):
         plan.pins = []  # or its lock would make it pass for a clone next time
         return
     claimant.check(system, root)
@@ -230,7 +242,7 @@ def _check_owner(plan: HostPlan, context: Context, *, has_stack: bool) -> None:
     plan.problems += claimant.former_roots(system, root)
     may_write = context.installation.writable or context.machine.account.administrator
     if has_stack and may_write and (step := claimant.recording_step(system, root)):
-        before, keys = [*plan.driver.steps, *system.groundwork(root)], [it.key for it in plan.steps]
+        before, keys = [*plan.driver.steps, *system.setup_steps(root)], [it.key for it in plan.steps]
         plan.steps.insert(max((keys.index(it.key) + 1 for it in before if it.key in keys), default=0), step)
 
 

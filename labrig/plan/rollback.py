@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
+from labrig.component.context import Context
+from labrig.component.jobs import job
 from labrig.errors import Refusal
 from labrig.machine.installation import Generation, Installation
-from labrig.plan.context import Context
 from labrig.plan.holds import settings_key
-from labrig.plan.jobs import job
+from labrig.shared.records import RECORD_FORMAT, Change, HoldRecord, Signature
+from labrig.shared.requests import PointerMove, RollBack
 from labrig.work.steps import Step
 
-_HOLD_FORMAT = 1
 # Where no history says which switches were one run's, those this close together are taken to be.
 _ONE_RUN_SECONDS = 3600
 _BY_SETTINGS = "put the earlier settings and labrig.lock back, and deploy"
-
-Change = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -29,9 +27,8 @@ class Move:
     live: Generation | None
     earlier: Generation | None
 
-    def names(self) -> dict[str, str | None]:
-        live, earlier = (it.name if it else None for it in (self.live, self.earlier))
-        return {"pointer": self.pointer, "from": live, "to": earlier}
+    def by_name(self) -> PointerMove:
+        return PointerMove(self.pointer, *(side.name if side else None for side in (self.live, self.earlier)))
 
 
 @dataclass(frozen=True)
@@ -42,19 +39,15 @@ class Rollback:
     time: int
     changes_left: int
 
-    def step(self, context: Context, signature: Mapping[str, str]) -> Step:
-        request = {
-            "kind": "rollback",
-            "moves": [move.names() for move in self.moves],
-            "changes_left": self.changes_left,
-            "hold": {"format": _HOLD_FORMAT, "settings": settings_key(context.settings), **signature},
-        }
+    def step(self, context: Context, signature: Signature) -> Step:
+        hold: HoldRecord = {"format": RECORD_FORMAT, "settings": settings_key(context.settings), **signature}
+        request = RollBack(tuple(move.by_name() for move in self.moves), self.changes_left, hold)
         return Step("rollback", "Roll back", "it was asked for", job(context, "rollback", request))
 
 
 def plan_rollback(installation: Installation) -> Rollback:
     live = {"/".join(place): generation for place, generation in installation.live.items()}
-    changes: list[Change] = installation.history.get("changes", [])
+    changes = installation.history.get("changes", [])
     for number, change in reversed(list(enumerate([_unrecorded_change(installation), *changes], start=-1))):
         # A rollback that was cut short has moved some already.
         before = {it: name for it, name in change["before"].items() if name != (live[it].name if it in live else None)}

@@ -5,20 +5,22 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
-from labrig.digest import key_of
+from labrig.component.choices import Service
+from labrig.component.context import Context
+from labrig.component.jobs import job
 from labrig.errors import Refusal
 from labrig.listing import first_few
 from labrig.machine.services import ServiceState, services_in
-from labrig.plan import reboots
-from labrig.plan.choices import Service
-from labrig.plan.context import Context
-from labrig.plan.jobs import job
 from labrig.plan.model import HostPlan
+from labrig.plan.parts import proof_record
 from labrig.plan.stack import Stack
+from labrig.prerequisites import reboots
+from labrig.shared.digest import key_of
+from labrig.shared.records import ServiceDefinition
+from labrig.shared.requests import RetireService, StartService
 from labrig.work.steps import Remote, Step
 
 
@@ -32,7 +34,7 @@ class Wanted:
     def key(self) -> str:
         """A newer labrig's proof calls for no restart."""
         it = self.service
-        secrets = _veiled(json.dumps(dict(it.secrets), sort_keys=True)) if it.secrets else None
+        secrets = _slow_hash(json.dumps(dict(it.secrets), sort_keys=True)) if it.secrets else None
         return key_of(
             self.environment, it.command, it.arguments, it.env, it.writable, it.inputs, secrets, *it.address_flags
         )
@@ -63,7 +65,7 @@ def plan_services(plan: HostPlan, context: Context) -> None:
         has_clients = name in present and present[name].has_clients
         # Starting one cuts nobody off, so it needs no maintenance window. It would take a job's VRAM, though.
         if (has_clients or context.machine.drivers.gpu_jobs) and (reason := reboots.why_wait(context)):
-            plan.problems.append(reboots.waiting(f"the change to {name}", "service", reason))
+            plan.problems.append(reboots.wait_note(f"the change to {name}", "service", reason))
         else:
             plan.steps.append(step)
 
@@ -72,7 +74,7 @@ def _steps(
     plan: HostPlan, context: Context, wanted: Mapping[str, Wanted], present: Mapping[str, ServiceState]
 ) -> Iterator[tuple[str, Step]]:
     for name in sorted(present.keys() - wanted.keys()):
-        retire = job(context, f"retire-{name}", {"kind": "retire-service", "name": name})
+        retire = job(context, f"retire-{name}", RetireService(name))
         title = f"Remove the service {name}"
         yield name, Step(f"retire-{name}", title, "it is no longer asked for", retire, removes=True)
     for name, own in wanted.items():
@@ -88,7 +90,7 @@ def _why_start(plan: HostPlan, context: Context, wanted: Wanted, state: ServiceS
     if state.key != wanted.key:
         return "its settings have changed"
     live = {generation.name for generation in context.installation.live.values()}
-    is_kept = plan.environments[wanted.environment].components[wanted.component]["how"] == "keep"
+    is_kept = wanted.component in plan.environments[wanted.environment].kept
     if state.generation and not (state.generation in live and is_kept):
         return f"it runs {state.generation}, and {wanted.component} has moved on"
     if state.damage:
@@ -100,14 +102,16 @@ def _why_start(plan: HostPlan, context: Context, wanted: Wanted, state: ServiceS
 
 def _start(context: Context, wanted: Wanted, title: str, why: str) -> Step:
     service = wanted.service
-    definition: dict[str, Any] = asdict(service) | {"environment": wanted.environment, "component": wanted.component}
-    definition |= {"key": wanted.key, "writable": (context.data(service.name), *service.writable)}
-    definition["address"] = astuple(service.address.from_within) if service.address else None
-    if service.address and service.address_flags:
-        definition["kept_address"] = astuple(service.address)
-    definition["proof"]["runs"] = [{"gpu": None, "arch": None, "env": {}}]
+    definition = ServiceDefinition(name=service.name, key=wanted.key, command=service.command)
+    definition |= {"environment": wanted.environment, "component": wanted.component, "arguments": service.arguments}
+    definition |= {"env": service.env, "secrets": service.secrets, "proof": proof_record(service.proof, ())}
+    definition |= {"writable": (context.data(service.name), *service.writable), "address_flags": service.address_flags}
+    if service.address:
+        definition["address"] = service.address.from_within.host, service.address.port
+        if service.address_flags:
+            definition["kept_address"] = service.address.host, service.address.port
     name = f"service-{service.name}-{wanted.key}"
-    ensure = job(context, name, {"kind": "service", "name": service.name, "service": definition})
+    ensure = job(context, name, StartService(definition))
 
     def run(remote: Remote) -> None:
         context.system.add_service_account(remote, service.name)
@@ -117,6 +121,6 @@ def _start(context: Context, wanted: Wanted, title: str, why: str) -> Step:
 
 
 @cache
-def _veiled(secrets: str) -> str:
+def _slow_hash(secrets: str) -> str:
     """Every user of the host can read the key, so a guess at what is behind it must be slow."""
     return hashlib.pbkdf2_hmac("sha256", secrets.encode(), b"labrig service", 200_000).hex()

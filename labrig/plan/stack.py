@@ -7,18 +7,20 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from labrig.component.base import Component, Prerequisite
+from labrig.component.choices import Choice, Runtime
+from labrig.component.context import Context
+from labrig.component.loader import Tasks
+from labrig.component.overrides import with_overrides
+from labrig.component.recipes import Recipe
+from labrig.component.validation import check_choice
 from labrig.errors import Problem, Refusal, Unsuitable
 from labrig.inputs.lock import SOURCE, Lock, Pin
 from labrig.inputs.settings import Settings
-from labrig.plan.choices import Choice, Runtime
-from labrig.plan.context import Context
-from labrig.plan.kinds import Component, Foundation
-from labrig.plan.recipes import Recipe
-from labrig.plan.tasks import Tasks
-from labrig.plan.wishes import with_wishes
-from labrig.url_tokens import masked
+from labrig.shared.records import PartRecord
+from labrig.shared.sources import Source, SourceRequest
+from labrig.shared.url_tokens import masked
 from labrig.versions import minor
-from labrig.work.sources import Source, SourceRequest
 
 
 @dataclass
@@ -52,7 +54,7 @@ class Stack:
         return {"system": self.context.system.name, "python": minor(self.python_version)}
 
     @property
-    def live_parts(self) -> dict[str, Mapping[str, Any]]:
+    def live_parts(self) -> dict[str, PartRecord]:
         installation = self.context.installation
         generations = list(installation.generations_of(self.name).values())
         if self.context.adopted and self.name in installation.adoptions:
@@ -100,14 +102,14 @@ def choose_stack(
             _skip_or_refuse(task, stack, refusal)
 
     if stack.chosen or settings["python_packages"]:
-        for foundation in reversed(list(tasks.foundations.values())):
-            _ask(foundation, stack, None)
-    order = [*tasks.foundations, *tasks.components]
+        for prerequisite in reversed(list(tasks.prerequisites.values())):
+            _ask(prerequisite, stack, None)
+    order = [*tasks.prerequisites, *tasks.components]
     stack.chosen = {name: stack.chosen[name] for name in order if name in stack.chosen}
     return stack
 
 
-def _ask(task: Component | Foundation, stack: Stack, source: Source | None) -> None:
+def _ask(task: Component | Prerequisite, stack: Stack, source: Source | None) -> None:
     context, lock = stack.context, stack.lock
     asked: dict[str, Any] = {"system": context.system.kind, "targets": context.targets or ["cpu"]}
     asked |= {name: context.settings[name] for name in task.pinned_by if context.settings[name] not in ("auto", None)}
@@ -126,7 +128,8 @@ def _ask(task: Component | Foundation, stack: Stack, source: Source | None) -> N
     own = replace(own, environment=stack.name, pins=pins, live_pin=live_pin, source=source)
     own = replace(own, live_part=live if live_pin.get("version") else {})
     choice = task.choose(own)
-    choice = stack.chosen[task.name] = with_wishes(choice, own) if isinstance(task, Component) else choice
+    check_choice(task.name, choice, Choice, own)
+    choice = stack.chosen[task.name] = with_overrides(choice, own) if isinstance(task, Component) else choice
     if choice.pin:
         stack.pins[task.name] = Pin(task.name, asked, choice.pin)
 

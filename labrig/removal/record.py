@@ -12,7 +12,7 @@ from labrig.removal.model import Item, Removal
 from labrig.systems.recording import plain_name
 
 FORMAT = 1
-UNDONE = ("hold", "file", "render-member", "account", "path", "setting")
+UNDONE = ("hold", "unit", "file", "render-member", "account", "path", "setting")
 
 _DRIVER = re.compile(r".*(nvidia|amdgpu|firmware|dkms|akmod)|cuda-drivers|libcuda1|linux-headers|kernel-devel")
 _DRIVER_ITSELF = re.compile(r"(?!.*(pinning|firmware)).*(nvidia|amdgpu-dkms|cuda-drivers)")
@@ -47,7 +47,7 @@ def serves_driver(package: str) -> bool:
     return bool(_DRIVER.match(plain_name(package)))
 
 
-class Record:
+class Additions:
     def __init__(self, lines: Sequence[str]) -> None:
         self._entries = [line.partition(" ")[::2] for line in lines if line]
         if unknown := [number for number in self.names("format") if number != str(FORMAT)]:

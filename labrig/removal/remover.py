@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from labrig.errors import Deferred, HostError
 from labrig.machine.services import services_in
 from labrig.removal.model import Item, Removal
-from labrig.removal.record import UNDONE, Packages, Record, serves_driver
+from labrig.removal.record import UNDONE, Additions, Packages, serves_driver
 from labrig.removal.root import FOLDERS, HOLD, MARK, Contents
 from labrig.systems import System, linux
 from labrig.systems.recording import plain_name
@@ -50,15 +50,15 @@ class Remover:
         if more := [item.name for item in removal.remove if item not in confirmed.remove]:
             raise HostError("the host has changed since the list was made, and nothing was removed", more)
         if services := removal.going("service"):
-            self.remote.say(f"stopping {', '.join(services)}")
+            self.remote.report(f"stopping {', '.join(services)}")
             self._run("undo", "service", *services)
         if removal.paths:
-            self.remote.say(f"clearing {self.root}")
+            self.remote.report(f"clearing {self.root}")
             self._run("clear_root", self.root, *removal.paths)
         self._undo(removal, "hold")
         wants_reboot = False
         if packages := removal.going("package"):
-            self.remote.say(f"removing {', '.join(packages)}")
+            self.remote.report(f"removing {', '.join(packages)}")
             wants_reboot = "@reboot" in self._run("packages", "remove", *packages)
         for kind in UNDONE:
             if kind != "hold":
@@ -103,7 +103,7 @@ class Remover:
         return any((state := services_in(it).get(service)) and state.key and not state.damage for it in others)
 
     def _sort_system(self, removal: Removal, found: dict[str, list[str]]) -> None:
-        record, machine = Record(found["record"]), self.system.machine
+        record, machine = Additions(found["record"]), self.system.machine
         if other := self._other_shared_root():
             why = f"{other} is labrig's too; remove that with --data install_root={other}"
             removal.keep.append(Item("system", "all that is outside the root", why))

@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from labrig.digest import key_of
 from labrig.machine.installation import Generation
 from labrig.machine.model import Machine
 from labrig.output.records import own_folder
+from labrig.shared.digest import key_of
 
 _FOLDER = "damage"
 

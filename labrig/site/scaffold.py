@@ -4,12 +4,12 @@ import json
 import textwrap
 from pathlib import Path
 
+from labrig.component.loader import load_tasks
 from labrig.errors import InputError
 from labrig.inputs import site_ids
+from labrig.inputs.inventory.sources import SITE_FILE, YAML_SUFFIXES
 from labrig.inputs.schema import settings_schema
 from labrig.inputs.settings import PREFIX, PREFIX_ONLY
-from labrig.inputs.sources import SITE_FILE, YAML_SUFFIXES
-from labrig.plan.tasks import load_tasks
 from labrig.resources import FILES
 
 _OF_ANSIBLE = ("ansible.cfg", "roles", "playbooks", "site.yml", "hosts", "hosts.ini", "hosts.yml", "inventories")

@@ -7,24 +7,25 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from labrig.catalogue import Catalogue
+from labrig.component.loader import load_tasks
 from labrig.doctor.rules import rules_of
 from labrig.errors import InputError, Origin
-from labrig.inputs import bounds, limit, sources, spelling
+from labrig.inputs import bounds, spelling
 from labrig.inputs.ansible_config import AnsibleConfig
 from labrig.inputs.connection import RULES as CONNECTION_RULES
 from labrig.inputs.connection import Connection, connection_of, misspelt
-from labrig.inputs.inventory import Group, Inventory
+from labrig.inputs.inventory import limit, sources
+from labrig.inputs.inventory.model import Group, Inventory
 from labrig.inputs.lock import Lock
 from labrig.inputs.maintenance import window_of
-from labrig.inputs.remarks import Warnings
 from labrig.inputs.schema import settings_schema
 from labrig.inputs.settings import COMMAND_LINE, PREFIX, Settings, SettingsReader
 from labrig.inputs.site_ids import SiteIds
 from labrig.inputs.values import Text, Variable, Variables
 from labrig.inputs.vault import Vault
-from labrig.plan.tasks import load_tasks
-from labrig.plan.waves import Policy
-from labrig.site.policy import policy_of
+from labrig.inputs.warnings import Warnings
+from labrig.schedule.policy import policy_of
+from labrig.schedule.waves import Policy
 
 _NOT_FOR_DETECTED_HOSTS = ("ansible_", "gpu_", f"{PREFIX}gpu_")
 _SHARED_INVENTORY = "if that variable is another tool's, `labrig_prefix_only: true` makes labrig ignore bare names"

@@ -9,10 +9,10 @@ from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING
 
-from labrig.credentials import login_of, without_login
 from labrig.errors import HostError
+from labrig.shared.logins import login_of, without_login
 from labrig.systems.base import PackageManager, Repository, no_headers
-from labrig.systems.linux import record, shell, trust_key, write_file
+from labrig.systems.linux import operations, record, shell, trust_key, write_file
 from labrig.systems.recording import forget, plain_name, recording
 
 if TYPE_CHECKING:
@@ -35,7 +35,10 @@ class Apt(PackageManager):
     def install(self, remote: Remote, packages: Sequence[str]) -> None:
         self._get_ready(remote)
         with _recording(remote, packages), _despite_others(remote, packages):
-            _patiently(remote, partial(remote.operation, "apt.packages", packages=list(packages), no_recommends=True))
+            _patiently(
+                remote,
+                partial(remote.operation, operations().apt.packages, packages=list(packages), no_recommends=True),
+            )
 
     def swap_in(self, remote: Remote, packages: Sequence[str]) -> None:
         self._get_ready(remote)
@@ -82,7 +85,7 @@ class Apt(PackageManager):
             only_this = (f"-oDir::Etc::SourceList={path}", "-oDir::Etc::SourceParts=-", "--no-list-cleanup")
             _apt_get(remote, "update", "--error-on=any", *only_this)
         except HostError:
-            remote.operation("files.file", path=path, present=False)  # it would fail every later update
+            remote.operation(operations().files.file, path=path, present=False)  # it would fail every later update
             raise
 
     def prepare(self, remote: Remote, preparation: str) -> None:
@@ -110,7 +113,9 @@ class Apt(PackageManager):
             return True
         if not (may_upgrade and offered):
             raise no_headers(kernel)
-        remote.say(f"no repository has the headers of kernel {kernel}; installing the current kernel and its headers")
+        remote.report(
+            f"no repository has the headers of kernel {kernel}; installing the current kernel and its headers"
+        )
         self.swap_in(remote, [*offered, *(name.replace("headers", "image") for name in offered)])
         return False
 
@@ -127,14 +132,14 @@ class Apt(PackageManager):
             _mend(remote)
         except HostError as error:
             # What is about to be installed may replace the very package that is broken.
-            remote.say(f"an earlier install could not be completed: {' '.join(error.evidence[-1:])}")
+            remote.report(f"an earlier install could not be completed: {' '.join(error.evidence[-1:])}")
 
     def refresh(self, remote: Remote) -> None:
         try:
-            _patiently(remote, partial(remote.operation, "apt.update"))
+            _patiently(remote, partial(remote.operation, operations().apt.update))
         except HostError as error:
             # One dead third-party repository fails the update, and rarely matters to the install.
-            remote.say(f"apt-get update failed; trying the lists that are there: {' '.join(error.evidence[-1:])}")
+            remote.report(f"apt-get update failed; trying the lists that are there: {' '.join(error.evidence[-1:])}")
 
 
 def _mend(remote: Remote) -> None:
@@ -154,7 +159,7 @@ def _patiently(remote: Remote, action: Callable[[], object]) -> None:
         except HostError as error:
             if not (locked := _LOCKED.search("\n".join(error.evidence))) or waited >= _PATIENCE_SECONDS:
                 raise
-            remote.say(f"waiting for apt: {locked[0]}")
+            remote.report(f"waiting for apt: {locked[0]}")
             shell(remote, "sleep", str(_PAUSE_SECONDS))
 
 

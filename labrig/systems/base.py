@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from labrig.catalogue import Catalogue, Row
-from labrig.digest import key_of
 from labrig.errors import HostError, Problem
 from labrig.inputs.settings import Settings
-from labrig.machine.model import Machine, Toolkit
-from labrig.machine.windows import Toolset
+from labrig.machine.model import Machine
+from labrig.shared.digest import key_of
+from labrig.shared.specs import Toolkit, Toolset
 
 if TYPE_CHECKING:
     from labrig.work.steps import Remote, Step
@@ -123,7 +123,7 @@ class System(ABC):
     def add_service_account(self, remote: Remote, service: str) -> None: ...
 
     @abstractmethod
-    def groundwork(self, root: str) -> Iterator[Step]:
+    def setup_steps(self, root: str) -> Iterator[Step]:
         """What must be done, once, before anything is installed in `root`."""
 
     @abstractmethod

@@ -7,10 +7,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from labrig.credentials import login_of, without_login
 from labrig.errors import HostError
+from labrig.shared.logins import login_of, without_login
 from labrig.systems.base import PackageManager, Repository, no_headers
-from labrig.systems.linux import record, shell, trust_key, write_file
+from labrig.systems.linux import operations, record, shell, trust_key, write_file
 from labrig.systems.recording import forget, plain_name, recording
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Dnf(PackageManager):
 
     def install(self, remote: Remote, packages: Sequence[str]) -> None:
         def attempt(*options: str) -> None:
-            remote.operation("dnf.packages", packages=list(packages), extra_install_args=" ".join(options))
+            remote.operation(operations().dnf.packages, packages=list(packages), extra_install_args=" ".join(options))
 
         with recording(remote, packages):
             _with_crb_if_needed(remote, attempt)
@@ -83,7 +83,7 @@ class Dnf(PackageManager):
         try:
             shell(remote, *_DNF, "makecache", "--refresh", f"--repo={','.join(names)}")
         except HostError:
-            remote.operation("files.file", path=path, present=False)  # it would fail every later install
+            remote.operation(operations().files.file, path=path, present=False)  # it would fail every later install
             raise
 
     def prepare(self, remote: Remote, preparation: str) -> None:
@@ -112,7 +112,9 @@ class Dnf(PackageManager):
             return True
         if not may_upgrade:
             raise no_headers(kernel)
-        remote.say(f"no repository has the headers of kernel {kernel}; installing the current kernel and its headers")
+        remote.report(
+            f"no repository has the headers of kernel {kernel}; installing the current kernel and its headers"
+        )
         installed = map(plain_name, remote.script("linux/packages.sh", "list").split())
         if kernel_packages := sorted(set(filter(_KERNEL_PACKAGE.fullmatch, installed))):
             shell(remote, *_DNF, "upgrade", *kernel_packages)
@@ -128,14 +130,14 @@ class Dnf(PackageManager):
         url = row["url"].format(release=".".join(built_for.groups()) if built_for else release.version)
         settings = ("gpgcheck=1", "includepkgs=kernel-devel*")
         options = (f"--repofrompath=labrig-vault,{url}", *(f"--setopt=labrig-vault.{it}" for it in settings))
-        remote.say(f"looking for the headers of kernel {kernel} in {without_login(url)}")
+        remote.report(f"looking for the headers of kernel {kernel} in {without_login(url)}")
         try:
             with recording(remote, packages):
                 shell(remote, *_DNF, *options, "install", *packages)
         except HostError as error:
             if type(error) is not HostError:  # the connection was lost
                 raise
-            remote.say(str(error))
+            remote.report(str(error))
             return False
         return True
 
@@ -164,5 +166,5 @@ def _with_crb_if_needed(remote: Remote, install: Callable[..., None]) -> None:
     except HostError:
         if not (builder := remote.script("linux/packages.sh", "builder").strip()):
             raise
-        remote.say(f"trying again with the {builder} repository")
+        remote.report(f"trying again with the {builder} repository")
         install(f"--enablerepo={builder}")

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import importlib
 import io
 import posixpath
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import Any
 
 from labrig.errors import HostError
-from labrig.machine.model import Toolkit
+from labrig.shared.specs import Toolkit
 from labrig.systems.base import PackageManager, Repository, System
 from labrig.work.steps import Remote, Step
 
@@ -56,7 +58,7 @@ class Linux(System):
     def download_python(self, remote: Remote, uv: str, version: str, folder: str) -> None:
         remote.script("linux/get_python.sh", uv, version, folder)
 
-    def groundwork(self, root: str) -> Iterator[Step]:
+    def setup_steps(self, root: str) -> Iterator[Step]:
         if installation := self.machine.installations.get(root):
             installation.check_guarded(root)
         if self.machine.account.administrator and self.packages and UNFINISHED_INSTALL in self.machine.files:
@@ -86,10 +88,21 @@ class Linux(System):
         return {"CMAKE_CUDA_COMPILER" if toolkit.kind == "cuda" else "CMAKE_HIP_COMPILER": toolkit.compiler}
 
 
+def operations() -> Any:
+    """Return `pyinfra.operations`. Only a step that runs imports pyinfra, so that planning stays quick and pure."""
+    return importlib.import_module("pyinfra.operations")
+
+
 def _add_account(remote: Remote, name: str, comment: str) -> None:
     account = {"shell": "/usr/sbin/nologin", "home": "/nonexistent", "comment": comment}
-    remote.operation("server.user", user=name, system=True, ensure_home=False, **account)
+    remote.operation(operations().server.user, user=name, system=True, ensure_home=False, **account)
     record(remote, "account", name)
+
+
+def hash_command(path: str) -> str:
+    """Return the command that prints a file's SHA-256. Only a file that the account cannot read needs sudo."""
+    file = shlex.quote(path)
+    return f"{{ sha256sum <{file} || {{ [ -e {file} ] && sudo -n sha256sum -- {file}; }}; }} 2>/dev/null | cut -c 1-64"
 
 
 def exports(env: Mapping[str, str]) -> str:
@@ -101,13 +114,13 @@ def record(remote: Remote, kind: str, *names: str) -> None:
 
 
 def shell(remote: Remote, *words: str) -> None:
-    remote.operation("server.shell", commands=[shlex.join(words)])
+    remote.operation(operations().server.shell, commands=[shlex.join(words)])
 
 
 def write_file(remote: Remote, path: str, text: str, mode: str = "644", heading: str = _HEADING) -> None:
     if mode != "644":  # or anyone could open it before it gets its mode
         shell(remote, "install", "-D", "-m", mode, "/dev/null", path)
-    remote.operation("files.put", src=io.StringIO(heading + text), dest=path, mode=mode)
+    remote.operation(operations().files.put, src=io.StringIO(heading + text), dest=path, mode=mode)
     record(remote, "file", path)
 
 

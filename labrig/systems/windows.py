@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PureWindowsPath
 
 from labrig.errors import Problem
-from labrig.machine.model import Toolkit
-from labrig.machine.windows import Toolset, WindowsState
+from labrig.machine.windows import WindowsState
+from labrig.shared.specs import Toolkit, Toolset
 from labrig.systems.base import System
 from labrig.versions import numbers, within
 from labrig.work.steps import Remote, Step
@@ -73,7 +73,7 @@ class Windows(System):
     def download_python(self, remote: Remote, uv: str, version: str, folder: str) -> None:
         remote.script("windows/get_python.ps1", uv, version, folder)
 
-    def groundwork(self, root: str) -> Iterator[Step]:
+    def setup_steps(self, root: str) -> Iterator[Step]:
         if not self.machine.account.administrator:
             return
         installation = self.machine.installations.get(root)
@@ -100,7 +100,7 @@ class Windows(System):
             )
         if self.state.update_awaits_reboot:
             message = "Windows is waiting for a reboot, and installers may refuse to run before it"
-            yield Problem("windows-update-pending", message, "reboot the host", needs_a_person=False)
+            yield Problem("windows-update-pending", message, "reboot the host", needs_action=False)
 
     def lacks(self, tools: Iterable[str]) -> list[str]:
         tools = list(tools)

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from labrig.credentials import redact
 from labrig.errors import ExitCode, InputError
+from labrig.inputs.proxy import controller_env, proxy_env
 from labrig.inputs.schema import suggestion
 from labrig.output import console, documents
-from labrig.plan.proxy import controller_env, proxy_env
 from labrig.site.site import Site
 from labrig.upstream.answers import Finding, Question, Status
 from labrig.upstream.rows import questions_of

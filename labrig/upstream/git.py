@@ -6,8 +6,8 @@ import re
 import tempfile
 from dataclasses import dataclass
 
-from labrig.apply.resolving import git
 from labrig.errors import HostError
+from labrig.fetch.resolving import git
 from labrig.upstream.answers import CouldNotAsk, Missing, Question
 
 _IS_MISSING = re.compile(r"not our ref|repository .*not found|does not appear to be a git repository", re.IGNORECASE)

@@ -18,7 +18,7 @@ from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name, parse_sdist_filename, parse_wheel_filename
 from packaging.version import Version
 
-from labrig.locking.downloads import name_in
+from labrig.shared.sources import name_in
 from labrig.upstream import web
 from labrig.upstream.answers import CouldNotAsk, Different, Missing, Note, Question
 from labrig.versions import numbers

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from labrig.catalogue import Catalogue, Row
+from labrig.component.loader import Tasks
+from labrig.component.options import prefix_of
 from labrig.errors import InputError
-from labrig.plan.rules import prefix_of
-from labrig.plan.tasks import Tasks
 from labrig.upstream import prebuilt  # noqa: F401  (it adds its tables to ASKERS)
 from labrig.upstream.answers import Question
 from labrig.upstream.git import Commit, Tag

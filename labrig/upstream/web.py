@@ -15,7 +15,7 @@ from functools import wraps
 from http import HTTPStatus
 from typing import NamedTuple, TypeVar
 
-from labrig.credentials import login_of, without_login
+from labrig.shared.logins import login_of, without_login
 from labrig.upstream.answers import CouldNotAsk, Missing, Question
 
 T = TypeVar("T")

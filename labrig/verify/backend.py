@@ -6,8 +6,8 @@ from pyinfra.api import Host
 from testinfra.backend.base import BaseBackend, CommandResult
 from testinfra.host import Host as TestinfraHost
 
-from labrig.apply import link
-from labrig.apply.powershell import Answer
+from labrig.transport import channel
+from labrig.transport.powershell import Answer
 
 _STATUS = "@@status "
 
@@ -22,7 +22,7 @@ class PyinfraBackend(BaseBackend):  # type: ignore[misc]
 
     def run(self, command: str, *args: str, **kwargs: Any) -> CommandResult:
         command = self.get_command(command, *args)
-        if link.is_windows(self._pyinfra):
+        if channel.is_windows(self._pyinfra):
             _, answer = self._pyinfra.run_shell_command(command)
             assert isinstance(answer, Answer)
             return self.result(answer.status, command.encode(), answer.stdout, answer.stderr)

@@ -49,7 +49,7 @@ def verification(request: pytest.FixtureRequest) -> Verification:
 
 def test_host_matches_its_plan(verification: Verification, name: str) -> None:
     own = verification.hosts[name]
-    problems = [problem.message for problem in (*own.outcome.problems, *own.drift) if problem.needs_a_person]
+    problems = [problem.message for problem in (*own.outcome.problems, *own.drift) if problem.needs_action]
     assert not problems, "\n".join(problems)
 
 

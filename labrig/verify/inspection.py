@@ -11,12 +11,13 @@ from typing import Any
 
 from pyinfra.api import Host
 
-from labrig.apply import link, parcels
 from labrig.errors import HostError
+from labrig.fetch.worker_zip import worker_zip
 from labrig.machine.installation import Generation
 from labrig.output import console
 from labrig.site import findings
 from labrig.systems import System
+from labrig.transport import channel
 
 # The account may be unable to write in the root, so the kit comes on standard input and lasts for one command.
 _RUN_KIT = (
@@ -50,9 +51,9 @@ class Inspection:
     def _run(self, command: str, *arguments: str) -> list[dict[str, Any]]:
         folder = self.system.path(self.root, "generations", self.generation.name)
         words = (self.generation.record["worker_python"], "-ISB", "-c", _RUN_KIT, command, folder, *arguments)
-        kit = base64.b64encode(parcels.kit(self.site)).decode()
+        kit = base64.b64encode(worker_zip(self.site)).decode()
         try:
-            succeeded, answer, output = link.run(self.connection, self.system.command(*words), _stdin=kit)
+            succeeded, answer, output = channel.run(self.connection, self.system.command(*words), _stdin=kit)
         except HostError as error:
             succeeded, output = False, [str(error)]
         if not succeeded:

@@ -11,19 +11,19 @@ import gevent
 from pyinfra.api import Host as Connection
 from testinfra.host import Host
 
-from labrig.apply import link
 from labrig.apply.fleet import Fleet
-from labrig.apply.link import CONNECTION_ERRORS
 from labrig.errors import ExitCode, HostError, Problem
-from labrig.inputs.settings import DEFAULT_ENVIRONMENT
 from labrig.machine.installation import Generation, Installation
 from labrig.machine.services import services_in
-from labrig.plan.environment import EXTRAS
-from labrig.plan.imports import imports_proof
-from labrig.plan.outcome import Outcome
+from labrig.plan.packages.environment import EXTRAS
+from labrig.plan.packages.imports import imports_proof
 from labrig.plan.services import Wanted, wanted_services
+from labrig.schedule.outcome import Outcome
+from labrig.shared.paths import DEFAULT_ENVIRONMENT
 from labrig.site.site import Site
 from labrig.systems import System, system_of
+from labrig.transport import channel
+from labrig.transport.channel import CONNECTION_ERRORS
 from labrig.verify.backend import testinfra_host
 from labrig.verify.inspection import Inspection
 
@@ -101,7 +101,7 @@ class HostVerification:
 class Verification:
     def __init__(self, site: Site, hosts: Sequence[str]) -> None:
         fleet = self._fleet = Fleet(site, hosts, prefer_what_is_installed=True)
-        connected = fleet.connect_and_survey()
+        connected = fleet.connect_and_plan()
         self.hosts = {name: HostVerification(fleet.outcomes[name], testinfra_host(connected[name])) for name in hosts}
         self._proofs: dict[str, gevent.Greenlet] = {}
         for name, own in self.hosts.items():
@@ -193,7 +193,9 @@ def _prove_service(own: HostVerification, connection: Connection, name: str) -> 
     kit = own.system.path(own.root, "services", name, "kit.zip")
     command = own.system.command(state.record["python"], "-ISB", kit, "prove-service", own.root, name)
     try:
-        succeeded, answer, output = link.run(connection, command, _stdin=json.dumps(own.services[name].service.secrets))
+        succeeded, answer, output = channel.run(
+            connection, command, _stdin=json.dumps(own.services[name].service.secrets)
+        )
     except HostError as error:
         succeeded, output = False, [str(error)]
     if not succeeded:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 from labrig.inputs.settings import Settings
-from labrig.work.sources import Source, Wheel
+from labrig.shared.llama_cpp import CachedFile, CacheModel
+from labrig.shared.requests import JobSettings, Request
+from labrig.shared.sources import Source, Wheel
 
 REBOOT = "reboot"
 """The key of the step that reboots."""
@@ -17,11 +19,11 @@ REBOOT = "reboot"
 class Remote(Protocol):
     """A host, during a deploy. Everything runs with administrator rights where labrig has them."""
 
-    say: Callable[[str], None]
+    report: Callable[[str], None]
     """Tell the person at the controller how the step is going."""
 
-    def operation(self, name: str, /, **arguments: Any) -> None:
-        """Run one of pyinfra's operations, such as `apt.packages`."""
+    def operation(self, operation: Callable[..., object], /, **arguments: Any) -> None:
+        """Run any pyinfra operation, such as `files.put`, at once. `arguments` can have pyinfra's global arguments."""
 
     def script(self, name: str, *arguments: str) -> str:
         """Run a script from `files/`, and return what it printed."""
@@ -29,11 +31,11 @@ class Remote(Protocol):
     def send_source(self, source: Source, path: str) -> None:
         """Copy a source that is on the controller to the host, as one archive."""
 
-    def send_the_rest(self, local: Path, path: str) -> None:
+    def resume_upload(self, local: Path, path: str) -> None:
         """Add to a file on the host what it lacks of one on the controller. If there is no such file, do nothing."""
 
-    def errand(self, module: str, request: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
-        """Run a module of the worker on the controller, once for all hosts, and return its answer."""
+    def cache_model(self, request: CacheModel, settings: Settings) -> list[CachedFile]:
+        """Get a model's files onto the controller, once for all hosts."""
 
     def send_folder(self, local: Path, path: str) -> None:
         """Make a folder on the host the same as one on the controller."""
@@ -44,7 +46,7 @@ class Remote(Protocol):
     def reboot(self) -> None:
         """Return once the host answers with a new boot id."""
 
-    def job(self, name: str, request: Mapping[str, Any]) -> None:
+    def job(self, name: str, settings: JobSettings, request: Request) -> None:
         """Have the worker do a job. It outlives the connection, and a job of the same name is rejoined."""
 
 
@@ -63,6 +65,7 @@ class Step:
     `downloads`: it gets a file from outside, unless the wheelhouse has it. No bundle knows which.
     `environments`: it serves only these. If it fails, the host's other environments still get their steps.
     `removes`: it takes something away, which must stay as long as its replacement has failed.
+    `runs_last`: it can stop the host, and must hold up no other step.
     """
 
     key: str
@@ -80,3 +83,4 @@ class Step:
     installs: str | None = None
     environments: tuple[str, ...] = ()
     removes: bool = False
+    runs_last: bool = False

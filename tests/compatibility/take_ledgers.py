@@ -15,7 +15,7 @@ from unittest import mock
 
 from labrig.errors import ExitCode
 from labrig.output import records
-from labrig.plan.outcome import Outcome
+from labrig.schedule.outcome import Outcome
 from tests.compatibility.stored import HERE, add_tasks_with_ledgers
 from tests.compatibility.take_samples import keep
 from tests.hosts import images

@@ -35,7 +35,7 @@ print(*(step.key for step in plan_described(Site(pathlib.Path.cwd()), pathlib.Pa
 """
 
 
-def stock(index, vendor):
+def run_state(index, vendor):
     download(index.folder / "uv", f"uv=={Catalogue.load(HERE).rows('uv')[0]['version']}")
     publish(index, "app 1.0", "triton-windows 3.8.0.post29")
     for build in ("cpu", "cu126", "cu130"):
@@ -53,7 +53,7 @@ def main(name, scripts):
         serving(Path(folder, "vendor")) as vendor,
         Host(images.image(images.WITH_TOOLS)) as host,
     ):
-        stock(index, vendor)
+        run_state(index, vendor)
         (root := Path(folder, "site")).mkdir()
         site = SiteFolder(root, Path(scripts))
         site.run("labrig", "init", ".")

@@ -7,9 +7,9 @@ import shutil
 import pytest
 import yaml
 
+from labrig.component.context import RunState
 from labrig.machine.parse import parse_probe
 from labrig.machine.services import services_in
-from labrig.plan.context import Stock
 from labrig.plan.model import bench_of
 from labrig.plan.planner import Planner
 from labrig.site.site import Site
@@ -17,7 +17,8 @@ from tests.compatibility.stored import LEDGERS, add_tasks_with_ledgers, probed
 from tests.sites import SiteFolder
 from tests.unit.llama import Radeon
 from tests.unit.probes import probe_output
-from worker import in_place, ledger, services, system
+from worker import services, state_files, system
+from worker.adoption import in_place
 
 LEDGER_NAMES = ("adopted-sketch", "llama-bench", "llama-findings", "model-tiny", "service-echo")
 GENERATED = [80, 75]
@@ -38,7 +39,7 @@ def planned(folder, sections, *data):
     add_tasks_with_ledgers(folder.root)
     site = Site(folder.root, data=data)
     planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
-    return planner.plan(parse_probe(probe_output(sections)), site.settings("ws"), {}, Stock())
+    return planner.plan(parse_probe(probe_output(sections)), site.settings("ws"), {}, RunState())
 
 
 def steps(plan):
@@ -65,8 +66,12 @@ def test_measurements_are_read(root, tmp_path, monkeypatch):
 
     # As if they had been asked of this build.
     for name in ("llama-findings", "llama-bench"):
-        asked = {key: value for key, value in ledger.read(radeon.root, name).items() if key in ("asked", "generation")}
-        (radeon.root / f"state/{name}.json").write_text(json.dumps(ledger.read(root, name) | asked))
+        asked = {
+            key: value
+            for key, value in state_files.read(radeon.root, name, dict).items()
+            if key in ("asked", "generation")
+        }
+        (radeon.root / f"state/{name}.json").write_text(json.dumps(state_files.read(root, name, dict) | asked))
 
     measurements = bench_of(radeon.plan()).measurements
     assert [(it.passed, it.rates["generation"].mean) for it in measurements] == [(True, it) for it in GENERATED]

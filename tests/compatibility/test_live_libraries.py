@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from labrig.apply.described import describe
+from labrig.component.context import RunState
 from labrig.machine.installation import Generation, Installation
-from labrig.plan.context import Stock
 from labrig.plan.planner import Planner
 from labrig.site.site import Site
 from tests.compatibility.stored import HERE
@@ -35,7 +35,7 @@ def plan_of(tmp_path, name, has_lock=True, without=(), **changes):
     live = {("default", slot): Generation(f"default/{slot}-1", record, {}) for slot, record in records.items()}
     root = "C:\\labrig" if machine.windows else "/opt/labrig"
     machine = replace(machine, installations={root: Installation(live=live)})
-    return Planner(site.root, site.catalogue, site.tasks, site.lock).plan(machine, settings, {}, Stock())
+    return Planner(site.root, site.catalogue, site.tasks, site.lock).plan(machine, settings, {}, RunState())
 
 
 @pytest.mark.parametrize("has_lock", [True, False])

@@ -5,23 +5,24 @@ import json
 import pytest
 import yaml
 
-from labrig.apply.build_cache import BuildCache
-from labrig.apply.resolving import Resolver
+from labrig.component.context import RunState
+from labrig.fetch.build_cache import BuildCache
+from labrig.fetch.resolving import Resolver
 from labrig.inputs.manifest import Manifest
 from labrig.machine.parse import parse_probe
 from labrig.output.status import status_of
-from labrig.plan.context import Stock
-from labrig.plan.outcome import Outcome
 from labrig.plan.planner import Planner
 from labrig.plan.rollback import plan_rollback
-from labrig.removal.record import Record
+from labrig.removal.record import Additions
+from labrig.schedule.outcome import Outcome
 from labrig.site.site import Site
 from labrig_env.personal import Personal
 from labrig_env.stack import Stack
 from tests.compatibility.stored import SAMPLES, probed
 from tests.unit.probes import probe_output
-from worker import artefacts, holds
-from worker.history import History
+from worker.build import artefacts
+from worker.generations import leases
+from worker.generations.history import History
 
 
 def samples_with(pattern):
@@ -33,8 +34,10 @@ def samples_with(pattern):
 def planned(folder, sections, *data):
     site, machine = Site(folder.root, data=data), parse_probe(probe_output(sections))
     settings = site.settings("ws")
-    sources, stock = Resolver(site, network=False).sources(settings), Stock(BuildCache.of(site.root, settings))
-    return Planner(site.root, site.catalogue, site.tasks, site.lock).plan(machine, settings, sources, stock), machine
+    sources, run_state = Resolver(site, network=False).sources(settings), RunState(BuildCache.of(site.root, settings))
+    return Planner(site.root, site.catalogue, site.tasks, site.lock).plan(
+        machine, settings, sources, run_state
+    ), machine
 
 
 def hows(plan):
@@ -50,7 +53,7 @@ def test_a_lock_is_written_again_as_it_was(folder):
     lock = Site(folder.root).lock
     before = lock.path.read_text()
     lock.rewrite(lock.pins)
-    assert lock.path.read_text() == before
+    assert lock.path.read_text() == before.replace("format: 1\n", "format: 2\n")
 
 
 @samples_with("host/opt/labrig/generations/*")
@@ -86,7 +89,7 @@ def test_a_stored_build_unpacks(root, tmp_path):
 
 @samples_with("host/var/lib/labrig/added")
 def test_the_record_of_what_was_added(sample):
-    assert Record((sample / "host/var/lib/labrig/added").read_text().splitlines()).names("account") == ["labrig"]
+    assert Additions((sample / "host/var/lib/labrig/added").read_text().splitlines()).names("account") == ["labrig"]
 
 
 @samples_with("host/opt/labrig/live/.hold.json")
@@ -104,7 +107,7 @@ def test_generations_from_before_there_was_a_history_can_be_gone_back_to(sample)
 @samples_with("host/home/student/mine")
 def test_a_personal_environment_and_its_hold(sample, root):
     personal = Personal.open(Stack(root), root.parent.parent / "home/student/mine")
-    (hold,) = holds.all_of(root)
+    (hold,) = leases.all_of(root)
     assert (hold.generation, hold.marker.name) == (personal.record["generation"], personal.marker.name)
     assert Stack(root).generation(hold.generation).record["key"] == personal.record["key"]
     (seen,) = parse_probe(probe_output(probed(sample))).installations["/opt/labrig"].labrig_env.holds

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from labrig.apply.resolving import Resolver
+from labrig.fetch.resolving import Resolver
 from labrig.inputs.lock import PACKAGES, merged
 from labrig.locking.environments import Environment
-from labrig.locking.targets import Planning, Survey
+from labrig.locking.targets import TargetPlanner, Targets
 from labrig.machine.installation import Generation, Installation
 from labrig.site.site import Site
 from tests.compatibility.stored import HERE, probed
@@ -46,15 +46,18 @@ def test_a_changed_setting_still_replaces_the_generation(folder, sample):
 def test_the_lock_and_the_key_of_each_kind_of_machine_hold(folder, sample, name):
     path = folder.write("ws.yml", MACHINES[name] | {"vars": {"stack": ["torch", "triton"]}})
     site = Site(folder.root)
-    (target,) = Survey.of_described(site, [path]).targets
-    planning = Planning(site, site.lock, Resolver(site, network=False))
+    (target,) = Targets.of_described(site, [path]).targets
+    planning = TargetPlanner(site, site.lock, Resolver(site, network=False))
     (stack,) = planning.plan(target).stacks
     environment = Environment(site, stack)
     (entry,) = (pin for pin in site.lock.pins if pin.answers(PACKAGES, environment.asked))
     assert environment.locked["torchvision"] == ("0.28.0" if name == "radeon" else "0.29.2")
 
     versions = {part: (release.split() or [None])[0] for part, release in entry.asked["parts"].items()}
-    parts = {part: about | {"version": versions[part]} for part, about in environment.parts.items()}
+    parts = {
+        part: {"version": versions[part], "variant": about.variant, "pin": about.pin, "asked": about.asked}
+        for part, about in environment.parts.items()
+    }
     key = json.loads((sample / "keys.json").read_text())[name]
     live = Generation("default/python-1", {"key": key, "parts": parts, "packages": entry.chosen, "files": {}}, {})
     installed = {stack.context.root: Installation(live={("default", "python"): live})}

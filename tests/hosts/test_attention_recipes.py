@@ -10,7 +10,7 @@ from labrig.catalogue import Catalogue
 from tests.hosts import images
 from tests.hosts.fake_hardware import RTX_3090, RX_6800, add_cuda_library, add_running_driver, kfd_tree, pci_tree
 from tests.sites import SCRIPTS
-from worker import gpu_code
+from worker.build import gpu_code
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("attention")]
 

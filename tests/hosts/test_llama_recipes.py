@@ -10,7 +10,7 @@ import pytest
 from tests.hosts import images
 from tests.hosts.fake_hardware import RTX_3090, RX_6800, add_running_driver, kfd_tree, pci_tree
 from tests.hosts.nspawn import wait_until
-from worker import gpu_code
+from worker.build import gpu_code
 
 pytestmark = pytest.mark.slow
 

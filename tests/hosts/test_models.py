@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from labrig.apply.parcels import Piece
+from labrig.fetch.archives import Chunk
 from tests.hub import REPO, Hub, model, sha256
 from tests.locking.proxy import PASSWORD, behind, proxying
 
@@ -84,7 +84,7 @@ def test_a_host_fetches_locks_and_keeps_models(site, host, hub, declare):
 def test_two_hosts_cause_one_fetch(site, boot, hub, declare):
     hosts = {"one": boot(), "two": boot(f"--tmpfs={MODELS}:size=100m")}
     site.hosts(**{name: host.variables() for name, host in hosts.items()})
-    content = model("large", kilobytes=(Piece.BYTES >> 10) + 100)
+    content = model("large", kilobytes=(Chunk.BYTES >> 10) + 100)
     hub.commit({"large.gguf": content})
     declare({"repo": REPO, "file": "large.gguf"}, llama_cpp_models_via="controller", rollout_canary="none")
 

@@ -25,3 +25,27 @@ def test_the_example_goes_live_only_if_its_proof_passes(site, host):
     assert "may be 0.05 at most" in said
     assert host.live("python") == live
     assert host.run(VERSION, "student") == version != "1.15.1"
+
+
+def test_a_task_with_a_file_and_a_unit_converges_shows_drift_and_is_removed(site, host):
+    shutil.copytree(REPOSITORY / "examples/own-task", site.root, dirs_exist_ok=True)
+    site.hosts(ws=host.variables())
+    site.settings(stack=["scratch"])
+    unit = "/etc/systemd/system/scratch.service"
+
+    site.deploy()
+
+    assert host.run("systemctl is-active scratch; stat -c %a /scratch").split() == ["active", "1777"]
+    assert site.json("plan")["ws"]["status"] == "ok"
+    original = host.run(f"cat {unit}")
+    for change in (f"echo '# edited' >>{unit}", "systemctl stop scratch", "systemctl disable scratch"):
+        host.run(change)
+        (drift,) = site.json("status", expect=3)["ws"]["drift"]
+        assert "scratch.service" in drift["message"]
+        site.deploy()
+    assert host.run(f"cat {unit}") == original
+
+    site.run("labrig", "remove", "-y")
+
+    assert not host.succeeds(f"ls {unit} || ls /etc/systemd/system/*.wants/scratch.service")
+    assert not host.succeeds("systemctl is-active scratch || systemctl cat scratch")

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from labrig.apply import parcels
 from labrig.catalogue import Catalogue
+from labrig.fetch import archives
 from tests.hosts import images
 from tests.hosts.helpers import prove
 from tests.hosts.nspawn import Host
@@ -35,7 +35,7 @@ def torch_host():
         # The proofs follow links into the cache, and the next deploy takes it back since its owner has changed.
         host.run("chown root /opt/labrig/cache/uv && chmod 755 /opt/labrig/cache/uv")
         host.run(f"{FOLDER}/bin/python -c 'import torch, torch._inductor'")
-        host.run(f"useradd --system labrig; cat >{FOLDER}/kit.zip", stdin=parcels.kit(REPOSITORY))
+        host.run(f"useradd --system labrig; cat >{FOLDER}/kit.zip", stdin=archives.worker_zip(REPOSITORY))
         yield host
 
 

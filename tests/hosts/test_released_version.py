@@ -9,6 +9,10 @@ from tests.hosts.helpers import compiles, write_wheel
 from tests.sites import REPOSITORY, SiteFolder
 
 RELEASE = "8a777e4"
+CONNECTORS = """[pyinfra.connectors]
+labrig-ssh = labrig.apply.connectors:SshConnector
+labrig-local = labrig.apply.connectors:LocalConnector
+"""
 WHEEL = "careless-1.0-py3-none-any.whl"
 VERSION = "/opt/labrig/bin/python -c 'import humanize; print(humanize.__version__)'"
 
@@ -21,6 +25,10 @@ def released(site, host, tmp_path):
         pytest.skip("this checkout lacks the release's commit")
     (tree := tmp_path / "release").mkdir()
     subprocess.run(["tar", "-x", "-C", tree], input=archive.stdout, check=True)
+    # pyinfra finds labrig's connectors through the metadata of the first labrig on the path.
+    (tree / "labrig-0.dist-info").mkdir()
+    (tree / "labrig-0.dist-info/METADATA").write_text("Metadata-Version: 2.1\nName: labrig\nVersion: 0\n")
+    (tree / "labrig-0.dist-info/entry_points.txt").write_text(CONNECTORS)
     shutil.copytree(REPOSITORY / "tests/compatibility/small_site", site.root, dirs_exist_ok=True)
     site.hosts(ws=host.variables())
     site = SiteFolder(site.root)

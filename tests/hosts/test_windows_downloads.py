@@ -24,7 +24,7 @@ def test_an_installer_is_resumed_and_a_missing_one_is_asked_for_once(pc):
 
 
 def test_windows_builds_the_chain_of_an_unknown_server_and_the_server_stays_untrusted(pc, tmp_path):
-    pc.put(r"C:\rig\certificates.py", (REPOSITORY / "files/worker/certificates.py").read_text())
+    pc.put(r"C:\rig\certificates.py", (REPOSITORY / "labrig/shared/certificates.py").read_text())
     with https_server(tmp_path) as (url, asked, _):
         program = f"""
 import ctypes, urllib.request, certificates

@@ -6,8 +6,8 @@ import random
 
 import pytest
 
-from labrig.apply import internals, link, powershell
 from labrig.systems.windows import Windows, quote
+from labrig.transport import channel, internals, powershell
 from tests.hosts.images import KEY
 from tests.hosts.wine import PWSH, WindowsHost
 
@@ -43,7 +43,7 @@ def test_any_words_and_input_reach_a_program_intact(connect):
     words = ["", "-x", "a\\", *("".join(chance.choices(LETTERS, k=chance.randint(1, 12))) for _ in range(300))]
     text = LETTERS * 20_000
 
-    _, said, _ = link.run(connect(), Windows.command(None, *ECHO, *words), _stdin=text)
+    _, said, _ = channel.run(connect(), Windows.command(None, *ECHO, *words), _stdin=text)
 
     assert json.loads(said) == [text, *words]
 
@@ -82,7 +82,7 @@ def test_a_script_that_fails_stops_and_says_why(connect, script, status, said):
 
 def test_a_shell_that_runs_nothing_and_exits_with_0_is_an_error(connect):
     """Wine's powershell.exe is just that."""
-    succeeded, _, said = link.run(connect(labrig_shell_executable=None), "'hello'")
+    succeeded, _, said = channel.run(connect(labrig_shell_executable=None), "'hello'")
     assert not succeeded
     assert said[-1] == "Error: powershell.exe ran nothing, and ended with status 0"
 
@@ -94,40 +94,40 @@ def test_half_a_script_is_not_run(pc):
 
 
 def test_a_silent_host_is_given_up(connect):
-    with pytest.raises(link.Unreachable, match="stopped answering"):
-        link.run(connect(), "Start-Sleep 60", _timeout=1)
+    with pytest.raises(channel.Unreachable, match="stopped answering"):
+        channel.run(connect(), "Start-Sleep 60", _timeout=1)
 
 
 def test_files_go_both_ways(connect):
     host, path, content = connect(), "C:\\users\\it's é $x %OS% & 漢.bin", bytes(range(256)) * 999
 
-    link.upload(host, io.BytesIO(content), path)
+    channel.upload(host, io.BytesIO(content), path)
 
-    assert link.run(host, f"[IO.File]::ReadAllBytes({quote(path)}).Length")[1] == str(len(content))
-    assert link.read(host, path) == content.decode("utf-8", "replace").strip()
+    assert channel.run(host, f"[IO.File]::ReadAllBytes({quote(path)}).Length")[1] == str(len(content))
+    assert channel.read(host, path) == content.decode("utf-8", "replace").strip()
 
 
 def test_the_inventory_outranks_the_servers_banner(connect):
-    assert link.is_windows(connect())
-    assert not link.is_windows(connect(labrig_shell_type="sh"))
+    assert channel.is_windows(connect())
+    assert not channel.is_windows(connect(labrig_shell_type="sh"))
 
 
 def test_enrolling(pc):
     key, keys = KEY.with_suffix(".pub").read_text().strip(), "/C:/ProgramData/ssh/administrators_authorized_keys"
     pc.put(r"C:\rig\enrol.ps1", (powershell.FILES / "windows/enrol.ps1").read_text())
 
-    def enrol(arguments):
+    def assign_wave(arguments):
         stand_ins = r"Import-Module Z:\rig\modules\Enrolment\Enrolment.psm1"
         return pc.attempt_powershell(rf"{stand_ins}; C:\rig\enrol.ps1 {arguments}")
 
-    assert "private key" in enrol(quote(KEY.read_text())).output
+    assert "private key" in assign_wave(quote(KEY.read_text())).output
     pc.run("touch /tmp/needs-restart")
-    assert enrol(quote(key)).status == 3010
-    assert enrol(f"{quote(key)} -From 192.0.2.0/24").status == 0
+    assert assign_wave(quote(key)).status == 3010
+    assert assign_wave(f"{quote(key)} -From 192.0.2.0/24").status == 0
     # As PowerShell's own `>` would have written it.
     pc.run(f"iconv -t UTF-16 {keys} >/tmp/keys; cat /tmp/keys >{keys}; chmod 666 {keys}")
     for again in (key, "ssh-ed25519 AAAAB other"):
-        assert enrol(quote(again)).status == 0
+        assert assign_wave(quote(again)).status == 0
 
     assert pc.run(f"cat {keys}") == f"{key}\r\nssh-ed25519 AAAAB other"
     assert pc.run(f"stat -c %A {keys}")[-2] == "-"  # of the rights, Wine keeps little more than who may write

@@ -1,10 +1,10 @@
 """Probe output for a machine, made from the lines in which it differs from a plain one."""
 
+from labrig.component.context import RunState
 from labrig.machine.parse import parse_probe
 from labrig.output.documents import plan_of
-from labrig.plan.context import Stock
-from labrig.plan.outcome import Outcome
 from labrig.plan.planner import Planner
+from labrig.schedule.outcome import Outcome
 from labrig.site.site import Site
 
 PLAIN = {
@@ -27,4 +27,4 @@ def plan_probed(root, sections, settings=None, now=None):
     site = Site(root, data=[f"{name}={value}" for name, value in (settings or {}).items()])
     machine, planner = parse_probe(probe_output(sections)), Planner(root, site.catalogue, site.tasks, site.lock)
     own = planner.detect(machine, lambda detected: site.settings("ws", detected, {}))
-    return plan_of(Outcome(planner.plan(machine, own, {}, Stock(now=now))))
+    return plan_of(Outcome(planner.plan(machine, own, {}, RunState(now=now))))

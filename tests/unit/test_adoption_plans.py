@@ -5,10 +5,11 @@ from dataclasses import replace
 import pytest
 
 from labrig.apply.described import describe
-from labrig.apply.resolving import Resolver
+from labrig.component.context import RunState
+from labrig.fetch.resolving import Resolver
 from labrig.machine.adoptable import Adoptable
-from labrig.machine.installation import Installation, Ledger
-from labrig.plan.context import Stock
+from labrig.machine.installation import Installation
+from labrig.machine.state_files import StateFile
 from labrig.plan.planner import Planner
 from labrig.site.site import Site
 
@@ -33,11 +34,13 @@ def portable(folder):
         if proved:
             parts = {"torch": dict(zip(("version", "variant"), proved, strict=True), pin={}, asked=None, proof=None)}
             record = {"key": "earlier", "places": {"path": PATH}, "parts": parts, "files": {}}
-            installation = Installation(exists=True, writable=True, ledgers={"adopted-comfyui": Ledger(record, {})})
+            installation = Installation(
+                exists=True, writable=True, state_files={"adopted-comfyui": StateFile(record, {})}
+            )
             machine = replace(machine, installations={"C:\\labrig": installation})
         planner = Planner(site.root, site.catalogue, site.tasks, site.lock.draft(locked))
         sources = Resolver(site, network=False)
-        return planner.plan(replace(machine, described=False, adoptable=seen), own, sources.sources(own), Stock())
+        return planner.plan(replace(machine, described=False, adoptable=seen), own, sources.sources(own), RunState())
 
     return plan
 

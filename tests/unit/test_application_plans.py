@@ -3,12 +3,12 @@
 import pytest
 
 from labrig.apply.described import plan_described
+from labrig.component.loader import load_tasks
 from labrig.errors import InputError
 from labrig.output.documents import plan_of
-from labrig.plan.tasks import load_tasks
+from labrig.shared import requirements
 from labrig.site.site import Site
 from tests.sites import REPOSITORY
-from worker import requirements
 
 GTX_1080, RTX_4090, H200, RTX_5090 = "10de:1b80", "10de:2684", "10de:2335", "10de:2b85"
 RX_6700, RX_7900, RX_9070 = "1002:73df", "1002:744c", "1002:7550"

@@ -5,10 +5,10 @@ import tarfile
 
 import pytest
 
-from labrig.apply.build_cache import BuildCache
 from labrig.errors import HostError
-from worker import artefacts
-from worker.job import JobError
+from labrig.fetch.build_cache import BuildCache
+from labrig.shared.errors import JobError
+from worker.build import artefacts
 
 KILOBYTE = 2**-20
 

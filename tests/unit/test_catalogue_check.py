@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from labrig.catalogue import Catalogue
-from labrig.plan.tasks import load_tasks
+from labrig.component.loader import load_tasks
 from labrig.upstream import web
 from labrig.upstream.answers import Finding
 from labrig.upstream.git import Commit, Tag

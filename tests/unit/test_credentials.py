@@ -2,13 +2,13 @@ import json
 
 import pytest
 
-from labrig.apply import processes
 from labrig.credentials import redact, to_hide_in
 from labrig.errors import InputError
 from labrig.inputs.lock import Lock
 from labrig.plan.holds import settings_key
+from labrig.shared.url_tokens import masked
 from labrig.site.site import Site
-from labrig.url_tokens import masked
+from labrig.transport import processes
 from tests.sites import SiteFolder
 from worker import logs
 
@@ -41,7 +41,7 @@ def test_a_password_that_looks_like_a_template_is_not_quoted(tmp_path, name):
 @pytest.mark.parametrize("command", ["yes", "cat /dev/zero >&2"])
 def test_a_command_that_prints_without_end_is_given_up(command):
     with pytest.raises(processes.TooMuchOutput):
-        processes.run_here(command, (), lambda _: None)
+        processes.run_locally(command, (), lambda _: None)
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from labrig.errors import HostError
-from labrig.locking import downloads as controller
+from labrig.fetch import downloads as controller
+from labrig.shared import certificates, downloads
+from labrig.shared.downloads import Download, NotFound, Refused, WrongHash
+from labrig.shared.errors import JobError
 from tests.hub import Hub, model, sha256
-from worker import certificates, downloads
-from worker.downloads import Download, NotFound, Refused, WrongHash
-from worker.job import JobError
 
 ONE, OTHER = model("one"), model("other")
 
@@ -133,12 +133,13 @@ def test_the_controller_resumes_and_tells_a_missing_file_from_a_refusal(hub, tmp
     assert controller.download(f"{hub.store}/plain/file", tmp_path / "file", None, {}) == sha256(ONE)
     assert hub.transfers() == [None, "bytes=60000-"]
 
-    with pytest.raises(controller.NotFound):
+    with pytest.raises(HostError) as missing:
         controller.download(f"{hub.store}/plain/absent", tmp_path / "absent", None, {})
     hub.refusals = [(401, {})]
     with pytest.raises(HostError) as failure:
         controller.download(f"{hub.store}/plain/file", tmp_path / "refused", None, {})
-    assert not isinstance(failure.value, controller.NotFound)
+    assert "404" in missing.value.evidence[0]
+    assert "401" in failure.value.evidence[0]
 
 
 @contextmanager

@@ -7,11 +7,11 @@ from dataclasses import replace
 import pytest
 
 from labrig.catalogue import Catalogue, cards
+from labrig.component.context import RunState
 from labrig.machine.described import described_machine
 from labrig.output.documents import plan_of
-from labrig.plan.context import Stock
-from labrig.plan.outcome import Outcome
 from labrig.plan.planner import Planner
+from labrig.schedule.outcome import Outcome
 from labrig.site.site import Site
 from tests.sites import REPOSITORY
 from tests.unit.rules import check_plan
@@ -32,7 +32,7 @@ def outcome(folder):
     def outcome(system, pci, driver=None, torch="auto"):
         machine = described_machine({"os": system, "pci": pci, "driver": driver}, site.catalogue)
         settings = replace(defaults, values=defaults.values | {"torch_version": torch})
-        planned = plan_of(Outcome(planner.plan(machine, settings, {}, Stock())))
+        planned = plan_of(Outcome(planner.plan(machine, settings, {}, RunState())))
         try:
             if planned["status"] == "refused":
                 assert all(planned["problems"][0].values())

@@ -2,28 +2,35 @@
 
 import io
 import os
+import sys
 import tarfile
 import threading
 import zipfile
+from dataclasses import replace
 
 import pytest
-from uv import find_uv_bin
 
+from labrig.shared import downloads, git
+from labrig.shared.digest import sha256_of
+from labrig.shared.downloads import NotFound
+from labrig.shared.errors import JobError
+from labrig.shared.files import read_json, write_json
+from labrig.shared.logins import with_login_of
+from labrig.shared.requests import DownloadWheel, to_message
+from labrig.shared.sources import Source
 from tests.hosts.depot import depot_in
 from tests.hosts.nspawn import wait_until
 from tests.hub import Hub, model, sha256
-from worker import downloads, sources, working, workshop
-from worker.credentials import with_login_of
-from worker.downloads import NotFound
-from worker.job import Job, JobError
-from worker.storage import read_json, write_json
+from tests.jobs import new_job
+from worker import dispatch
+from worker.build import build_dir
+from worker.fetch import sources
 
 
 @pytest.fixture
 def job(tmp_path, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 1000, raising=False)  # root would need the build account
-    request = {"root": str(tmp_path / "root"), "path": os.environ["PATH"], "uv": find_uv_bin()}
-    return Job(tmp_path, request | {"wheelhouse": False, "offline": False, "index": None})
+    return new_job(tmp_path, tmp_path / "root")
 
 
 def test_an_sdist_comes_with_the_login_of_its_index(tmp_path, job):
@@ -31,9 +38,9 @@ def test_an_sdist_comes_with_the_login_of_its_index(tmp_path, job):
         (depot.folder / "small").mkdir()
         with tarfile.open(sdist := depot.folder / "small/small-1.0.tar.gz", "w:gz") as tar:
             tar.addfile(tarfile.TarInfo("small-1.0/setup.py"), io.BytesIO())
-        job.request["index"] = depot.url.replace("://", "://lab:p%40ss@")
-        source = {"kind": "sdist", "name": "small", "location": "small==1.0", "identity": "1"}
-        file, _ = sources.fetch_file(job, source | {"sha256": sources.sha256_of(sdist)}, tmp_path)
+        job.settings = replace(job.settings, index=depot.url.replace("://", "://lab:p%40ss@"))
+        source = Source("sdist", "small", "1", "small==1.0")
+        file, _ = sources.fetch_file(job, replace(source, sha256=sha256_of(sdist)), tmp_path)
     assert file.read_bytes() == sdist.read_bytes()
     assert "p%40ss" not in job.log.read_text()
 
@@ -50,17 +57,17 @@ def test_an_archive_that_is_cut_short_is_resumed(tmp_path, job, monkeypatch):
     content = model("archive")
     with Hub(cuts=[60_000]) as hub:
         hub.commit({"a.tar": content})
-        source = {"kind": "archive", "name": "a", "location": f"{hub.store}/plain/a.tar", "identity": "1"}
-        file, _ = sources.fetch_file(job, source | {"sha256": sha256(content)}, tmp_path)
+        source = Source("archive", "a", "1", f"{hub.store}/plain/a.tar")
+        file, _ = sources.fetch_file(job, replace(source, sha256=sha256(content)), tmp_path)
     assert (file.read_bytes(), hub.transfers()) == (content, [None, "bytes=60000-"])
     assert list(file.parent.iterdir()) == [file]
 
 
 def test_a_missing_sdist_is_told_from_an_index_that_does_not_answer(tmp_path, job, monkeypatch):
     monkeypatch.setenv("UV_HTTP_RETRIES", "0")
-    source = {"kind": "sdist", "name": "small", "location": "small==1.0", "identity": "1", "sha256": None}
+    source = Source("sdist", "small", "1", "small==1.0")
     with Hub() as hub:
-        job.request["index"] = hub.store
+        job.settings = replace(job.settings, index=hub.store)
         with pytest.raises(NotFound):
             sources.fetch(job, [source], tmp_path / "source")
         hub.refusals = [(503, {})] * 20
@@ -71,18 +78,18 @@ def test_a_missing_sdist_is_told_from_an_index_that_does_not_answer(tmp_path, jo
 
 @pytest.mark.parametrize(("status", "tries"), [(503, 3), (404, 1)])
 def test_git_tries_again_only_if_the_server_is_in_trouble(tmp_path, job, monkeypatch, status, tries):
-    monkeypatch.setattr(sources, "_GIT_PAUSES", (0, 0))
+    monkeypatch.setattr(git, "_PAUSES", (0, 0))
     with Hub(refusals=[(status, {})] * 9) as hub:
-        source = {"kind": "git", "name": "it", "location": f"{hub.store}/it.git", "commit": "0" * 40}
+        source = Source.git(f"{hub.store}/it.git", "0" * 40)
         with pytest.raises(JobError):
             sources.fetch(job, [source], tmp_path / "source")
     assert len(hub.requests) == tries
 
 
 def test_a_malformed_address_is_not_repeated(tmp_path, job):
-    source = {"kind": "archive", "name": "it", "location": "http://127.0.0.1:port/a?token=secret", "identity": "1"}
+    source = Source("archive", "it", "1", "http://127.0.0.1:port/a?token=secret")
     with pytest.raises(JobError, match=r"^its address is malformed$"):
-        sources.fetch_file(job, source | {"sha256": None}, tmp_path)
+        sources.fetch_file(job, source, tmp_path)
     assert not any((job.root / "cache/sources").iterdir())
 
 
@@ -91,13 +98,13 @@ def test_a_download_waits_while_another_job_downloads(job):
     zipfile.ZipFile(wheel, "w").close()
     with Hub() as hub:
         hub.commit({"a.whl": wheel.getvalue()})
-        source = {"kind": "archive", "name": "a", "location": f"{hub.store}/plain/a.whl", "identity": "1"}
-        request = {"kind": "download", "artefact": "a-1", "targets": []}
-        request["sources"] = [source | {"sha256": sha256(wheel.getvalue())}]
-        write_json(folder / "request.json", job.request | request)
-        second = threading.Thread(target=working.work, args=(str(job.root), folder.name))
+        source = Source("archive", "a", "1", f"{hub.store}/plain/a.whl")
+        source = replace(source, sha256=sha256(wheel.getvalue()))
+        request = DownloadWheel(artefact="a-1", sources=(source,), python=sys.executable)
+        write_json(folder / "request.json", to_message(job.settings, request))
+        second = threading.Thread(target=dispatch.work, args=(str(job.root), folder.name))
 
-        with workshop.turn_to_download(Job(job.root / "jobs/first", job.request)):
+        with build_dir.download_lock(new_job(job.root / "jobs/first", job.root)):
             second.start()
             wait_until(lambda: read_json(folder / "status.json"), "the second job's status", 30)
             assert read_json(folder / "status.json")["phases"] == ["waiting for another download"]

@@ -6,18 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from worker import holds
+from worker.generations import leases
 
 
 @pytest.fixture
 def hold(tmp_path):
-    holds.prepare(tmp_path)
+    leases.prepare(tmp_path)
     (tmp_path / "mine").mkdir()
-    return holds.take(tmp_path, "default/python-1", tmp_path / "mine/.hold-gone")
+    return leases.take(tmp_path, "default/python-1", tmp_path / "mine/.hold-gone")
 
 
 def is_held(root, name="default/python-1"):
-    return holds.is_held(root, root / "generations" / name)
+    return leases.is_leased(root, root / "generations" / name)
 
 
 def rewrite(hold, **changes):
@@ -42,7 +42,7 @@ def test_a_link_is_not_followed(tmp_path, hold):
     assert is_held(tmp_path)
 
 
-@pytest.mark.parametrize("change", [{"format": 2}, {"marker": 7}, {"marker": "/\0"}, {"more": "x" * holds.LARGEST}])
+@pytest.mark.parametrize("change", [{"format": 2}, {"marker": 7}, {"marker": "/\0"}, {"more": "x" * leases.LARGEST}])
 def test_one_that_cannot_be_understood_is_respected(tmp_path, hold, change):
     rewrite(hold, **change)
     assert is_held(tmp_path)
@@ -60,6 +60,6 @@ def test_a_file_server_that_will_not_say_keeps_it(tmp_path, hold, monkeypatch, s
         raise PermissionError(path)
 
     monkeypatch.setattr(Path, "lstat", lstat)
-    monkeypatch.setattr(holds, "_PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(leases, "_PATIENCE_SECONDS", 0.5)
     assert is_held(tmp_path)
     ended.set()

@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from worker import in_place
+from worker.adoption import in_place
 
 PACKAGES = "lib/python3.12/site-packages"
 

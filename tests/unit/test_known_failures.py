@@ -10,15 +10,15 @@ import yaml
 
 from labrig.apply.described import plan_described
 from labrig.catalogue import Catalogue
+from labrig.component.context import RunState
 from labrig.doctor.diagnosis import diagnose, examine
 from labrig.doctor.rules import rules_of
 from labrig.machine.described import read_described
 from labrig.machine.model import Release
 from labrig.machine.parse import parse_probe
 from labrig.output.documents import plan_of
-from labrig.plan.context import Stock
-from labrig.plan.outcome import Outcome
 from labrig.plan.planner import Planner
+from labrig.schedule.outcome import Outcome
 from labrig.site.site import Site
 from tests.sites import REPOSITORY
 from tests.unit.probes import probe_output
@@ -42,7 +42,7 @@ def facts_of(check, folder):
         machine = parse_probe(probe_output(check["probe"]))
         planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
         settings = planner.detect(machine, lambda detected: site.settings("ws", detected, {}))
-        plan = planner.plan(machine, settings, {}, Stock())
+        plan = planner.plan(machine, settings, {}, RunState())
     else:
         return None, None
     return (replace(machine, release=Release("windows", "11")), None) if windows else (machine, plan)

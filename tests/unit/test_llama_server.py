@@ -9,9 +9,9 @@ import pytest
 from labrig.errors import Deferred
 from labrig.output import bench, documents
 from labrig.plan.model import bench_of
-from labrig.plan.outcome import Outcome
+from labrig.schedule.outcome import Outcome
+from labrig.shared.errors import JobError
 from tests.unit.llama import DEVICES, FACTS, RATES, Radeon, flags_of, service_of
-from worker.job import JobError
 
 KEY = "sk-0123456789"
 BOTH = ["hip", "vulkan"]
@@ -147,7 +147,7 @@ def test_a_crash_is_reported_and_needs_a_person_only_against_their_wish(radeon, 
     note = problem(plan, "flash-attention-fallback")
     assert flags_of(plan) == "--flash-attn off"
     assert "on ROCm0 at head size 256: GGML_ASSERT(max_blocks_per_sm > 0) failed" in note.message
-    assert note.needs_a_person == (wish is True)
+    assert note.needs_action == (wish is True)
 
 
 def test_a_crash_does_not_move_the_server_to_the_processor(radeon):
@@ -155,15 +155,15 @@ def test_a_crash_does_not_move_the_server_to_the_processor(radeon):
     radeon.settings |= named(flash_attention=True) | {"llama_cpp_backend": ["hip", "cpu"]}
     plan = radeon.deploy()
     assert flags_of(plan) == "--flash-attn off --device ROCm0"
-    assert problem(plan, "flash-attention-fallback").needs_a_person
+    assert problem(plan, "flash-attention-fallback").needs_action
 
 
 def test_a_compile_is_tuned_unless_the_site_has_flags_of_its_own(radeon):
     radeon.settings["llama_cpp_build_env"] = {"CFLAGS": "-O2"}
     requests = []
     compiling = next(step for step in radeon.plan().steps if step.name == "Compile llama.cpp")
-    compiling.run(SimpleNamespace(job=lambda _, request: requests.append(request)))
-    assert (requests[0]["env"]["CFLAGS"], requests[0]["env"]["CXXFLAGS"]) == ("-O2", "-mtune=native")
+    compiling.run(SimpleNamespace(job=lambda name, settings, request: requests.append(request)))
+    assert (requests[0].env["CFLAGS"], requests[0].env["CXXFLAGS"]) == ("-O2", "-mtune=native")
 
 
 def test_a_full_card_defers_the_trial_and_is_not_taken_for_a_crash(radeon):

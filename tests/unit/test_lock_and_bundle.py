@@ -7,14 +7,16 @@ from dataclasses import replace
 
 import pytest
 
-from labrig.apply.resolving import Resolver
 from labrig.errors import HostError, InputError
+from labrig.fetch.downloads import download
+from labrig.fetch.resolving import Resolver
 from labrig.inputs.lock import Lock, Pin
-from labrig.locking.downloads import download
 from labrig.locking.index import Indexes, Query
-from labrig.locking.resolution import Resolution, default_index
-from labrig.locking.targets import Planning, Survey
+from labrig.locking.resolution import Resolution
+from labrig.locking.targets import TargetPlanner, Targets
 from labrig.machine.installation import Generation, Installation
+from labrig.shared.requests import PackagesRequest, Part
+from labrig.shared.specs import default_index
 from labrig.site.site import Site
 from tests.hosts.helpers import commit_all
 from tests.locking.helpers import HERE, add_engine, changes, lock_text, pins, sha256
@@ -117,8 +119,8 @@ def test_a_live_host_leaves_an_entry_that_stays_for_a_host_which_cannot(site, ve
     site.run("labrig", "lock", "--upgrade", "engine", "--machine", "old.yml", "--machine", "new.yml")
 
     upgraded = Site(site.root)
-    planning, versions = Planning(upgraded, upgraded.lock, Resolver(upgraded, network=False)), []
-    for target in Survey.of_described(upgraded, paths).targets:
+    planning, versions = TargetPlanner(upgraded, upgraded.lock, Resolver(upgraded, network=False)), []
+    for target in Targets.of_described(upgraded, paths).targets:
         installations = {"/opt/labrig": Installation(live={("default", "python"): live})}
         plan = planning.plan(replace(target, machine=replace(target.machine, installations=installations)))
         versions.append(plan.environments["default"].components["engine"]["version"])
@@ -128,10 +130,12 @@ def test_a_live_host_leaves_an_entry_that_stays_for_a_host_which_cannot(site, ve
 def test_the_packages_of_a_base_interpreter_bind_and_are_not_locked(index):
     index.publish("app", "2.0", "gear>=2")
     index.publish("gear", "2.0")
-    request = {"parts": {"gear": {"constraints": ["gear==0.9+vendor"]}}, "base": {"packages": {"gear": "0.9+vendor"}}}
+    request = PackagesRequest(
+        parts={"gear": Part(constraints=("gear==0.9+vendor",))}, base_packages={"gear": "0.9+vendor"}
+    )
     resolution = Resolution(Indexes("x86_64-manylinux_2_28", "3.12", index.url, None, False, ()), request, {}, {})
 
-    resolution.install("app", default_index(["app"]))
+    resolution.install("app", [default_index(["app"])])
 
     assert resolution.versions == {"app": "1.0"}
 
@@ -173,13 +177,12 @@ def test_bad_input_touches_nothing(site):
     assert not (site.root / "labrig.lock").exists()
 
 
-def test_a_lock_of_format_1_opens_whole_and_stays_so_until_it_has_hashes(tmp_path):
+def test_a_lock_of_format_1_opens_whole_and_is_written_again_in_format_2(tmp_path):
     path = shutil.copy(HERE / "format-1.lock", tmp_path / "labrig.lock")
     sample = Lock(path).pins
     assert {pin.name for pin in sample} == {"packages", "python", "source", "units"}
 
     Lock(path).add([Pin("other", {}, {"version": "1"})])
-    assert "format: 1" in path.read_text()
     Lock(path).add([Pin("hashes", {"index": "default"}, {"a==1": ["0" * 64]})])
     assert "format: 2" in path.read_text()
     assert [pin for pin in Lock(path).pins if pin.name not in ("other", "hashes")] == sample

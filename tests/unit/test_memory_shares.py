@@ -7,11 +7,12 @@ from dataclasses import replace
 from hypothesis import given
 from hypothesis import strategies as st
 
+from labrig.shared.requests import CompileRequest
+from tests.jobs import new_job
 from tests.properties import seeded
 from worker import system
-from worker.compiling import compile_within
-from worker.job import Job
-from worker.memory_shares import Claim, jobs_for, megabytes_for, sharing
+from worker.build.compiling import compile_within
+from worker.build.memory_shares import Claim, jobs_for, megabytes_for, sharing
 
 claims = st.builds(Claim, st.integers(1, 8000), st.just(1), st.integers(1, 64))
 
@@ -39,7 +40,9 @@ def test_a_compile_leaves_room_for_one_that_is_still_fetching_its_source():
 def job(root, name, **request):
     (folder := root / "jobs" / name).mkdir(parents=True)
     request = {"jobs": 4, "jobs_are_fixed": False, "megabytes_per_job": 100, "memory_megabytes": 400} | request
-    return Job(folder, {"root": str(root), "path": "", "job_seconds": 1000, "least_seconds": 10} | request)
+    return new_job(
+        folder, root, CompileRequest(artefact=name, sources=(), job_seconds=1000, least_seconds=10, **request)
+    )
 
 
 def test_a_compile_takes_more_jobs_when_the_one_beside_it_ends(tmp_path, monkeypatch):

@@ -5,19 +5,25 @@ import json
 import os
 import random
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
 
 from labrig.errors import InputError
+from labrig.machine.state_files import StateFile
+from labrig.shared import downloads
+from labrig.shared.errors import JobError
+from labrig.shared.llama_cpp import CacheModel, FetchModel, ModelFile, ModelRecord
 from labrig.site.site import Site
-from tasks._llama_model_entries import Entry
-from tasks._llama_models import Model
+from tasks.llama_cpp.model_entries import Entry
+from tasks.llama_cpp.models import Model
 from tests.hub import REPO, Hub, gguf, model, sha256
-from worker import downloads, ledger, model_cache, models
-from worker.gguf import facts_of
-from worker.job import Job, JobError
+from tests.jobs import new_job
+from worker import state_files
+from worker.llama_cpp import model_cache, models
+from worker.llama_cpp.gguf import facts_of
 
 ONE, OTHER = model("one"), model("other")
 
@@ -31,7 +37,7 @@ def hub(monkeypatch):
 
 
 @pytest.fixture
-def shelf(tmp_path):
+def store(tmp_path):
     (tmp_path / "root/models").mkdir(0o755, parents=True)
     return tmp_path / "root/models"
 
@@ -40,17 +46,16 @@ def shelf(tmp_path):
 def part(hub):
     def part(file="one.gguf", *, plain=False, **more):
         url = f"{hub.store}/plain/{file}" if plain else f"{hub.url}/{REPO}/resolve/main/{file}"
-        return {"file": file, "name": file, "sha256": None, "urls": [url], "from_hub": not plain, **more}
+        return replace(ModelFile(file, file, None, urls=(url,), from_hub=not plain), **more)
 
     return part
 
 
 @pytest.fixture
-def fetch(shelf):
+def fetch(store):
     def fetch(*parts):
-        request = {"root": str(shelf.parent), "ledger": "model-one", "key": "", "parts": parts}
-        models.fetch(Job(shelf.parent / "jobs/one", request))
-        return ledger.read(shelf.parent, "model-one")
+        models.fetch(new_job(store.parent / "jobs/one", store.parent, FetchModel("model-one", "", parts)))
+        return state_files.read(store.parent, "model-one", ModelRecord)
 
     return fetch
 
@@ -60,53 +65,53 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("plain", [False, True], ids=["hub", "url"])
-def test_a_later_run_goes_on_where_one_gave_up(hub, shelf, part, fetch, plain):
+def test_a_later_run_goes_on_where_one_gave_up(hub, store, part, fetch, plain):
     hub.cuts = [1000, 2000, 0, 0]
     with pytest.raises(JobError, match="cut short"):
         fetch(part(plain=plain))
-    assert not (shelf / "one.gguf").exists()
+    assert not (store / "one.gguf").exists()
 
     assert fetch(part(plain=plain))["sha256"] == [sha256(ONE)]
 
-    assert contents(shelf) == {"one.gguf": ONE}
+    assert contents(store) == {"one.gguf": ONE}
     assert hub.transfers() == [None, "bytes=1000-", *["bytes=3000-"] * 3]
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Windows has no modes")
 @pytest.mark.parametrize("mode", [0o775, 0o757], ids=oct)
-def test_a_folder_that_users_may_add_to_must_be_sticky(shelf, part, fetch, mode):
-    shelf.chmod(mode)
+def test_a_folder_that_users_may_add_to_must_be_sticky(store, part, fetch, mode):
+    store.chmod(mode)
     with pytest.raises(JobError, match="another account could swap"):
         fetch(part())
-    assert not list(shelf.iterdir())
+    assert not list(store.iterdir())
 
-    shelf.chmod(0o1000 | mode)
+    store.chmod(0o1000 | mode)
     fetch(part())
-    assert contents(shelf) == {"one.gguf": ONE}
+    assert contents(store) == {"one.gguf": ONE}
 
 
 @pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can give a folder away")
-def test_a_users_folder_is_not_written_to(shelf, part, fetch):
-    os.chown(shelf, 1234, -1)
+def test_a_users_folder_is_not_written_to(store, part, fetch):
+    os.chown(store, 1234, -1)
     with pytest.raises(JobError, match="another account could swap"):
         fetch(part())
 
 
 @pytest.mark.parametrize("trouble", ["no ranges", "no sizes", "damaged", "changed"])
-def test_what_cannot_be_resumed_starts_anew(hub, shelf, part, fetch, trouble):
+def test_what_cannot_be_resumed_starts_anew(hub, store, part, fetch, trouble):
     hub.cuts = [1000, 0, 0]
     wanted = part(plain=trouble != "damaged")
     with pytest.raises(JobError):
         fetch(wanted)
     hub.honours_ranges, hub.tells_sizes = trouble not in ("no ranges", "no sizes"), trouble != "no sizes"
     if trouble == "damaged":
-        next(shelf.glob(".unfinished/*")).write_bytes(b"GGUF and rubbish")
+        next(store.glob(".unfinished/*")).write_bytes(b"GGUF and rubbish")
     if trouble == "changed":
         hub.commit({"one.gguf": OTHER})
 
     fetch(wanted)
 
-    assert contents(shelf) == {"one.gguf": hub.commits["main"]["one.gguf"]}
+    assert contents(store) == {"one.gguf": hub.commits["main"]["one.gguf"]}
 
 
 @pytest.mark.parametrize(
@@ -121,13 +126,13 @@ def test_what_cannot_be_resumed_starts_anew(hub, shelf, part, fetch, trouble):
         ("one.gguf", {"urls": []}, {}, "offline", 0),
     ],
 )
-def test_wrong_bytes_are_not_kept(hub, shelf, part, fetch, file, more, lies, message, transfers):
+def test_wrong_bytes_are_not_kept(hub, store, part, fetch, file, more, lies, message, transfers):
     hub.lies = lies
 
     with pytest.raises(JobError, match=message):
         fetch(part(file, **more))
 
-    assert (contents(shelf), len(hub.transfers())) == ({}, transfers)
+    assert (contents(store), len(hub.transfers())) == ({}, transfers)
 
 
 def test_a_token_follows_redirects_only_on_its_own_server(hub, part, fetch):
@@ -143,22 +148,22 @@ def test_a_token_follows_redirects_only_on_its_own_server(hub, part, fetch):
     assert {(it.server, it.authorization) for it in hub.requests} == {("hub", "Bearer secret"), ("store", None)}
 
 
-def test_the_wait_that_the_hub_names_is_kept(hub, shelf, part, fetch, monkeypatch):
+def test_the_wait_that_the_hub_names_is_kept(hub, store, part, fetch, monkeypatch):
     monkeypatch.setattr(downloads.time, "sleep", (waits := []).append)
     hub.refusals = [(429, {"RateLimit": '"resolvers";r=0;t=290'})]
 
     fetch(part())
 
-    assert (waits, contents(shelf)) == ([291], {"one.gguf": ONE})
+    assert (waits, contents(store)) == ([291], {"one.gguf": ONE})
 
 
-def test_a_very_large_file_is_asked_for_in_bounded_ranges(hub, shelf, part, fetch, monkeypatch):
+def test_a_very_large_file_is_asked_for_in_bounded_ranges(hub, store, part, fetch, monkeypatch):
     monkeypatch.setattr(downloads, "_LARGEST_RANGE", 30_000)
     hub.largest_answer, hub.cuts = 30_000, [1000]
 
     fetch(part())
 
-    assert contents(shelf) == {"one.gguf": ONE}
+    assert contents(store) == {"one.gguf": ONE}
     assert hub.transfers() == ["bytes=0-29999", "bytes=1000-30999", "bytes=31000-60999", "bytes=61000-"]
 
 
@@ -177,39 +182,39 @@ def test_a_very_large_file_is_asked_for_in_bounded_ranges(hub, shelf, part, fetc
 def test_only_a_url_of_the_hub_gets_its_token(pasted, is_on_the_hub):
     settings = {"huggingface_url": "https://huggingface.co/", "huggingface_token": "secret", "offline": False}
     context = Mock(settings=settings, locked=lambda _: ())
-    context.installation.ledger().record = {}
+    context.installation.state_file.return_value = StateFile()
 
     (part,) = Model(context, Entry.of(pasted))._parts()
 
     url = "https://huggingface.co/lab/tiny/resolve/main/one.gguf" if is_on_the_hub else pasted
-    assert (part["urls"], part["token"], part["from_hub"]) == ([url], "secret" * is_on_the_hub, is_on_the_hub)
+    assert (part.urls, part.token, part.from_hub) == ((url,), "secret" * is_on_the_hub, is_on_the_hub)
 
 
-def test_the_branch_serves_where_the_locked_commit_is_gone(hub, shelf, part, fetch):
+def test_the_branch_serves_where_the_locked_commit_is_gone(hub, store, part, fetch):
     urls = [f"{hub.url}/{REPO}/resolve/{revision}/one.gguf" for revision in ("0" * 40, "main")]
 
     fetch(part(sha256=sha256(ONE), urls=urls))
 
-    assert contents(shelf) == {"one.gguf": ONE}
+    assert contents(store) == {"one.gguf": ONE}
 
 
 @pytest.mark.parametrize("plain", [False, True], ids=["hub", "url"])
 @pytest.mark.parametrize("was_labrigs", [False, True], ids=["foreign", "changed"])
-def test_a_users_file_is_never_overwritten(shelf, part, fetch, plain, was_labrigs):
+def test_a_users_file_is_never_overwritten(store, part, fetch, plain, was_labrigs):
     if was_labrigs:
         fetch(part(plain=plain))
     mine = OTHER + b"tuned" * was_labrigs
-    (shelf / "one.gguf").write_bytes(mine)
+    (store / "one.gguf").write_bytes(mine)
 
     with pytest.raises(JobError, match="is left alone"):
         fetch(part(plain=plain))
 
-    assert (shelf / "one.gguf").read_bytes() == mine
+    assert (store / "one.gguf").read_bytes() == mine
 
 
-def test_nothing_is_written_through_a_users_link(shelf, part, fetch, tmp_path):
+def test_nothing_is_written_through_a_users_link(store, part, fetch, tmp_path):
     (tmp_path / "elsewhere").mkdir()
-    (shelf / ".unfinished").symlink_to(tmp_path / "elsewhere")
+    (store / ".unfinished").symlink_to(tmp_path / "elsewhere")
 
     with pytest.raises(JobError, match="will not write there"):
         fetch(part())
@@ -217,19 +222,19 @@ def test_nothing_is_written_through_a_users_link(shelf, part, fetch, tmp_path):
     assert not any((tmp_path / "elsewhere").iterdir())
 
 
-def test_the_very_file_is_taken_as_it_is_even_offline(shelf, part, fetch):
-    (shelf / "one.gguf").write_bytes(ONE)
+def test_the_very_file_is_taken_as_it_is_even_offline(store, part, fetch):
+    (store / "one.gguf").write_bytes(ONE)
 
     assert fetch(part(sha256=sha256(ONE), urls=[]))["facts"] == {"architecture": "llama"}
 
 
-def test_a_superseded_model_is_set_aside(hub, shelf, part, fetch):
+def test_a_superseded_model_is_set_aside(hub, store, part, fetch):
     fetch(part())
     hub.commit({"one.gguf": OTHER})
 
     fetch(part())
 
-    assert contents(shelf) == {"one.gguf": OTHER, f"one.gguf.{sha256(ONE)[:12]}.old": ONE}
+    assert contents(store) == {"one.gguf": OTHER, f"one.gguf.{sha256(ONE)[:12]}.old": ONE}
 
 
 def test_room_is_needed_for_all_parts_before_any_is_fetched(hub, part, fetch, monkeypatch):
@@ -243,7 +248,7 @@ def test_room_is_needed_for_all_parts_before_any_is_fetched(hub, part, fetch, mo
     assert not hub.transfers()
 
 
-def test_a_disk_that_fills_up_is_given_its_room_back(shelf, part, fetch, monkeypatch):
+def test_a_disk_that_fills_up_is_given_its_room_back(store, part, fetch, monkeypatch):
     def fail(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -259,13 +264,12 @@ def test_a_disk_that_fills_up_is_given_its_room_back(shelf, part, fetch, monkeyp
     with pytest.raises(JobError, match="filled up"):
         fetch(part())
 
-    assert contents(shelf) == {}
+    assert contents(store) == {}
 
 
 def test_the_controller_keeps_one_copy_and_mends_it(hub, part, tmp_path):
     def gather(**more):
-        request = {"parts": [part(token="secret", **more)], "own": [], "cache": tmp_path}
-        return model_cache.gather(request, lambda _: None)["parts"][0]
+        return model_cache.gather(CacheModel((part(token="secret", **more),), ()), tmp_path, lambda _: None)[0]
 
     held = gather()
     assert "secret" not in json.dumps(held)

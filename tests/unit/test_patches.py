@@ -3,13 +3,13 @@
 import random
 import shutil
 import subprocess
-from dataclasses import asdict
 
 import pytest
 
 from labrig.inputs.patches import read_patch
-from worker import patching, system
-from worker.job import JobError
+from labrig.shared.errors import JobError
+from worker import system
+from worker.build import patching
 
 DIFFERS = {
     "git": ["git", "diff", "--no-index", "--no-renames", "--no-prefix", "a", "b"],
@@ -39,7 +39,7 @@ def applied(tmp_path, before, after, to, differ="git"):
     write(tmp_path / "b", after)
     write(tmp_path / "tree", to)
     (tmp_path / "p.diff").write_bytes(subprocess.run(DIFFERS[differ], cwd=tmp_path, capture_output=True).stdout)
-    patching.apply([asdict(read_patch(tmp_path / "p.diff", {"src": "p.diff"}))], tmp_path / "tree", print)
+    patching.apply([read_patch(tmp_path / "p.diff", {"src": "p.diff"})], tmp_path / "tree", print)
     return read(tmp_path / "tree")
 
 
@@ -75,7 +75,7 @@ def test_a_new_script_can_be_run_whatever_prefixes_git_uses(tmp_path):
     header = "diff --git i/gen.sh w/gen.sh\nnew file mode 100755\nindex 0000000..1234567\n--- /dev/null\n+++ w/gen.sh\n"
     (tmp_path / "p.diff").write_text(f"{header}@@ -0,0 +1,2 @@\n+#!/bin/sh\n+echo made\n")
 
-    patching.apply([asdict(read_patch(tmp_path / "p.diff", {"src": "p.diff"}))], tmp_path, print)
+    patching.apply([read_patch(tmp_path / "p.diff", {"src": "p.diff"})], tmp_path, print)
 
     assert subprocess.check_output(tmp_path / "gen.sh") == b"made\n"
 
@@ -84,7 +84,7 @@ def test_a_diff_that_has_lost_its_last_newline_joins_no_lines(tmp_path):
     (tmp_path / "p.diff").write_text("--- a/f\n+++ b/f\n@@ -1 +1 @@\n-old\n+new")
     (tmp_path / "f").write_text("old\nnext\n")
 
-    patching.apply([asdict(read_patch(tmp_path / "p.diff", {"src": "p.diff"}))], tmp_path, print)
+    patching.apply([read_patch(tmp_path / "p.diff", {"src": "p.diff"})], tmp_path, print)
 
     assert (tmp_path / "f").read_text() == "new\nnext\n"
 
@@ -121,7 +121,7 @@ def test_a_patch_stays_inside_its_tree(tmp_path):
     (tmp_path / "new").write_text("new\n")
 
     def overwrite(name):
-        patching.apply([asdict(read_patch(tmp_path / "new", {"src": "new", "dest": name}))], tmp_path / "tree", print)
+        patching.apply([read_patch(tmp_path / "new", {"src": "new", "dest": name})], tmp_path / "tree", print)
 
     overwrite("hard")
     with pytest.raises(JobError):

@@ -160,7 +160,7 @@ def test_a_site_adds_rows_and_tasks_and_replaces_none(plan, folder):
         plan()
 
     folder.write("catalogue/new.yml", "")
-    folder.write("tasks/torch.py", "")
+    folder.write("tasks/torch/task.py", "")
     with pytest.raises(InputError, match="replaces none"):
         plan()
 

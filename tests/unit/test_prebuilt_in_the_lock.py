@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from labrig.inputs.lock import PACKAGES, Lock, Pin
-from labrig.plan.locked_packages import versions_beside
+from labrig.plan.packages.locked import versions_beside
 from tests.locking.helpers import pins, sha256
 from tests.locking.index import serving
 from tests.sites import REPOSITORY

@@ -3,10 +3,10 @@
 import pytest
 
 from labrig.apply.described import describe, plan_described
+from labrig.component.context import RunState
 from labrig.output.documents import plan_of
-from labrig.plan.context import Stock
-from labrig.plan.outcome import Outcome
 from labrig.plan.planner import Planner
+from labrig.schedule.outcome import Outcome
 from labrig.site.site import Site
 
 RTX_4090, RTX_5080, RTX_A6000, H200, A100 = "10de:2684", "10de:2c02", "10de:2230", "10de:2335", "10de:20b0"
@@ -88,7 +88,7 @@ def test_wheels_are_tried_in_order_and_then_a_compile(folder):
     planner, rejected, tried = Planner(site.root, site.catalogue, site.tasks, site.lock), {}, []
 
     for _ in range(4):
-        part = plan_of(Outcome(planner.plan(machine, own, {}, Stock(rejected=rejected))))["components"]["flash-attn"]
+        part = plan_of(Outcome(planner.plan(machine, own, {}, RunState(rejected=rejected))))["components"]["flash-attn"]
         tried.append(part["why"] if part["how"] != "build" else "a compile")
         rejected[part["build"]] = "it failed"
 
@@ -100,9 +100,9 @@ def test_a_failed_wheel_whose_compile_is_too_long_is_reported(folder):
     site = Site(folder.root)
     machine, own = describe(site, folder.write("ws.yml", {"os": "ubuntu-24.04", "pci": [RTX_4090]}))
     planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
-    wheel = planner.plan(machine, own, {}, Stock()).environments["default"].components["flash-attn"]["build"]
+    wheel = planner.plan(machine, own, {}, RunState()).environments["default"].components["flash-attn"]["build"]
 
-    plan = planner.plan(machine, own, {}, Stock(rejected={wheel: "it is missing"}))
+    plan = planner.plan(machine, own, {}, RunState(rejected={wheel: "it is missing"}))
 
     (problem,) = (it for it in plan.problems if it.code == "left-out")
     assert "flash-attn is left out: it is missing; its compile would take" in problem.message

@@ -1,11 +1,14 @@
 """Rules that the repository keeps about itself."""
 
+import re
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
 from labrig.catalogue import EVIDENCE, Catalogue
+from labrig.fetch.worker_zip import worker_zip
 from labrig.site.scaffold import site_files
 from tests.sites import REPOSITORY
 from tools import reference
@@ -17,6 +20,29 @@ def test_every_catalogue_row_has_its_source():
             assert row["source"]
             assert row["date"]
             assert row["evidence"] in EVIDENCE
+
+
+def test_planning_does_not_load_pyinfra():
+    program = "import sys, labrig.api, labrig.plan.planner, labrig.site.site; sys.exit('pyinfra' in sys.modules)"
+    assert subprocess.call([sys.executable, "-c", program]) == 0
+
+
+def test_the_worker_zip_imports_on_a_bare_python(tmp_path):
+    """import-linter cannot tell the standard library from what is installed here."""
+    (path := tmp_path / "worker.zip").write_bytes(worker_zip(REPOSITORY))
+    names = [name for name in zipfile.ZipFile(path).namelist() if name.startswith(("worker/", "labrig"))]
+    modules = [
+        name[:-3].replace("/", ".") for name in names if name.endswith(".py") and not re.search("templates|win", name)
+    ]
+    program = "import importlib, sys; sys.path.insert(0, sys.argv[1]); list(map(importlib.import_module, sys.argv[2:]))"
+    assert "worker.dispatch" in modules
+    subprocess.run([sys.executable, "-ISB", "-c", program, path, *modules], check=True)
+
+
+@pytest.mark.parametrize("pattern", ["worker/templates/*.py", "worker/adoption/in_place.py", "patches/*.py"])
+def test_files_that_are_copied_out_import_only_the_standard_library(pattern):
+    text = "\n".join(path.read_text() for path in (REPOSITORY / "files").glob(pattern))
+    assert set() < set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", text)) <= sys.stdlib_module_names
 
 
 def test_generated_files_are_current():

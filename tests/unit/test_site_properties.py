@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from labrig.errors import InputError, Origin
-from labrig.inputs import ranges, schema, sources
+from labrig.inputs import schema
+from labrig.inputs.inventory import ranges, sources
 from labrig.inputs.lock import Lock, Pin, in_order
 from labrig.inputs.reading import parse_yaml
-from labrig.inputs.remarks import Warnings
 from labrig.inputs.vault import Vault
+from labrig.inputs.warnings import Warnings
 from labrig.site.site import Site
 from tests.properties import seeded
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 from paramiko import ConfigParseError
 
-from labrig.apply.ssh.config import look_up
+from labrig.transport.ssh.config import look_up
 
 FILES = {
     "config": """

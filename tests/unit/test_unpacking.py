@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from worker.unpacking import Refused, read_through, unpack, unpack_here
+from worker.fetch.unpacking import Refused, read_through, unpack, unpack_here
 
 LINK, HARD_LINK = tarfile.SYMTYPE, tarfile.LNKTYPE
 

@@ -11,15 +11,15 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labrig.apply.powershell import read_answer
-from labrig.apply.resolving import Resolver
+from labrig.component.context import RunState
 from labrig.errors import ExitCode, HostError
+from labrig.fetch.resolving import Resolver
 from labrig.machine.parse import parse_probe
 from labrig.output import console, records, report, results, status
-from labrig.plan.context import Stock
-from labrig.plan.outcome import Outcome
 from labrig.plan.planner import Planner
+from labrig.schedule.outcome import Outcome
 from labrig.site.site import Site
+from labrig.transport.powershell import read_answer
 from tests.compatibility.stored import HERE, LEDGERS, probed
 from tests.properties import seeded
 from tests.unit.probes import probe_output
@@ -69,7 +69,7 @@ def survey(folder, capsys):
         machines = {}
         try:
             machines["ws"] = parse_probe(output)
-            outcome = Outcome(planner.plan(machines["ws"], settings, sources, Stock()))
+            outcome = Outcome(planner.plan(machines["ws"], settings, sources, RunState()))
         except HostError as error:
             outcome = Outcome(stopped="failed", failure=error)
         console.show_plans({"ws": outcome})

@@ -4,15 +4,15 @@ from datetime import datetime
 
 import pytest
 
+from labrig.component.choices import DriverChoice
+from labrig.component.context import RunState
 from labrig.errors import HostError, InputError, Problem
 from labrig.machine.parse import parse_probe
-from labrig.plan import canaries
-from labrig.plan.choices import DriverChoice
-from labrig.plan.context import Stock
 from labrig.plan.model import HostPlan
-from labrig.plan.outcome import Outcome
 from labrig.plan.planner import Planner
-from labrig.plan.waves import Member, Policy, Schedule, Verdict
+from labrig.schedule import canaries
+from labrig.schedule.outcome import Outcome
+from labrig.schedule.waves import Member, Policy, Schedule, Verdict
 from labrig.site.site import Site
 from labrig.work.steps import Step
 from tests.unit.probes import probe_output
@@ -87,7 +87,7 @@ def member(folder):
         site = Site(folder.root, data=[f"{name}={value}" for name, value in {"stack": "torch", **settings}.items()])
         smi = {"nvidia-smi": f"00000000:01:00.0, {card}, {driver}, {uuid}, a card"}
         machine, own = parse_probe(probe_output(smi | (probe or {}))), site.settings("ws", (), {})
-        plan = Planner(folder.root, site.catalogue, site.tasks, site.lock).plan(machine, own, {}, Stock())
+        plan = Planner(folder.root, site.catalogue, site.tasks, site.lock).plan(machine, own, {}, RunState())
         assert plan.status == "changes"
         return canaries.member("ws", plan, machine, own, Policy(), builds)
 
@@ -126,13 +126,13 @@ def test_a_first_install_is_at_risk_only_if_it_installs_a_driver(member):
 def test_the_verdict_on_a_canary_that_was_to_change_its_driver(stopped, disturbed, logins, expected):
     step = Step("driver", "Install", "", print)
     planned = HostPlan(driver=DriverChoice("install", "", steps=(step,)), steps=[step])
-    outcome = Outcome(HostPlan(problems=[Problem("reboot-pending", "", "")]), ["a step"])
+    outcome = Outcome(HostPlan(problems=[Problem("reboot-pending", "", "", postpones=True)]), ["a step"])
     outcome.disturbed_at = datetime.now() if disturbed else None
     if stopped:
         outcome.stop(stopped, HostError(""))
     before, after = (parse_probe(probe_output({"logins": it})) for it in ("", logins))
 
-    assert canaries.verdict(outcome, planned, before, after) is expected
+    assert canaries.judge_canary(outcome, planned, before, after) is expected
 
 
 def read_policy(folder, line):

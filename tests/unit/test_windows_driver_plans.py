@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from labrig.apply.described import describe
-from labrig.plan.context import Stock
+from labrig.component.context import RunState
 from labrig.plan.planner import Planner
 from labrig.site.site import Site
 
@@ -20,7 +20,7 @@ def pc(folder):
         site, description = Site(folder.root), {"os": os, "pci": list(pci), "driver": driver}
         machine, own = describe(site, folder.write("pc.yml", description | {"vars": {"stack": [], **settings}}))
         machine = replace(machine, is_controller=is_controller, drivers=replace(machine.drivers, **state or {}))
-        return Planner(site.root, site.catalogue, site.tasks, site.lock).plan(machine, own, {}, Stock())
+        return Planner(site.root, site.catalogue, site.tasks, site.lock).plan(machine, own, {}, RunState())
 
     return plan
 
@@ -28,7 +28,7 @@ def pc(folder):
 class Recorder:
     """Stands for a host, and keeps the request that run_installer.ps1 would get."""
 
-    def say(self, text):
+    def report(self, text):
         pass
 
     def send_source(self, source, path):
@@ -127,6 +127,6 @@ def test_a_pc_that_provisions_itself_is_left_for_its_owner_to_reboot(folder):
     machine, own = describe(site, folder.write("pc.yml", description))
     machine = replace(machine, is_controller=True, windows=replace(machine.windows, installed={"nvidia_driver": True}))
 
-    plan = Planner(site.root, site.catalogue, site.tasks, site.lock).plan(machine, own, {}, Stock())
+    plan = Planner(site.root, site.catalogue, site.tasks, site.lock).plan(machine, own, {}, RunState())
 
     assert (plan.driver.steps, plan.problems[0].remedy) == ((), "reboot the host, and deploy again")

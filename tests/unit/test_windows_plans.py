@@ -6,11 +6,11 @@ import shutil
 import pytest
 
 from labrig.catalogue import Catalogue, cards
+from labrig.component.gpus import identify
 from labrig.machine.parse import parse_probe
 from labrig.output.state import state_of
-from labrig.plan.gpus import identify
 from labrig.plan.model import HostPlan
-from labrig.plan.outcome import Outcome
+from labrig.schedule.outcome import Outcome
 from labrig.site.site import Site
 from labrig.systems import system_of
 from tests.sites import REPOSITORY

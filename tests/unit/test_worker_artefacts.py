@@ -5,8 +5,8 @@ import tarfile
 
 import pytest
 
-from worker import artefacts
-from worker.job import JobError
+from labrig.shared.errors import JobError
+from worker.build import artefacts
 
 FILE, LINK, HARD_LINK = tarfile.REGTYPE, tarfile.SYMTYPE, tarfile.LNKTYPE
 

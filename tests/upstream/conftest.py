@@ -1,15 +1,15 @@
 """Real releases, fetched as a host's worker fetches them, and kept between runs."""
 
-import os
 import subprocess
 import sys
 
 import pytest
 
+from labrig.shared.sources import Source
 from tests.hosts.images import CACHE
-from tests.sites import SCRIPTS
-from worker import sources, system
-from worker.job import Job
+from tests.jobs import new_job
+from worker import system
+from worker.fetch import sources
 
 RELEASES = CACHE / "releases"
 
@@ -30,11 +30,10 @@ def wheel():
 def sdist(tmp_path, monkeypatch):
     """The file, checked against the hash that the catalogue has for it."""
     monkeypatch.setattr(system.linux, "is_administrator", lambda: False)
-    request = {"root": RELEASES, "path": os.environ["PATH"], "uv": SCRIPTS / "uv"}
-    job = Job(tmp_path, request | {"index": None, "offline": False, "wheelhouse": False})
+    job = new_job(tmp_path, RELEASES)
 
     def sdist(name, version, sha256):
-        source = {"kind": "sdist", "name": name, "identity": sha256, "location": f"{name}=={version}", "sha256": sha256}
+        source = Source.sdist(name, version, sha256)
         return sources.fetch_file(job, source, tmp_path)[0]
 
     return sdist

@@ -6,7 +6,7 @@ import pytest
 
 from labrig.catalogue import Catalogue
 from tests.sites import REPOSITORY
-from worker import gpu_code
+from worker.build import gpu_code
 
 pytestmark = pytest.mark.xdist_group("releases")
 

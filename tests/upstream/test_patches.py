@@ -4,15 +4,15 @@ import ast
 import runpy
 import tarfile
 import zipfile
-from dataclasses import asdict
 from types import SimpleNamespace
 
 import pytest
 
 from labrig.catalogue import Catalogue
-from labrig.plan.context import Context
+from labrig.component.context import Context
 from tests.sites import REPOSITORY
-from worker import patching, system
+from worker import system
+from worker.build import patching
 
 pytestmark = pytest.mark.xdist_group("releases")
 
@@ -36,7 +36,7 @@ def patched(tmp_path, monkeypatch, as_on_windows):
                 b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n") if as_on_windows else content
             )
         texts = {}
-        for path in patching.apply(map(asdict, patches), tmp_path, print):
+        for path in patching.apply(patches, tmp_path, print):
             ast.parse(content := path.read_bytes())
             if as_on_windows and str(path.relative_to(tmp_path)) in originals:
                 assert content.startswith(b"\xef\xbb\xbf")

@@ -7,11 +7,11 @@ import sys
 
 from hypothesis import strategies as st
 
-from labrig.apply import powershell
 from labrig.systems import linux, windows
+from labrig.transport import powershell
 from tests.properties import drawn
 from tests.upstream.test_windows_scripts import tools  # noqa: F401
-from worker import shells
+from worker.generations import shells
 
 SPECIAL = [
     *"'\"`$\\%!&|;<>(){}[]*?~#@,=- \t\r\n",

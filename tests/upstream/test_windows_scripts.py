@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from labrig.apply import powershell
+from labrig.transport import powershell
 from tests.hosts.wine import PWSH, from_conda_forge, made_once
 from tests.sites import REPOSITORY
 

@@ -3,16 +3,16 @@
 import json
 import os
 import subprocess
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
 
 from labrig.catalogue import Catalogue
-from labrig.plan.context import Context
+from labrig.component.context import Context
 from tests.sites import REPOSITORY, SCRIPTS
 from tests.upstream.conftest import RELEASES
-from worker import patching, system
+from worker import system
+from worker.build import patching
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("releases")]
 
@@ -42,6 +42,6 @@ def test_fa3_where_the_catalogue_says_and_a_fallback_on_blackwell(tmp_path, monk
     monkeypatch.setattr(system.linux, "is_administrator", lambda: False)
     context = Context(None, None, CATALOGUE, None, REPOSITORY, (), None, None, task="xformers")
     names = ("no FA3 on Blackwell", "a fallback on Blackwell", "log the kernel")
-    patches = [asdict(patch) for name in names for patch in context.patches(name, row["version"])]
+    patches = [patch for name in names for patch in context.patches(name, row["version"])]
     patching.apply(patches, system.site_packages(tmp_path), print)
     assert choices("sm_120") == WITHOUT_FA3

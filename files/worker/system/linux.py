@@ -107,7 +107,7 @@ def is_plain_path(path: Path) -> bool:
     return path.is_absolute()
 
 
-def bench_for(folder: Path, root: Path) -> Path:
+def build_folder_for(folder: Path, root: Path) -> Path:
     """The folder to build in, for a build whose records are in `folder`."""
     return folder
 

@@ -11,7 +11,8 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from worker.storage import replace_text, template
+from labrig.shared.files import replace_text
+from worker.resources import template
 from worker.system import addresses
 
 UNITS = Path("/etc/systemd/system")

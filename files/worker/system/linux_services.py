@@ -14,7 +14,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from worker.storage import replace_text, template
+from labrig.shared.files import replace_text
+from worker.resources import template
 from worker.system import linux
 from worker.system.linux_ports import UNITS, KeptPort, free_private_port, systemctl
 
@@ -25,13 +26,13 @@ _SYSTEM_ACCOUNTS = range(100, 1000)
 
 
 class Supervisor:
-    """`sign_of_life` exists for as long as the service runs, and `sign_of_port` for as long as its port is kept."""
+    """`running_marker` exists for as long as the service runs, and `port_marker` for as long as its port is kept."""
 
     def __init__(self, name: str, folder: Path) -> None:
         self._name = f"labrig-{name}"
         self._unit = UNITS / f"{self._name}.service"
-        self.sign_of_life = Path("/run", self._name)
-        self.sign_of_port = Path("/run", f"{self._name}-port")
+        self.running_marker = Path("/run", self._name)
+        self.port_marker = Path("/run", f"{self._name}-port")
         self._port, self._capabilities = KeptPort(self._name), ""
 
     def has_port(self, address: Sequence[Any] | None) -> bool:
@@ -47,7 +48,7 @@ class Supervisor:
         if private_port := free_private_port():
             self._capabilities = "CAP_NET_BIND_SERVICE"
             return ("127.0.0.1", private_port), self._port.keep(host, port, f"127.0.0.1:{private_port}")
-        path = str(self.sign_of_life / "server.sock")
+        path = str(self.running_marker / "server.sock")
         return (path, port), self._port.keep(host, port, path)
 
     def register(self, command: Sequence[str]) -> list[Path]:

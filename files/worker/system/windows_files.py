@@ -17,7 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from worker.storage import replace_text
+from labrig.shared.files import replace_text
 from worker.system import win32
 
 assert sys.platform == "win32"
@@ -86,7 +86,7 @@ def icacls(path: Path, *arguments: str) -> None:
         raise OSError(f"the rights of {path} could not be set: {(done.stderr or done.stdout).decode('oem', 'replace')}")
 
 
-def bench_for(folder: Path, root: Path) -> Path:
+def build_folder_for(folder: Path, root: Path) -> Path:
     """A new folder to build in. Its path appears twice in an object's, and tools stumble over all but ASCII."""
     parent = root / "w" if _is_plain(root) and len(str(root)) <= _LONGEST_PLAIN_FOLDER else Path(root.anchor)
     bench = parent / f"lr{secrets.token_hex(3)}"

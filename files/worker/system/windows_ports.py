@@ -19,7 +19,7 @@ from ctypes.wintypes import DWORD
 from pathlib import Path
 from typing import IO, NoReturn
 
-from worker.storage import read_json, remove, remove_known, write_json
+from labrig.shared.files import read_json, remove, remove_known, write_json
 from worker.system import addresses, windows_files, windows_tasks
 
 assert sys.platform == "win32"
@@ -39,10 +39,10 @@ _CLOSING_SECONDS = 5
 class KeptPort:
     def __init__(self, name: str, folder: Path, process_list: Path) -> None:
         self._task = windows_tasks.StartupTask(f"{name}-port", folder)
-        self._folder, self._process_list, self.sign_of_life = folder, process_list, self._task.sign_of_life
+        self._folder, self._process_list, self.running_marker = folder, process_list, self._task.running_marker
 
     def is_at(self, host: str, port: int) -> bool:
-        return read_json(self._folder / _ADDRESSES).get("public") == [host, port] and self.sign_of_life.exists()
+        return read_json(self._folder / _ADDRESSES).get("public") == [host, port] and self.running_marker.exists()
 
     def keep(self, host: str, port: int, worker: Sequence[str]) -> tuple[int, list[Path]]:
         """Return the service's own port, and the files that make the task start at boot."""
@@ -59,7 +59,7 @@ class KeptPort:
     def _start(self, port: int) -> None:
         self._task.start()
         deadline = time.monotonic() + _START_SECONDS
-        while not self.sign_of_life.exists():
+        while not self.running_marker.exists():
             if time.monotonic() > deadline:
                 raise OSError(f"cannot listen on port {port}: {self._task.output().decode('utf-8', 'replace').strip()}")
             time.sleep(0.2)
@@ -93,7 +93,7 @@ def keep_port(folder: str, process_list: str) -> NoReturn:
     with task.log.open("wb", buffering=0) as log:
         host, port = read_json(file)["public"]
         listeners = _listen_when_possible(host, port, log)
-        with task.showing_life(), ThreadPoolExecutor(_MOST_CLIENTS) as pool:
+        with task.marked_running(), ThreadPoolExecutor(_MOST_CLIENTS) as pool:
             while True:
                 with suppress(OSError, RuntimeError):  # the port stays kept, even if no thread can be started
                     for listener in select.select(listeners, [], [])[0]:

@@ -21,15 +21,15 @@ _LONGEST_LOG = 8 << 20
 
 
 class Supervisor(windows_tasks.StartupTask):
-    """`sign_of_life` exists for as long as the service runs, and lists its processes.
+    """`running_marker` exists for as long as the service runs, and lists its processes.
 
-    `sign_of_port` exists for as long as the service's port is kept.
+    `port_marker` exists for as long as the service's port is kept.
     """
 
     def __init__(self, name: str, folder: Path) -> None:
         super().__init__(name, folder)
-        self._port = windows_ports.KeptPort(name, folder / "port", self.sign_of_life)
-        self.sign_of_port = self._port.sign_of_life
+        self._port = windows_ports.KeptPort(name, folder / "port", self.running_marker)
+        self.port_marker = self._port.running_marker
 
     def has_port(self, address: Sequence[Any] | None) -> bool:
         """Whether this address is kept for the service already. Any other that was kept is released."""
@@ -59,7 +59,7 @@ class Supervisor(windows_tasks.StartupTask):
             **env,
         }
         while True:
-            with self.showing_life() as listing, self.log.open("ab", buffering=0) as log:
+            with self.marked_running() as listing, self.log.open("ab", buffering=0) as log:
                 try:
                     child = subprocess.Popen(
                         command,

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TextIO
 from xml.sax.saxutils import escape
 
-from worker.storage import template
+from worker.resources import template
 from worker.system import windows_files
 
 assert sys.platform == "win32"
@@ -28,7 +28,7 @@ class StartupTask:
         self._name, self._folder = f"labrig-{name}", folder
         self._system32 = Path(os.environ["SYSTEMROOT"], "System32")
         self._task = self._system32 / "Tasks" / self._name
-        self.log, self.sign_of_life = folder / "run" / "output.log", folder / "run" / "running"
+        self.log, self.running_marker = folder / "run" / "output.log", folder / "run" / "running"
 
     def register(self, command: Sequence[str]) -> list[Path]:
         """Returns the files that make it start at boot."""
@@ -62,14 +62,14 @@ class StartupTask:
         with suppress(PermissionError):
             with suppress(FileNotFoundError):
                 self.log.replace(self.log.with_suffix(".old"))
-            self.sign_of_life.unlink(missing_ok=True)
+            self.running_marker.unlink(missing_ok=True)
             return True
         return False
 
-    def showing_life(self) -> TextIO:
-        """Open `sign_of_life`, which is deleted when it is closed, even if this process is killed."""
+    def marked_running(self) -> TextIO:
+        """Open `running_marker`, which is deleted when it is closed, even if this process is killed."""
         flags = os.O_CREAT | os.O_TRUNC | os.O_WRONLY | os.O_TEMPORARY | os.O_NOINHERIT
-        return os.fdopen(os.open(self.sign_of_life, flags), "w")
+        return os.fdopen(os.open(self.running_marker, flags), "w")
 
     def let_read(self, folder: Path) -> None:
         windows_files.icacls(folder, "/grant", f"*{self._sid()}:(OI)(CI)RX")

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from labrig.cli.common import SiteOptions, checked_site, go_concurrent, print_json, site_options
+from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_json, site_options
 from labrig.errors import ExitCode, InputError
 
 _EXIT_CODES = {
@@ -22,12 +22,12 @@ _EXIT_CODES = {
 @site_options
 def command(options: SiteOptions, as_json: bool) -> NoReturn:
     """Measure each host's model in each setting, so that `auto` can take the fastest that is proved."""
-    go_concurrent()
-    from labrig.apply.benching import Benching
+    enable_gevent()
+    from labrig.apply.bench import BenchRun
     from labrig.output import bench, console, documents, records
 
-    fleet = Benching(*checked_site(options))
-    fleet.connect_and_survey()
+    fleet = BenchRun(*checked_site(options))
+    fleet.connect_and_plan()
     fleet.measure()
     hosts = {name: bench.document(it, is_measured=name in fleet.measured) for name, it in fleet.outcomes.items()}
     if all(host["status"] == bench.SKIPPED for host in hosts.values()):

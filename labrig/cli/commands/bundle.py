@@ -11,7 +11,7 @@ from typing import NoReturn
 import click
 
 from labrig.cli.common import SiteOptions, print_json, site_options
-from labrig.cli.surveying import machine_option, open_site
+from labrig.cli.targets import machine_option, open_site
 from labrig.errors import ExitCode, InputError
 
 
@@ -42,7 +42,9 @@ def command(
         report.show_bundle(bundle)
         if written:
             console.line("\nlabrig.lock is written too; take it along with the site.", stderr=False)
-    lacking = any(problem.needs_a_person for cargo in bundle.cargo.values() for problem in cargo.not_carried)
+    lacking = any(
+        problem.needs_action for host_files in bundle.host_files.values() for problem in host_files.not_carried
+    )
     codes = [host.exit_code for host in bundle.relock.hosts.values()]
     sys.exit(ExitCode.worst([*codes, ExitCode.WORK_REMAINS if lacking else ExitCode.OK]))
 

@@ -13,6 +13,7 @@ from labrig.errors import NO_HOST, InputError
 @site_options
 def command(strict: bool, options: SiteOptions, as_json: bool) -> None:
     """Validate the site, connecting to nothing."""
+    from labrig.apply.described import check_tasks
     from labrig.output import console, documents
 
     site, hosts = None, []
@@ -21,6 +22,7 @@ def command(strict: bool, options: SiteOptions, as_json: bool) -> None:
         site = options.read()
         hosts = site.select(options.limit)
         site.check(hosts)
+        check_tasks(site)
         if not hosts:
             raise InputError(NO_HOST)
     except InputError as error:

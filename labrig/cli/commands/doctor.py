@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from labrig.cli.common import SiteOptions, checked_site, go_concurrent, print_json, site_options
-from labrig.cli.surveying import check_one_kind, machine_option, site_of_described
+from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_json, site_options
+from labrig.cli.targets import check_one_kind, machine_option, site_of_described
 from labrig.errors import ExitCode, InputError
 
 if TYPE_CHECKING:
     from labrig.catalogue import Catalogue
     from labrig.doctor.findings import Findings
-    from labrig.doctor.signs import Reading
+    from labrig.doctor.patterns import LogScan
 
 _STANDARD_INPUT = 0
 
@@ -40,7 +40,7 @@ def command(
     names. With no log, the hosts themselves are examined.
     """
     check_one_kind(machines, options.limit)
-    go_concurrent()
+    enable_gevent()
     from labrig.catalogue import Catalogue
     from labrig.doctor import output
     from labrig.doctor.findings import findings_of
@@ -71,7 +71,7 @@ def _is_piped() -> bool:
     return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
 
 
-def _read(log: str | None, catalogue: Catalogue) -> Reading | None:
+def _read(log: str | None, catalogue: Catalogue) -> LogScan | None:
     """An empty pipe that nobody asked for is no log: schedulers give one to all that they start."""
     from labrig.doctor.diagnosis import read_log
     from labrig.doctor.saved_logs import lines_of
@@ -92,7 +92,7 @@ def _read(log: str | None, catalogue: Catalogue) -> Reading | None:
     return None
 
 
-def _of_described(paths: Sequence[Path], options: SiteOptions, log: Reading | None) -> dict[str, Findings]:
+def _of_described(paths: Sequence[Path], options: SiteOptions, log: LogScan | None) -> dict[str, Findings]:
     from labrig.apply.described import plan_described
     from labrig.doctor.findings import findings_of
     from labrig.machine.described import read_described
@@ -105,7 +105,7 @@ def _of_described(paths: Sequence[Path], options: SiteOptions, log: Reading | No
     return hosts
 
 
-def _of_hosts(options: SiteOptions, log: Reading | None) -> dict[str, Findings]:
+def _of_hosts(options: SiteOptions, log: LogScan | None) -> dict[str, Findings]:
     from gevent.pool import Pool
 
     from labrig.apply.failed_jobs import JobHistory
@@ -115,12 +115,12 @@ def _of_hosts(options: SiteOptions, log: Reading | None) -> dict[str, Findings]:
     from labrig.plan.drift import drift_of
 
     fleet = Fleet(*checked_site(options, needs_lock=False), prefer_what_is_installed=True)
-    connections = fleet.connect_and_survey()
+    connections = fleet.connect_and_plan()
 
     def visit(name: str) -> Findings:
         outcome, machine, jobs = fleet.outcomes[name], fleet.machines.get(name), []
         if machine and outcome.plan and outcome.plan.steps and not log:
-            with fleet.containing_failure(name):
+            with fleet.isolate_failure(name):
                 jobs = JobHistory(connections[name], fleet.site, machine, outcome.plan, lambda _: None).failed()
         drift = drift_of(outcome.plan, installation_of(outcome, machine)) if outcome.plan else []
         return findings_of(fleet.site.catalogue, log, machine, outcome, jobs, drift)

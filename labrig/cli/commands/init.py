@@ -11,7 +11,7 @@ import click
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path) -> None:
     """Write a new site in FOLDER. No file is overwritten."""
-    from labrig.inputs.sources import SITE_FILE
+    from labrig.inputs.inventory.sources import SITE_FILE
     from labrig.site.scaffold import write_site
 
     files = write_site(folder)

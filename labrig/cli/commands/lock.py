@@ -10,7 +10,7 @@ from typing import NoReturn
 import click
 
 from labrig.cli.common import SiteOptions, print_json, site_options
-from labrig.cli.surveying import machine_option, open_site
+from labrig.cli.targets import machine_option, open_site
 from labrig.errors import ExitCode
 
 
@@ -36,16 +36,16 @@ def command(
 ) -> NoReturn:
     """Put exact versions and hashes for each distinct plan in labrig.lock."""
     site, survey = open_site(machines, options)
-    from labrig.apply.parcels import scratch
+    from labrig.fetch.archives import scratch
     from labrig.inputs.manifest import Manifest
     from labrig.locking import report
     from labrig.locking.relock import Relock
-    from labrig.locking.shelf import Shelf
+    from labrig.locking.source_cache import SourceCache
     from labrig.locking.upgrade import Upgrade
     from labrig.output import console
 
     upgrade = Upgrade.of(site, names)
-    relock = Relock(survey(), upgrade, Shelf(Manifest(scratch()), console.line), console.line)
+    relock = Relock(survey(), upgrade, SourceCache(Manifest(scratch()), console.line), console.line)
     relock.work_out()
     written = not dry and relock.write()
     if as_json:

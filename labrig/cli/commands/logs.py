@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
-from labrig.cli.common import SiteOptions, checked_site, go_concurrent, print_json, site_options
+from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_json, site_options
 from labrig.errors import ExitCode, InputError
 from labrig.terminal_codes import without_terminal_codes
 
@@ -29,13 +29,13 @@ def command(
     as_json: bool,
 ) -> NoReturn:
     """List the logs of all hosts or of HOST, or show LOG: `last`, or the newest with that in its name."""
-    go_concurrent()
+    enable_gevent()
     from labrig.apply.fleet import Fleet
     from labrig.output import documents
 
     chosen = replace(options, limit=[*options.limit, host]) if host else options
     fleet = Fleet(*checked_site(chosen, needs_lock=False), with_logs=True)
-    fleet.connect_and_survey()
+    fleet.connect_and_plan()
     log = log or ("last" if tail else None)
     hosts = {name: _gather(fleet, name, log, tail) for name in fleet.outcomes}
     failed = any(own["problems"] for own in hosts.values())
@@ -53,7 +53,7 @@ def _gather(fleet: Fleet, host: str, wanted: str | None, tail: int | None) -> di
     from labrig.output import documents
 
     found: list[dict[str, str]] = []
-    with fleet.containing_failure(host):
+    with fleet.isolate_failure(host):
         known = logs.logs_of(fleet, host)
         if not wanted:
             found = list(map(asdict, known))

@@ -9,8 +9,8 @@ from typing import NoReturn
 
 import click
 
-from labrig.cli.common import SiteOptions, checked_site, go_concurrent, print_json, site_options
-from labrig.cli.surveying import machine_option, site_of_described
+from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_json, site_options
+from labrig.cli.targets import machine_option, site_of_described
 from labrig.errors import ExitCode
 
 
@@ -25,11 +25,11 @@ def command(machines: Sequence[Path], options: SiteOptions, as_json: bool) -> No
         with site_of_described(machines, options) as site:
             outcomes = {path.stem: plan_described(site, path) for path in machines}
     else:
-        go_concurrent()
+        enable_gevent()
         from labrig.apply.fleet import Fleet
 
         fleet = Fleet(*checked_site(options))
-        fleet.connect_and_survey()
+        fleet.connect_and_plan()
         outcomes = fleet.outcomes
 
     from labrig.output import console, documents

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from labrig.cli.common import SiteOptions, checked_site, go_concurrent, print_json, site_options
+from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_json, site_options
 from labrig.errors import InputError
 
 
@@ -26,12 +26,12 @@ def command(
     as_json: bool,
 ) -> NoReturn:
     """List, then undo, what labrig added to hosts. Models, users' files and the driver stay."""
-    go_concurrent()
+    enable_gevent()
     from labrig.output import console, documents, removal
-    from labrig.removal.fleet import Clearance
+    from labrig.removal.run import RemovalRun
 
-    fleet = Clearance(*checked_site(options, needs_lock=False), with_driver=driver, force=force)
-    fleet.connect_and_survey()
+    fleet = RemovalRun(*checked_site(options, needs_lock=False), with_driver=driver, force=force)
+    fleet.connect_and_plan()
     hosts = [] if dry else fleet.ready()
     if not as_json or (hosts and not yes):
         removal.show(fleet.report(), stderr=as_json)

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from labrig.cli.common import SiteOptions, checked_site, go_concurrent, print_json, site_options
+from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_json, site_options
 from labrig.errors import ExitCode, InputError
 
 
@@ -18,16 +18,16 @@ from labrig.errors import ExitCode, InputError
 @site_options
 def command(release: bool, dry: bool, yes: bool, options: SiteOptions, as_json: bool) -> NoReturn:
     """Undo each host's last change of stack, and hold it there. Nothing is downloaded or built."""
-    go_concurrent()
-    from labrig.apply.rolling_back import Retreat
+    enable_gevent()
+    from labrig.apply.rollback import RollbackRun
     from labrig.output import documents, rollback
     from labrig.output.results import show_results
     from labrig.plan.model import HELD
 
-    fleet = Retreat(*checked_site(options, needs_lock=False), release=release)
-    fleet.connect_and_survey()
+    fleet = RollbackRun(*checked_site(options, needs_lock=False), release=release)
+    fleet.connect_and_plan()
     outcomes, count = fleet.outcomes, len(fleet.with_work())
-    rollback.show_intentions(outcomes, fleet.rollbacks, stderr=as_json or not dry)
+    rollback.show_plan(outcomes, fleet.rollbacks, stderr=as_json or not dry)
     if count and not dry:
         if not yes:
             _confirm(f"{'Release' if release else 'Roll back'} {count} {'hosts' if count > 1 else 'host'}?")

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from labrig.cli.common import SiteOptions, checked_site, go_concurrent, print_json, site_options
+from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_json, site_options
 from labrig.errors import ExitCode
 
 
@@ -15,12 +15,12 @@ from labrig.errors import ExitCode
 @site_options
 def command(options: SiteOptions, as_json: bool) -> NoReturn:
     """Show each host's GPU, driver, stack, last proof and drift. It changes nothing."""
-    go_concurrent()
+    enable_gevent()
     from labrig.apply.fleet import Fleet
     from labrig.output import documents, status
 
     fleet = Fleet(*checked_site(options), prefer_what_is_installed=True)
-    fleet.connect_and_survey()
+    fleet.connect_and_plan()
     hosts = {host: status.status_of(outcome, fleet.machines.get(host)) for host, outcome in fleet.outcomes.items()}
     if as_json:
         print_json(documents.frame(hosts))

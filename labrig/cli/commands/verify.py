@@ -7,14 +7,14 @@ from typing import NoReturn
 
 import click
 
-from labrig.cli.common import SiteOptions, checked_site, go_concurrent, print_json, site_options
+from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_json, site_options
 
 
 @click.command("verify")
 @site_options
 def command(options: SiteOptions, as_json: bool) -> NoReturn:
     """Run every proof against what is live, and check the installed files, as an ordinary user."""
-    go_concurrent()
+    enable_gevent()
     from labrig.verify import report
     from labrig.verify.verification import Verification
 

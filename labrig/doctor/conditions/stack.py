@@ -104,4 +104,4 @@ def live_build_outruns_processor(facts: Facts) -> Iterator[str]:
 def _live_torches(facts: Facts) -> Iterator[tuple[str, str, str]]:
     for (environment, _), generation in facts.live.items():
         if (part := generation.parts.get("torch")) and part["version"]:
-            yield qualified(environment, "torch"), part["version"], part["variant"]
+            yield qualified(environment, "torch"), part["version"], part["variant"] or ""

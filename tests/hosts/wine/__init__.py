@@ -15,7 +15,7 @@ from pathlib import Path
 
 import distlib
 
-from labrig.apply import powershell
+from labrig.transport import powershell
 from tests.hosts import images
 from tests.hosts.helpers import download
 from tests.hosts.nspawn import Host

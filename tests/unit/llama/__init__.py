@@ -1,6 +1,5 @@
 """A host with an RX 6800, whose jobs the real worker does in a folder, with a stand-in for llama.cpp's programs."""
 
-import importlib
 import json
 import os
 import sys
@@ -8,14 +7,16 @@ from pathlib import Path
 
 import yaml
 
+from labrig.component.context import RunState
 from labrig.machine.parse import parse_probe
-from labrig.plan.context import Stock
 from labrig.plan.model import bench_of
 from labrig.plan.planner import Planner
+from labrig.shared.llama_cpp import FetchModel
+from labrig.shared.requests import InstallBuild, dump, to_message
 from labrig.site.site import Site
 from tests.unit.probes import probe_output
-from worker import ledger
-from worker.job import Job
+from worker import state_files
+from worker.dispatch import JOBS, load_job
 
 USAGE = yaml.safe_load(Path(__file__).with_name("usage.yml").read_text())
 DEVICES = """ggml_vulkan: 0 = AMD Radeon Graphics (radv) | uma: 1 | fp16: 1
@@ -65,7 +66,7 @@ class Radeon:
         sections |= {f"ledger {path.stem}": path.read_text() for path in self.root.glob("state/*.json")}
         site, machine = Site(self._folder.root), parse_probe(probe_output(sections))
         planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
-        return planner.plan(machine, planner.detect(machine, lambda it: site.settings("ws", it, {})), {}, Stock())
+        return planner.plan(machine, planner.detect(machine, lambda it: site.settings("ws", it, {})), {}, RunState())
 
     def deploy(self):
         """The plan that is left, in which the service is yet to start."""
@@ -82,17 +83,17 @@ class Radeon:
         step.run(self)
         return bench_of(self.plan())
 
-    def job(self, name, request):
-        request = json.loads(json.dumps(request))
-        if request["kind"] == "program":
-            record = {"format": 1, "files": {}} | {key: request[key] for key in ("key", "env", "parts")}
-            record["parts"]["llama.cpp"] |= {"source": None, "sha256": None}
+    def job(self, name, settings, request):
+        if isinstance(request, InstallBuild):
+            part = {key: value for key, value in dump(request.parts["llama.cpp"]).items() if key != "contents"}
+            record = {"format": 1, "files": {}, "key": request.key, "env": request.env}
+            record["parts"] = {"llama.cpp": part | {"source": None, "sha256": None}}
             self._programs.with_name("generation.json").write_text(json.dumps(record))
-        elif request["kind"] == "models.fetch":
-            ledger.write(self.root, request["ledger"], {"key": request["key"], **self.model})
+        elif isinstance(request, FetchModel):
+            state_files.write(self.root, request.state_file, {"key": request.key, **self.model})
         else:
-            module, _, function = request["kind"].partition(".")
-            getattr(importlib.import_module(f"worker.{module}"), function)(Job(self.root / "jobs" / name, request))
+            _, handler = JOBS[type(request).__name__]
+            handler(load_job(self.root / "jobs" / name, to_message(settings, request)))
 
 
 def service_of(plan):

@@ -2,9 +2,9 @@
 
 import json
 
-from labrig.api import Choice, Component
+from labrig_tasks.llama_cpp import models
 
-from . import _llama_models as models
+from labrig.api import Choice, Component
 
 
 class ModelUser(Component):

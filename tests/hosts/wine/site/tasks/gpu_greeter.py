@@ -1,8 +1,8 @@
 """The greeter, built with all that llama.cpp's backends ask of the host, and with their libraries beside it."""
 
-from labrig.api import Choice, CMakeBuild, Component, Proof, SourceRequest
+from labrig_tasks.llama_cpp.backends import choose_backends
 
-from ._llama_backends import choose_backends
+from labrig.api import Choice, CMakeBuild, Component, Proof, SourceRequest
 
 
 class GpuGreeter(Component):

@@ -1,0 +1,1 @@
+"""Puts the stack into an install that somebody else made."""

@@ -1,0 +1,1 @@
+"""Compiles programs and wheels, and stores the results."""

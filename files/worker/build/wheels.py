@@ -1,0 +1,115 @@
+"""Makes a wheel, in an environment of its own that has the very torch that will load it; or downloads one."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import zipfile
+from pathlib import Path
+
+from labrig.shared.errors import JobError
+from labrig.shared.files import remove, replace_text
+from labrig.shared.requests import ArtefactRequest, CompileWheel, DownloadWheel
+from labrig.shared.specs import Toolkit, default_index
+from worker import system
+from worker.build import cmake
+from worker.build.build_dir import BuildDir
+from worker.fetch import index_wheels, sources
+from worker.install import preflight, uv, venvs
+from worker.resources import template
+
+
+def download(build_dir: BuildDir[DownloadWheel]) -> None:
+    (source,) = build_dir.job.request.sources
+    if source.kind == "wheel":
+        source = index_wheels.located(build_dir.job, source, build_dir.scratch)
+    file, about = sources.fetch_file(build_dir.job, source, build_dir.folder)
+    result = _empty_result(build_dir)
+    try:
+        if not zipfile.is_zipfile(file):
+            raise JobError(f"{source.name} is not a wheel")
+        shutil.copyfile(file, result / source.file_name)
+        build_dir.finish(result, about, source.name)
+    except JobError:
+        build_dir.abandon()
+        raise
+    finally:
+        sources.forget(build_dir.job, source)
+
+
+def build(build_dir: BuildDir[CompileWheel]) -> None:
+    job, request = build_dir.job, build_dir.job.request
+    venv, toolkit = build_dir.folder / "venv", request.toolkit
+    # A base interpreter's commands belong to the packages that it lends, such as ninja.
+    programs = [
+        system.venv_python(venv).parent,
+        *([Path(request.python).parent] if request.base_folders else []),
+    ]
+    programs += [Path(toolkit.path, "bin")] if toolkit else []
+    if "PATH" not in request.env:
+        build_dir.env["PATH"] = os.pathsep.join([*map(str, programs), build_dir.env["PATH"]])
+    if toolkit:
+        _try_toolchain(build_dir, toolkit)
+    tree, source = build_dir.patched_tree(request.vendored)
+    if not (project := tree / request.folder).is_dir():
+        raise JobError(f"{source['name']} has no folder {request.folder}, in which the project should be")
+    if not (venv / "ready").exists():
+        _make_environment(build_dir, venv)
+    for name, proof in request.prechecks.items():
+        job.phase(f"proving {name}, before compiling against it")
+        preflight.prove_early(job, venv, name, proof, request.precheck_env)
+    arguments = request.arguments
+    if request.options:
+        cmake.compile_targets(build_dir, cmake.configure(build_dir, project, request.options), ["all"])
+        arguments = ()
+    result = _empty_result(build_dir)
+    # Without its cache, or uv would hold that cache's lock against the installs that run meanwhile.
+    command = ["build", "--wheel", "--no-build-isolation", "--no-config", "--offline", "--no-cache"]
+    command += ["--python", str(system.venv_python(venv)), "--out-dir", str(result), *arguments, str(project)]
+
+    def run(jobs: int) -> None:
+        many = request.many_jobs
+        env = build_dir.env | {"MAX_JOBS": str(jobs)} | (dict(many.env) if many and jobs >= many.jobs else {})
+        uv.run(job, command, "the compile failed", project, env)
+
+    build_dir.compile(run)
+    build_dir.finish(result, source)
+
+
+def _empty_result(build_dir: BuildDir[ArtefactRequest]) -> Path:
+    remove(build_dir.folder / "wheel")
+    return system.lend(build_dir.folder / "wheel")
+
+
+def _try_toolchain(build_dir: BuildDir[CompileWheel], toolkit: Toolkit) -> None:
+    """A compiler, a C library and a toolkit that do not suit each other fail here in seconds."""
+    targets, scratch = build_dir.job.request.targets, build_dir.scratch
+    replace_text(scratch / "trial.cu", template("trial.cu"))
+    if toolkit.kind == "cuda":
+        flags = [f"-gencode=arch=compute_{target[3:]},code={target}" for target in targets]
+        # As torch's builds do.
+        if build_dir.job.request.toolset:
+            flags.append("--use-local-env")
+        elif "CC" in build_dir.env:
+            flags += ["-ccbin", build_dir.env["CC"]]
+    else:
+        flags = ["-x", "hip", *(f"--offload-arch={target}" for target in targets)]
+    build_dir.job.phase("trying the toolchain on one small file")
+    failure = f"{toolkit.compiler} cannot compile even a small file here"
+    build_dir.job.run([toolkit.compiler, *flags, "-c", "trial.cu"], failure, scratch, build_dir.env)
+
+
+def _make_environment(build_dir: BuildDir[CompileWheel], venv: Path) -> None:
+    job, request = build_dir.job, build_dir.job.request
+    remove(venv)
+    venvs.create(job, system.lend(venv))
+    wanted = {name: part.indexes for name, part in request.parts.items() if part.indexes}
+    wanted["what the build needs"] = (default_index(request.requires),)
+    # Links to uv's cache save copying gigabytes of torch that the build only reads.
+    arguments = ["--python", system.venv_python(venv), "--link-mode", system.LINK_MODE, "-c", venvs.CONSTRAINTS]
+    with venvs.with_base_stubs(job, venv):
+        for name, indexes in wanted.items():
+            uv.install(job, name, indexes, arguments, venv, cached=True)
+    layers = "".join(f"{folder}\n" for folder in request.base_folders)
+    replace_text(system.site_packages(venv) / "_base.pth", layers)
+    replace_text(venv / "ready", "")

@@ -1,0 +1,1 @@
+"""Gets sources and other files onto the host, and unpacks archives."""

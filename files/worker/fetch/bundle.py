@@ -1,0 +1,30 @@
+"""The sources in a wheelhouse that `labrig bundle` filled."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from labrig.shared.digest import sha256_of
+from labrig.shared.errors import JobError
+from labrig.shared.files import read_record
+from labrig.shared.paths import MANIFEST
+from labrig.shared.records import BUNDLE_FORMAT, BundleRecord
+from labrig.shared.sources import Source
+
+
+def copy_of(wheelhouse: Path, source: Source) -> Path | None:
+    """A commit comes as an archive, for which the manifest's hash vouches. So does one that nothing has locked."""
+    manifest = read_record(wheelhouse / MANIFEST, BundleRecord)
+    if manifest.get("format", BUNDLE_FORMAT) > BUNDLE_FORMAT:
+        raise JobError(f"the wheelhouse's {MANIFEST} has format {manifest['format']}, which a newer labrig wrote")
+    for name, entry in manifest.get("files", {}).items():
+        is_wanted = (entry.get("identity"), entry.get("commit")) == (source.identity, source.commit)
+        if is_wanted and (path := Path(wheelhouse, name)).is_file():
+            if (found := sha256_of(path)) != (expected := source.sha256 or entry["sha256"]):
+                evidence = [
+                    f"the SHA-256 of {name} is {found}, not the expected {expected}",
+                    "run `labrig bundle` again",
+                ]
+                raise JobError(f"the wheelhouse's copy of {source.name} has changed", evidence)
+            return path
+    return None

@@ -1,0 +1,50 @@
+"""Finds the file that an index has of a wheel for this host's Python."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+
+from labrig.shared.errors import JobError
+from labrig.shared.logins import with_login_of
+from labrig.shared.requests import DownloadWheel
+from labrig.shared.sources import Source
+from worker.fetch import bundle
+from worker.install import uv
+from worker.job import Job
+
+
+def located(job: Job[DownloadWheel], source: Source, scratch: Path) -> Source:
+    """The source, of the kind `wheel`, as an archive with an address. The lock's hash outranks the index's."""
+    wheelhouse = job.root / "wheelhouse"
+    if job.settings.wheelhouse and (copy := bundle.copy_of(wheelhouse, source)):
+        return replace(source, kind="archive", location=copy.as_uri())
+    places: list[tuple[str | None, list[str]]] = []
+    if job.settings.wheelhouse:
+        places.append((None, ["--offline", "--no-index", "--find-links", str(wheelhouse), "--generate-hashes"]))
+    if not job.settings.offline:
+        places += [(index, []) for index in source.indexes]
+
+    job.phase(f"looking for {source.name}")
+    only_wheels = ["--python", job.request.python, "--only-binary", ":all:"]
+    evidence: list[str] = []
+    changed: JobError | None = None
+    for index, flags in places:
+        try:
+            listed = uv.list_files(job, [source.location], [*only_wheels, *flags], scratch, "", index)
+        except JobError as error:
+            evidence = error.evidence
+            continue
+        if not (wheel := next((file for package in listed for file in package.get("wheels", ())), None)):
+            continue
+        sha256 = wheel.get("hashes", {}).get("sha256")
+        if source.sha256 and sha256 not in (None, source.sha256):
+            # PyTorch publishes a file of the same name for each CUDA release, so a later place may have the right one.
+            changed = JobError(f"its SHA-256 is {sha256}, not the expected {source.sha256}")
+            continue
+        url = wheel.get("url") or (scratch / wheel["path"]).resolve().as_uri()
+        url = with_login_of([index] if index else uv.indexes(job), url)
+        return replace(source, kind="archive", location=url, sha256=source.sha256 or sha256)
+    if job.settings.offline:
+        raise changed or JobError(f"the host is offline, and the wheelhouse has no wheel of {source.location}")
+    raise changed or JobError(f"{source.name} was not found", evidence)

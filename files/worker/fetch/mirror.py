@@ -1,0 +1,25 @@
+"""The host's half of making a folder the same as one on the controller."""
+
+import json
+import sys
+from pathlib import Path
+
+from labrig.shared.digest import sha256_of
+from labrig.shared.files import Json
+from worker import file_lists
+
+
+def mirror(_root: str, name: str) -> Json:
+    """Standard input has the SHA-256 of each file that belongs there. The others that labrig has sent are deleted."""
+    folder, wanted = Path(name), json.load(sys.stdin.buffer)
+    sent = file_lists.listed(folder)
+    intact = {
+        file for file, digest in wanted.items() if (folder / file).is_file() and sha256_of(folder / file) == digest
+    }
+    for file in wanted.keys() - intact - sent:
+        file_lists.move_aside(folder / file)
+    if sent:
+        file_lists.remove_listed(folder, intact)
+    places = {it.as_posix() for file in wanted for it in (Path(f"{file}.draft"), *Path(file).parents[:-1])}
+    file_lists.write(folder, {*wanted, *places})
+    return {"lacking": [file for file in wanted if file not in intact]}

@@ -1,0 +1,151 @@
+"""Gets a source tree from the first place that answers, checked by commit or hash."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from labrig.shared.digest import sha256_of
+from labrig.shared.downloads import Download, NotFound, discard_unfinished
+from labrig.shared.errors import JobError
+from labrig.shared.files import remove, replace_text
+from labrig.shared.git import check_out
+from labrig.shared.logins import with_login_of
+from labrig.shared.open_versions import NO_SOLUTION
+from labrig.shared.records import FetchedSource
+from labrig.shared.requests import Request
+from labrig.shared.sources import Source
+from worker import system
+from worker.fetch import bundle
+from worker.install import uv
+from worker.job import Job
+from worker.resources import worker_zip
+
+_SILENCE_SECONDS = 60
+_OFFLINE = "the host is offline, and the wheelhouse has no copy"
+
+
+def fetch(job: Job[Request], sources: Sequence[Source], folder: Path) -> FetchedSource:
+    """Unpack into `folder`. Returns the `name` of the source, the `tree`, and an archive's `sha256`.
+
+    Raises `NotFound` if every source has answered that it has no such file.
+    """
+    on_the_host = {id(source): _on_the_host(job, source) for source in sources}
+    evidence, missing = [], 0
+    for source in sorted(sources, key=lambda source: not on_the_host[id(source)]):
+        archive = on_the_host[id(source)]
+        if job.settings.offline and not archive:
+            evidence.append(f"{source.name}: {_OFFLINE}")
+            continue
+        job.phase(f"getting the source from {source.name}")
+        remove(folder)
+        system.lend(folder)
+        try:
+            if source.kind == "git" and not archive:
+                return _clone(job, source, folder)
+            archive = archive or _download(job, source, folder)
+            with _doubting(job, source):
+                return _unpack(job, source, archive, folder)
+        except JobError as error:
+            evidence += [f"{source.name}: {error}", *error.evidence[:3]]
+            missing += isinstance(error, NotFound)
+    raise (NotFound if missing == len(sources) else JobError)("no source answered", evidence)
+
+
+def fetch_file(job: Job[Request], source: Source, scratch: Path) -> tuple[Path, FetchedSource]:
+    """An archive that is stored as it is, with its `name` and `sha256`. Raises `NotFound` if there is none."""
+    if not (file := _on_the_host(job, source)):
+        if job.settings.offline:
+            raise JobError(f"{source.name}: {_OFFLINE}")
+        job.phase(f"getting {source.name}")
+        file = _download(job, source, scratch)
+    if _is_unchecked(source):  # or a damaged copy would be stored, and sent to the whole fleet
+        with _doubting(job, source):
+            job.run([sys.executable, "-ISB", worker_zip(), "read", file], f"{source.name} is damaged", job.root)
+    return file, {"name": source.name, "sha256": sha256_of(file)}
+
+
+def _is_unchecked(source: Source) -> bool:
+    return source.kind != "sent" and not source.sha256
+
+
+@contextmanager
+def _doubting(job: Job[Request], source: Source) -> Iterator[None]:
+    """A download that no hash vouches for is not kept if it is of no use, so that the next run fetches it anew."""
+    try:
+        yield
+    except JobError:
+        if _is_unchecked(source):
+            forget(job, source)
+        raise
+
+
+def forget(job: Job[Request], source: Source) -> None:
+    _kept_at(job, source).unlink(missing_ok=True)
+    discard_unfinished(_kept_at(job, source))
+
+
+def _kept_at(job: Job[Request], source: Source) -> Path:
+    return job.root / "cache" / "sources" / source.identity
+
+
+def _on_the_host(job: Job[Request], source: Source) -> Path | None:
+    if job.settings.wheelhouse and (bundled := bundle.copy_of(job.root / "wheelhouse", source)):
+        return bundled
+    if source.kind == "git":
+        return None
+    places = [_kept_at(job, source)]
+    if job.settings.wheelhouse and source.kind != "sent":
+        places.insert(0, job.root / "wheelhouse" / source.file_name)
+    return next((path for path in places if path.is_file() and source.sha256 in (None, sha256_of(path))), None)
+
+
+def _clone(job: Job[Request], source: Source, folder: Path) -> FetchedSource:
+    env = {
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_HTTP_LOW_SPEED_LIMIT": "1000",
+        "GIT_HTTP_LOW_SPEED_TIME": str(_SILENCE_SECONDS),
+    }
+
+    def run_git(arguments: list[str]) -> None:
+        job.run(["git", *arguments], f"git {arguments[0]} failed", folder, env)
+
+    check_out(source.location, str(source.commit), run_git, job.note)
+    return {"name": source.name, "tree": str(folder), "sha256": None}
+
+
+def _download(job: Job[Request], source: Source, scratch: Path) -> Path:
+    download = Download(_sdist_url(job, source, scratch) if source.kind == "sdist" else source.location)
+    download.save(path := _kept_at(job, source), source.sha256, job.note)
+    return path
+
+
+def _sdist_url(job: Job[Request], source: Source, scratch: Path) -> str:
+    """uv knows the configured index. Given the metadata, it names the file without building it."""
+    name, _, version = source.location.partition("==")
+    project = system.lend(scratch / ".query")
+    replace_text(
+        project / "pyproject.toml", f'[[tool.uv.dependency-metadata]]\nname = "{name}"\nversion = "{version}"\n'
+    )
+    flags = ["--python", sys.executable, "--no-binary", name]
+    try:
+        listed = uv.list_files(job, [source.location], flags, project, "the index could not be asked for it")
+    except JobError as error:
+        if any(NO_SOLUTION in line for line in error.evidence):
+            raise NotFound("the index does not have it", error.evidence) from None
+        raise
+    remove(project)
+    if not (url := listed[0].get("sdist", {}).get("url")):
+        raise JobError("the index gives no URL for it")
+    return with_login_of(uv.indexes(job), url)
+
+
+def _unpack(job: Job[Request], source: Source, archive: Path, folder: Path) -> FetchedSource:
+    # As the build account, which can write nowhere that matters.
+    job.run([sys.executable, "-ISB", worker_zip(), "unpack", archive], "it could not be unpacked", folder)
+    top, *others = sorted(folder.iterdir()) or [folder]
+    tree = (top if top.is_dir() and not others else folder) / source.folder
+    sha256 = None if source.kind == "git" else sha256_of(archive)
+    return {"name": source.name, "tree": str(tree), "sha256": sha256}

@@ -1,0 +1,78 @@
+"""The list in a folder of the files that labrig has put there. labrig deletes nothing else from such a folder."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from labrig.shared.files import replace_text
+
+LIST = ".labrig-files"
+
+
+def names_in(folder: Path) -> Iterator[str]:
+    """Without Python's bytecode, which belongs to its sources."""
+    for parent, folders, files in os.walk(folder):
+        for path in (Path(parent, name) for name in folders + files):
+            if not _is_bytecode(path) and (name := path.relative_to(folder).as_posix()).isprintable():
+                yield name
+
+
+def write(folder: Path, names: Iterable[str]) -> None:
+    replace_text(folder / LIST, "".join(f"{name}\n" for name in sorted({*names, LIST})))
+
+
+def add(folder: Path, name: str) -> None:
+    with (folder / LIST).open("a", encoding="utf-8", newline="") as file:
+        file.write(f"{name}\n")
+
+
+def listed(folder: Path) -> set[str]:
+    return set((folder / LIST).read_text(encoding="utf-8").splitlines()) if (folder / LIST).exists() else set()
+
+
+def remove_listed(folder: Path, staying: Collection[str] = ()) -> list[str]:
+    """Returns the names of what somebody else has put there. The folder and its list stay."""
+    ours, others = listed(folder), []
+
+    def clear(parent: Path) -> None:
+        for path in sorted(parent.iterdir()):
+            name = path.relative_to(folder).as_posix()
+            if name not in ours and not _is_bytecode(path):
+                others.append(name)
+            elif name != LIST and name not in staying:
+                with suppress(OSError):
+                    if _is_folder(path):
+                        clear(path)
+                        path.rmdir()
+                    else:
+                        _unlink(path)
+
+    clear(folder)
+    return others
+
+
+def move_aside(path: Path) -> None:
+    """For somebody else's file, whose name labrig needs."""
+    if os.path.lexists(path):
+        path.rename(path.with_name(f"{path.name}.before-labrig-{int(time.time())}"))
+
+
+def _is_bytecode(path: Path) -> bool:
+    return path.name == "__pycache__" or (path.parent.name == "__pycache__" and path.suffix == ".pyc")
+
+
+def _is_folder(path: Path) -> bool:
+    """A link or a junction is none."""
+    status = path.lstat()
+    return stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", False)
+
+
+def _unlink(path: Path) -> None:
+    if os.name == "nt" and not path.is_symlink():  # it deletes no read-only file
+        path.chmod(stat.S_IWRITE)
+    path.unlink()

@@ -1,0 +1,1 @@
+"""Proves generations, switches between generations, and prunes old generations."""

@@ -1,0 +1,172 @@
+"""A generation's life: made at its final path, proved, and made live by one rename."""
+
+from __future__ import annotations
+
+import shutil
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from labrig.shared.errors import JobError
+from labrig.shared.files import remove, replace_text, write_json
+from labrig.shared.paths import IN_USE_LOCK, PATCHED, RECORD, WORKER_ZIP
+from labrig.shared.records import RECORD_FORMAT, GenerationRecord, PartRecord
+from labrig.shared.requests import GenerationRequest, Request, WriteLaunchers
+from worker import system
+from worker.build import artefacts
+from worker.generations import integrity, launchers, layout, proving, pruning
+from worker.generations.history import History
+from worker.job import Job
+from worker.resources import worker_zip
+
+_WATCHED = (*system.WATCHED, WORKER_ZIP, PATCHED)
+
+
+class Candidate:
+    """A generation that is not live yet. It has a record only once it is proved."""
+
+    def __init__(self, job: Job[GenerationRequest], folder: Path) -> None:
+        self.job, self.folder = job, folder
+        self.record = GenerationRecord(format=RECORD_FORMAT, key=job.request.key, env=job.request.env, parts={})
+        self.record |= {"cpu_flags": [], "search_path": [], "has_python": False, "worker_python": sys.executable}
+
+    def add_part(self, name: str, details: PartRecord) -> None:
+        part = self.job.request.parts[name]
+        chosen = PartRecord(version=part.version, variant=part.variant, pin=part.pin, asked=part.asked)
+        self.record["parts"][name] = chosen | {"proof": part.proof} | details
+
+    def add_build(self, name: str, folder: Path) -> None:
+        """Unpack a part's artefact into `folder`."""
+        part = self.job.request.parts[name]
+        source = artefacts.unpack(self.job.root, part.artefact, folder)["source"]
+        if (locked := part.hashes.get(source["name"], source["sha256"])) != source["sha256"]:
+            evidence = [
+                f"its SHA-256 was {source['sha256']}, not the expected {locked}",
+                f"delete {part.artefact} from the caches, or run `labrig lock --upgrade {name}`",
+            ]
+            raise JobError(f"the stored build of {name} is of another {source['name']} than the lock's", evidence)
+        self.add_part(name, {"source": source["name"], "sha256": source["sha256"], "artefact": part.artefact})
+
+    def add_proof_options(self, name: str, **options: object) -> None:
+        part = self.record["parts"][name]
+        if proof := part["proof"]:
+            part["proof"] = proof | {"options": proof["options"] | options}
+
+    def seal(self) -> None:
+        """From here on nothing is added but the record, and the build account can change nothing."""
+        system.reclaim(self.folder)
+        (self.folder / WORKER_ZIP).unlink(missing_ok=True)
+        shutil.copyfile(worker_zip(), self.folder / WORKER_ZIP)
+        launchers.write_entries(self.folder, self.record)
+        replace_text(self.folder / IN_USE_LOCK, "")
+
+    def prove(self, name: str) -> None:
+        part = self.record["parts"][name]
+        if not (proof := part["proof"]):
+            return
+        self.job.phase(f"proving {name}")
+        checks = part["checks"] = proving.prove(self.folder, self.record, proof, self.job.settings.path, self.job.note)
+        if failed := [check for check in checks if not check["passed"]]:
+            evidence = proving.evidence_of(failed)
+            if all(check.get("deferred") for check in failed):
+                raise JobError(f"the proof of {name} must wait", evidence, "deferred")
+            if str(part["source"]).endswith(".whl") and not self.job.request.parts[name].has_a_fallback:
+                evidence.append(f"it is the wheel {part['source']}; naming a tree or a ref as its source compiles it")
+            raise JobError(f"the proof of {name} failed", evidence)
+
+    def switch(self) -> None:
+        self.record |= {
+            "files": fingerprints(self.folder),
+            "commands": _commands(self.folder),
+            "proved": int(time.time()),
+        }
+        integrity.write_list(self.folder)
+        write_json(self.folder / RECORD, self.record)
+        _end_candidacy(self.folder)
+        system.flush(self.folder)
+        make_live(self.job, self.folder)
+
+
+@contextmanager
+def candidate(job: Job[GenerationRequest]) -> Iterator[Candidate]:
+    """Unless it has been proved by the end, it is removed."""
+    root, environment, slot = job.root, job.request.environment, job.request.slot
+    for folder in layout.folders_of(root, environment, slot):
+        _end_candidacy(folder)  # of a job that was killed
+    number = 1 + max(map(layout.number_of, layout.folders_of(root, environment, slot)), default=0)
+    folder = root / "generations" / environment / f"{slot}-{number}"
+    replace_text(_mark_of(folder), "")
+    try:
+        yield Candidate(job, system.lend(folder))
+    finally:
+        _end_candidacy(folder)
+        with suppress(OSError):
+            folder.parent.rmdir()
+
+
+def _mark_of(folder: Path) -> Path:
+    """The record that labrig has begun this folder. It lies outside, since uv makes an environment in an empty one."""
+    return folder.with_name(f".{folder.name}.unfinished")
+
+
+def _end_candidacy(folder: Path) -> None:
+    if _mark_of(folder).exists():
+        if not (folder / RECORD).exists():
+            remove(folder)
+        if (folder / RECORD).exists() or not folder.exists():
+            _mark_of(folder).unlink()
+
+
+def make_live(job: Job[GenerationRequest], folder: Path) -> None:
+    environment, slot = job.request.environment, job.request.slot
+    name = f"{environment}/{folder.name}"
+    _switch(job, f"{environment}/{slot}", name)
+    job.phase(f"{name} is live")
+    pruning.prune(job, environment, slot, job.settings.keep_generations)
+
+
+def write_launchers(job: Job[WriteLaunchers]) -> None:
+    """Retire slots, and write the launchers and the lists of those that remain."""
+    root, environment = job.root, job.request.environment
+    for slot in job.request.retire:
+        _switch(job, f"{environment}/{slot}", None)
+        pruning.prune(job, environment, slot, job.settings.keep_generations - 1)
+    for folder in layout.live(root, environment).values():
+        integrity.ensure_file_list(folder)
+    launchers.write(root, environment, layout.live_records(root, environment))
+
+
+def point(root: Path, pointer: str, name: str | None) -> None:
+    if name:
+        replace_text(root / "live" / pointer, name + "\n")
+    else:
+        (root / "live" / pointer).unlink(missing_ok=True)
+    environment = pointer.partition("/")[0]
+    launchers.write(root, environment, layout.live_records(root, environment))
+
+
+def _switch(job: Job[Request], pointer: str, name: str | None) -> None:
+    """A repair is no change to undo, and a generation that has lost its record is none to go back to."""
+    root = job.root
+    before = layout.pointed_at(root, pointer)
+    old, new = (layout.inputs_of(root / "generations" / it) if it else None for it in (before, name))
+    if old != new and (old or not before):
+        History(root).note(job.settings.run, pointer, before)
+    point(root, pointer, name)
+
+
+def fingerprints(folder: Path) -> dict[str, str]:
+    found = {}
+    for path in (path for pattern in _WATCHED for path in folder.glob(pattern) if path.name != "__pycache__"):
+        status = path.lstat()
+        mode = system.mode_of(status)
+        found[path.relative_to(folder).as_posix()] = (
+            f"{mode} {status.st_size} {int(status.st_mtime)}" if mode[0] == "-" else mode[0]
+        )
+    return found
+
+
+def _commands(folder: Path) -> list[str]:
+    return sorted(path.name.removesuffix(system.PROGRAM_SUFFIX) for path in system.programs_in(folder))

@@ -1,0 +1,96 @@
+"""The commands in `bin/`, and the scripts with which they enter a generation, for each of the system's shells."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from labrig.shared.digest import sha256_of
+from labrig.shared.files import replace_text
+from labrig.shared.paths import DEFAULT_ENVIRONMENT
+from labrig.shared.records import GenerationRecord
+from worker import file_lists, system
+from worker.generations import leases
+from worker.generations.shells import Cmd, PowerShell, Sh, Shell
+from worker.resources import worker_zip
+
+_SHELLS: list[Shell] = [shell for shell in (Sh(), Cmd(), PowerShell()) if shell.suffix in system.SHELLS]
+
+
+def write_entries(generation: Path, record: GenerationRecord) -> None:
+    for shell in _SHELLS:
+        replace_text(generation / f"enter.{shell.suffix}", shell.enter(record))
+
+
+def folder_of(root: Path, environment: str) -> Path:
+    return root / "bin" if environment == DEFAULT_ENVIRONMENT else root / "envs" / environment / "bin"
+
+
+def write(root: Path, environment: str, live: Mapping[str, GenerationRecord]) -> None:
+    """Make `bin/` hold a launcher for each live command. Files that labrig did not write stay."""
+    folder, listing = folder_of(root, environment), root / "live" / environment / ".launchers"
+    scripts = {folder / name: script for name, script in _scripts(root, folder, environment, live)}
+    scripts |= {root / "bin" / name: script for name, script in _for_applications(root, environment, live)}
+    lines = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else ()
+    former = {root / name: digest for digest, _, name in (line.partition("  ") for line in lines)}
+    for path, script in scripts.items():
+        if path not in former and not (path.is_file() and b"Written by labrig" in path.read_bytes()):
+            file_lists.move_aside(path)
+        _write_script(path, script)
+    for path in former.keys() - scripts.keys():
+        is_a_launcher = path.is_relative_to(folder) or path.is_relative_to(root / "bin")
+        if is_a_launcher and path.is_file() and sha256_of(path) == former[path]:
+            path.unlink()
+    _write_listing(listing, root, scripts)
+    _write_labrig_env(root)
+
+
+def labrig_env(root: Path) -> Path:
+    """It has a folder to itself, so that it can be on everyone's PATH without the stack's `python`."""
+    return root / "path" / _SHELLS[0].launcher_name("labrig-env")
+
+
+def _write_labrig_env(root: Path) -> None:
+    notice = leases.prepare(root)
+    _write_script(labrig_env(root), _SHELLS[0].labrig_env(root, sys.executable, worker_zip().name))
+    _write_listing(
+        root / "lib" / "labrig-env.sha256", root, [labrig_env(root), root / "lib" / worker_zip().name, notice]
+    )
+
+
+def _write_script(path: Path, script: str) -> None:
+    # cmd reads a script line by line as it runs it, so one that may be running is left alone if it can be.
+    if not path.is_file() or path.read_bytes() != script.encode():
+        replace_text(path, script)
+    path.chmod(0o644 if path.stem == "activate" else 0o755)
+
+
+def _write_listing(listing: Path, root: Path, files: Iterable[Path]) -> None:
+    """In sha256sum's format, so that the probe can check it."""
+    replace_text(listing, "".join(f"{sha256_of(path)}  {path.relative_to(root).as_posix()}\n" for path in files))
+
+
+def _scripts(
+    root: Path, folder: Path, environment: str, live: Mapping[str, GenerationRecord]
+) -> Iterator[tuple[str, str]]:
+    for shell in _SHELLS:
+        for slot, record in live.items():
+            for command in record.get("commands", ()):
+                yield _launcher(shell, root, folder, f"{environment}/{slot}", record, command)
+        if live:
+            yield shell.activate_name, shell.activate(root, folder, environment, list(live))
+
+
+def _for_applications(root: Path, environment: str, live: Mapping[str, GenerationRecord]) -> Iterator[tuple[str, str]]:
+    """Of an application's environment, its own command alone is in the shared `bin/` too."""
+    for slot, record in live.items():
+        for shell in _SHELLS if "application" in record else ():
+            yield _launcher(shell, root, root / "bin", f"{environment}/{slot}", record, record["application"])
+
+
+def _launcher(
+    shell: Shell, root: Path, folder: Path, pointer: str, record: GenerationRecord, command: str
+) -> tuple[str, str]:
+    program = f"{'Scripts' if record['has_python'] and system.PROGRAM_SUFFIX else 'bin'}/{command}"
+    return shell.launcher_name(command), shell.launcher(root, folder, pointer, program)

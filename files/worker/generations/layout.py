@@ -1,0 +1,51 @@
+"""Where the generations of a root are, and which of them are live."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from labrig.shared.files import read_record
+from labrig.shared.paths import RECORD
+from labrig.shared.records import GenerationRecord
+
+
+def record_of(generation: Path) -> GenerationRecord:
+    return read_record(generation / RECORD, GenerationRecord)
+
+
+def pointed_at(root: Path, pointer: str) -> str | None:
+    """A file in `live/` that names no generation of its slot is no pointer."""
+    with suppress(OSError, ValueError):
+        name = (root / "live" / pointer).read_text(encoding="utf-8").strip()
+        if re.fullmatch(rf"{re.escape(pointer)}-\d+", name):
+            return name
+    return None
+
+
+def live(root: Path, environment: str) -> dict[str, Path]:
+    """The folder of each slot's live generation."""
+    slots = sorted(path.name for path in (root / "live" / environment).glob("[!.]*") if path.is_file())
+    return {slot: root / "generations" / name for slot in slots if (name := pointed_at(root, f"{environment}/{slot}"))}
+
+
+def live_records(root: Path, environment: str) -> dict[str, GenerationRecord]:
+    return {slot: record_of(folder) for slot, folder in live(root, environment).items()}
+
+
+def folders_of(root: Path, environment: str, slot: str) -> list[Path]:
+    """All that is named like a generation of the slot, newest first."""
+    folders = (root / "generations" / environment).glob("*")
+    named = [it for it in folders if re.fullmatch(rf"{re.escape(slot)}-[0-9]+", it.name)]
+    return sorted(named, key=number_of, reverse=True)
+
+
+def number_of(folder: Path) -> int:
+    return int(folder.name.rpartition("-")[2])
+
+
+def inputs_of(folder: Path) -> list[object] | None:
+    """The same for a generation and its repair."""
+    record = record_of(folder)
+    return [record["key"], record.get("packages")] if "key" in record else None

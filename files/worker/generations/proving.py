@@ -1,0 +1,113 @@
+"""Runs a part's proof: for each GPU a process of its own, with a time limit and empty caches."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from labrig.shared.paths import WORKER_ZIP
+from labrig.shared.records import Check, GenerationRecord, ProofRecord, ProofRun
+from worker import logs, system
+
+MARK = "@@check "
+# A proof prints these lines when it starts torch's profiler, and when it finds the component itself at fault.
+_PROFILING, _CONCLUSIVE = "@@profiling", "@@conclusive"
+_CACHES = (
+    *("HOME", "TMPDIR", "XDG_CACHE_HOME", "USERPROFILE", "LOCALAPPDATA", "TEMP", "TMP"),
+    *(
+        "TRITON_CACHE_DIR",
+        "TORCHINDUCTOR_CACHE_DIR",
+        "TORCH_EXTENSIONS_DIR",
+        "CUDA_CACHE_PATH",
+        "MIOPEN_CUSTOM_CACHE_DIR",
+        "MIOPEN_USER_DB_PATH",
+    ),
+)
+
+
+def prove(
+    generation: Path,
+    record: GenerationRecord,
+    proof: ProofRecord,
+    path: str,
+    note: Callable[[str], None] = lambda _: None,
+    watch: Callable[[int], None] | None = None,
+    *,
+    proofs_zip: Path | None = None,
+) -> list[Check]:
+    """There is at least one check for each run, and a run that went wrong in any way has one that failed."""
+    if lacking := set(record.get("cpu_flags", ())) - system.cpu_flags():
+        return [_failed(f"it was built for {', '.join(sorted(lacking))}, which this processor lacks") | {"gpu": None}]
+    checks: list[Check] = []
+    for run in proof["runs"]:
+        found, suspects_profiler = _run(
+            generation, record, proof, run, path, note, watch, proofs_zip or generation / WORKER_ZIP
+        )
+        if suspects_profiler:
+            note("The proof broke down after it had started torch's profiler, and is repeated without the profiler.")
+            proof = proof | {"options": proof["options"] | {"profiler": False}}
+            found, _ = _run(generation, record, proof, run, path, note, watch, proofs_zip or generation / WORKER_ZIP)
+        checks += [check | {"gpu": run["gpu"]} for check in found]
+    return checks
+
+
+def _run(
+    generation: Path,
+    record: GenerationRecord,
+    proof: ProofRecord,
+    run: ProofRun,
+    path: str,
+    note: Callable[[str], None],
+    watch: Callable[[int], None] | None,
+    proofs_zip: Path,
+) -> tuple[list[Check], bool]:
+    """The checks, and whether the profiler may have made them fail. It can crash or hang a process that works."""
+    python = system.venv_python(generation) if record.get("has_python") else sys.executable
+    options = proof["options"] | {"generation": str(generation), "arch": run["arch"]}
+    if adopted := record.get("adopted"):
+        python, options["generation"] = adopted["python"], adopted["prefix"]
+    folder = tempfile.TemporaryDirectory(
+        prefix="labrig-proof-", dir=system.temporary_folder(generation.parent), ignore_cleanup_errors=True
+    )
+    with folder as name, tempfile.TemporaryFile() as output:
+        scratch = Path(name)
+        with zipfile.ZipFile(proofs_zip) as kit:
+            kit.extractall(scratch, [member for member in kit.namelist() if member.startswith("proofs/")])
+        system.lend(scratch)
+        env = {name: os.environ[name] for name in system.INHERITED if name in os.environ}
+        env |= {"PATH": os.pathsep.join([*record.get("search_path", ()), path]), "PYTHONIOENCODING": "utf-8"}
+        env |= {**record["env"], **run["env"], **dict.fromkeys(_CACHES, name)}
+        module, given = f"proofs.{proof['script']}", json.dumps(options)
+        abruptly = [str(scratch / "proofs" / "abruptly.py"), given, module]
+        command = [str(python), "-B", *(abruptly if os.name == "nt" else ["-m", module, given])]
+        try:
+            status = system.run_to_the_end(command, proof["seconds"], watch, cwd=scratch, env=env, output=output)
+        except OSError as error:
+            return [_failed(f"an ordinary account cannot run {python}: {error.strerror}")], False
+        output.seek(0)
+        lines = logs.lines_of(output.read())
+    marks = {mark for mark in (_PROFILING, _CONCLUSIVE) if any(mark in line for line in lines)}
+    lines = [line for line in lines if line.strip() not in marks]
+    note("\n".join(lines))
+    checks: list[Check] = [json.loads(line.partition(MARK)[2]) for line in lines if MARK in line]
+    rest = logs.decisive([line for line in lines if MARK not in line])
+    if status is None:
+        checks.append(_failed(f"the proof gave no answer in {proof['seconds']} seconds"))
+    elif crash := system.crash(status):
+        checks.append(_failed("\n".join([f"the proof crashed: {crash}", *rest])))
+    elif status or not checks:
+        checks.append(_failed("\n".join(rest) or "the proof checked nothing"))
+    return checks, marks == {_PROFILING} and not all(check["passed"] for check in checks)
+
+
+def evidence_of(failed: Iterable[Check]) -> list[str]:
+    return [line for check in failed for line in f"{check['name']}: {check['message']}".splitlines()]
+
+
+def _failed(message: str) -> Check:
+    return Check(name="proof", dtype=None, passed=False, kernel=None, relative_error=None, seconds=0, message=message)

@@ -1,0 +1,75 @@
+"""Deletes the generations that are no longer kept, unless something uses them.
+
+Users record a generation's paths in kernels, cron jobs and IDEs. So its commands stay, and lead to the live ones.
+"""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from labrig.shared.files import read_record, replace_text
+from labrig.shared.paths import IN_USE_LOCK, RECORD
+from labrig.shared.records import ServiceDefinition
+from labrig.shared.requests import Request
+from worker import file_lists, system
+from worker.generations import integrity, launchers, layout, leases, leftovers
+from worker.generations.history import History
+from worker.job import Job
+
+PRUNED = "pruned"
+_NOTICE = "labrig has deleted this generation. The commands here start those of the live generation.\n"
+
+
+def prune(job: Job[Request], environment: str, slot: str, keep: int) -> None:
+    root = job.root
+    builds_before, live = _builds_in_generations(root), layout.live(root, environment).get(slot)
+    kept = [folder for folder in _by_worth(root, environment, slot)[:keep] if (folder / RECORD).exists()]
+    for folder in filter(_is_ours, layout.folders_of(root, environment, slot)):
+        if folder not in (live, *kept) and not (folder / PRUNED).exists() and not _is_in_use(root, folder):
+            _delete(job, folder)
+        if live and (folder / PRUNED).exists():
+            added = system.forward_commands(folder, live, launchers.folder_of(root, environment))
+            file_lists.write(folder, {*file_lists.listed(folder), *added})
+    leftovers.clear(root, _builds_in_generations(root) | set(job.settings.planned_builds), builds_before)
+
+
+def _is_ours(folder: Path) -> bool:
+    return not folder.is_symlink() and ((folder / file_lists.LIST).exists() or "files" in layout.record_of(folder))
+
+
+def _delete(job: Job[Request], folder: Path) -> None:
+    integrity.ensure_file_list(folder)
+    (folder / RECORD).unlink(missing_ok=True)
+    if others := file_lists.remove_listed(folder):
+        more = f" and {len(others) - 1} more" * (len(others) > 1)
+        job.phase(f"{folder.name} is pruned, but for what labrig did not make: {folder / others[0]}{more}")
+    left = {name for name in file_lists.listed(folder) if os.path.lexists(folder / name)}
+    file_lists.write(folder, {*left, PRUNED})
+    replace_text(folder / PRUNED, _NOTICE)
+
+
+def _is_in_use(root: Path, folder: Path) -> bool:
+    served = {read_record(file, ServiceDefinition).get("generation") for file in root.glob("services/*/private/*.json")}
+    if f"{folder.parent.name}/{folder.name}" in served:
+        return True
+    is_locked = (folder / IN_USE_LOCK).exists() and system.is_locked(folder / IN_USE_LOCK)
+    return is_locked or leases.is_leased(root, folder)
+
+
+def _by_worth(root: Path, environment: str, slot: str) -> list[Path]:
+    """The live one, those that rollbacks would go to, and the rest. Last come the twins of any of these."""
+    live = layout.live(root, environment).get(slot)
+    present = [it for it in layout.folders_of(root, environment, slot) if it == live or layout.inputs_of(it)]
+    earlier = [root / "generations" / name for name in History(root).earlier(f"{environment}/{slot}")]
+    wanted = [folder for folder in (live, *earlier) if folder and folder in present]
+    inputs = {folder: layout.inputs_of(folder) for folder in present}
+    for folder in present:
+        if inputs[folder] not in map(inputs.get, wanted):
+            wanted.append(folder)
+    return list(dict.fromkeys(wanted + present))
+
+
+def _builds_in_generations(root: Path) -> set[str]:
+    records = map(layout.record_of, root.glob("generations/*/*"))
+    return {part["artefact"] for record in records for part in record.get("parts", {}).values() if "artefact" in part}

@@ -1,0 +1,1 @@
+"""Fills a new generation with Python packages, source trees or programs."""

@@ -1,0 +1,153 @@
+"""Puts an application's source trees in a generation, and gives it a command."""
+
+from __future__ import annotations
+
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from labrig.shared import requirements
+from labrig.shared.checkouts import Checkout, Launch, Mode
+from labrig.shared.errors import JobError
+from labrig.shared.files import remove, replace_text, write_json
+from labrig.shared.requests import Request
+from labrig.shared.requirements import package_of
+from worker import system
+from worker.build import patching
+from worker.fetch import sources
+from worker.generations.candidates import Candidate
+from worker.install import uv, venvs
+from worker.job import Job
+from worker.resources import template
+
+FOLDER = "app"
+LAUNCHER = "labrig-launch"
+_MODULE = LAUNCHER.replace("-", "_")
+_FORMAT = 1
+
+
+def unpack(candidate: Candidate, name: str, checkout: Checkout) -> list[Path]:
+    """Returns the files that were patched."""
+    job, top = candidate.job, candidate.folder / FOLDER
+    scratch = candidate.folder / "fetching"
+    patched, archives = [], {}
+    for tree in checkout.trees:
+        fetched = sources.fetch(job, [tree.source], scratch)
+        folder = _inside(top, tree.folder)
+        remove(folder)
+        system.lend(folder.parent)
+        _inside(scratch, fetched["tree"]).rename(folder)
+        remove(scratch)
+        remove(folder / ".git")
+        patched += patching.apply(tree.patches, folder, job.phase)
+        if fetched["sha256"]:
+            archives[tree.source.identity] = fetched["sha256"]
+    source, script = checkout.trees[0].source.name, checkout.launch.script
+    if not (top / script).is_file():
+        raise JobError(f"{source} has no {script}, so it is not {name}")
+    for path, text in checkout.files.items():
+        replace_text(_inside(top, path), text)
+    candidate.add_part(name, {"source": source, "archives": archives, "contents": job.request.parts[name].contents})
+    candidate.record["application"] = name
+    return patched
+
+
+def _inside(top: Path, path: str) -> Path:
+    """A tree can hold links, and this process may be an administrator's."""
+    if not (found := (top / path).resolve()).is_relative_to(top.resolve()):
+        raise JobError(f"{path} leads out of {top}")
+    return found
+
+
+def requirements_of(venv: Path, checkout: Checkout) -> dict[str, list[str]]:
+    """By the file that asks for them."""
+    found = {"labrig": list(checkout.packages)}
+    for tree in checkout.trees:
+        if tree.requirements:
+            contents = partial(_contents, venv / FOLDER / tree.folder)
+            file = Path(tree.folder, tree.requirements).as_posix()
+            found[file] = requirements.read(tree.requirements, tree.ignored, contents)
+    return found
+
+
+def _contents(folder: Path, file: str) -> bytes | None:
+    path = _inside(folder, file)
+    return path.read_bytes() if path.is_file() else None
+
+
+@contextmanager
+def protecting_the_stack(venv: Path, wanted: dict[str, list[str]]) -> Iterator[None]:
+    """A constraint holds only the version, and a URL can name another build of that."""
+    held = {requirements.package_of(line) for line in (venv / venvs.CONSTRAINTS).read_text("utf-8").splitlines()}
+    suspects = [
+        f"{file} asks for {line}"
+        for file, lines in wanted.items()
+        for line in lines
+        if (requirements.package_of(line) in held and not line.isidentifier()) or any(f"/{it}-" in line for it in held)
+    ]
+    before = _origins(venv)
+    try:
+        yield
+    except JobError as error:
+        error.evidence += suspects
+        raise
+    after = _origins(venv)
+    if replaced := sorted(name for name in held if before.get(name) != after.get(name)):
+        raise JobError(f"the requirements would replace {', '.join(replaced)}", suspects)
+
+
+def _origins(venv: Path) -> dict[str, tuple[str, bytes | None]]:
+    """Each package's version, and the note of its URL if it came from no index."""
+    notes = system.site_packages(venv).glob("*.dist-info/direct_url.json")
+    urls = {package_of(note.parent.name.partition("-")[0]): note.read_bytes() for note in notes}
+    return {name: (version, urls.get(name)) for name, version in venvs.exactly_installed(venv).items()}
+
+
+def add_command(job: Job[Request], venv: Path, name: str) -> None:
+    """As a wheel, for which uv makes a program of the system's own kind."""
+    about = f"{_MODULE}-{_FORMAT}.dist-info"
+    files = {
+        f"{_MODULE}.py": template("launch.py"),
+        f"{about}/METADATA": f"Metadata-Version: 2.1\nName: {LAUNCHER}\nVersion: {_FORMAT}\n",
+        f"{about}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{about}/entry_points.txt": f"[console_scripts]\n{name} = {_MODULE}:main\n",
+    }
+    files[f"{about}/RECORD"] = "".join(f"{file},,\n" for file in (*files, f"{about}/RECORD"))
+    wheel, python = venv / f"{_MODULE}-{_FORMAT}-py3-none-any.whl", system.venv_python(venv)
+    with zipfile.ZipFile(wheel, "x") as archive:
+        for file, text in files.items():
+            archive.writestr(file, text)
+    arguments = ["pip", "install", "--python", python, "--offline", "--no-index", "--no-cache", wheel]
+    uv.run(job, arguments, f"the command {name} could not be made", venv)
+    wheel.unlink()
+    with suppress(JobError):  # a tree can have files that are never imported, and are not Python
+        job.run([python, "-m", "compileall", "-qq", FOLDER], "some files do not compile", venv)
+
+
+def prove(candidate: Candidate, name: str, launch: Launch) -> None:
+    def configure(mode: Mode) -> None:
+        settings = {**asdict(launch), "name": name, "tree": str(candidate.folder / FOLDER), "format": _FORMAT}
+        settings["arguments"] = [*mode.arguments, *launch.arguments]
+        write_json(system.site_packages(candidate.folder) / f"{_MODULE}.json", settings)
+
+    prove_some_mode(candidate, name, launch.modes, configure)
+
+
+def prove_some_mode(candidate: Candidate, name: str, known: Sequence[Mode], configure: Callable[[Mode], None]) -> None:
+    """Settles on the first mode that has what it needs and passes."""
+    job, parts = candidate.job, candidate.record["parts"]
+    modes = [mode for mode in known if mode.needs in (None, *parts)]
+    for mode in modes:
+        configure(mode)
+        parts[name]["mode"] = mode.name
+        candidate.add_proof_options(name, mode=mode.name)
+        try:
+            return candidate.prove(name)
+        except JobError as error:
+            if mode is modes[-1] or error.state != "failed":
+                raise
+            job.phase(f"{name} does without {mode.name}: {error.evidence[0]}")
+    raise JobError(f"{name} has no way to run without {', '.join(str(mode.needs) for mode in known)}")

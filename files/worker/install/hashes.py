@@ -1,0 +1,80 @@
+"""Holds the files of packages to the lock's hashes, and learns those that the lock does not have yet."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from labrig.shared.errors import JobError
+from labrig.shared.files import Json, temporary_lines
+from labrig.shared.records import Hashes
+from labrig.shared.requirements import package_of
+
+_HELD = "hashes.txt"
+_BY_URL = re.compile(r"(?P<name>[\w.-]+)\s*(\[.*?\])?\s*@\s*(?P<url>(https?|file)://\S*[^\s;])")
+
+
+class NamedFile(NamedTuple):
+    """`requirement` is as it was written, with the marker that says which hosts it is for."""
+
+    package: str
+    url: str
+    requirement: str
+
+
+class ChangedFile(JobError):
+    def __init__(self, release: str, place: str, found: str) -> None:
+        self.package = release.partition("==")[0]
+        evidence = [
+            f"its SHA-256 is {found}, which labrig.lock does not list",
+            f"restore the file; or, if you trust the new one, run `labrig lock --upgrade {self.package}`",
+        ]
+        super().__init__(f"{release} from {place} is not the file that was locked", evidence)
+
+
+def would_install(output: Sequence[str]) -> list[str]:
+    """The releases, as `name==version`, that a dry run takes from an index or a folder."""
+    return [found[1] for line in output if (found := re.fullmatch(r" \+ (\S+==\S+)", line))]
+
+
+def by_url(requirements: Iterable[str]) -> list[NamedFile]:
+    """The requirements that ask for one file. A package can have one for each system."""
+    found = filter(None, map(_BY_URL.match, requirements))
+    return [NamedFile(package_of(it["name"]), it["url"], it.string) for it in found]
+
+
+def listed(known: Hashes, release: str) -> list[str]:
+    """Under either index."""
+    return [digest for files in known.values() for digest in files.get(release, ())]
+
+
+def in_listing(packages: Iterable[Json]) -> dict[str, list[str]]:
+    """Return the hashes of each release's files, from the packages of a pylock.toml."""
+    found = {}
+    for package in packages:
+        files = [*package.get("wheels", ()), package.get("sdist", {}), package.get("archive", {})]
+        if digests := {file["hashes"]["sha256"] for file in files if "sha256" in file.get("hashes", ())}:
+            found["==".join(filter(None, [package["name"], package.get("version")]))] = sorted(digests)
+    return found
+
+
+@contextmanager
+def hash_constraints(known: Hashes, releases: Mapping[str, str], cwd: Path) -> Iterator[list[str]]:
+    """The arguments that make uv refuse any other file. `releases` has the one that each requirement asks for."""
+    allowed = {asked: listed(known, release) for asked, release in releases.items()}
+    lines = [" --hash=sha256:".join([asked, *digests]) for asked, digests in allowed.items() if digests]
+    with temporary_lines(cwd / _HELD, lines):
+        yield ["-c", _HELD] if lines else []
+
+
+def changed_file(output: str, place: str) -> ChangedFile | None:
+    found = re.search(r"Hash mismatch for\W+([\w.-]+(?:==[^\s`]+)?).*?Computed:\W+sha256:(\w+)", output, re.DOTALL)
+    return ChangedFile(found[1], place, found[2]) if found else None
+
+
+def of_installed(known: Hashes, versions: Mapping[str, str]) -> Hashes:
+    releases = {f"{name}=={version}" for name, version in versions.items()}
+    return {index: {it: files[it] for it in sorted(releases & files.keys())} for index, files in known.items()}

@@ -1,0 +1,68 @@
+"""Finds out, without downloading any large file, whether an environment can work on this host."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from labrig.shared.errors import JobError
+from labrig.shared.files import replace_text
+from labrig.shared.records import GenerationRecord, ProofRecord
+from labrig.shared.requests import Preflight, Request
+from worker import system
+from worker.build import work_dirs
+from worker.generations import proving
+from worker.install import overrides, uv, venvs
+from worker.job import Job
+from worker.resources import worker_zip
+
+_LOCKED = "locked.txt"
+_WOULD_INSTALL = re.compile(r"^ \+ ([\w.-]+)==(\S+)", re.MULTILINE)
+
+
+def check(job: Job[Preflight]) -> None:
+    with work_dirs.scratch(job.root, "preflight") as scratch:
+        venv = system.lend(scratch / "venv")
+        venvs.create(job, venv)
+        for name, proof in job.request.prechecks.items():
+            job.phase(f"checking that {name} can use the GPU")
+            prove_early(job, venv, name, proof, job.request.env)
+        with venvs.keeping_urls_private(job, venv):
+            _resolve(job, venv)
+
+
+def prove_early(job: Job[Request], venv: Path, name: str, proof: ProofRecord, env: Mapping[str, str]) -> None:
+    """Run a part's proof in an environment that is no generation. A GPU that is merely full holds nothing up."""
+    record = GenerationRecord(env=env, has_python=True)
+    checks = proving.prove(venv, record, proof, job.settings.path, job.note, proofs_zip=worker_zip())
+    if failed := [check for check in checks if not check["passed"] and not check.get("deferred")]:
+        raise JobError(f"{name} does not work on this host", proving.evidence_of(failed))
+
+
+def _resolve(job: Job[Preflight], venv: Path) -> None:
+    """As the install will, one part after another. Empty records stand for what each would have installed."""
+    request = job.request
+    failed: set[str] = set()
+    replace_text(venv / _LOCKED, "".join(f"{name}=={version}\n" for name, version in request.locked.items()))
+    # labrig brings these as wheels of its own, whatever another package asks for under their names.
+    lines = [line for part in request.parts.values() for line in overrides.without(part)]
+    replace_text(venv / overrides.FILE, "".join(f"{line}\n" for line in lines))
+    arguments = ["--python", system.venv_python(venv), "-c", venvs.CONSTRAINTS]
+    arguments += ["--overrides", overrides.FILE] if lines else []
+
+    venvs.write_stubs(venv, request.base_packages)
+    for name, part in request.parts.items():
+        if not part.indexes or not failed.isdisjoint(part.needs):
+            continue
+        start, locked = job.log.stat().st_size, _LOCKED if request.locked else None
+        try:
+            uv.install(job, name, part.indexes, arguments, venv, locked=locked, cached=bool(locked))
+        except JobError:
+            if not part.optional:
+                raise
+            failed.add(name)  # the install leaves it out, and says why
+        else:
+            resolved = dict(_WOULD_INSTALL.findall(job.logged_since(start).rpartition("\n$ ")[2]))
+            venvs.write_stubs(venv, resolved)
+            venvs.pin_versions(job, venv, part.indexes, resolved)

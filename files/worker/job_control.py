@@ -1,0 +1,56 @@
+"""The controller's side of a job: starting it, and asking for news."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import sys
+import time
+from pathlib import Path
+
+from labrig.shared.files import read_record, write_json
+from labrig.shared.records import JobStatus
+from worker import logs, system
+from worker.resources import worker_zip
+
+_PATIENCE_SECONDS = 10
+_START_SECONDS = 60
+_FULL_BYTES = 1 << 20
+
+
+def start(root: str, name: str) -> JobStatus:
+    folder = Path(root, "jobs", name)
+    folder.mkdir(parents=True, exist_ok=True)
+    system.keep_private(folder.parent)  # a request can hold an index's password
+    request = json.load(sys.stdin.buffer)
+    with system.waiting_for(folder / "starting", lambda: None):
+        if not (rejoined := system.is_locked(folder / "lock")):
+            write_json(folder / "request.json", request)
+            write_json(folder / "status.json", {"state": "running", "phases": []})
+            system.detach([sys.executable, "-ISB", str(worker_zip()), "work", root, name])
+            # It takes the request away once it holds the lock.
+            deadline = time.monotonic() + _START_SECONDS
+            while (folder / "request.json").exists() and time.monotonic() < deadline:
+                time.sleep(0.02)
+    return follow(root, name, "0") | {"rejoined": rejoined}
+
+
+def follow(root: str, name: str, seen: str) -> JobStatus:
+    folder = Path(root, "jobs", name)
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        alive = system.is_locked(folder / "lock")
+        status = JobStatus(phases=[]) | read_record(folder / "status.json", JobStatus)
+        if not alive:
+            died: JobStatus = {"state": "failed", "message": "the job was killed, or the host restarted"}
+            if shutil.disk_usage(root).free < _FULL_BYTES:  # so it had nowhere to say why it ended
+                died |= {"message": "the disk is full", "evidence": [f"{root}: No space left on device"]}
+            return status | died if status.get("state", "running") == "running" else status
+        if len(status["phases"]) > int(seen):
+            return status | {"state": "running"}
+        if time.monotonic() > deadline:
+            output = Path(status["log"]).read_bytes()[status["offset"] :] if "log" in status else b""
+            seconds = time.time() - status.get("since", 0)
+            progress = logs.progress(logs.lines_of(output), seconds, status.get("jobs", 1))
+            return status | {"state": "running", "progress": progress}
+        time.sleep(0.1)

@@ -1,0 +1,1 @@
+"""The jobs of llama.cpp's task: models, inspection and benchmarks."""

@@ -1,0 +1,133 @@
+"""One file of a model: what is known of it, and getting it whole and right."""
+
+from __future__ import annotations
+
+import errno
+import glob
+import hashlib
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from labrig.shared.digest import sha256_of
+from labrig.shared.downloads import Download, Offer
+from labrig.shared.errors import JobError
+from labrig.shared.llama_cpp import ModelFile
+from worker.llama_cpp import gguf
+
+UNFINISHED = ".unfinished"
+_MEGABYTES_LEFT_FREE = 256
+
+
+@dataclass
+class ModelDownload(ModelFile):
+    """A file of a model while it is looked up, downloaded and checked."""
+
+    def __post_init__(self) -> None:
+        self._source: tuple[Download, Offer] | None = None
+        self._git_hash: str | None = None
+
+    def look_up(self, report: Callable[[str], None]) -> None:
+        """Learn its size and, from the hub, its commit and hash."""
+        if self.size is not None:
+            return
+        failure = JobError("the site is offline, and the wheelhouse has no copy")
+        for download in (Download(url, self.token) for url in self.urls):
+            try:
+                headers = download.own_headers(report) if self.from_hub else {}
+                self._source = download, download.offer(report)
+                break
+            except JobError as error:
+                failure = error
+        else:
+            raise JobError(f"{self.name}: {failure}", failure.evidence)
+        self.size = self._source[1].size
+        self._believe_the_hub(headers)
+
+    def _believe_the_hub(self, headers: Mapping[str, str]) -> None:
+        """Its tag is the SHA-256 of a large file, and git's hash of a small one."""
+        self.commit = headers.get("x-repo-commit")
+        tag = (headers.get("x-linked-etag") or headers.get("etag", "")).removeprefix("W/").strip('"')
+        if self.commit and re.fullmatch("[0-9a-f]{40}", tag):
+            self._git_hash = tag
+        elif self.commit and re.fullmatch("[0-9a-f]{64}", tag):
+            self._expect(tag)
+
+    def _expect(self, found: str) -> None:
+        if self.sha256 not in (None, found):
+            evidence = [f"its SHA-256 is {found}, not the expected {self.sha256}"]
+            raise JobError(f"{self.name} is not the file that the settings, labrig.lock or its hub name", evidence)
+        self.sha256 = found
+
+    def unfinished(self, folder: Path) -> Path:
+        """Named for its content, so that no download goes on from the beginning of another file."""
+        version = self.sha256 or self._git_hash or (self._source and self._source[1].version)
+        name = f"{self.file}.{hashlib.sha256(version.encode()).hexdigest()[:8]}" if version else self.file
+        return folder / UNFINISHED / name
+
+    def begin(self, folder: Path) -> None:
+        """Have an unfinished file of its own, and none of another version."""
+        own = self.unfinished(folder)
+        own.parent.mkdir(parents=True, exist_ok=True)
+        for other in [*own.parent.glob(f"{glob.escape(self.file)}.{'[0-9a-f]' * 8}"), own.with_name(self.file)]:
+            if other != own or other.name == self.file:
+                other.unlink(missing_ok=True)
+        own.touch()
+
+    def finish(self, folder: Path, report: Callable[[str], None]) -> Path:
+        """Download what its unfinished file lacks, and check the whole. What is wrong is not kept."""
+        path = self.unfinished(folder)
+        is_resumed = bool(self._source and path.stat().st_size)
+        if self._source:
+            with self._giving_way_on_a_full_disk(path):
+                self._source[0].complete(path, report, self._source[1])
+        try:
+            self.check(path)
+        except JobError:
+            path.unlink()
+            if not is_resumed:
+                raise
+            report("what an earlier run had received was damaged; starting anew")
+            path.touch()
+            return self.finish(folder, report)
+        return path
+
+    def check(self, path: Path) -> None:
+        if self._git_hash and _git_hash_of(path) != self._git_hash:
+            raise JobError(f"{self.name} does not have the hash that the hub gives for it")
+        self._expect(sha256_of(path))
+        self.size = path.stat().st_size
+        if self.file.endswith(".gguf") and not gguf.is_gguf(path):
+            raise JobError(f"{self.name} is not a GGUF file", ["it may be a web page, or a pointer of Git LFS"])
+
+    @contextmanager
+    def _giving_way_on_a_full_disk(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except JobError as error:
+            raise JobError(f"{self.name}: {error}", error.evidence) from None
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            path.unlink()
+            raise JobError(f"the disk of {path.parent.parent} filled up, so {self.name} was given up") from None
+
+
+def check_room(folder: Path, parts: Iterable[ModelDownload]) -> None:
+    """For all of the parts at once, once they have begun."""
+    lacking = sum(max(0, (part.size or 0) - part.unfinished(folder).stat().st_size) for part in parts)
+    needed, free = (lacking >> 20) + _MEGABYTES_LEFT_FREE, shutil.disk_usage(folder).free >> 20
+    if lacking and free < needed:
+        spare = f"{_MEGABYTES_LEFT_FREE} MB of that to spare"
+        raise JobError(f"the model needs {needed} MB of disk, {spare}, and {folder} has {free} MB free")
+
+
+def _git_hash_of(path: Path) -> str:
+    digest = hashlib.sha1(f"blob {path.stat().st_size}\0".encode())
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()

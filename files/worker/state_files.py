@@ -1,0 +1,37 @@
+"""Notes of work that makes no generation, such as a model or a service, which the probe brings back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from labrig.shared.files import read_record, replace_text, write_json
+from labrig.shared.records import RECORD_FORMAT, GenerationRecord, StateRecord
+
+R = TypeVar("R", bound=Mapping[str, object])
+
+
+def write(root: Path, name: str, record: StateRecord | GenerationRecord, watched: Iterable[Path] = ()) -> None:
+    """Everyone can read it. The probe reports on the `watched` files, so any account must be able to list them."""
+    write_as_found(root, name, record, {str(path): fingerprint(path) for path in watched})
+
+
+def write_as_found(root: Path, name: str, record: StateRecord | GenerationRecord, files: Mapping[str, str]) -> None:
+    """With fingerprints that were taken before, or by another account."""
+    replace_text(root / "state" / f"{name}.files", "".join(f"{path}\n" for path in files))
+    write_json(root / "state" / f"{name}.json", {"format": RECORD_FORMAT, **record, "files": files})
+
+
+def read(root: Path, name: str, kind: type[R]) -> R:
+    return read_record(root / "state" / f"{name}.json", kind)
+
+
+def erase(root: Path, name: str) -> None:
+    for suffix in ("json", "files"):
+        (root / "state" / f"{name}.{suffix}").unlink(missing_ok=True)
+
+
+def fingerprint(path: Path) -> str:
+    status = path.stat()
+    return "folder" if path.is_dir() else f"{status.st_size} {int(status.st_mtime)}"

@@ -1,0 +1,52 @@
+"""Has each host measure what is live on it."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from gevent.pool import Pool
+from pyinfra.api import Host
+
+from labrig.apply.fleet import HOSTS_AT_ONCE, Fleet
+from labrig.apply.remote import Remote
+from labrig.errors import HostError, Refusal
+from labrig.output import console
+from labrig.plan.model import bench_of
+
+
+class BenchRun(Fleet):
+    """`measured` are the hosts whose results are this run's."""
+
+    measured: frozenset[str] = frozenset()
+
+    def forecast_waves(self) -> None:
+        """There are none: nothing goes live."""
+
+    def with_a_bench(self) -> list[str]:
+        return [name for name, outcome in self.outcomes.items() if not outcome.is_stopped and bench_of(outcome.plan)]
+
+    def measure(self) -> None:
+        Pool(HOSTS_AT_ONCE).map(self._measure, self.with_a_bench())
+
+    def _measure(self, name: str) -> None:
+        host, outcome = self.connections[name], self.outcomes[name]
+        with self.isolate_failure(name), self.locked(name):
+            try:
+                self.probe_and_plan(host)
+                self._run_steps(host)
+            except Refusal as refusal:
+                outcome.stop("refused", HostError(str(refusal), [refusal.problem.remedy]))
+
+    def _run_steps(self, host: Host) -> None:
+        outcome, report = self.outcomes[host.name], partial(console.progress, host.name)
+        while outcome.plan and not outcome.is_stopped and (bench := bench_of(outcome.plan)):
+            step = bench.next_step()
+            if step.name in outcome.done:
+                raise HostError(f"{step.name}: the step ran, but is still needed")
+            report(step.name, "bold")
+            step.run(Remote(host, self.site, self.machines[host.name], outcome.plan, report))
+            outcome.done.append(step.name)
+            self.probe_and_plan(host)
+            if not step.replan:
+                self.measured |= {host.name}
+                return

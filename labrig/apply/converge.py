@@ -1,0 +1,164 @@
+"""Takes one host through its plan."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from datetime import datetime, timezone
+from itertools import groupby
+
+import gevent
+from gevent.lock import Semaphore
+from gevent.pool import Group
+from pyinfra.api import Host
+
+from labrig.apply.build_coordinator import BuildCoordinator
+from labrig.apply.fleet import Fleet
+from labrig.apply.host_mutex import HostMutex
+from labrig.apply.progress import Progress
+from labrig.apply.remote import Remote
+from labrig.errors import Deferred, HostError, PlanAgain, Rejected
+from labrig.output import console
+from labrig.schedule.outcome import Timing
+from labrig.work.steps import REBOOT, Step
+
+
+def converge(fleet: Fleet, exchange: BuildCoordinator, host: Host) -> None:
+    outcome, start = fleet.outcomes[host.name], time.monotonic()
+    with fleet.isolate_failure(host.name), exchange.participating(host):
+        start = time.monotonic()  # the wait for a place is not the host's own time
+        with fleet.locked(host.name) as lock:
+            # The host's turn can come hours after its plan. By then another run may have done the work or rolled
+            # the work back, a job may have begun, or the window may have closed.
+            fleet.probe_and_plan(host)
+            _Work(fleet, exchange, host, lock).do()
+    outcome.seconds = time.monotonic() - start
+    if outcome.failure:
+        style = console.STYLES.get(outcome.status, "red")
+        console.progress(host.name, f"{outcome.status}: {outcome.headline}", style)
+        # What went live before the failure must be locked too.
+        failure = outcome.status, outcome.failure
+        if outcome.done and outcome.status != "unreachable":
+            with fleet.isolate_failure(host.name):
+                fleet.probe_and_plan(host)
+            outcome.stop(*failure)
+
+
+class _Work:
+    """The host is probed again after its steps, so that it is called done only when a new plan finds it so."""
+
+    def __init__(self, fleet: Fleet, exchange: BuildCoordinator, host: Host, lock: HostMutex) -> None:
+        self._fleet, self._exchange, self._host, self._lock = fleet, exchange, host, lock
+        self._outcome = fleet.outcomes[host.name]
+        self._finished: set[str] = set()
+        self._retried: set[str] = set()
+
+    def do(self) -> None:
+        fleet, outcome = self._fleet, self._outcome
+        while outcome.plan and (steps := outcome.steps_to_try()):
+            if steps[0].key in self._finished:
+                outcome.step = steps[0].name
+                raise HostError("the step ran, but is still needed", [steps[0].why])
+            remote = Remote(self._host, fleet.site, fleet.machines[self._host.name], outcome.plan, lambda _: None)
+            for batch in _batches(steps):
+                if not self._run_batch(batch, remote) or batch[-1].replan:
+                    break
+            outcome.step = None
+            self._lock.ensure()
+            fleet.probe_and_plan(self._host)
+        if outcome.environment_failures:
+            step, error = min(outcome.environment_failures, key=lambda setback: isinstance(setback[1], Deferred))
+            outcome.step = step.name
+            raise error
+
+    def _run_batch(self, batch: Sequence[Step], remote: Remote) -> bool:
+        """Returns whether the plan still holds. After a failure, what has begun runs to its end, and nothing starts."""
+        failures: list[tuple[Step, Exception]] = []
+        installing = Semaphore()
+
+        def attempt(step: Step) -> None:
+            gevent.joinall([makers[artefact] for artefact in step.awaits if artefact in makers])
+            with installing if step.awaits else nullcontext():
+                try:
+                    if not failures:
+                        subject = step.name if step.makes and len(makers) > 1 else ""
+                        self._run(step, remote, Progress(self._host.name, subject))
+                except Exception as error:
+                    failures.append((step, error))
+
+        makers: dict[str | None, gevent.Greenlet] = {}
+        if len(batch) == 1:
+            attempt(batch[0])
+        else:
+            group = Group()
+            try:
+                greenlets = [group.spawn(attempt, step) for step in batch]
+                makers |= {step.makes: it for step, it in zip(batch, greenlets, strict=True) if step.makes}
+                group.join()
+            finally:
+                group.kill(block=False)
+
+        for step, error in failures:
+            if not isinstance(error, PlanAgain) or step.key in self._retried:
+                self._outcome.step = step.name
+                raise error
+        for step, _ in failures:
+            self._retried.add(step.key)
+            self._finished.clear()  # what they made may be what was found damaged
+        return not failures
+
+    def _has_other_work(self, step: Step) -> bool:
+        served = {name for it in self._outcome.steps_to_try() for name in it.environments}
+        return bool(step.environments and (self._outcome.environment_failures or served - set(step.environments)))
+
+    def _run(self, step: Step, remote: Remote, progress: Progress) -> None:
+        outcome, name = self._outcome, self._host.name
+        if step not in outcome.steps_to_try():
+            return
+        self._lock.ensure()
+        remote = remote.with_reporter(progress.report)
+        outcome.step, start, succeeded = step.name, time.monotonic(), False
+        if outcome.plan and outcome.plan.disturbs(step):
+            outcome.disturbed_at = outcome.disturbed_at or datetime.now(timezone.utc)
+        heartbeat = gevent.spawn(progress.run_heartbeat, step)
+        try:
+            with self._exchange.places.busy(name):
+                gevent.sleep(0)
+                if step.makes:
+                    self._exchange.ensure_build(name, step, remote)
+                else:
+                    step.run(remote)
+            succeeded = True
+        except PlanAgain as error:
+            if isinstance(error, Rejected):
+                self._exchange.reject(name, error)
+            progress.report(
+                f"{error}; {error.evidence[0]}" if isinstance(error, Rejected) and error.evidence else str(error)
+            )
+            raise
+        except HostError as error:
+            if step.optional and type(error) is HostError:
+                progress.report(f"leaving it out: {error}")
+                outcome.left_out |= dict.fromkeys(step.optional, error)
+            elif type(error) in (HostError, Deferred) and self._has_other_work(step):
+                progress.report(f"{error}; the other environments go on")
+                outcome.environment_failures.append((step, error))
+            else:
+                raise
+            return
+        finally:
+            heartbeat.kill()
+            outcome.timings.append(Timing(step.name, time.monotonic() - start, succeeded))
+        outcome.left_out = remote.left_out | outcome.left_out  # a failed compile says more than its missing wheel
+        outcome.done.append(step.name)
+        if step.is_a_check:
+            outcome.passed.add(step.key)
+        self._finished = self._finished - {REBOOT} | {step.key}  # any other step may call for one more reboot
+
+
+def _batches(steps: Sequence[Step]) -> Iterator[list[Step]]:
+    """Builds that follow one another run side by side, and each is installed as soon as it is there."""
+    for is_shared, run in groupby(steps, lambda step: bool(step.makes or step.awaits)):
+        batch = list(run)
+        yield from [batch] if is_shared else ([step] for step in batch)

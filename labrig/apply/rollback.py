@@ -1,0 +1,81 @@
+"""Takes hosts back to their earlier generations, or releases them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from gevent.pool import Pool
+from pyinfra.api import Host
+
+from labrig.apply import identity
+from labrig.apply.fleet import HOSTS_AT_ONCE, Fleet
+from labrig.apply.remote import Remote
+from labrig.component.context import Context, RunState
+from labrig.errors import Deferred, Refusal
+from labrig.output import console
+from labrig.plan import holds
+from labrig.plan.model import HELD, NO_DRIVER, HostPlan
+from labrig.plan.planner import check_formats, worker_python
+from labrig.plan.rollback import Rollback, plan_rollback
+from labrig.site.site import Site
+from labrig.systems import system_of
+
+
+class RollbackRun(Fleet):
+    """It chooses no stack and looks no source up, so it works whatever is wrong with those or with the network."""
+
+    def __init__(self, site: Site, hosts: Sequence[str], *, release: bool) -> None:
+        super().__init__(site, hosts)
+        self._release = release
+        self.rollbacks: dict[str, Rollback] = {}
+
+    def probe_and_plan(self, host: Host) -> None:
+        plan = HostPlan()
+        try:
+            context = self._context_of(host)
+            installation = context.installation
+            plan.root, plan.live, plan.worker_python = context.root, installation.summary(), worker_python(context)
+            check_formats(installation)
+            self.claimant(host.name).check(context.system, context.root)
+            if not self._release:
+                self.rollbacks[host.name] = plan_rollback(installation)
+                plan.steps = [self.rollbacks[host.name].step(context, identity.signature())]
+            elif installation.hold:
+                plan.steps = [holds.release_step(context, "it was asked for")]
+        except Refusal as refusal:
+            plan.stopped, plan.problems = "refused", [refusal.problem]
+        self.outcomes[host.name].plan = plan
+
+    def forecast_waves(self) -> None:
+        """There are none: what comes back has worked on each host before."""
+
+    def carry_out(self) -> None:
+        Pool(HOSTS_AT_ONCE).map(self._carry_out, self.with_work())
+
+    def _context_of(self, host: Host) -> Context:
+        site = self.site
+        machine, settings = self.probe(host, ["generations=all"])
+        system = system_of(machine, site.catalogue)
+        return Context(machine, system, site.catalogue, settings, site.root, (), NO_DRIVER, RunState())
+
+    def _carry_out(self, name: str) -> None:
+        host, agreed = self.connections[name], self.rollbacks.get(name)
+        with self.isolate_failure(name), self.locked(name):
+            self.probe_and_plan(host)
+            if self.rollbacks.get(name) != agreed:
+                raise Deferred("the host has changed since it was looked at, so nothing was switched")
+            self._run_steps(host)
+
+    def _run_steps(self, host: Host) -> None:
+        outcome = self.outcomes[host.name]
+        plan = outcome.plan
+        assert plan
+        remote = Remote(host, self.site, self.machines[host.name], plan, partial(console.progress, host.name))
+        for step in plan.steps:
+            step.run(remote)
+            outcome.done.append(step.name)
+        context = self._context_of(host)
+        plan.steps, plan.live = [], context.installation.summary()
+        if outcome.done and holds.is_held(context.installation, context.settings):
+            plan.stopped = HELD

@@ -1,0 +1,87 @@
+"""Recognises the install that `<application>_adopt` names, by the catalogue's layouts."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from labrig.catalogue import Catalogue, Row
+from labrig.component.choices import Choice, Packages, Proof
+from labrig.errors import Refusal
+from labrig.machine.adoptable import Adoptable
+from labrig.shared.checkouts import Mode
+from labrig.systems.base import System
+
+
+@dataclass(frozen=True)
+class Adopted:
+    """`checkout` has the application's code, and `prefix` its Python. A described machine's has no known version.
+
+    `torch` is the version that the install has now, if it has one.
+    """
+
+    path: str
+    checkout: str
+    prefix: str
+    interpreter: str
+    python_version: str | None
+    is_embedded: bool
+    torch: str | None = None
+
+    def choice(self, proof: Proof, modes: Sequence[Mode]) -> Choice:
+        """The application's own. Its proof runs with the install's Python, and must write nothing in the install.
+
+        It has the options `checkout`, and `mode` and `arguments` from each of `modes` in turn until it passes.
+        """
+        return Choice(
+            "adopt",
+            f"the install in {self.path} gets the stack in place",
+            "adopted",
+            evidence="documented",
+            install=Packages(),
+            proof=replace(proof, options={**proof.options, "checkout": self.checkout}),
+            facts={"modes": modes},
+        )
+
+
+def recognise(application: str, setting: str, path: str, system: System, catalogue: Catalogue) -> Adopted:
+    machine, path = system.machine, system.machine.expand(path)
+    rows = [row for row in catalogue.rows("layouts") if application in row["applications"]]
+
+    def refusal(code: str, what: str, remedy: str) -> Refusal:
+        return Refusal(f"adopt-{code}", f"{setting} is {path or '/'}, {what}", remedy)
+
+    def adopted(row: Row, python: str, seen: Adoptable) -> Adopted:
+        prefix, is_embedded = system.path(path, python), python in seen.embedded
+        program = "python.exe" if is_embedded else "Scripts/python.exe" if machine.windows else "bin/python"
+        checkout = system.path(path, *filter(None, [posixpath.dirname(row["program"])]))
+        interpreter = system.path(prefix, program)
+        return Adopted(
+            path, checkout, prefix, interpreter, seen.places.get(python), is_embedded, seen.torches.get(python)
+        )
+
+    if not system.is_absolute(path) or path.startswith("\\\\"):
+        remedy = "give the whole path, on a disk of the host; set it for each system, or for each host"
+        raise refusal("no-folder", f"which is no folder on {machine.release}", remedy)
+    if machine.described:
+        return adopted(rows[0], rows[0]["pythons"][0], Adoptable())
+    seen = machine.adoptable.get(path, Adoptable())
+    if seen.is_hidden:
+        remedy = "let labrig's account search each folder above it (setfacl -m u:ACCOUNT:x), or sudo without a password"
+        raise refusal("hidden", "which labrig's account may not look at", remedy)
+    if seen.is_roots:
+        remedy = "give it to the account that runs the application"
+        raise refusal("owner", "which belongs to root, and nothing of an install is run as root", remedy)
+    if not seen.exists:
+        raise refusal("no-folder", "which is no folder here", f"correct {setting}, or set it only for hosts with one")
+
+    fitting = [row for row in rows if row["program"] in seen.places]
+    for row in fitting:
+        if python := next(filter(seen.places.get, row["pythons"]), None):
+            return adopted(row, python, seen)
+    shapes = " or ".join(f"{row['program']} and {row['pythons'][0]}" for row in rows)
+    if fitting:
+        lacking = f"no Python that works in {' or '.join(fitting[0]['pythons'])}"
+        raise refusal("no-python", f"which has {lacking}", f"name the folder that has {shapes}")
+    raise refusal("not-an-install", f"which has no {application}", f"name the folder that has {shapes}")

@@ -1,0 +1,58 @@
+"""Makes the work of a step that has the worker do a job."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from labrig.component.context import Context
+from labrig.inputs.lock import SOURCE, Lock
+from labrig.inputs.proxy import proxy_env
+from labrig.shared.requests import JobSettings, Request
+from labrig.shared.sources import Source
+from labrig.versions import numbers
+from labrig.work.steps import Remote
+
+
+def job(context: Context, name: str, request: Request, *, downloads: bool = False) -> Callable[[Remote], None]:
+    """Return a step's work. A job that `downloads` is sent the wheelhouse first."""
+    settings, wheelhouse = context.settings, context.wheelhouse
+    job_settings = JobSettings(
+        root=context.root,
+        path=context.machine.account.path,
+        uv=uv_path(context),
+        offline=settings["offline"],
+        wheelhouse=wheelhouse is not None,
+        index=settings["python_index_url"],
+        proxy_env=proxy_env(settings),
+        keep_generations=settings["keep_generations"],
+    )
+
+    def run(remote: Remote) -> None:
+        if wheelhouse and downloads:
+            remote.send_folder(wheelhouse, context.path("wheelhouse"))
+        remote.job(name, job_settings, request)
+
+    return run
+
+
+def send_local(remote: Remote, context: Context, sources: Sequence[Source]) -> None:
+    """Those that are on the controller, to where a job looks for them."""
+    for source in sources:
+        if source.local:
+            remote.send_source(source, context.path("cache", "sources", source.identity))
+
+
+def as_locked(source: Source, lock: Lock) -> Source:
+    """A file that an upgrade has moved is known by its hash, so that no stored copy of the former file is used."""
+    if source.sha256 or not source.asked or not (locked := lock.chosen(SOURCE, source.asked)):
+        return source
+    sha256 = locked[0].get("sha256")
+    return replace(source, sha256=sha256, identity=sha256 if sha256 and locked[0].get("moved") else source.identity)
+
+
+def uv_path(context: Context) -> str:
+    row = context.system.rows("uv")[0]
+    if numbers(context.machine.versions.get("uv", "0")) >= numbers(row["oldest_usable"]):
+        return context.machine.commands["uv"]
+    return context.path("tools", f"uv-{row['version']}{context.system.program_suffix}")

@@ -1,0 +1,130 @@
+"""Loads the tasks, labrig's and the site's, and puts them in order."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+from types import ModuleType
+from typing import TypeVar
+
+from labrig.component.base import Application, Component, Driver, Prerequisite, Task
+from labrig.component.options import ALL_SETTINGS, component_settings
+from labrig.errors import InputError
+from labrig.inputs.reading import label, read_yaml
+from labrig.inputs.schema import Rule
+from labrig.inputs.values import reading_of
+from labrig.resources import SHIPPED, is_shipped, shipped_and_own
+
+_SHIPPED_PACKAGE, _SITE_PACKAGE = "labrig_tasks", "labrig_site_tasks"
+
+
+T = TypeVar("T", bound=Task)
+
+
+@dataclass(frozen=True)
+class Tasks:
+    """Each mapping has a task after those that it needs."""
+
+    components: Mapping[str, Component]
+    prerequisites: Mapping[str, Prerequisite]
+    drivers: Mapping[str, Driver]
+    settings: Mapping[str, Rule]
+    """As JSON Schema properties: those named after each component, and those in the YAML files of `tasks/`."""
+
+    def all(self) -> list[Task]:
+        return [*self.drivers.values(), *self.prerequisites.values(), *self.components.values()]
+
+    @property
+    def applications(self) -> dict[str, Application]:
+        return {name: task for name, task in self.components.items() if isinstance(task, Application)}
+
+    def of_the_site(self) -> list[Task]:
+        return [task for task in self.all() if type(task).__module__.partition(".")[0] == _SITE_PACKAGE]
+
+    def with_needs(self, components: Iterable[str]) -> set[str]:
+        return {found for name in components for found in (name, *self.with_needs(self.components[name].needs))}
+
+
+def load_tasks(site: Path) -> Tasks:
+    """Load labrig's tasks and the site's. No order depends on the name of a file."""
+    paths = _task_files(site)
+    _forget_site_modules()
+    found: dict[str, Task] = {}
+    for package, root, from_labrig in ((_SHIPPED_PACKAGE, SHIPPED, True), (_SITE_PACKAGE, site, False)):
+        sys.modules.setdefault(package, ModuleType(package)).__path__ = [str(root / "tasks")]
+        files = [path for path in paths if is_shipped(path) == from_labrig]
+        tasks = [(task, path) for path in files for task in _tasks_in(package, root / "tasks", path)]
+        for task, path in sorted(tasks, key=lambda pair: pair[0].name):
+            if found.setdefault(task.name, task) is not task:
+                raise InputError(f"{label(path)}: a task named {task.name} exists; a site adds tasks and replaces none")
+    components = {name: task for name, task in found.items() if isinstance(task, Component)}
+    # The order of the others is part of an environment's key, so no application may bear on it.
+    applications = {name: task for name, task in components.items() if isinstance(task, Application)}
+    libraries = _ordered({name: task for name, task in components.items() if name not in applications})
+    components = libraries | _ordered(components)
+    settings: dict[str, Rule] = {}
+    for component in components.values():
+        if unknown := sorted(set(component.takes) - set(ALL_SETTINGS)):
+            raise InputError(
+                f"the task {component.name}: takes: expected some of {', '.join(ALL_SETTINGS)}; found {unknown[0]!r}"
+            )
+        settings |= component_settings(component.name, component.takes)
+    for path in (shipped_and_own(site, "tasks/*/settings.yml") | shipped_and_own(site, "tasks/*.yml")).values():
+        if path.parent.name == "tasks" or (path.parent / "__init__.py").exists():
+            settings |= _settings_in(path)
+    return Tasks(
+        components,
+        _ordered({name: task for name, task in found.items() if isinstance(task, Prerequisite)}),
+        {name: task for name, task in found.items() if isinstance(task, Driver)},
+        settings,
+    )
+
+
+def _task_files(site: Path) -> list[Path]:
+    """Return the modules in `tasks/` and in its packages. A name that starts with an underscore marks a helper."""
+    in_packages = shipped_and_own(site, "tasks/[!_]*/[!_]*.py").values()
+    paths = [path for path in in_packages if path.with_name("__init__.py").exists()]
+    return [*paths, *shipped_and_own(site, "tasks/[!_]*.py").values()]
+
+
+def _forget_site_modules() -> None:
+    for name in [name for name in sys.modules if name.partition(".")[0] == _SITE_PACKAGE]:
+        del sys.modules[name]
+    importlib.invalidate_caches()
+
+
+def _tasks_in(package: str, folder: Path, path: Path) -> Iterator[Task]:
+    try:
+        module = importlib.import_module(".".join([package, *path.relative_to(folder).with_suffix("").parts]))
+        for _, kind in inspect.getmembers(module, inspect.isclass):
+            if issubclass(kind, Task) and kind.__module__ == module.__name__ and not inspect.isabstract(kind):
+                if hasattr(kind, "name"):
+                    yield kind()
+                elif not kind.__subclasses__():
+                    raise AttributeError(f"the class {kind.__name__} has no name")
+    except Exception as error:
+        raise InputError(f"{label(path)}: the task cannot be loaded: {error!r}") from error
+
+
+def _settings_in(path: Path) -> dict[str, Rule]:
+    rules: dict[str, Rule] = reading_of(read_yaml(path, lambda _: None))
+    for name, rule in rules.items():
+        if not isinstance(rule, dict) or not {"default", "description"} <= rule.keys():
+            raise InputError(f"{label(path)}: {name}: expected a JSON Schema with a default and a description")
+    return rules
+
+
+def _ordered(tasks: Mapping[str, T]) -> dict[str, T]:
+    for task in tasks.values():
+        if unknown := {*task.needs, *task.after} - tasks.keys():
+            raise InputError(f"the task {task.name} needs {', '.join(sorted(unknown))}, which no task provides")
+    try:
+        order = TopologicalSorter({name: task.needs + task.after for name, task in tasks.items()}).static_order()
+        return {name: tasks[name] for name in order}
+    except CycleError as error:
+        raise InputError(f"these tasks need each other: {' -> '.join(error.args[1])}") from None

@@ -1,0 +1,65 @@
+"""Adds what a site asks of a component's build to what its task chose, alike for every component."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from labrig.component.choices import Choice
+from labrig.component.context import Context
+from labrig.component.recipes import Prebuilt, Recipe, WheelBuild
+from labrig.errors import Problem, Refusal
+from labrig.inputs.patches import suits
+from labrig.shared.checkouts import Checkout
+
+
+def with_overrides(choice: Choice, context: Context) -> Choice:
+    version = None if context.source else choice.version
+    patches, installed = context.own("patches"), context.own("installed_patches")
+    notes = [
+        Problem(
+            "patch-unused",
+            f"{patch.name} is for {context.task} {patch.versions}, so {version} goes without it",
+            "widen its versions if it suits this one too",
+            needs_action=False,
+        )
+        for patch in (*patches, *installed)
+        if not suits(patch, version)
+    ]
+    install, is_a_fork = choice.install, bool(context.own("source") or context.own("ref"))
+    if isinstance(install, Recipe):
+        install = replace(
+            install,
+            arguments=(*install.arguments, *context.own("build_args")),
+            env={**install.env, **context.own("build_env")},
+            # The site's patches were written against upstream's tree, not against labrig's changes to it.
+            patches=(*(patch for patch in patches if suits(patch, version)), *install.patches),
+        )
+    if isinstance(install, Checkout):
+        own, *others = install.trees
+        own = replace(own, patches=(*(patch for patch in patches if suits(patch, version)), *own.patches))
+        install = replace(install, trees=(own, *others))
+    if isinstance(install, WheelBuild):
+        install = replace(install, requires=(*install.requires, *context.own("build_requires")))
+        if context.changes_the_build(version):
+            install = replace(install, prebuilt=())
+        if install.many_jobs and not install.many_jobs.env.keys().isdisjoint(context.own("build_env")):
+            install = replace(install, many_jobs=None)
+    if context.source and context.source.is_wheel:
+        install, choice = _own_wheel(choice, context), replace(choice, steps=())
+    return replace(
+        choice,
+        install=install,
+        is_customised=choice.is_customised or is_a_fork or context.changes_the_build(version),
+        installed_patches=(*(patch for patch in installed if suits(patch, version)), *choice.installed_patches),
+        notes=(*choice.notes, *notes),
+    )
+
+
+def _own_wheel(choice: Choice, context: Context) -> WheelBuild:
+    """It is taken as it is, whatever it was built for. Its proof decides."""
+    assert context.source
+    if not isinstance(choice.install, WheelBuild) or context.changes_the_build(None):
+        message = f"{context.source.name} is a wheel, which cannot be compiled or have its source patched"
+        raise Refusal("wheel-as-source", message, "name a source tree, or take the build's settings out")
+    requirement, replaces = choice.install.requirement, choice.install.replaces
+    return WheelBuild((), requirement, prebuilt=(Prebuilt(context.source),), replaces=replaces)

@@ -1,0 +1,1 @@
+"""Resolves, downloads and caches files on the controller."""

@@ -1,0 +1,108 @@
+"""The fleet's finished builds, in a folder on the controller that several administrators may share.
+
+An entry is one file, `NAME.SHA256.tar.gz`, put in place by a rename. So there is no index to fall out of
+step, and no lock to wait for.
+"""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from labrig.errors import HostError
+from labrig.inputs.manifest import BUILDS
+from labrig.inputs.settings import Settings, local_path
+from labrig.shared.digest import sha256_of
+
+_SUFFIX = ".tar.gz"
+_ANY_HASH = "[0-9a-f]" * 64
+_ABANDONED_DRAFT_SECONDS = 24 * 3600
+
+
+class Entry(NamedTuple):
+    path: Path
+    sha256: str
+
+
+class BuildCache:
+    """The builds that are `bundled` in a wheelhouse are used too, but never changed or discarded."""
+
+    def __init__(self, folder: Path, gigabytes: float, bundled: Path | None = None) -> None:
+        self.folder, self._limit, self._bundled = folder, gigabytes * 2**30, bundled
+        self._opened = time.time()
+        self._damaged: set[Path] = set()
+
+    @classmethod
+    def of(cls, site: Path, settings: Settings) -> BuildCache:
+        own = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "labrig", "builds")
+        bundled = local_path(site, settings["wheelhouse"]) / BUILDS if settings["wheelhouse"] else None
+        return cls(local_path(site, settings["build_cache"] or str(own)), settings["build_cache_gb"], bundled)
+
+    def __contains__(self, artefact: object) -> bool:
+        return bool(self._files(str(artefact), self.folder, self._bundled))
+
+    def checked(self, artefact: str, report: Callable[[str], None]) -> Entry | None:
+        """The entry, if its content still has the hash in its name. One that has not is discarded."""
+        for path in self._files(artefact, self.folder, self._bundled):
+            is_own = path.parent == self.folder
+            entry = Entry(path, path.name.removesuffix(_SUFFIX).rpartition(".")[2])
+            with suppress(OSError):
+                if sha256_of(path) == entry.sha256:
+                    if is_own:
+                        with suppress(OSError):
+                            os.utime(path)  # the least recently used go first
+                    return entry
+            report(f"{path} is damaged, and is {'discarded' if is_own else 'not used'}")
+            self._damaged.add(path)
+            if is_own:
+                with suppress(OSError):
+                    path.unlink()
+        return None
+
+    def add(self, artefact: str, sha256: str, write: Callable[[Path], None]) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        draft, path = self.folder / f".{uuid.uuid4().hex}.draft", self.folder / f"{artefact}.{sha256}{_SUFFIX}"
+        try:
+            draft.touch()
+            write(draft)
+            if sha256_of(draft) != sha256:
+                raise HostError("the host's copy does not have the hash that it was stored with")
+            # Whoever may write in the folder may mark an entry as used, whatever the umask.
+            draft.chmod(0o644 | self.folder.stat().st_mode & (stat.S_IWGRP | stat.S_IWOTH))
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+        self._damaged.discard(path)
+        with suppress(OSError):  # another administrator's run may be trimming too
+            self._trim()
+
+    def discard(self, artefact: str) -> None:
+        for path in self._files(artefact, self.folder):
+            with suppress(OSError):
+                path.unlink()
+
+    def _trim(self) -> None:
+        """What has been used since this run began stays, since hosts may be waiting for it."""
+        for draft in self.folder.glob(".*.draft"):
+            if draft.stat().st_mtime < self._opened - _ABANDONED_DRAFT_SECONDS:
+                draft.unlink()
+        entries = sorted((path.stat().st_mtime, path.stat().st_size, path) for path in self._files("*", self.folder))
+        excess = sum(size for _, size, _ in entries) - self._limit
+        for used, size, path in entries:
+            if excess > 0 and used < self._opened:
+                with suppress(PermissionError):
+                    path.unlink()
+                    excess -= size
+
+    def _files(self, artefact: str, *folders: Path | None) -> list[Path]:
+        found: list[Path] = []
+        for folder in filter(None, folders):
+            with suppress(OSError):
+                found += sorted(set(folder.glob(f"{artefact}.{_ANY_HASH}{_SUFFIX}")) - self._damaged)
+        return found

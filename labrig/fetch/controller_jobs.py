@@ -1,0 +1,61 @@
+"""Has the worker fetch a model on the controller, once for all the hosts that ask for the model.
+
+The worker runs in its own process, since hashing a large file here would hold up every host's connection.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from labrig.errors import HostError
+from labrig.fetch.build_cache import BuildCache
+from labrig.inputs.proxy import controller_env, proxy_env
+from labrig.inputs.settings import Settings
+from labrig.resources import FILES
+from labrig.shared.digest import key_of
+from labrig.shared.files import Json
+from labrig.shared.llama_cpp import CachedFile, CacheModel
+from labrig.shared.requests import dump
+
+_turns: dict[str, Lock] = defaultdict(Lock)
+_last_lines: dict[str, dict[str, Any]] = {}
+
+
+def cache_model(request: CacheModel, site: Path, settings: Settings, report: Callable[[str], None]) -> list[CachedFile]:
+    cache = str(BuildCache.of(site, settings).folder)
+    key = key_of(cache, dump(request))
+    with _turns[key]:
+        if key not in _last_lines:
+            _last_lines[key] = _last_line(cache, request, controller_env(os.environ, proxy_env(settings)), report)
+    if failure := _last_lines[key].get("failure"):
+        raise HostError(f"on the controller: {failure[0]}", failure[1:])
+    return list(_last_lines[key]["answer"])
+
+
+def _last_line(cache: str, request: CacheModel, env: Mapping[str, str], report: Callable[[str], None]) -> Json:
+    command, pipe = [sys.executable, "-Bm", "worker.llama_cpp.model_cache", cache], subprocess.PIPE
+    with subprocess.Popen(command, cwd=FILES, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT) as process:
+        assert process.stdin
+        assert process.stdout
+        try:
+            with process.stdin:
+                process.stdin.write(json.dumps(dump(request)).encode())
+            others = []
+            for line in process.stdout:
+                if not line.startswith(b"{"):
+                    others.append(line.decode("utf-8", "replace").rstrip())
+                elif "progress" in (told := json.loads(line)):
+                    report(told["progress"])
+                else:
+                    return dict(told)
+            return {"failure": ["the download ended without an answer", *others[-5:]]}
+        finally:
+            process.kill()

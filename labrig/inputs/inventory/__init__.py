@@ -1,0 +1,1 @@
+"""Reads Ansible's inventory formats, and selects hosts by pattern."""

@@ -1,0 +1,65 @@
+"""Inventory scripts, and the JSON that they and `ansible-inventory --list` print."""
+
+import json
+import subprocess
+from pathlib import Path
+from typing import Any
+
+from labrig.errors import InputError, Origin
+from labrig.inputs.inventory.model import Inventory
+from labrig.inputs.reading import label, mapping, parse_yaml
+from labrig.inputs.values import Text, variables_of
+
+META = "_meta"
+
+
+def read(script: Path, inventory: Inventory) -> None:
+    listing = _output_of(script, "--list")
+    hosts = add_listing(listing, inventory)
+    if META not in listing:
+        for host in hosts:
+            inventory.hosts[host].inline.update(variables_of(_output_of(script, "--host", host)))
+
+
+def add_listing(listing: dict[Text, Any], inventory: Inventory) -> list[str]:
+    """Returns the hosts that the listing names."""
+    hosts: dict[str, None] = {}
+    variables: dict[Text, Any] = {}
+    for name, body in listing.items():
+        if name == META:
+            variables = mapping(_entries(body, name).get("hostvars"), name.origin, "hostvars")
+            continue
+        group = _entries({"hosts": body} if isinstance(body, list) else body, name)
+        inventory.group(str(name))
+        inventory.add_group_variables(str(name), variables_of(mapping(group.get("vars"), name.origin, "vars")))
+        for child in _names(group.get("children", []), name):
+            inventory.add_child(str(name), child, name.origin)
+        for host in _names(group.get("hosts", []), name):
+            hosts.update(dict.fromkeys(inventory.add_hosts(str(name), host, {}, name.origin)))
+    for named, own in variables.items():
+        if named in hosts:
+            inventory.hosts[named].inline.update(variables_of(mapping(own, named.origin, f"host {named}")))
+    return list(hosts)
+
+
+def _entries(body: Any, name: Text) -> dict[Any, Any]:
+    return mapping(body, name.origin, str(name))
+
+
+def _names(listed: Any, group: Text) -> list[str]:
+    if not isinstance(listed, list) or not all(isinstance(it, Text) for it in listed):
+        raise InputError(f"{group.origin}: expected the hosts and the children of {group} to be lists of names")
+    return list(map(str, listed))
+
+
+def _output_of(script: Path, *arguments: str) -> dict[Text, Any]:
+    origin = Origin(label(script))
+    try:
+        document = json.loads(subprocess.run([script, *arguments], stdout=subprocess.PIPE, check=True).stdout)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise InputError(f"{origin}: the inventory script failed: {error}") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{origin}: expected the inventory script to print JSON for {arguments[0]}") from None
+    # JSON is YAML too, and that reader keeps the bounds and gives each value its origin.
+    typed = parse_yaml(json.dumps(document, ensure_ascii=False), lambda _: origin, lambda _: None)
+    return mapping(typed, origin, "the script's output")

@@ -1,0 +1,68 @@
+"""Looks up how long a component takes to compile and how large it is, and scales the time to a host."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from packaging.version import InvalidVersion, Version
+
+from labrig.catalogue import Row
+from labrig.component.choices import Choice
+from labrig.component.context import Context
+from labrig.versions import within
+
+# For a site's own component that has no row.
+_UNKNOWN_COMPILE: Row = {"job_seconds": 60, "least_seconds": 60}
+
+
+@dataclass(frozen=True)
+class CompileTime:
+    """The fields are those of the catalogue's `compile_times`, for this host's system and GPU targets."""
+
+    job_seconds: float
+    least_seconds: float
+    most_jobs: int | None
+
+    def seconds(self, jobs: int) -> float:
+        return max(self.least_seconds, self.job_seconds / jobs)
+
+
+@dataclass(frozen=True)
+class Size:
+    """In megabytes."""
+
+    download: int = 0
+    disk: int = 0
+
+
+def compile_time(context: Context, name: str, choice: Choice, targets: int) -> CompileTime:
+    row = _row(context, "compile_times", name, choice) or _UNKNOWN_COMPILE
+    slowdown = context.catalogue.row("compile_slowdowns", system=context.system.kind)
+    scale = float(slowdown["factor"]) if slowdown else 1
+    scale *= 1 + float(row.get("further_target", 0)) * max(targets - 1, 0)
+    most_jobs = int(row["most_jobs"]) if "most_jobs" in row else None
+    return CompileTime(float(row["job_seconds"]) * scale, float(row["least_seconds"]) * scale, most_jobs)
+
+
+def size_of(context: Context, name: str, choice: Choice | None = None, *, compiled: bool = False) -> Size:
+    row = _row(context, "sizes", name, choice, compiled=compiled)
+    return Size(int(row["download"]), int(row["disk"])) if row else Size()
+
+
+def _row(context: Context, table: str, name: str, choice: Choice | None, *, compiled: bool = False) -> Row | None:
+    facts = {"variant": choice and choice.variant, "vendor": context.vendor, "system": context.system.kind}
+    facts_hold = (
+        row
+        for row in context.catalogue.rows(table, component=name)
+        if all(row.get(key, value) == value for key, value in {**facts, "compiled": compiled}.items())
+    )
+    version = (choice and choice.version) or ""
+    return next((row for row in facts_hold if "versions" not in row or _is_release(version, row["versions"])), None)
+
+
+def _is_release(version: str, releases: str) -> bool:
+    """A fork's version is the start of its commit, which says nothing about the release."""
+    try:
+        return len(Version(version).release) > 1 and within(version, releases)
+    except InvalidVersion:
+        return False

@@ -1,0 +1,133 @@
+"""Plans the environment of an application whose install is adopted: it is that install's own, and no generation."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from labrig.component.adopted import recognise
+from labrig.component.context import Context
+from labrig.component.jobs import job
+from labrig.component.loader import Tasks
+from labrig.component.options import prefix_of
+from labrig.errors import Problem, Refusal
+from labrig.inputs.lock import Lock, hash_pins
+from labrig.listing import first_few
+from labrig.machine.installation import Generation
+from labrig.plan.builds.build import Build
+from labrig.plan.model import HostPlan, SlotPlan
+from labrig.plan.packages.adopted_torch import replacement
+from labrig.plan.packages.environment import environment_request, keep, made_of, provide
+from labrig.plan.packages.locked import Parts, key_to_compare, locked_versions, packages_asked
+from labrig.plan.parts import why_replace
+from labrig.plan.stack import Stack, wanted_components
+from labrig.shared.digest import key_of
+from labrig.shared.paths import ADOPTED
+from labrig.shared.records import Places
+from labrig.shared.requests import AdoptInstall, ReleaseInstall
+from labrig.work.steps import Step
+
+_RECORD = re.compile(r"(?P<name>[\w.]+)-(?P<version>[^-/\\]+)\.dist-info[/\\]RECORD$")
+
+
+@contextmanager
+def adopting(environment: str, context: Context, tasks: Tasks) -> Iterator[Context]:
+    """The context to choose an environment's stack in. An adopted one's is chosen for the install's Python."""
+    setting, settings = _setting(environment), context.settings
+    if not (path := settings.values.get(setting)) or environment not in wanted_components(settings, tasks)[1]:
+        yield context
+        return
+    adopted = recognise(environment, setting, path, context.system, context.catalogue)
+    values = {**settings.values, "python_path": "auto", "python_version": adopted.python_version or "auto"}
+    if settings["torch_version"] == "existing":
+        values["torch_version"] = "auto"
+    try:
+        yield replace(context, settings=replace(settings, values=values), adopted=adopted)
+    except Refusal as refusal:
+        code, remedy = refusal.problem.code, refusal.problem.remedy
+        remedy = "give that install another Python" if code == "python-version" else remedy
+        python = f", with Python {adopted.python_version}" if adopted.python_version else ""
+        raise Refusal(code, f"{setting} is {adopted.path}{python}: {refusal}", remedy) from None
+
+
+def plan_adoption(
+    stack: Stack, builds: Mapping[str, Build], env: Mapping[str, str], tasks: Tasks, lock: Lock
+) -> SlotPlan:
+    context, adopted, request = stack.context, stack.context.adopted, environment_request(stack, builds, tasks)
+    assert adopted
+    assert request
+    parts, plan = request.parts, SlotPlan(ADOPTED)
+    places = Places(path=adopted.path, prefix=adopted.prefix, checkout=adopted.checkout)
+    asked, modes = packages_asked(parts, context.system.kind), stack.chosen[stack.name].facts["modes"]
+
+    def key_for(asked: Mapping[str, Any], parts: Parts) -> str:
+        return key_of(asked, *made_of(parts), env, places, [mode.name for mode in modes])
+
+    key = key_for(asked, parts)
+    live = context.installation.adoptions.get(stack.name)
+    live = live if live and live.record["places"] == places else None
+    why, retried = _why_adopt(live, key_to_compare(live, parts, context.system.kind, key_for), parts), []
+    if live and not why:
+        keep(plan, stack, builds, live)
+        plan.entries[stack.name]["variant"] = live.parts[stack.name]["mode"]
+        plan.pins += hash_pins(stack.platform, live.record["hashes"])
+        if not (retried := list(live.left_out)):
+            return plan
+        why = f"{', '.join(retried)} failed last time, and is tried again"
+
+    parts = provide(plan, stack, builds, parts, tasks, live if live and live.parts else None)
+    request = AdoptInstall(
+        **vars(replace(request, parts=parts, locked=locked_versions(lock, asked))),
+        environment=stack.name,
+        slot=ADOPTED,
+        key=key,
+        env=env,
+        left_out_before=tuple(retried),
+        places=places,
+        interpreter=adopted.interpreter,
+        needs_headers=adopted.is_embedded,
+        modes=tuple(modes),
+    )
+    name, title = f"{ADOPTED}{stack.name}-{key}", f"Back up {adopted.prefix}, install and prove {', '.join(parts)}"
+    optional = tuple(f"{stack.name}/{part}" for part in retried if stack.listed.isdisjoint(retried))
+    why = "; ".join(filter(None, [why, replacement(stack)]))
+    work = job(context, name, request, downloads=True)
+    # An install that is in use stops the host at this step.
+    plan.finish_with(Step(name, title, why, work, optional=optional, runs_last=True), parts)
+    return plan
+
+
+def _why_adopt(live: Generation | None, key: str, parts: Parts) -> str | None:
+    if not live:
+        return "it has not been adopted yet"
+    if live.record.get("unfinished"):
+        return "an earlier run was cut short, so its backup is restored first"
+    lost = [path for path, left in live.record["files"].items() if live.files.get(path) != left]
+    return first_few(list(map(_loss, lost)), 3) or why_replace(live, key, parts)
+
+
+def _loss(path: str) -> str:
+    if package := _RECORD.search(path):
+        return f"{package['name']} {package['version']} has been replaced or removed"
+    return f"{path} is no longer as labrig left it"
+
+
+def plan_releases(plan: HostPlan, context: Context, tasks: Tasks) -> None:
+    """Let go of the installs that are no longer to be adopted."""
+    wanted = {stack.name for stack in plan.stacks if stack.context.adopted}
+    for application, adoption in context.installation.adoptions.items():
+        if application not in wanted:
+            name, title = f"{application}-release", f"Leave {adoption.record['places']['path']} to its owner"
+            work = job(context, name, ReleaseInstall(application))
+            plan.steps.append(Step(name, title, "it is no longer to be adopted; its packages and backup stay", work))
+    for application in sorted(tasks.applications.keys() - wanted):
+        if context.settings.values.get(_setting(application)):
+            message = f"{_setting(application)} is set, but {application} is not in the stack"
+            plan.problems.append(Problem("adopt-unused", message, "add it to stack_extra", needs_action=False))
+
+
+def _setting(application: str) -> str:
+    return f"{prefix_of(application)}_adopt"

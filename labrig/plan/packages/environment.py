@@ -1,0 +1,188 @@
+"""Plans the generation that holds an environment's Python packages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from labrig.component.choices import Packages
+from labrig.component.jobs import job
+from labrig.component.loader import Tasks
+from labrig.component.recipes import WheelBuild
+from labrig.inputs.lock import PACKAGES, Lock, Pin, hash_pins
+from labrig.machine.installation import Generation
+from labrig.plan.builds.build import Build
+from labrig.plan.model import SlotPlan
+from labrig.plan.packages import trees
+from labrig.plan.packages.imports import imports_proof
+from labrig.plan.packages.locked import (
+    Parts,
+    key_to_compare,
+    locked_versions,
+    packages_asked,
+    versions_beside,
+    why_hashes_differ,
+    why_versions_differ,
+)
+from labrig.plan.packages.preflight import preflight_steps
+from labrig.plan.parts import identity, packages_request, why_replace
+from labrig.plan.stack import Stack
+from labrig.shared.checkouts import Checkout
+from labrig.shared.digest import key_of
+from labrig.shared.requests import InstallPackages, PackagesRequest, Part, dump
+from labrig.shared.specs import default_index
+from labrig.work.steps import Step
+
+SLOT = "python"
+EXTRAS = "python_packages"
+
+
+def plan_environment(
+    stack: Stack, builds: Mapping[str, Build], env: Mapping[str, str], tasks: Tasks, lock: Lock
+) -> SlotPlan | None:
+    context = stack.context
+    live = context.installation.live.get((stack.name, SLOT))
+    if not (request := environment_request(stack, builds, tasks)):
+        return None
+
+    parts = request.parts
+    asked = packages_asked(parts, context.system.kind)
+    setups = [trees.setup_key(part.checkout) for part in parts.values() if part.checkout]
+
+    def key_for(asked: Mapping[str, Any], parts: Parts) -> str:
+        return key_of(asked, *made_of(parts), env, context.settings["python_path"], *setups)
+
+    key = key_for(asked, parts)
+    resolutions, locked = lock.chosen(PACKAGES, asked), locked_versions(lock, asked)
+
+    plan = SlotPlan(SLOT)
+    why, retried = why_replace(live, key_to_compare(live, parts, context.system.kind, key_for), parts), []
+    if live and not why:
+        hashes = live.record.get("hashes", {})
+        why = why_versions_differ(live.record["packages"], resolutions, locked) or why_hashes_differ(
+            hashes, request.hashes
+        )
+    if live and not why:
+        keep(plan, stack, builds, live)
+        for name, checkout in trees.checkouts_of(stack).items():
+            plan.entries[name]["variant"] = live.parts[name]["mode"]
+            plan.pins += trees.source_pins(checkout, live.parts[name])
+        plan.pins += [Pin(PACKAGES, asked, live.record["packages"]), *hash_pins(stack.platform, hashes)]
+        if not (retried := list(live.left_out)):
+            return plan
+        why = why_retry(live)
+
+    parts = provide(plan, stack, builds, parts, tasks, live)
+    request = replace(request, parts=parts, locked=locked or versions_of_a_sibling(stack, asked, tasks))
+    name = f"{stack.name}-{SLOT}-{key}"
+
+    def step(job_name: str, names: Iterable[str], why: str, pending: Sequence[str] = ()) -> Step:
+        install = InstallPackages(
+            environment=stack.name,
+            slot=SLOT,
+            key=key,
+            env=env,
+            left_out_before=tuple(retried),
+            pending=tuple(pending),
+            **vars(request),
+        )
+        work = trees.after_sending_trees(stack, job(context, job_name, install, downloads=True))
+        return Step(job_name, f"Install and prove {', '.join(names)}, then switch", why, work)
+
+    if not retried:  # what was left out of the live generation has been resolved with that generation
+        has_builds = bool(plan.steps or plan.later_steps)
+        plan.steps[:0] = preflight_steps(stack, request, env, key_of(asked), has_builds=has_builds)
+    if not live and (pending := _second_generation(stack, builds, parts)):
+        first = [part for part in parts if part not in pending]
+        why = f"nothing is installed yet, and these need not wait for {', '.join(pending)}"
+        plan.steps.append(replace(step(f"{name}-first", first, why, pending=pending), replan=True))
+        plan.generations.append(set(first))
+        why = f"it adds {', '.join(pending)} in a second generation"
+    optional = tuple(f"{stack.name}/{part}" for part in retried if stack.listed.isdisjoint(retried))
+    plan.finish_with(replace(step(name, parts, why or ""), optional=optional), parts)
+    return plan
+
+
+def versions_of_a_sibling(stack: Stack, asked: Mapping[str, Any], tasks: Tasks) -> dict[str, str]:
+    """What the lock holds for a host that differs from this one only in the libraries that `auto` has given it."""
+    automatic = {name for name, task in tasks.components.items() if task.auto and task.needs} - stack.listed
+    return versions_beside(stack.lock, asked, automatic, built=stack.recipes.keys())
+
+
+def _second_generation(stack: Stack, builds: Mapping[str, Build], parts: Parts) -> list[str]:
+    """The parts that wait for a compile, if the rest is worth having without them.
+
+    An application is not: the libraries decide how it starts.
+    """
+    pending: list[str] = []
+    for name, part in parts.items():
+        if (name in builds and builds[name].needs_a_compile) or not set(pending).isdisjoint(part.needs):
+            pending.append(name)
+    rest = [name for name in parts if name not in pending and (name == EXTRAS or not stack.chosen[name].runtime)]
+    return pending if rest and not trees.checkouts_of(stack) else []
+
+
+def why_retry(live: Generation) -> str:
+    if live.pending:
+        return f"it adds {', '.join(live.left_out)} in a second generation"
+    return f"{', '.join(live.left_out)} failed last time, and is tried again"
+
+
+def made_of(parts: Parts) -> list[object]:
+    """Return the inputs that identify these parts in a generation's key."""
+    changes = [(part.artefact or None, [dump(patch.edits) for patch in part.patches]) for part in parts.values()]
+    return [list(map(identity, parts.values())), changes]
+
+
+def keep(plan: SlotPlan, stack: Stack, builds: Mapping[str, Build], live: Generation) -> None:
+    plan.entries = {name: {"how": "keep"} for name in live.parts}
+    plan.pins = [stack.pins[name] for name in live.parts if name in stack.pins]
+    plan.pins += [pin for name in live.parts if name in builds for pin in builds[name].pins(live.parts[name])]
+
+
+def provide(
+    plan: SlotPlan, stack: Stack, builds: Mapping[str, Build], parts: Parts, tasks: Tasks, live: Generation | None
+) -> Parts:
+    """Add the steps that bring the builds, and return the parts with those marked that may be left out."""
+    marked = dict(parts)
+    for name, part in parts.items():
+        if component := tasks.components.get(name):
+            optional = name not in stack.listed and not (live and name in live.parts)
+            marked[name] = replace(part, needs=component.needs, optional=optional)
+        if name in builds:
+            supply = builds[name].supply((f"{stack.name}/{name}",) if marked[name].optional else ())
+            (plan.later_steps if supply.compiles else plan.steps).extend(supply.steps)
+            plan.entries.setdefault(name, {"how": supply.how})
+    return marked
+
+
+def environment_request(stack: Stack, builds: Mapping[str, Build], tasks: Tasks) -> PackagesRequest | None:
+    """Return what is to be installed, or None if the stack has no Python package."""
+    kinds, extras = (Packages, WheelBuild, Checkout), stack.context.settings[EXTRAS]
+    names = [name for name, choice in stack.chosen.items() if isinstance(choice.install, kinds)]
+    if not stack.runtime or not (extras or tasks.components.keys() & names):
+        return None
+    request = packages_request(stack, _in_locked_order(names, stack.lock, tasks))
+    parts = dict(request.parts)
+    for name, wheel in stack.recipes.items():
+        if isinstance(wheel, WheelBuild):
+            parts[name] = replace(
+                builds[name].added_to(parts[name]), requirement=wheel.requirement, replaces=wheel.replaces
+            )
+    for name, checkout in trees.checkouts_of(stack).items():
+        parts[name] = replace(parts[name], checkout=checkout, contents=trees.contents_key(checkout))
+    if extras:
+        parts[EXTRAS] = Part(proof=imports_proof(stack.context), indexes=(default_index(extras),))
+    return replace(request, parts=parts)
+
+
+def _in_locked_order(names: list[str], lock: Lock, tasks: Tasks) -> list[str]:
+    """Return the parts in the order that the lock has for them, if the tasks allow it. The order is part of the key."""
+    earlier = {task.name: {*task.needs, *task.after} for task in tasks.all()}
+    for pin in lock.pins:
+        parts = pin.asked.get("parts") if pin.name == PACKAGES else None
+        order = [name for name in parts if name != EXTRAS] if isinstance(parts, Mapping) else []
+        if set(order) == set(names) and all(earlier[name].isdisjoint(order[at:]) for at, name in enumerate(order)):
+            return order
+    return names

@@ -1,0 +1,116 @@
+"""How the lock knows an environment's packages, and how an installed environment differs from the lock."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from labrig.inputs.lock import ANY_IN_SERIES, ANY_VERSION, PACKAGES, Lock
+from labrig.machine.installation import Generation
+from labrig.plan.parts import release_name
+from labrig.shared.records import Hashes, PartRecord, releases_with_other_files
+from labrig.shared.requests import Part
+from labrig.shared.sources import without_credentials
+from labrig.shared.specs import Index
+from labrig.versions import matches
+
+Versions = Mapping[str, str]
+Parts = Mapping[str, Part]
+
+_NAME = re.compile(r"([\w.-]+)(\[.*?\])?")
+
+
+def locked_versions(lock: Lock, asked: Mapping[str, Any]) -> dict[str, str]:
+    return {name: version for found in reversed(lock.chosen(PACKAGES, asked)) for name, version in found.items()}
+
+
+def versions_beside(
+    lock: Lock, asked: Mapping[str, Any], libraries: Collection[str], built: Collection[str] = ()
+) -> dict[str, str]:
+    """The locked versions of the same packages with more or fewer of `libraries`, for a set that has no entry.
+
+    `stack: auto` gives a host a library or not by its wheels, its caches and its size, and none of that is a reason
+    to move the other packages. Nor is it a reason that an entry has a requirement for a library that is now `built`.
+    """
+
+    def without_libraries(entry: Mapping[str, Any]) -> dict[str, Any]:
+        parts = {name: it for name, it in entry.get("parts", {}).items() if name not in libraries}
+        lines = [it for it in entry.get("requirements", ()) if it.partition("==")[0] not in {*libraries, *built}]
+        return {**entry, "parts": parts, "requirements": lines}
+
+    wanted = without_libraries(asked)
+    entries = (replace(pin, asked=without_libraries(pin.asked)) for pin in lock.pins if pin.name == PACKAGES)
+    chosen = next((pin.chosen for pin in entries if pin.answers(PACKAGES, wanted)), {})
+    return {name: version for name, version in chosen.items() if name not in {*libraries, *built}}
+
+
+def packages_asked(parts: Parts, system: str) -> dict[str, Any]:
+    """How the lock knows this set of packages. The catalogue's ranges are left out, so a new range moves nothing."""
+    # The last index is the same whichever mirrors stand before it.
+    last = [index for part in parts.values() for index in part.indexes[-1:]]
+    wanted = [it for index in last for it in _with_specifier(index, lambda _: ANY_VERSION)]
+    return {
+        "system": system,
+        "parts": {
+            name: release_name(part.version, part.variant) + ANY_IN_SERIES * _is_a_series(part)
+            for name, part in parts.items()
+        },
+        "requirements": list(map(without_credentials, wanted)),
+        **{name: part.contents for name, part in parts.items() if part.contents},
+    }
+
+
+def key_to_compare(
+    live: Generation | None, parts: Parts, system: str, key_for: Callable[[Mapping[str, Any], Parts], str]
+) -> str:
+    """The key that the live generation must have to be kept.
+
+    A generation from the time when the catalogue named every version has those versions in its key.
+    """
+    if live and live.parts:
+        packages = live.record.get("packages", {})
+        exact = {name: _as_installed(part, live.parts.get(name), packages) for name, part in parts.items()}
+        if (key := key_for(packages_asked(exact, system), exact)) == live.record["key"]:
+            return key
+    return key_for(packages_asked(parts, system), parts)
+
+
+def _as_installed(part: Part, live: PartRecord | None, packages: Versions) -> Part:
+    """Return the part with the installed versions in place of the catalogue's ranges."""
+    is_in_series = live and _is_a_series(part) and matches(live["version"] or "", part.version)
+    version = live["version"] if live and is_in_series else part.version
+
+    def exact(index: Index) -> Index:
+        operator = "===" if "===" in "".join(index.requirements[:1]) else "=="
+        label = f"+{index.build}" if index.build else ""
+        lines = _with_specifier(index, lambda name: f"{operator}{packages.get(name, version)}{label}")
+        return Index(index.name, tuple(lines))
+
+    return replace(part, version=version, indexes=tuple(map(exact, part.indexes)), constraints=())
+
+
+def _is_a_series(part: Part) -> bool:
+    """Whether the index decides the part's own version. Its first constraint is then a bare name."""
+    return any(_NAME.fullmatch(constraint) for constraint in part.constraints[:1])
+
+
+def _with_specifier(index: Index, specifier: Callable[[str], str]) -> list[str]:
+    """The index's requirements, with another specifier in place of each range that the index chooses from."""
+    lines = []
+    for line in index.requirements:
+        found = _NAME.match(line)
+        lines.append(found[0] + specifier(found[1]) if found and found[1] in index.chooses else line)
+    return lines
+
+
+def why_versions_differ(installed: Versions, resolutions: Sequence[Versions], locked: Versions) -> str | None:
+    """Hosts that resolved at the same time can differ, and each is then right."""
+    moved = [name for name, version in installed.items() if locked.get(name, version) != version]
+    return f"the lock has other versions of {', '.join(moved)}" if moved and installed not in resolutions else None
+
+
+def why_hashes_differ(installed: Hashes, locked: Hashes) -> str | None:
+    changed = releases_with_other_files(installed, locked)
+    return f"the lock has other files of {', '.join(changed)}" if changed else None

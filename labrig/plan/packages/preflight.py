@@ -1,0 +1,30 @@
+"""Plans the quick checks that come before an environment's first long download or compile."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from labrig.component.jobs import job
+from labrig.plan.builds.costs import size_of
+from labrig.plan.parts import proof_record
+from labrig.plan.stack import Stack
+from labrig.shared.requests import PackagesRequest, Preflight
+from labrig.work.steps import Step
+
+_LONG_DOWNLOAD_MEGABYTES = 100
+
+
+def preflight_steps(
+    stack: Stack, request: PackagesRequest, env: Mapping[str, str], key: str, *, has_builds: bool
+) -> list[Step]:
+    """`request` is the install's own, and `key` names its packages. A quick install is its own check."""
+    context = stack.context
+    new = {it: choice for it, choice in stack.chosen.items() if it in request.parts and stack.is_new(it)}
+    megabytes = sum(size_of(context, it, choice).download for it, choice in new.items() if choice.how == "wheel")
+    if not (has_builds or megabytes >= _LONG_DOWNLOAD_MEGABYTES):
+        return []
+    checks = {name: proof_record(choice.precheck, context.gpus) for name, choice in new.items() if choice.precheck}
+    name = f"{stack.name}-preflight-{key}"
+    work = job(context, name, Preflight(env=env, prechecks=checks, **vars(request)), downloads=True)
+    title = "Check the GPU and resolve the packages" if checks else "Resolve the packages"
+    return [Step(name, title, "what cannot work is found before a long download or compile", work, is_a_check=True)]

@@ -1,0 +1,58 @@
+"""What the lock and a host's worker are told of an application's source trees."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+
+from labrig.component.jobs import as_locked, send_local
+from labrig.inputs.lock import SOURCE, Pin
+from labrig.plan.stack import Stack
+from labrig.shared.checkouts import Checkout, Tree
+from labrig.shared.digest import key_of
+from labrig.shared.records import PartRecord
+from labrig.work.steps import Remote
+
+
+def checkouts_of(stack: Stack) -> dict[str, Checkout]:
+    """With the hashes that the lock has for their archives."""
+    return {
+        name: replace(it, trees=tuple(replace(tree, source=as_locked(tree.source, stack.lock)) for tree in it.trees))
+        for name, choice in stack.chosen.items()
+        if isinstance(it := choice.install, Checkout)
+    }
+
+
+def contents_key(checkout: Checkout) -> str:
+    """Return a key of all that the packages of a checkout depend on."""
+    return key_of(list(map(_content, checkout.trees)), checkout.packages)
+
+
+def setup_key(checkout: Checkout) -> str:
+    """Return a key of the rest of a checkout, whose change also calls for a new generation."""
+    return key_of(asdict(checkout.launch), checkout.files)
+
+
+def _content(tree: Tree) -> list[object]:
+    edits = [asdict(edit) for patch in tree.patches for edit in patch.edits]
+    return [tree.folder, tree.source.identity, tree.requirements, tree.ignored, edits]
+
+
+def source_pins(checkout: Checkout, live_part: PartRecord) -> list[Pin]:
+    """The commits of its branches, and the hashes that a host has found for its archives."""
+    hashes = live_part.get("archives", {})
+    return [
+        Pin(SOURCE, it.asked, {"commit": it.commit} if it.commit else {"sha256": hashes[it.identity]})
+        for it in (tree.source for tree in checkout.trees)
+        if it.asked and (it.commit or it.identity in hashes)
+    ]
+
+
+def after_sending_trees(stack: Stack, work: Callable[[Remote], None]) -> Callable[[Remote], None]:
+    sources = [tree.source for checkout in checkouts_of(stack).values() for tree in checkout.trees]
+
+    def run(remote: Remote) -> None:
+        send_local(remote, stack.context, sources)
+        work(remote)
+
+    return run

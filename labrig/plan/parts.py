@@ -1,0 +1,82 @@
+"""Turns an environment's choices into the parts of a request, and compares those parts with a live generation."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from labrig.component.choices import Packages, Proof
+from labrig.component.gpus import Gpu, showing_only
+from labrig.listing import first_few
+from labrig.machine.installation import Generation
+from labrig.plan.earlier_versions import earlier_versions
+from labrig.plan.stack import Stack
+from labrig.shared.records import ProofRecord, ProofRun
+from labrig.shared.requests import PackagesRequest, Part
+
+IMPORTS = "imports"
+"""The proof of `python_packages`, which runs on no GPU in particular."""
+
+
+def packages_request(stack: Stack, names: Iterable[str]) -> PackagesRequest:
+    """Return an environment's interpreter, the packages below the environment, and these components as parts."""
+    installs = [choice.install for choice in stack.chosen.values() if isinstance(choice.install, Packages)]
+    base = next((install.layered_on for install in installs if install.layered_on), None)
+    return PackagesRequest(
+        python=stack.runtime.interpreter.path if stack.runtime and stack.runtime.interpreter else "",
+        parts={name: part_of(name, stack) for name in names},
+        base_folders=base.package_folders if base else (),
+        base_packages=base.packages if base else {},
+        earlier=earlier_versions(stack),
+        hashes=stack.lock.hashes(stack.platform) if stack.runtime else {},
+    )
+
+
+def part_of(name: str, stack: Stack) -> Part:
+    """Return a component as a part, without any build or source tree."""
+    choice, pin = stack.chosen[name], stack.pins.get(name)
+    packages = choice.install if isinstance(choice.install, Packages) else Packages()
+    return Part(
+        version=choice.version,
+        variant=choice.variant,
+        pin=choice.pin,
+        asked=pin.asked if pin else None,
+        proof=proof_record(choice.proof, stack.context.gpus) if choice.proof else None,
+        indexes=packages.indexes,
+        constraints=packages.constraints,
+        patches=choice.installed_patches,
+    )
+
+
+def proof_record(proof: Proof, gpus: Sequence[Gpu]) -> ProofRecord:
+    runs = [ProofRun(gpu=gpu.address, arch=gpu.arch, env=showing_only([gpu])) for gpu in gpus if proof.per_gpu]
+    runs = runs or [ProofRun(gpu=None, arch=None, env={})]
+    return ProofRecord(script=proof.script, options=dict(proof.options), seconds=proof.seconds, runs=runs)
+
+
+def identity(part: Part) -> list[object]:
+    """Return the inputs that identify a part in a generation's key. A change to a proof's code is not among them."""
+    return [part.version, part.variant, part.proof["runs"] if part.proof and part.proof["script"] != IMPORTS else None]
+
+
+def release_name(version: str | None, variant: str | None) -> str:
+    return " ".join(filter(None, [version, variant]))
+
+
+def why_replace(live: Generation | None, key: str, parts: Mapping[str, Part]) -> str | None:
+    """Return the reason to replace the live generation, or None if the live generation can stay."""
+    if not live:
+        return "nothing is installed yet"
+    if damage := live.damage():
+        return f"the live generation is damaged: {first_few(damage, 2)}"
+    if live.record["key"] == key:
+        return None
+    changes = [f"{name} is removed" for name in live.parts if name not in parts]
+    for name, part in parts.items():
+        after = release_name(part.version, part.variant)
+        if not (old := live.parts.get(name)):
+            changes.append(f"{name} is added")
+        elif (before := release_name(old["version"], old["variant"])) != after:
+            changes.append(f"{name} {before} becomes {after}")
+        elif old.get("artefact", "") != part.artefact:
+            changes.append(f"{name} needs another build")
+        elif old.get("contents", "") != part.contents:
+            changes.append(f"the sources or patches of {name} have changed")
+    return ", ".join(changes) or "its settings, its patches or the hardware have changed"

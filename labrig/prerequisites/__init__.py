@@ -1,0 +1,1 @@
+"""Steps that a component may need first: tools, toolkits, repositories, installers and reboots."""

@@ -1,0 +1,204 @@
+"""Finds a CUDA or ROCm toolkit to compile with, or plans to install one beside those that are there."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from labrig.catalogue import Row
+from labrig.component.context import Context
+from labrig.component.jobs import job
+from labrig.errors import Refusal, Unsuitable
+from labrig.prerequisites import windows_toolkits
+from labrig.prerequisites.repositories import add_repository, repository
+from labrig.shared.requests import InstallToolkit
+from labrig.shared.specs import Index, Toolkit
+from labrig.versions import matches, minor, numbers, within
+from labrig.work.steps import Step
+
+_NAMES = {"cuda": "CUDA", "rocm": "HIP", "vulkan": "the Vulkan SDK"}
+_WHY = "the host has no toolkit that suits its cards"
+
+
+@dataclass(frozen=True)
+class ToolkitChoice:
+    toolkit: Toolkit
+    origin: str
+    steps: tuple[Step, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{_NAMES[self.toolkit.kind]} {self.toolkit.version} from {self.origin}"
+
+
+def cuda_toolkit(context: Context, like: str | None = None, *, same_major: bool = False) -> ToolkitChoice:
+    """`like` is the release to prefer, so that components share a toolkit, whichever of them a host compiles."""
+    major = like.partition(".")[0] if like and same_major else None
+
+    def against(toolkit: Toolkit) -> str | None:
+        if not matches(toolkit.version, major):
+            return f"is of another major than torch's {like}"
+        return _against_cuda(context, toolkit)
+
+    offers = [offer for offer in _cuda_offers(context) if offer and matches(offer.toolkit.version, major)]
+    return _best(context, f"CUDA {major}" if major else "CUDA", [*_present(context, "cuda"), *offers], against, like)
+
+
+def _cuda_offers(context: Context) -> Iterator[ToolkitChoice | None]:
+    if context.machine.windows:  # NVIDIA's wheels for it lack cublas.lib
+        yield from _from_installers(windows_toolkits.cuda_installers(context))
+        return
+    for row in context.catalogue.rows("cuda"):
+        version = row["version"]
+        if "wheels" in row:
+            yield _from_wheels(context, Toolkit("cuda", "", version, "bin/nvcc"), version, row["wheels"])
+        elif context.system.name in row.get("systems", ()):
+            toolkit = Toolkit("cuda", f"/usr/local/cuda-{version}", version, f"/usr/local/cuda-{version}/bin/nvcc")
+            yield _from_packages(context, "nvidia", toolkit, [f"cuda-toolkit-{version.replace('.', '-')}"])
+
+
+def _against_cuda(context: Context, toolkit: Toolkit) -> str | None:
+    wanted, row = context.settings.pinned("cuda_version"), context.catalogue.row("cuda", version=toolkit.version)
+    if wanted and not matches(toolkit.version, minor(wanted)):
+        return f"is not cuda_version {wanted}"
+    if not row:
+        return None if context.settings.pinned("toolkit_path") else "is not in the catalogue; toolkit_path would use it"
+    oldest, newest = map(numbers, row["targets"])
+    if beyond := [target for target in context.targets if not oldest <= numbers(target) <= newest]:
+        return f"cannot compile for {beyond[0]}"
+    # The toolkit in use has compiled the live build, whatever has been upgraded around it since.
+    if not _is_in_use(context, toolkit) and not context.machine.windows:
+        gcc = context.machine.versions.get("g++") or (context.system.row or {}).get("gcc")
+        if not within(context.machine.libc, row["libc"]):
+            return f"does not compile against glibc {context.machine.libc}"
+        if gcc and not within(gcc, row["gcc"]):
+            return f"does not accept GCC {gcc}"
+    return driver_error(context, toolkit.version)
+
+
+def driver_error(context: Context, cuda: str) -> str | None:
+    """Why the host's driver cannot run programs of this CUDA release, if it cannot."""
+    row = context.catalogue.row("cuda_drivers", cuda=cuda.partition(".")[0])
+    # A driver that is yet to be installed is known by its branch alone.
+    driver = numbers(context.driver.version or "0")
+    oldest = row and row.get(context.system.kind, row["oldest"])
+    if oldest and driver < numbers(oldest)[: len(driver)]:
+        return f"needs driver {oldest} or newer, and the host has {context.driver.version}"
+    return None
+
+
+def rocm_toolkit(context: Context, oldest_hip: str, exactly: str | None = None) -> ToolkitChoice:
+    """`exactly` is torch's HIP release, for what is loaded beside it."""
+    wanted = context.settings.pinned("rocm_version")
+    rows = [row for row in context.catalogue.rows("rocm") if matches(row["version"], wanted)]
+
+    def against(toolkit: Toolkit) -> str | None:
+        if exactly and toolkit.version != exactly:
+            return f"is not torch's HIP {exactly}"
+        if numbers(toolkit.version) < numbers(oldest_hip):
+            return f"is older than the {oldest_hip} that this source needs"
+        if wanted and not matches(toolkit.version, minor(wanted)) and all(toolkit.version != it["hip"] for it in rows):
+            return f"is not rocm_version {wanted}"
+        return None
+
+    present = _present(context, "rocm") if context.settings["rocm_install"] != "pip" else []
+    offers = [*present, *(_rocm_offer(context, row) for row in rows)]
+    if context.machine.windows and context.settings["rocm_install"] != "pip":
+        offers += _from_installers(windows_toolkits.hip_installers(context))
+    return _best(context, "ROCm", offers, against, exactly)
+
+
+def vulkan_sdk(context: Context) -> ToolkitChoice:
+    """For Windows. A distribution has its parts as packages."""
+    offers = [*_present(context, "vulkan"), *_from_installers(windows_toolkits.vulkan_installers(context))]
+    if not offers:
+        message = f"the host has no Vulkan SDK; {context.cannot_install}"
+        raise Unsuitable("missing-tools", message, "install it, or name its installer in vulkan_sdk_installer")
+    return offers[0]
+
+
+def _rocm_offer(context: Context, row: Row) -> ToolkitChoice | None:
+    release, targets, compiler = minor(row["version"]), context.code_targets, "lib/llvm/bin/clang++"
+    compiler += context.system.program_suffix
+    if context.settings["rocm_install"] == "system":
+        path = f"/opt/rocm/core-{release}"
+        packages = [row["package"].format(minor=release, target=target) for target in targets]
+        return _from_packages(context, "rocm", Toolkit("rocm", path, row["hip"], f"{path}/{compiler}"), packages)
+    extras = ",".join(["libraries", "devel", *(f"device-{target}" for target in targets)])
+    name, requirement = "-".join([row["version"], *targets]), f"rocm[{extras}]=={row['version']}"
+    return _from_wheels(context, Toolkit("rocm", "", row["hip"], compiler), name, requirement, row["index"])
+
+
+def _is_in_use(context: Context, toolkit: Toolkit) -> bool:
+    return toolkit.path == context.live_pin.get("toolkit_path")
+
+
+def _best(
+    context: Context,
+    name: str,
+    offers: Iterable[ToolkitChoice | None],
+    against: Callable[[Toolkit], str | None],
+    like: str | None,
+) -> ToolkitChoice:
+    """The toolkit in use comes first, so that a newer one moves nothing; then those that need no download."""
+    candidates = list(filter(None, offers))
+    if path := context.settings.pinned("toolkit_path"):
+        candidates = [offer for offer in candidates if offer.toolkit.path == context.machine.expand(path)]
+    locked = [pin.get("toolkit") for pin in context.pins]
+    candidates.sort(
+        key=lambda it: (
+            not _is_in_use(context, it.toolkit),
+            bool(it.steps),
+            it.toolkit.version not in locked,
+            it.toolkit.version != like,
+            not matches(it.toolkit.version, like and like.partition(".")[0]),
+        )
+    )
+    if best := next((offer for offer in candidates if not against(offer.toolkit)), None):
+        return best
+    candidates.sort(key=lambda it: it.toolkit.version != like)
+    objections = list(dict.fromkeys(f"{offer} {against(offer.toolkit)}" for offer in candidates))
+    raise Refusal(
+        "no-toolkit",
+        f"no {name} toolkit will do: {'; '.join(objections[:2]) or 'none was found, or can be installed here'}",
+        f"install a {name} toolkit that suits the card, and name it in toolkit_path",
+    )
+
+
+def _present(context: Context, kind: str) -> list[ToolkitChoice]:
+    found = [toolkit for toolkit in context.machine.toolkits if toolkit.kind == kind]
+    return [ToolkitChoice(it, it.path) for it in sorted(found, key=lambda it: numbers(it.version), reverse=True)]
+
+
+def _from_wheels(
+    context: Context, toolkit: Toolkit, name: str, requirement: str, index: str | None = None
+) -> ToolkitChoice | None:
+    """Under the install root, so it needs no administrator. The toolkit's compiler is relative to its top."""
+    folder = f"{toolkit.kind}-{name}"
+    # On Linux it is a link, which Windows lets few accounts make.
+    top = "venv/Lib/site-packages/_rocm_sdk_devel" if context.machine.windows else "root"
+    path = context.path("toolkits", folder, top)
+    steps: tuple[Step, ...] = ()
+    if f"toolkits/{folder}/ready" not in context.installation.files:
+        if context.settings["offline"] and not context.wheelhouse:
+            return None
+        source = Index("the vendor's index" if index else "the default index", (requirement,), index)
+        request = InstallToolkit(toolkit.kind, folder, top, source)
+        work = job(context, folder, request, downloads=True)
+        steps = (Step(folder, f"Install {requirement}", _WHY, work, installs="toolkit"),)
+    placed = Toolkit(toolkit.kind, path, toolkit.version, context.system.path(path, toolkit.compiler))
+    return ToolkitChoice(placed, "its vendor's wheels", steps)
+
+
+def _from_installers(offers: Iterable[windows_toolkits.Offer]) -> list[ToolkitChoice]:
+    return [ToolkitChoice(toolkit, "its vendor's installer", (step,)) for toolkit, step in offers]
+
+
+def _from_packages(context: Context, vendor: str, toolkit: Toolkit, packages: list[str]) -> ToolkitChoice | None:
+    if context.cannot_install or not (source := repository(context, vendor)):
+        return None
+    run = partial(context.packages.install, packages=packages)
+    install = Step(packages[0], f"Install {', '.join(packages)}", _WHY, run, replan=True, installs="toolkit")
+    return ToolkitChoice(
+        toolkit, "its vendor's repository", (*add_repository(context, source, preferred=False), install)
+    )

@@ -1,0 +1,1 @@
+"""Orders the hosts of a run into waves, and records the outcome for each host."""

@@ -1,0 +1,113 @@
+"""How a run has gone for one host."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from labrig.errors import Deferred, ExitCode, HostError, Problem
+from labrig.plan.model import HELD, HostPlan
+from labrig.work.steps import Step
+
+NOT_STARTED = "not-started"
+
+_EXIT_CODES = dict.fromkeys(("deferred", NOT_STARTED), ExitCode.WORK_REMAINS)
+_EXIT_CODES |= dict.fromkeys(("refused", "unreachable", "failed"), ExitCode.FAILED)
+_REMEDIES = {
+    "unreachable": "check that the host is on, and that `ssh` logs in to it with the inventory's user, port and key",
+    "deferred": "deploy again when that is over",
+    NOT_STARTED: "mend that and deploy again; to go on regardless, raise rollout_max_failures or --exclude what failed",
+}
+
+
+class Locked(Deferred):
+    """Another run is at work on the host."""
+
+
+@dataclass(frozen=True)
+class Timing:
+    step: str
+    seconds: float
+    succeeded: bool
+
+
+@dataclass
+class Outcome:
+    """`plan` is the latest. `step` is the one that is running, or at which the host stopped.
+
+    `abandoned` has the artefacts that the fleet's cache failed to supply.
+    `passed` has the keys of the checks that have passed.
+    `rejected` are the prebuilt files that have failed on the host, by artefact.
+    `environment_failures` are the steps that have stopped their own environments, while the others went on.
+    `wave` is the one that the host is expected in, or has started in. `disturbed_at` is when the run began to
+    change its driver or to reboot it.
+    """
+
+    plan: HostPlan | None = None
+    done: list[str] = field(default_factory=list)
+    step: str | None = None
+    stopped: str | None = None
+    failure: HostError | None = None
+    left_out: dict[str, HostError] = field(default_factory=dict)
+    abandoned: set[str] = field(default_factory=set)
+    passed: set[str] = field(default_factory=set)
+    rejected: dict[str, HostError] = field(default_factory=dict)
+    environment_failures: list[tuple[Step, HostError]] = field(default_factory=list)
+    causes: list[Problem] = field(default_factory=list)
+    seconds: float = 0
+    timings: list[Timing] = field(default_factory=list)
+    wave: int | None = None
+    canary: bool = False
+    disturbed_at: datetime | None = None
+
+    def stop(self, status: str, failure: HostError) -> None:
+        self.stopped, self.failure = status, failure
+
+    def steps_to_try(self) -> list[Step]:
+        """The plan's steps, but for the checks that have passed and the steps that serve only what is left out."""
+        steps = [step for step in self.plan.steps if step.key not in self.passed] if self.plan else []
+        if stopped := {name for step, _ in self.environment_failures for name in step.environments}:
+            steps = [it for it in steps if not it.removes and not (it.environments and stopped >= set(it.environments))]
+        return [step for step in steps if not step.optional or not self.left_out.keys() >= set(step.optional)]
+
+    @property
+    def status(self) -> str:
+        return self.stopped or (self.plan.status if self.plan else "unreachable")
+
+    def result(self, *, interrupted: bool) -> str:
+        """The status at the end of a deploy, which says why changes remain."""
+        if interrupted and not self.failure and (self.status == "changes" or not self.plan):
+            return "interrupted"
+        return "incomplete" if self.left_out and self.status == "changes" else self.status
+
+    @property
+    def is_stopped(self) -> bool:
+        """A host that has only put some work off, or is held, is not: the rest of it is planned, and works."""
+        return bool(self.stopped or not self.plan or self.plan.stopped not in (None, HELD))
+
+    @property
+    def headline(self) -> str:
+        """The failure, after the name of the step in which it happened."""
+        return f"{self.step}: {self.failure}" if self.step else str(self.failure)
+
+    @property
+    def further(self) -> list[tuple[str, HostError]]:
+        """The failures of other environments besides `failure`, each with its step."""
+        return [(step.name, error) for step, error in self.environment_failures if error is not self.failure]
+
+    @property
+    def problems(self) -> list[Problem]:
+        planned = self.causes + (self.plan.problems if self.plan else [])
+        if not self.failure:
+            return planned
+        message = "\n".join([self.headline, *self.failure.evidence])
+        remedy = "run again when that run has ended" if isinstance(self.failure, Locked) else _REMEDIES.get(self.status)
+        messages = [message, *("\n".join([f"{step}: {error}", *error.evidence]) for step, error in self.further)]
+        return [*(Problem(self.status, it, remedy or "mend that, and run again") for it in messages), *planned]
+
+    def exit_code(self, *, applying: bool) -> ExitCode:
+        """Pending changes are work that remains only in a run that was meant to make them."""
+        if self.is_stopped and self.status in _EXIT_CODES:
+            return _EXIT_CODES[self.status]
+        remains = self.status != "ok" or any(problem.needs_action for problem in self.problems)
+        return ExitCode.WORK_REMAINS if (applying and remains) or self.status == HELD else ExitCode.OK

@@ -1,0 +1,25 @@
+"""Names for content."""
+
+import hashlib
+import json
+from functools import cache
+from pathlib import Path
+
+
+def key_of(*inputs: object) -> str:
+    """A short name that changes whenever any of the JSON-like `inputs` does."""
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
+
+
+@cache
+def cached_sha256_of(path: Path) -> str:
+    """As the file was when this run first looked."""
+    return sha256_of(path)
+
+
+def sha256_of(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as stream:
+        while block := stream.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()

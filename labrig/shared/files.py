@@ -1,0 +1,97 @@
+"""Writes files so that a crash leaves the old content or the new, and reads and removes files."""
+
+from __future__ import annotations
+
+import json
+import os
+import shutil
+import stat
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+Json = dict[str, Any]
+R = TypeVar("R", bound=Mapping[str, object])
+KEY = "[0-9a-f]" * 16
+"""A pattern for the hash that ends the name of a kit or a build."""
+_IN_USE_SECONDS = 30
+
+
+def lines_to_text(lines: Iterable[str]) -> str:
+    return "".join(f"{line}\n" for line in lines)
+
+
+def replace_text(path: Path, text: str, mode: int = 0o644) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = _draft_of(path)
+    draft.unlink(missing_ok=True)  # never write through a link that a build has left
+    with draft.open("x", encoding="utf-8", newline="") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    draft.chmod(mode)
+    _rename(draft, path)
+
+
+@contextmanager
+def temporary_lines(path: Path, lines: Iterable[str]) -> Iterator[None]:
+    replace_text(path, lines_to_text(lines))
+    try:
+        yield
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def _rename(draft: Path, path: Path) -> Path:
+    """Windows refuses while anybody has the file open, as a launcher or a virus scanner has for a moment."""
+    deadline = time.monotonic() + _IN_USE_SECONDS
+    while os.name == "nt" and time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return draft.replace(path)
+        time.sleep(0.05)
+    return draft.replace(path)
+
+
+def write_json(path: Path, document: Mapping[str, object]) -> None:
+    replace_text(path, json.dumps(document) + "\n")
+
+
+def read_json(path: Path) -> Json:
+    """Empty, if the file is missing or damaged."""
+    try:
+        document: Json = json.loads(path.read_text(encoding="utf-8"))
+    except (OSError, ValueError):
+        return {}
+    return document if isinstance(document, dict) else {}
+
+
+def read_record(path: Path, kind: type[R]) -> R:
+    """Return a record that labrig wrote, which is empty if the file is missing or damaged."""
+    return cast(R, read_json(path))
+
+
+def remove(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    if os.name == "nt" and folder.exists():  # it deletes no read-only file, and git makes such
+        for path in folder.rglob("*"):
+            with suppress(OSError):
+                path.chmod(stat.S_IWRITE)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_known(folder: Path, files: Iterable[str]) -> None:
+    """Delete these files of the folder, and the folders that are then empty."""
+    for path in (folder / file for file in files):
+        for own in (path, _draft_of(path)):
+            with suppress(OSError):
+                own.unlink()
+        with suppress(OSError):
+            path.parent.rmdir()
+    with suppress(OSError):
+        folder.rmdir()
+
+
+def _draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.draft")

@@ -1,0 +1,128 @@
+"""The requests and state files of llama.cpp's task."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+from labrig.shared.records import Required, Sha256, StateRecord, Word
+from labrig.shared.requests import Request
+
+FINDINGS, BENCH_RESULTS = "llama-findings", "llama-bench"
+
+
+@dataclass
+class ModelFile:
+    """`file` is the name on the host, and `name` the name at the source. A file without `urls` must be delivered."""
+
+    file: str
+    name: str
+    sha256: str | None
+    size: int | None = None
+    commit: str | None = None
+    urls: tuple[str, ...] = field(default=(), repr=False)
+    token: str = field(default="", repr=False)
+    from_hub: bool = False
+
+
+@dataclass(frozen=True)
+class FetchModel(Request):
+    """Download or check the files of a model, put the files in `models/`, and write the state file."""
+
+    state_file: str
+    key: str
+    files: tuple[ModelFile, ...]
+
+
+class MakeRoomForModel(FetchModel):
+    """Create the unfinished files that the controller then fills."""
+
+
+@dataclass(frozen=True)
+class CacheModel(Request):
+    """On the controller: check the `local` copies of the files, or else download the files into the cache."""
+
+    files: tuple[ModelFile, ...]
+    local: tuple[str, ...]
+
+
+class CachedFile(TypedDict):
+    """A file at `path` on the controller. `unfinished` is its place below `models/` while it is sent."""
+
+    path: str
+    sha256: str | None
+    size: int
+    commit: str | None
+    unfinished: tuple[str, ...]
+
+
+class ModelRecord(StateRecord, total=False):
+    key: Required[str]
+    commit: Required[Word | None]
+    sha256: Required[list[Sha256]]
+    megabytes: Required[int]
+    facts: Required[Mapping[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LlamaRequest(Request):
+    """The base of the requests that run the programs at `pointer`. `asked` is a key of what the result depends on."""
+
+    pointer: str
+    service: str
+    asked: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class InspectLlama(LlamaRequest):
+    """Read the programs' help for `flags`, and try flash attention with each backend."""
+
+    programs: tuple[str, ...]
+    flags: tuple[str, ...]
+    backends: tuple[str, ...]
+    head_size: int | None
+    may_pause: bool
+
+
+class Trial(TypedDict):
+    verdict: str
+    message: str
+
+
+class BackendFindings(TypedDict):
+    devices: dict[str, int]
+    flash_attention: Trial
+
+
+class FindingsRecord(StateRecord, total=False):
+    asked: str
+    generation: str
+    usage: dict[str, dict[str, str]]
+    backends: dict[str, BackendFindings]
+
+
+@dataclass(frozen=True)
+class BenchCase:
+    name: str
+    backend: str
+    flash_attention: bool
+    arguments: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BenchLlama(LlamaRequest):
+    cases: tuple[BenchCase, ...]
+
+
+class BenchResult(TypedDict, total=False):
+    """`rates` has the mean and the deviation of the tokens per second, for the prompt and for generation."""
+
+    backend: str
+    flash_attention: bool
+    rates: dict[str, list[float]]
+    failure: str | None
+
+
+class BenchRecord(StateRecord, total=False):
+    asked: str
+    time: int
+    results: list[BenchResult]

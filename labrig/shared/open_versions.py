@@ -1,0 +1,111 @@
+"""Lets an index decide the versions of the packages that the catalogue gives only as a range.
+
+An `Index` names those packages in `chooses`. Each must carry the local version label `build`, such as
+`cu126`, and those in `optional` may be missing. A constraint that is a bare name holds its package at the version
+that is installed first.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from labrig.shared.specs import Index
+
+Versions = Mapping[str, str]
+
+NO_SOLUTION = "No solution found"
+"""What uv prints when the index has answered and lacks a release. A failure of the network reads otherwise."""
+
+_NAME_AND_EXTRAS = re.compile(r"([\w.-]*)(\[.*?\])?")
+
+
+class Round(NamedTuple):
+    """One pass over every place that may have the packages."""
+
+    versions: Versions
+    is_locked: bool = False
+    with_optional: bool = True
+
+    def requirements(self, index: Index) -> list[str]:
+        lines = []
+        for line in index.requirements:
+            name, with_extras = _split(line)
+            if name not in index.chooses:
+                lines.append(line)
+            elif name in index.optional and not self.with_optional:
+                continue
+            elif name not in self.versions:
+                lines.append(line)
+            else:
+                # A locked version stays even if a later catalogue has another range.
+                exact = _exactly(with_extras, self.versions[name], index.build)
+                lines += [exact] if self.is_locked else [line, exact]
+        return lines
+
+    def constraints(self) -> list[str]:
+        """They also reach what another package brings with it, as torch brings Triton."""
+        return [f"{name}=={version}" for name, version in self.versions.items()]
+
+
+def rounds(indexes: Sequence[Index], constraints: Iterable[str], locked: Versions, earlier: Versions) -> list[Round]:
+    """What to ask for, best first. `earlier` versions are not locked for these settings, and stay where they can."""
+    if not any(index.chooses for index in indexes):
+        return [Round({})]
+    optional = {name for index in indexes for name in index.optional}
+    names = [name for name in constraints if is_bare(name)]
+    if _split(indexes[-1].requirements[0])[0] in locked:
+        return [Round({name: locked[name] for name in names if name in locked}, True, optional <= locked.keys())]
+    known = {name: version for name, version in {**earlier, **locked}.items() if name in names}
+    result = []
+    for versions in [known, {}] if known else [{}]:
+        result.append(Round(versions))
+        if optional and optional.isdisjoint(versions):
+            result.append(Round(versions, with_optional=False))
+    return result
+
+
+def of_the_right_build(index: Index, lines: Sequence[str], resolve: Callable[[list[str]], Versions]) -> list[str]:
+    """`lines` with an exact release of each package that the index chooses.
+
+    No requirement can combine a range with a label, and a mirror or a wheelhouse can hold several builds. So each
+    release of another build that `resolve` picks is ruled out in turn, until `resolve` picks a right one or raises.
+    """
+    ruled_out: list[str] = []
+    while True:
+        found = {name: it for name, it in resolve([*lines, *ruled_out]).items() if name in index.chooses}
+        wrong = [f"{name}!={it}" for name, it in found.items() if it.partition("+")[2] != index.build]
+        if not wrong:
+            return [*lines, *(_exactly(name, it.partition("+")[0], index.build) for name, it in found.items())]
+        ruled_out += wrong
+
+
+def pinned_constraints(
+    constraints: Iterable[str], indexes: Sequence[Index], installed: Versions, base: Versions
+) -> list[str]:
+    """The constraints for the installs that follow one from `indexes`. `base` are the packages of a layer below.
+
+    An optional package that is missing gets a version that no index has, since any other index would supply a build
+    for another GPU runtime. The label of that version tells the reader of uv's error why.
+    """
+    missing = {name: "0+none.for.this.build" for index in indexes for name in index.optional}
+    kept = {name: base[name] for index in indexes for name in index.chooses if name in base}
+    versions = {**missing, **kept, **installed}
+    return [f"{line}=={versions[line]}" if line in versions else line for line in constraints]
+
+
+def is_bare(constraint: str) -> bool:
+    return _split(constraint)[0] == constraint
+
+
+def _exactly(name: str, version: str, build: str) -> str:
+    """`===` keeps out the labelled builds of a version, which `==` would match."""
+    return f"{name}=={version}+{build}" if build else f"{name}==={version}"
+
+
+def _split(requirement: str) -> tuple[str, str]:
+    """The package's name, without and with the extras."""
+    found = _NAME_AND_EXTRAS.match(requirement)
+    assert found
+    return found[1], found[0]

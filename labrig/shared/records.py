@@ -1,0 +1,265 @@
+"""The JSON documents that the worker stores and the controller reads.
+
+Every later labrig must read what is stored, so a key keeps its name and meaning, and a new key may be missing.
+A host can print anything, so the controller checks each record against its type here, annotations included.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, TypedDict, TypeVar
+
+from labrig.shared.errors import JobState
+
+RECORD_FORMAT = 1
+"""The format of all records in an install root."""
+BUNDLE_FORMAT = 1
+
+T = TypeVar("T")
+REQUIRED = "required"
+Required = Annotated[T, REQUIRED]
+"""A key that every stored record has. An empty mapping stands for a record that is missing."""
+
+INSIDE = r"(?![/\\]|[A-Za-z]:|(.*[/\\])?\.\.([/\\]|$)).+"
+"""A path that stays inside the install root, on either system."""
+POINTER = rf"(?=[^/]+/[^/]+$){INSIDE}"
+GenerationName = Annotated[str, re.compile(rf"(?=.*-[0-9]{{1,9}}$){POINTER}")]
+Amount = Annotated[float, range(2**34)]
+Time = Annotated[int, range(2**34)]
+# These two reach the lock, and from there the requirements of other hosts.
+Word = Annotated[str, re.compile("(?!-)[!-~]*")]
+Sha256 = Annotated[str, re.compile("[0-9a-f]{64}")]
+Hashes = dict[str, dict[Word, list[Sha256]]]
+"""By kind of index, then by `name==version`: the hash of each file that may be installed."""
+
+
+class ProofRun(TypedDict):
+    gpu: str | None
+    arch: str | None
+    env: Mapping[str, str]
+
+
+class ProofRecord(TypedDict, total=False):
+    script: str
+    options: dict[str, Any]
+    seconds: float
+    runs: Required[list[ProofRun]]
+
+
+class Check(TypedDict, total=False):
+    """The result of one check of a proof."""
+
+    name: Any
+    passed: bool
+    deferred: bool
+    message: str | None
+    gpu: str | None
+    dtype: Any
+    kernel: str | None
+    relative_error: Amount | None
+    seconds: Amount | None
+
+
+class PartRecord(TypedDict, total=False):
+    """A component in a generation. `hashes` are by the name of a source, and `archives` by its identity."""
+
+    version: Required[str | None]
+    variant: Required[str | None]
+    pin: Required[Mapping[str, Any]]
+    asked: Required[Mapping[str, Any] | None]
+    proof: Required[ProofRecord | None]
+    checks: list[Check]
+    source: str | None
+    sha256: Word | None
+    hashes: Mapping[str, str]
+    archives: Mapping[str, str]
+    artefact: Annotated[str, re.compile(INSIDE)]
+    contents: str
+    mode: str
+
+
+class Record(TypedDict, total=False):
+    format: Required[int]
+
+
+class StateRecord(Record, total=False):
+    """A file in `state/`. `files` has the size and date of each file that the probe watches."""
+
+    files: Mapping[str, str]
+
+
+class Places(TypedDict, total=False):
+    """The folders of an adopted install."""
+
+    path: Required[str]
+    prefix: str
+    checkout: str
+
+
+class GenerationRecord(Record, total=False):
+    """A generation's generation.json. The keys from `places` on are only for an adopted install."""
+
+    key: Required[str]
+    files: Required[Mapping[str, str]]
+    parts: dict[str, PartRecord]
+    env: Mapping[str, str]
+    cpu_flags: Sequence[str]
+    search_path: Sequence[str]
+    has_python: bool
+    worker_python: str
+    packages: Mapping[Word, Word]
+    hashes: Hashes
+    left_out: Mapping[str, str]
+    pending: Sequence[str]
+    application: str
+    commands: list[str]
+    proved: Time
+    places: Places
+    adopted: Mapping[str, str]
+    held: list[str]
+    unfinished: bool
+
+
+class AdoptionRecord(GenerationRecord, total=False):
+    """The state file of an adopted install, which has no key until the install has passed its proofs."""
+
+    key: str
+    places: Required[Places]
+
+
+class ServiceRecord(StateRecord, total=False):
+    """The state file of a service. The files `running` and `port_kept` exist while the service and its port are up."""
+
+    environment: str
+    component: str
+    generation: str | None
+    proof: ProofRecord
+    key: str
+    checks: list[Check]
+    running: str
+    port_kept: str
+    python: str
+
+
+class ServiceDefinition(TypedDict, total=False):
+    """How a service is started. The file is private, since it has the service's secrets."""
+
+    name: str
+    key: str
+    environment: str
+    component: str
+    generation: str | None
+    command: str
+    arguments: Sequence[str]
+    path: str
+    env: Mapping[str, str]
+    secrets: Mapping[str, str]
+    writable: Sequence[str]
+    proof: ProofRecord
+    address: tuple[str, int] | None
+    address_flags: Sequence[str]
+    kept_address: tuple[str, int]
+    private_address: Sequence[object] | None
+
+
+class Signature(TypedDict, total=False):
+    """Who started a run, and when."""
+
+    by: Required[str]
+    since: Required[str]
+
+
+class OwnerRecord(Record, Signature, total=False):
+    site: Required[Annotated[str, re.compile("[0-9a-f]{32}")]]
+    host: Required[str]
+    machine: Required[str]
+    is_local: Required[bool]
+
+
+class HoldRecord(Record, Signature, total=False):
+    """What a rollback leaves. `settings` is a key of the settings that the host was rolled back from."""
+
+    settings: Required[str]
+
+
+class Change(TypedDict, total=False):
+    """The pointers that one run moved, as `environment/slot`, each with the generation that was live before."""
+
+    run: str
+    time: Required[Time]
+    before: Required[dict[Annotated[str, re.compile(POINTER)], GenerationName | None]]
+
+
+class HistoryRecord(Record, total=False):
+    """`changes` are oldest first. `undone` has, for each pointer, the generations that rollbacks have left."""
+
+    changes: Required[list[Change]]
+    undone: dict[str, list[str]]
+
+
+class LeaseRecord(Record, total=False):
+    """A file in `holds/`, which keeps a generation for as long as the file `marker` exists below `mount`."""
+
+    marker: str
+    mount: str
+
+
+class FetchedSource(TypedDict, total=False):
+    """Where a build came from. `tree` is its folder during the build, and `hashes` are for binary archives."""
+
+    name: str
+    sha256: str | None
+    tree: str
+    hashes: dict[str, str]
+
+
+class BuildRecord(Record, total=False):
+    """The build.json in a stored build."""
+
+    source: FetchedSource
+
+
+class BundledFile(TypedDict, total=False):
+    sha256: str
+    fetched: bool
+    identity: str
+    commit: str | None
+
+
+class BundleRecord(Record, total=False):
+    """The manifest of a wheelhouse that `labrig bundle` filled. `files` are by their path in the wheelhouse."""
+
+    files: dict[str, BundledFile]
+    hosts: dict[str, dict[str, Any]]
+    branches: list[dict[str, Any]]
+
+
+class Failure(TypedDict):
+    message: str
+    evidence: list[str]
+
+
+class JobStatus(TypedDict, total=False):
+    """A job's status.json. The current phase began at the time `since`, and at byte `offset` of the log."""
+
+    state: JobState
+    log: str
+    phases: list[str]
+    offset: int
+    since: float
+    jobs: int
+    progress: str
+    rejoined: bool
+    message: str
+    evidence: list[str]
+    left_out: dict[str, Failure]
+    rejected: str
+    blames_source: bool
+
+
+def releases_with_other_files(installed: Hashes, locked: Hashes) -> list[str]:
+    return [
+        release
+        for index, files in installed.items()
+        for release, digests in files.items()
+        if set(digests).isdisjoint(locked.get(index, {}).get(release, digests))
+    ]

@@ -1,0 +1,270 @@
+"""The request of each kind of job. The planner makes a request, and `worker.dispatch` has the function that does it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+import dacite
+
+from labrig.shared.checkouts import Checkout, Mode
+from labrig.shared.records import Hashes, HoldRecord, Places, ProofRecord, ServiceDefinition
+from labrig.shared.sources import Source
+from labrig.shared.specs import Fork, Index, ManyJobs, Patch, Toolkit, Toolset
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobSettings:
+    """What every job is told besides its request. `redactions` pair each secret with what a log shows instead."""
+
+    root: str
+    path: str
+    uv: str = "uv"
+    offline: bool = False
+    wheelhouse: bool = False
+    index: str | None = None
+    proxy_env: Mapping[str, str] = field(default_factory=dict)
+    keep_generations: int = 2
+    run: str = ""
+    planned_builds: tuple[str, ...] = ()
+    redactions: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Part:
+    """A component of a generation. It comes from `indexes`, from the stored build `artefact`, or from a `checkout`.
+
+    `hashes` are those of the build's sources, by name. `unchecked_targets` are GPUs that the build must hold code for.
+    `contents` is a key of all that a checkout's packages depend on. An `optional` part may be left out if it fails.
+    """
+
+    version: str | None = None
+    variant: str | None = None
+    pin: Mapping[str, Any] = field(default_factory=dict)
+    asked: Mapping[str, Any] | None = None
+    proof: ProofRecord | None = None
+    indexes: tuple[Index, ...] = ()
+    constraints: tuple[str, ...] = ()
+    patches: tuple[Patch, ...] = ()
+    artefact: str = ""
+    hashes: Mapping[str, str] = field(default_factory=dict)
+    has_a_fallback: bool = False
+    unchecked_targets: tuple[str, ...] = ()
+    requirement: str = ""
+    replaces: tuple[str, ...] = ()
+    checkout: Checkout | None = None
+    contents: str = ""
+    needs: tuple[str, ...] = ()
+    optional: bool = False
+
+
+class Request:
+    """The base of all requests. A request's class names its kind of job."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PackagesRequest(Request):
+    """The base of the requests that fill a Python environment, which is layered on the packages in `base_folders`.
+
+    The `locked` versions must be installed, and the `earlier` versions are kept where they fit.
+    """
+
+    python: str = ""
+    parts: Mapping[str, Part] = field(default_factory=dict)
+    base_folders: tuple[str, ...] = ()
+    base_packages: Mapping[str, str] = field(default_factory=dict)
+    locked: Mapping[str, str] = field(default_factory=dict)
+    earlier: Mapping[str, str] = field(default_factory=dict)
+    hashes: Hashes = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GenerationRequest(Request):
+    """The base of the requests that install and prove the generation of an environment's slot."""
+
+    environment: str
+    slot: str
+    key: str
+    env: Mapping[str, str]
+    parts: Mapping[str, Part] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class InstallPackages(PackagesRequest, GenerationRequest):
+    """Make a generation of Python packages, without the `pending` parts, which are still to be compiled."""
+
+    left_out_before: tuple[str, ...] = ()
+    pending: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdoptInstall(InstallPackages):
+    """Put the packages into an install that somebody else made, and prove the first of `modes` that works."""
+
+    places: Places
+    interpreter: str
+    needs_headers: bool
+    modes: tuple[Mode, ...]
+
+
+@dataclass(frozen=True)
+class ReleaseInstall(Request):
+    """Stop managing the adopted install of an environment."""
+
+    environment: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preflight(PackagesRequest):
+    """Run the `prechecks`, and resolve the packages without installing any."""
+
+    env: Mapping[str, str]
+    prechecks: Mapping[str, ProofRecord]
+
+
+@dataclass(frozen=True, kw_only=True)
+class InstallBuild(GenerationRequest):
+    """Make a generation of compiled programs. The files of `toolkit_path` that match `libraries` are copied too."""
+
+    cpu_flags: tuple[str, ...]
+    search_path: tuple[str, ...]
+    toolkit_path: str | None
+    libraries: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class InstallArchives(GenerationRequest):
+    """Make a generation of downloaded archives. The fields are those of the recipe `BinaryArchive`."""
+
+    program: str
+    program_env: Mapping[str, str]
+    in_top_folders: bool
+    gpu_library: str
+    targets: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ArtefactRequest(Request):
+    """The base of the requests that store an artefact, which must hold code for the GPUs in `targets`."""
+
+    artefact: str
+    sources: tuple[Source, ...]
+    targets: tuple[str, ...] = ()
+    disk_megabytes: int = 0
+
+
+class DownloadArchives(ArtefactRequest):
+    """Store all of the sources as they are."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DownloadWheel(ArtefactRequest):
+    """Store a prebuilt wheel for the interpreter `python`."""
+
+    python: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompileRequest(ArtefactRequest):
+    """The base of the requests to compile. The two times are those of the catalogue's `compile_times`."""
+
+    patches: tuple[Patch, ...] = ()
+    arguments: tuple[str, ...] = ()
+    options: Mapping[str, str] = field(default_factory=dict)
+    env: Mapping[str, str] = field(default_factory=dict)
+    toolkit: Toolkit | None = None
+    toolset: Toolset | None = None
+    jobs: int
+    jobs_are_fixed: bool
+    job_seconds: float
+    least_seconds: float
+    megabytes_per_job: int
+    memory_megabytes: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompilePrograms(CompileRequest):
+    """Compile programs. The fields are those of the recipe `CMakeBuild`."""
+
+    programs: tuple[str, ...]
+    fork: Fork | None
+    exported_prefix: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompileWheel(CompileRequest, PackagesRequest):
+    """Compile a `WheelBuild` against the `parts`, after running the `prechecks` of the parts that are new here."""
+
+    folder: str
+    requires: tuple[str, ...]
+    vendored: Mapping[str, Source]
+    many_jobs: ManyJobs | None
+    prechecks: Mapping[str, ProofRecord]
+    precheck_env: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class InstallToolkit(Request):
+    """Install CUDA or ROCm from its vendor's wheels in `toolkits/<folder>`, so that the toolkit is at `top` there."""
+
+    kind: str
+    folder: str
+    top: str
+    index: Index
+
+
+@dataclass(frozen=True)
+class WriteLaunchers(Request):
+    """Retire some slots of an environment, and write the launchers of the remaining slots."""
+
+    environment: str
+    retire: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class PointerMove:
+    """A pointer, as `environment/slot`, with the generation that it names now and the one that it is to name."""
+
+    pointer: str
+    live: str | None
+    earlier: str | None
+
+
+@dataclass(frozen=True)
+class RollBack(Request):
+    """Move the pointers, keep the first `changes_left` changes of the history, and hold the host."""
+
+    moves: tuple[PointerMove, ...]
+    changes_left: int
+    hold: HoldRecord
+
+
+@dataclass(frozen=True)
+class EndHold(Request):
+    """Let deploys change a host again after a rollback."""
+
+
+@dataclass(frozen=True)
+class StartService(Request):
+    definition: ServiceDefinition
+
+
+@dataclass(frozen=True)
+class RetireService(Request):
+    name: str
+
+
+def dump(value: object) -> Any:
+    """Return requests and settings as JSON values. A path on the controller means nothing to a host, and is dropped."""
+    return json.loads(json.dumps(value, default=lambda item: None if isinstance(item, Path) else vars(item)))
+
+
+def load(kind: type[T], document: Mapping[str, Any]) -> T:
+    return dacite.from_dict(kind, document, dacite.Config(cast=[tuple], check_types=False))
+
+
+def to_message(settings: JobSettings, request: Request) -> dict[str, Any]:
+    return {"kind": type(request).__name__, "settings": dump(settings), "request": dump(request)}

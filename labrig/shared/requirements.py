@@ -1,0 +1,36 @@
+"""Reads the requirements files of a source tree."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterator
+
+from labrig.shared.text import decode
+
+_INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(.+)")
+_NAME = re.compile(r"[\w.-]*")
+
+
+def read(file: str, ignored: Collection[str], contents: Callable[[str], bytes | None]) -> list[str]:
+    """`contents` gives a file of the tree, or None. Options are dropped: a tree does not choose the index."""
+    unwanted = set(map(package_of, ignored))
+    return [line for line in _lines(file, contents, set()) if package_of(line) not in unwanted]
+
+
+def _lines(file: str, contents: Callable[[str], bytes | None], seen: set[str]) -> Iterator[str]:
+    if file in seen:
+        return
+    seen.add(file)
+    text = decode(contents(file) or b"", "replace")
+    for written in re.sub(r"\\\r?\n", " ", text).splitlines():
+        line = re.sub(r"(^|\s)#.*", "", written).strip()
+        if included := _INCLUDE.fullmatch(line):
+            yield from _lines(posixpath.normpath(posixpath.join(posixpath.dirname(file), included[1])), contents, seen)
+        elif line and not line.startswith("-"):
+            yield re.sub(r"\s+--.*", "", line)
+
+
+def package_of(requirement: str) -> str:
+    name = _NAME.match(requirement)
+    return re.sub(r"[-_.]+", "-", name[0] if name else "").lower()

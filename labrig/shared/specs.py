@@ -1,0 +1,88 @@
+"""Values that a task chooses and the worker acts on. The field names of `Edit` are part of keys."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Index:
+    """Where to look for `requirements`. With a `url` it is used alone; without, it is the default index.
+
+    `chooses` are packages that the requirements give as a range. The index supplies the newest release that has the
+    local version label `build`, and the lock then holds that release. Those in `optional` may be missing.
+    """
+
+    name: str
+    requirements: tuple[str, ...]
+    url: str | None = None
+    chooses: tuple[str, ...] = ()
+    build: str = ""
+    optional: tuple[str, ...] = ()
+
+
+def default_index(requirements: Iterable[str]) -> Index:
+    return Index("the default index", tuple(requirements))
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One change to `file`. Text has LF line endings here, whatever the file has.
+
+    action `replace`: each `old` becomes `new`
+    action `hunk`: the whole lines `old` that are nearest to `line` become `new`
+    action `create`, `overwrite`: the file, which must not exist or must, gets the content `new`
+    action `delete`: the file goes
+    action `chmod`: the file gets the mode `new`
+    """
+
+    action: str
+    file: str
+    old: str = ""
+    new: str = ""
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Patch:
+    """It is for the `versions` of its component. One that is `lenient` is passed over where it does not fit."""
+
+    name: str
+    edits: tuple[Edit, ...]
+    versions: str = ""
+    lenient: bool = False
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    kind: str
+    path: str
+    version: str
+    compiler: str
+
+
+@dataclass(frozen=True)
+class Toolset:
+    """A version of MSVC, in the Visual Studio at `studio`."""
+
+    studio: str
+    version: str
+
+
+@dataclass(frozen=True)
+class Fork:
+    """How to build a tree that may be older than the recipe. Where it lacks a name, it may have a former one.
+
+    It may lack any of the programs but one of `essential`, and may ignore the `dispensable` options.
+    """
+
+    former_names: Mapping[str, list[str]]
+    dispensable: tuple[str, ...]
+    essential: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ManyJobs:
+    """Variables for a compile that gets at least this many `jobs`. They change only its speed."""
+
+    jobs: int
+    env: Mapping[str, str]

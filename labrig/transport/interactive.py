@@ -1,0 +1,71 @@
+"""A process on a host that goes on beside other commands, and whose standard input stays open."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, Protocol
+
+from gevent import subprocess
+from paramiko import SSHException, Transport
+
+_PARTING_SECONDS = 5
+
+
+class InteractiveProcess(Protocol):
+    @property
+    def is_open(self) -> bool: ...
+
+    def send_line(self, line: str) -> None: ...
+
+    def lines(self) -> Iterator[bytes]:
+        """What the process prints, errors included, as it comes."""
+
+    def end(self) -> None:
+        """Close its input, and give it a moment to leave."""
+
+
+class LocalProcess:
+    def __init__(self, command: str | list[str], env: dict[str, str] | None = None) -> None:
+        pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        self._process = subprocess.Popen(command, shell=isinstance(command, str), env=env, **pipes)
+
+    @property
+    def is_open(self) -> bool:
+        return self._process.poll() is None
+
+    def send_line(self, line: str) -> None:
+        self._process.stdin.write(f"{line}\n".encode())
+        self._process.stdin.flush()
+
+    def lines(self) -> Iterator[bytes]:
+        return iter(self._process.stdout.readline, b"")
+
+    def end(self) -> None:
+        with suppress(OSError, subprocess.TimeoutExpired):
+            self._process.stdin.close()
+            self._process.wait(_PARTING_SECONDS)
+        self._process.stdout.close()
+
+
+class SshProcess:
+    def __init__(self, transport: Transport, command: str) -> None:
+        self._channel = transport.open_session()
+        self._channel.set_combine_stderr(True)
+        self._channel.exec_command(command)
+
+    @property
+    def is_open(self) -> bool:
+        return not self._channel.exit_status_ready()
+
+    def send_line(self, line: str) -> None:
+        self._channel.sendall(f"{line}\n".encode())
+
+    def lines(self) -> Iterator[bytes]:
+        return iter(self._channel.makefile("rb").readline, b"")
+
+    def end(self) -> None:
+        with suppress(OSError, EOFError, SSHException):
+            self._channel.shutdown_write()
+            self._channel.status_event.wait(_PARTING_SECONDS)
+            self._channel.close()

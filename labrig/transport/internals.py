@@ -1,0 +1,160 @@
+"""All that labrig needs of pyinfra beyond its documented interface, the connectors apart. It is pinned for them."""
+
+from __future__ import annotations
+
+import logging
+import os
+import shlex
+import signal
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
+
+import click
+from pyinfra.api import Config, Host, Inventory, State, StringCommand, connectors
+from pyinfra.api import inventory as inventories
+from pyinfra.api.arguments import CONNECTOR_ARGUMENT_KEYS, pop_global_arguments
+from pyinfra.api.exceptions import ConnectError
+from pyinfra.api.state import StateStage
+from pyinfra.connectors.util import clear_askpass_cache
+from pyinfra.context import ctx_config, ctx_host, ctx_state
+
+from labrig.errors import ExitCode, HostError
+from labrig.systems.linux import exports
+from labrig.transport.connectors import SshConnector
+
+# pyinfra passes groups as keyword arguments beside these.
+RESERVED_GROUP_NAMES = ("self", "names_data", "override_data")
+# sudo drops the login's variables and logs a command line, so variables go by standard input.
+# pyinfra puts `-c COMMAND` after this shell.
+_EXPORTING_SHELL = shlex.join(["sh", "-c", 'eval "$(cat)" && exec sh "$@"', "sh"])
+_all_connectors = cache(connectors.get_all_connectors)
+
+
+def command_line() -> Mapping[str, Any]:
+    """pyinfra's options as they were typed. Its own reading of `--data` turns 3.10 into 3.1."""
+    return click.get_current_context().params
+
+
+def running_state() -> State:
+    state: State = ctx_state.get()
+    return state
+
+
+def has_executed() -> bool:
+    return running_state().current_stage >= StateStage.Execute
+
+
+def take_over_the_ending(conclude: Callable[[ExitCode], ExitCode], stop: Callable[[], None]) -> None:
+    """Have `conclude` say the last word and choose the exit code, given the code that pyinfra's run deserves.
+
+    Left alone, pyinfra exits with 0 after Ctrl-C, and asks whether to go on after each host that fails.
+    """
+    state = running_state()
+    ctx_config.get().FAIL_PERCENT = command_line()["fail_percent"]
+    os.environ.setdefault("PYINFRA_PROGRESS", "off")  # its spinner would write over our lines
+
+    # Of our one operation, which runs no command itself, it would say "Error: executed 0 commands".
+    logging.getLogger("pyinfra").addFilter(lambda record: "executed 0 commands" not in str(record.msg))
+
+    def interrupt(*_: object) -> None:
+        stop()
+        if state.initialised:
+            state.pool.kill(block=False)  # or disconnecting would wait for a place in the pool
+        sys.exit(ExitCode.INTERRUPTED)
+
+    @contextmanager
+    def ending() -> Iterator[None]:
+        code = ExitCode.OK
+        try:
+            yield
+        except SystemExit as exit_:
+            code = next((known for known in ExitCode if known == (exit_.code or 0)), ExitCode.FAILED)
+        except click.ClickException as error:
+            code = ExitCode.FAILED
+            if isinstance(getattr(error, "exception", None), EOFError):
+                click.echo("\nThere is no terminal to confirm on; pass -y to apply the plan.", err=True)
+            elif "No hosts remaining" not in error.message:
+                error.show()
+        sys.exit(conclude(code))
+
+    signal.signal(signal.SIGINT, interrupt)
+    click.get_current_context().with_resource(ending())
+
+
+def take_over_connecting(connect: Callable[[Sequence[Host], int], None]) -> None:
+    """Left alone, pyinfra has each host that is off keep one of --parallel's places until its time is up."""
+
+    def connect_all(state: State) -> None:
+        hosts = [host for host in state.inventory if state.is_host_in_limit(host)]
+        connect(hosts, state.config.PARALLEL)
+        for host in hosts:
+            if host.connected:
+                state.activate_host(host)
+        state.fail_hosts({host for host in hosts if not host.connected}, activated_count=len(hosts))
+
+    vars(sys.modules["pyinfra_cli.cli"])["connect_all"] = connect_all
+
+
+def find_connectors_once() -> None:
+    """Left alone, pyinfra reads every installed package's entry points twice for each host."""
+    vars(connectors)["get_all_connectors"] = vars(inventories)["get_all_connectors"] = _all_connectors
+
+
+def standalone_hosts(groups: dict[str, Any]) -> dict[str, Host]:
+    """Hosts for labrig's own commands, which run outside pyinfra's."""
+    logging.getLogger("pyinfra").setLevel(logging.CRITICAL)
+    find_connectors_once()
+    inventory = Inventory((groups["all"], {}))
+    ctx_state.set(State(inventory, Config()))  # operations look for it there
+    return {host.name: host for host in inventory}
+
+
+def client_of(host: Host) -> object:
+    """Each connection has its own."""
+    return getattr(host.connector, "client", None)
+
+
+def reconnect(host: Host) -> None:
+    host.connected = False
+    if client := getattr(host.connector, "client", None):
+        client.close()
+    clear_askpass_cache(host)
+    getattr(getattr(host.connector, "get_file_transfer_connection", None), "cache", {}).clear()
+    host.connect(show_errors=False, raise_exceptions=True)
+
+
+def revive(host: Host) -> None:
+    """Connect again if the connection has died. Whether that worked shows in `host.connected`."""
+    if isinstance(host.connector, SshConnector) and not host.connector.is_alive():
+        with suppress(ConnectError):
+            reconnect(host)
+
+
+def run_operation(
+    host: Host, operation: Any, arguments: dict[str, Any], env: Mapping[str, str], output: list[str]
+) -> None:
+    """Run an operation now, on this host alone, adding what its commands print to `output`.
+
+    Going through its generator keeps it out of pyinfra's list, where it would hold all hosts in step.
+    """
+    with ctx_config.use(host.state.config.copy()), ctx_host.use(host):
+        defaults, _ = pop_global_arguments(host.state, host, arguments)
+        connector_arguments: Any = {key: value for key, value in defaults.items() if key in CONNECTOR_ARGUMENT_KEYS}
+        host.current_op_global_arguments = defaults  # its facts read these
+        try:
+            for command in operation._inner(**arguments):
+                command = StringCommand(command.strip()) if isinstance(command, str) else command
+                output.append(f"$ {command}")
+                options = connector_arguments | command.connector_arguments
+                if env and isinstance(command, StringCommand) and not options.get("_stdin"):
+                    options |= {"_shell_executable": _EXPORTING_SHELL, "_stdin": exports(env)}
+                result = command.execute(host.state, host, options)
+                succeeded, printed = result if isinstance(result, tuple) else (result is not False, ())
+                output.extend(line.line for line in printed)
+                if not succeeded:
+                    raise HostError("the operation failed")
+        finally:
+            host.current_op_global_arguments = None

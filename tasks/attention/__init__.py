@@ -1,0 +1,1 @@
+"""The attention libraries: flash-attn, xformers and SageAttention."""

@@ -1,0 +1,146 @@
+"""flash-attn 2: its CUDA kernels, or on ROCm those of Composable Kernel (Instinct) or Triton (Radeon)."""
+
+from dataclasses import replace
+
+from labrig.api import (
+    ALL_SETTINGS,
+    FROM_SOURCE,
+    Choice,
+    Component,
+    Context,
+    Prebuilt,
+    Proof,
+    Refusal,
+    Row,
+    Source,
+    Unsuitable,
+    WheelBuild,
+    minor,
+    numbers,
+    runs_on,
+    within,
+)
+
+from ..torch.extensions import (
+    TORCH_PINS,
+    backend,
+    compiled,
+    from_source,
+    must_compile,
+    require_nvidia,
+    without,
+)
+from .wheels import in_order
+
+UPSTREAM = "https://github.com/Dao-AILab/flash-attention"
+# Left to itself, setup.py downloads whatever wheel has a likely name.
+ALWAYS_COMPILE = {"FLASH_ATTENTION_FORCE_BUILD": "TRUE"}
+REQUIRES = ("setuptools", "wheel", "packaging", "psutil", "ninja")
+# One job has peaked at 6.9 GB.
+MEGABYTES_PER_JOB = 7168
+_TRITON = {"FLASH_ATTENTION_TRITON_AMD_ENABLE": "TRUE"}
+
+
+class FlashAttention(Component):
+    name = "flash-attn"
+    needs = ("torch",)
+    after = ("xformers", "triton")
+    takes = ALL_SETTINGS
+    upstream = UPSTREAM
+    pinned_by = ("flash_attn_version", "community_wheels", *TORCH_PINS)
+
+    def choose(self, context: Context) -> Choice:
+        if backend(context) == "cpu":
+            raise Unsuitable("needs-gpu", "it has kernels only for GPUs", without(context))
+        if backend(context) == "cuda":
+            require_nvidia(context, oldest=context.catalogue.rows("flash_attn")[0]["cuda_targets"][0])
+        row = _release(context)
+        version, is_known = row["version"], row.get("sha256") is not None
+        choice = Choice("build", "", version, pin={"version": version} if is_known else {})
+        source = Source.sdist(self.name, version, row.get("sha256"))
+        recipe = WheelBuild((source,), self.name, against=("torch",), requires=REQUIRES, env=ALWAYS_COMPILE)
+
+        variant = "cuda" if backend(context) == "cuda" else "ck"
+        if variant == "ck" and not set(context.code_targets) <= set(row["ck_targets"]):
+            variant = "triton"
+        evidence = context.evidence(row, variant, None if variant in row["built"] else "documented")
+        choice = replace(choice, variant=variant, evidence=evidence, proof=Proof("flash_attn", {"kernels": variant}))
+        return {"cuda": _cuda, "ck": _composable_kernel, "triton": _triton}[variant](context, row, choice, recipe)
+
+
+def _release(context: Context) -> Row:
+    """The best among those that xformers will import."""
+    xformers = context.chosen.get("xformers")
+    allowed = xformers.facts["flash_attn"] if xformers and not context.source else ""
+    known = sorted(context.catalogue.rows("flash_attn"), key=lambda row: _preference(context, row["version"]))
+    if not (rows := context.releases(known)):
+        if len(numbers(wanted := context.own("version"))) < 3:
+            raise Refusal("unknown-version", f"the catalogue has no {wanted}", "give the version in full")
+        # Any other version that the index has can be tried with the newest recipe.
+        rows = [{**known[0], "version": wanted, "sha256": None, "built": (), "ran": {}}]
+    if row := next((row for row in rows if within(row["version"], allowed)), None):
+        return row
+    message = f"xformers {xformers and xformers.version} does not import beside {rows[0]['version']}, only {allowed}"
+    raise Refusal("xformers-conflict", message, "change flash_attn_version, or take xformers out of the stack")
+
+
+def _preference(context: Context, version: str) -> tuple[bool, ...]:
+    """A release that the wheelhouse has comes first, then one with upstream's wheel, then one with any wheel."""
+    folder = context.wheelhouse
+    is_at_hand = folder and any(any(folder.glob(f"flash_attn-{version}{end}")) for end in (".tar.gz", "+*.whl"))
+    if context.settings["build_policy"] == FROM_SOURCE or must_compile(context, version):
+        return not is_at_hand, True, True
+    return not is_at_hand, not _at_urls(context, version, community=False), not _wheels(context, version)
+
+
+def _wheels(context: Context, version: str) -> tuple[Prebuilt, ...]:
+    return in_order(context, version, *(_at_urls(context, version, community=it) for it in (False, True)))
+
+
+def _at_urls(context: Context, version: str, *, community: bool) -> list[Prebuilt]:
+    torch, wheels = context.chosen["torch"], []
+    for row in context.system.rows("flash_attn_wheels", version=version):
+        if (
+            bool(row.get("community")) == community
+            and torch.version in row["torch"]
+            and torch.variant in row["variants"]
+        ):
+            for python in row["pythons"]:
+                tag, series = f"cp{python.replace('.', '')}", minor(torch.version or "")
+                url = row["url"].format(version=version, torch=series, cuda=torch.variant, python=tag)
+                source = Source.archive(url, row.get("sha256", {}).get(python))
+                wheels.append(Prebuilt(source, f"=={python}.*", evidence=row["evidence"]))
+    return wheels
+
+
+def _cuda(context: Context, row: Row, choice: Choice, recipe: WheelBuild) -> Choice:
+    # Its build knows one target of each generation, whose code the later ones run.
+    archs = [own for own in row["cuda_targets"] if any(runs_on([own], target) for target in context.targets)]
+    if beyond := [target for target in context.targets if not runs_on(archs, target)]:
+        raise Unsuitable("wrong-gpu", f"{row['version']} cannot be built for {beyond[0]}", without(context))
+    env = {"FLASH_ATTN_CUDA_ARCHS": ";".join(str(numbers(arch)[0]) for arch in archs), "NVCC_THREADS": "1"}
+    recipe = replace(_heavy(recipe, env | {"BUILD_TARGET": "cuda"}), prebuilt=_wheels(context, row["version"]))
+    torch = context.chosen["torch"].version or "0"
+    if context.machine.windows and within(torch, ">=2.9"):
+        recipe = replace(recipe, patches=context.patches("flags for MSVC", row["version"]))
+    choice = replace(choice, why=f"for {', '.join(archs)}")
+    return compiled(context, choice, recipe, targets=archs, asks_for_cxx17=within(torch, ">=2.14"))
+
+
+def _composable_kernel(context: Context, _: Row, choice: Choice, recipe: WheelBuild) -> Choice:
+    env = {"BUILD_TARGET": "rocm", "GPU_ARCHS": ";".join(context.code_targets)}
+    why = f"Composable Kernel's kernels for {', '.join(context.code_targets)}"
+    return compiled(context, replace(choice, why=why), _heavy(recipe, env))
+
+
+def _triton(context: Context, _: Row, choice: Choice, recipe: WheelBuild) -> Choice:
+    if context.machine.windows and "triton" not in context.chosen:  # on Linux, torch brings its own
+        raise Unsuitable("needs-component", "on AMD cards it needs triton", "add triton to the stack")
+    why = f"its Triton backend, since Composable Kernel lacks {', '.join(context.code_targets)}"
+    # The variable chooses the backend when it is imported too. Triton compiles a launcher in C.
+    choice = replace(choice, why=why, env=_TRITON, tools=context.require("C compiler"), needs_python_headers=True)
+    return from_source(context, choice, replace(recipe, env={**recipe.env, **_TRITON, "BUILD_TARGET": "rocm"}))
+
+
+def _heavy(recipe: WheelBuild, env: dict[str, str]) -> WheelBuild:
+    return replace(recipe, env={**recipe.env, **env}, megabytes_per_job=MEGABYTES_PER_JOB, disk_megabytes=8000)

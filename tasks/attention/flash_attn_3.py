@@ -1,0 +1,62 @@
+"""flash-attn 3, for Hopper. It is a package of its own, in the `hopper` folder of flash-attn's repository."""
+
+from labrig.api import (
+    ALL_SETTINGS,
+    Choice,
+    Component,
+    Context,
+    Prebuilt,
+    Proof,
+    Source,
+    Unsuitable,
+    WheelBuild,
+    within,
+)
+
+from ..torch.extensions import TORCH_PINS, compiled, known_releases, require_git, require_nvidia
+from .flash_attn import ALWAYS_COMPILE, MEGABYTES_PER_JOB, REQUIRES, UPSTREAM
+from .wheels import in_order
+
+
+class FlashAttention3(Component):
+    name = "flash-attn-3"
+    needs = ("torch",)
+    after = ("xformers",)
+    takes = ALL_SETTINGS
+    upstream = UPSTREAM
+    pinned_by = ("flash_attn_3_version", *TORCH_PINS)
+
+    def choose(self, context: Context) -> Choice:
+        row, torch = known_releases(context, "flash_attn_3")[0], context.chosen["torch"]
+        require_nvidia(context, only=row["targets"])
+        require_git(context, asked_for=self.name in context.listed)
+        if (xformers := context.chosen.get("xformers")) and xformers.facts["has_flash_attn_3"]:
+            message = f"xformers {xformers.version} has a copy of it, and two cannot be loaded together"
+            raise Unsuitable("xformers-conflict", message, "take one of them out of the stack")
+
+        wheel = row["wheel"]
+        has_wheel = torch.variant in wheel["variants"] and within(torch.version or "0", wheel["torch"])
+        url = wheel["url"].format(cuda=torch.variant)
+        if context.machine.windows:
+            url = url.replace("manylinux_2_28_x86_64", "win_amd64")
+        recipe = WheelBuild(
+            (Source.git(UPSTREAM, row["commit"]),),
+            self.name,
+            folder="hopper",
+            against=("torch",),
+            requires=REQUIRES,
+            env={**ALWAYS_COMPILE, "FLASH_ATTENTION_DISABLE_SM80": "TRUE", "NVCC_THREADS": "1"},
+            patches=context.patches("the host's nvcc", row["version"]),
+            prebuilt=in_order(context, row["version"], [Prebuilt(Source.archive(url))] if has_wheel else []),
+            megabytes_per_job=MEGABYTES_PER_JOB,
+            disk_megabytes=12000,
+        )
+        choice = Choice(
+            "build",
+            "for Hopper",
+            row["version"],
+            evidence=context.evidence(row, "cuda"),
+            proof=Proof("flash_attn", {"kernels": "3"}),
+            pin={"version": row["version"]},
+        )
+        return compiled(context, choice, recipe)

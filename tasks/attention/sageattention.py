@@ -1,0 +1,122 @@
+"""SageAttention: 2 and 2++ where its CUDA kernels can be had, or else 1, which is Triton alone; 3 on request."""
+
+from labrig.api import (
+    ALL_SETTINGS,
+    PREBUILT_ONLY,
+    Choice,
+    Component,
+    Context,
+    Index,
+    ManyJobs,
+    Packages,
+    Prebuilt,
+    Proof,
+    Row,
+    Source,
+    Unsuitable,
+    WheelBuild,
+    numbers,
+    within,
+)
+
+from ..torch.extensions import (
+    TORCH_PINS,
+    arch_list,
+    backend,
+    compiled,
+    from_source,
+    known_releases,
+    must_compile,
+    require_git,
+    require_nvidia,
+    without,
+)
+from .wheels import in_order
+
+UPSTREAM = "https://github.com/thu-ml/SageAttention"
+
+
+class SageAttention(Component):
+    name = "sageattention"
+    needs = ("torch", "triton")
+    takes = ALL_SETTINGS
+    upstream = UPSTREAM
+    pinned_by = ("sageattention_version", *TORCH_PINS)
+
+    def choose(self, context: Context) -> Choice:
+        if backend(context) == "hip" and self.name not in context.listed:
+            message = "upstream supports only NVIDIA cards; listed, its version 1 is installed if it passes its proof"
+            raise Unsuitable("needs-nvidia", message, without(context))
+        rows = [row for row in known_releases(context, "sageattention") if context.own("version") or row["auto"]]
+        # One host's falling back to version 1 holds no other to it, and what is live stays as it is.
+        rows.sort(key=lambda row: -numbers(row["version"])[0])
+        if not context.source:
+            rows = [row for row in rows if row["version"] == context.live_pin.get("version")] or rows
+        passed_over: list[Unsuitable] = []
+        for row in rows[:1] if context.source and backend(context) == "cuda" else rows:
+            try:
+                return _choose(context, row, [f"not {rows[0]['version']}, since {it}" for it in passed_over[:1]])
+            except Unsuitable as objection:
+                passed_over.append(objection)
+        raise passed_over[0]
+
+
+def _choose(context: Context, row: Row, remarks: list[str]) -> Choice:
+    version, series = row["version"], numbers(row["version"])[0]
+    choice = Choice(
+        "wheel",
+        "; ".join(["its Triton kernels" if series == 1 else f"for {', '.join(context.targets)}", *remarks]),
+        version,
+        evidence=context.evidence(row, backend(context), "documented" if backend(context) == "hip" else None),
+        install=Packages((Index("the default index", (f"sageattention=={version}",)),)),
+        proof=Proof("sageattention", {"series": series}),
+        pin={"version": version},
+    )
+    if series > 1:
+        amended = context.system.rows("sageattention", version=version) if context.machine.windows else []
+        return compiled(
+            context, choice, _recipe(context, {**row, **next(iter(amended), {})}), asks_for_cxx17=not amended
+        )
+    if must_compile(context, version):
+        source = Source.sdist("sageattention", version, row["sha256"])
+        return from_source(context, choice, WheelBuild((source,), "sageattention"))
+    return choice
+
+
+def _recipe(context: Context, row: Row) -> WheelBuild:
+    require_nvidia(context, only=row["targets"])
+    if len(context.targets) > 1 and (alone := set(context.targets) & set(row["built_alone"])):
+        raise Unsuitable("mixed-gpus", f"its kernels for {min(alone)} are built for no other card", "set gpu_arch")
+    community = _community_wheel(context, row)
+    prebuilt = in_order(context, row["version"], (), community)
+    in_wheelhouse = context.wheelhouse and any(context.wheelhouse.glob(f"{row['package']}-{row['version']}+*.whl"))
+    is_asked_for = context.own("version") or (community and context.settings["community_wheels"]) or in_wheelhouse
+    require_git(context, asked_for=bool(is_asked_for))
+    is_settled = prebuilt or context.live_pin or context.own("version") or must_compile(context, row["version"])
+    if context.settings["build_policy"] == PREBUILT_ONLY and not is_settled:
+        raise Unsuitable(
+            "not-prebuilt", f"no wheel suits this host, and build_policy is {PREBUILT_ONLY}", without(context)
+        )
+    return WheelBuild(
+        (Source.git(UPSTREAM, row["commit"]),),
+        row["package"],
+        folder=row["folder"],
+        against=("torch",),
+        requires=("setuptools", "wheel", "packaging", "ninja"),
+        # It would otherwise build its four extensions side by side, each with all the jobs.
+        env={"TORCH_CUDA_ARCH_LIST": arch_list(context.targets), "EXT_PARALLEL": "1"},
+        vendored={folder: Source.git(it["git"], it["commit"]) for folder, it in row["vendored"].items()},
+        prebuilt=prebuilt,
+        # One after another, they leave most cores idle. Together they have ten files for nvcc.
+        many_jobs=ManyJobs(10, {"EXT_PARALLEL": "4"}),
+        # The largest process has taken 3 GB, and nvcc compiles for all targets at once.
+        megabytes_per_job=3584 * len(context.targets),
+        disk_megabytes=3000,
+    )
+
+
+def _community_wheel(context: Context, row: Row) -> list[Prebuilt]:
+    wheel, torch = row.get("community_wheel"), context.chosen["torch"]
+    if not wheel or torch.variant not in wheel["sha256"] or not within(torch.version or "0", wheel["torch"]):
+        return []
+    return [Prebuilt(Source.archive(wheel["url"].format(cuda=torch.variant), wheel["sha256"][torch.variant]))]

@@ -1,0 +1,93 @@
+"""bitsandbytes, from its wheel, which holds a library for each CUDA and ROCm release; or compiled, on request."""
+
+from dataclasses import replace
+
+from labrig.api import (
+    ALL_SETTINGS,
+    Choice,
+    Component,
+    Context,
+    Index,
+    Packages,
+    Proof,
+    Row,
+    Source,
+    Unsuitable,
+    WheelBuild,
+    minor,
+    numbers,
+    runs_on,
+)
+
+from ..torch.extensions import backend, compiled, from_source, known_releases, must_compile, toolkit
+
+WITHOUT = "take bitsandbytes out of the stack, or compile it by naming a tag in bitsandbytes_ref"
+
+
+class Bitsandbytes(Component):
+    name = "bitsandbytes"
+    needs = ("torch",)
+    takes = ALL_SETTINGS
+    upstream = "https://github.com/bitsandbytes-foundation/bitsandbytes"
+    pinned_by = ("bitsandbytes_version",)
+
+    def choose(self, context: Context) -> Choice:
+        row, kind = known_releases(context, "bitsandbytes")[0], backend(context)
+        choice = Choice(
+            "wheel",
+            "its wheel has kernels for processors",
+            row["version"],
+            evidence=context.evidence(row, kind),
+            install=Packages((Index("the default index", (f"bitsandbytes=={row['version']}",)),)),
+            proof=Proof("bitsandbytes", {"backend": kind}, per_gpu=kind != "cpu"),
+            python=row["python"],
+            pin={"version": row["version"]},
+        )
+        if must_compile(context, row["version"]):
+            # It has no sdist, and its tags are its versions.
+            source = Source.archive(f"{self.upstream}/archive/refs/tags/{row['version']}.tar.gz")
+            return _compile(context, replace(choice, why="as the site asks", evidence="documented"), source)
+        return choice if kind == "cpu" else replace(choice, why=_check_library(context, row, kind))
+
+
+def _compile(context: Context, choice: Choice, source: Source) -> Choice:
+    """CMake puts the library in the tree, and the wheel is made of that. It does not link against torch."""
+    kind, targets = backend(context), context.code_targets
+    options = {"COMPUTE_BACKEND": kind, "CMAKE_BUILD_TYPE": "Release"}
+    requires = ("scikit-build-core", "setuptools", "wheel", "trove-classifiers", "ninja")
+    recipe = WheelBuild((source,), "bitsandbytes", requires=requires, env={"BNB_SKIP_CMAKE": "1"}, options=options)
+    if context.source and context.source.is_wheel:
+        return from_source(context, choice, recipe)
+    choice = replace(choice, tools=context.require("C compiler", "C++ compiler", "CMake"))
+    if kind == "cpu":
+        return from_source(context, choice, recipe)
+
+    kit = toolkit(context).toolkit
+    options |= context.system.cmake_compilers(kit)
+    options["COMPUTE_CAPABILITY" if kind == "cuda" else "BNB_ROCM_ARCH"] = ";".join(targets).replace("sm_", "")
+    # The library is named after the toolkit, and looked for under torch's release.
+    if kit.version != minor(context.chosen["torch"].facts["runtime"]):
+        choice = replace(choice, env={"BNB_CUDA_VERSION": kit.version.replace(".", "")})
+    return compiled(context, choice, replace(recipe, options=options, megabytes_per_job=3000))
+
+
+def _check_library(context: Context, row: Row, kind: str) -> str:
+    """It imports without complaint when no library fits, so the plan must know that one does."""
+    runtime = context.chosen["torch"].facts["runtime"]
+    binaries = row["binaries"][kind]
+    if context.machine.windows and kind == "hip":
+        binaries = next((own[kind] for own in context.system.rows("bitsandbytes", version=row["version"])), {})
+    # It loads the newest library that is not newer than torch's runtime, within that major.
+    usable = [name for name in binaries if numbers(runtime)[:1] <= numbers(name) <= numbers(runtime)]
+    if not usable:
+        raise Unsuitable("no-binary", f"its wheel has no library for {kind.upper()} {runtime}", WITHOUT)
+    library = max(usable, key=numbers)
+    for target in context.code_targets:
+        if not runs_on(binaries[library], target):
+            raise Unsuitable("no-binary", f"its {kind.upper()} {library} library has no kernels for {target}", WITHOUT)
+        for bad in row.get("known_bad", ()):
+            if (bad["library"], bad["target"]) == (library, target):
+                raise Unsuitable(
+                    "known-bad", f"on {target}, its {kind.upper()} {library} library {bad['why']}", WITHOUT
+                )
+    return f"its wheel has kernels for {', '.join(context.code_targets)} and {kind.upper()} {runtime}"

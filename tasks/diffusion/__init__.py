@@ -1,0 +1,1 @@
+"""ComfyUI and the Stable Diffusion WebUIs."""

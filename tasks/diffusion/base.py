@@ -1,0 +1,137 @@
+"""What the applications that run from a checkout, and serve a web page, have in common."""
+
+import ipaddress
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
+from typing import Any, ClassVar
+
+from labrig.api import (
+    Address,
+    Application,
+    Catalogue,
+    Checkout,
+    Choice,
+    Context,
+    Problem,
+    Proof,
+    Refusal,
+    Row,
+    Service,
+    Settings,
+    Source,
+    SourceRequest,
+    Tree,
+)
+
+from ..torch.extensions import backend, known_releases
+from .adoption import in_place
+
+Entry = Mapping[str, Any]
+FOR_OPENCV = ("libGL", "GLib")
+
+
+class WebApplication(Application):
+    needs = ("torch",)
+    takes = ("version", "source", "ref", "patches")
+
+    tools: ClassVar[tuple[str, ...]] = ()
+    address_flag: ClassVar[str]
+    status_path: ClassVar[str]
+    """What its service is asked for, to see that it is up."""
+    reserved: ClassVar[Mapping[str, str]]
+    """Flags that `<name>_args` may not have, each with what to do instead."""
+
+    @abstractmethod
+    def set_up(self, context: Context, row: Row, tree: Tree, choice: Choice) -> Choice:
+        """`choice`, with the Checkout of `tree` and its proof."""
+
+    def conflicts(self, settings: Settings) -> Iterator[tuple[str, str]]:
+        name = self.name
+        reserved = {self.address_flag: f"set {name}_host", "--port": f"set {name}_port", **self.reserved}
+        for word in settings[f"{name}_args"]:
+            if (flag := word.partition("=")[0]) in reserved:
+                yield f"{name}_args", f"expected no {flag}; {reserved[flag]}"
+            elif flag.startswith("-") and " " in flag:
+                # What follows could be a password.
+                yield f"{name}_args", f"expected a list with one word in each item, found more after {flag.split()[0]}"
+        if not _is_address(host := settings[f"{name}_host"]):
+            yield f"{name}_host", f"expected an IP address such as 0.0.0.0, found {host!r}"
+        for environment, overrides in settings["environments"].items():
+            if environment != name and name in _components_in(overrides or {}):
+                yield "environments", f"expected no {name} in {environment}; it has an environment of its own name"
+
+    def choose(self, context: Context) -> Choice:
+        row = known_releases(context, self.name)[0]
+        choice = Choice("download", "", row["version"], evidence=row["evidence"], pin={"version": row["version"]})
+        if own := context.source:
+            choice = replace(choice, version=own.identity[:12], evidence="documented")
+        if own and own.is_wheel:
+            raise Refusal("wheel-as-source", f"{own.name} is a wheel", "name a repository, a folder or an archive")
+        tree = Tree("", own or Source.git(self.upstream, row["commit"]), requirements=row["requirements"])
+        choice = self.set_up(context, row, tree, choice)
+        if context.adopted:
+            return in_place(context, choice)
+        assert isinstance(choice.install, Checkout)
+        clones = any(it.source.kind == "git" for it in choice.install.trees) and not context.settings["offline"]
+        return replace(
+            choice,
+            why=f"{choice.why}; from {own.name}" if own else choice.why,
+            tools=context.require(*self.tools, *(["git"] if clones else [])),
+            service=self._service(context) if context.own("service") else None,
+            notes=(*choice.notes, *self._exposure(context)),
+        )
+
+    def _service(self, context: Context) -> Service:
+        address = _address(context)
+        options = asdict(address.from_within) | {"path": self.status_path, "device": device(context)}
+        return Service(
+            self.name,
+            self.name,
+            (self.address_flag, address.host, "--port", str(address.port)),
+            Proof("web_service", options, per_gpu=False),
+            address,
+            env={"LABRIG_APP_DATA": context.data(self.name)},
+        )
+
+    def _exposure(self, context: Context) -> Iterator[Problem]:
+        if context.own("service") and not (address := _address(context)).is_loopback:
+            message = f"{self.name} listens on {address.host}, and labrig gives it no password"
+            yield Problem("open-service", message, "keep it behind a firewall or a proxy", needs_action=False)
+
+
+def device(context: Context) -> str:
+    """As torch names it."""
+    return "cpu" if backend(context) == "cpu" else "cuda"
+
+
+def shared_models(context: Context, *folder: str) -> str:
+    path = context.settings.pinned("diffusion_models_path")
+    return context.system.path(context.machine.expand(path) if path else context.path("models", "diffusion"), *folder)
+
+
+def request_of(entry: Entry, known: Row | None) -> SourceRequest | None:
+    """What an entry of a setting asks for in place of the catalogue's commit."""
+    location = entry.get("source") or (known["git"] if known and entry.get("ref") else None)
+    return SourceRequest(location, entry.get("ref")) if location else None
+
+
+def requests_of(entries: Sequence[Entry], catalogue: Catalogue, table: str) -> Iterator[SourceRequest]:
+    yield from filter(None, (request_of(it, catalogue.row(table, name=it.get("name"))) for it in entries))
+
+
+def _address(context: Context) -> Address:
+    return Address(context.own("host"), context.own("port"))
+
+
+def _is_address(text: str) -> bool:
+    try:
+        ipaddress.ip_address(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _components_in(overrides: Mapping[str, Any]) -> list[str]:
+    lists = [overrides.get(name) for name in ("stack", "stack_extra")]
+    return [name for it in lists if isinstance(it, list) for name in it]

@@ -1,0 +1,166 @@
+"""ComfyUI, with its custom nodes and the attention libraries of the stack."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import ClassVar
+
+from labrig.api import (
+    Catalogue,
+    Checkout,
+    Choice,
+    Context,
+    Launch,
+    Mode,
+    Problem,
+    Proof,
+    Refusal,
+    Row,
+    Settings,
+    Source,
+    SourceRequest,
+    Tree,
+    driver_error,
+    numbers,
+    within,
+)
+
+from ..torch.extensions import backend
+from .base import FOR_OPENCV, Entry, WebApplication, device, request_of, requests_of, shared_models
+
+# In order of preference. xformers has no flag: it is used whenever it imports, and older releases put it before flash.
+ATTENTION = {
+    "sage": Mode("sage", ("--use-sage-attention",), "sageattention"),
+    "flash": Mode("flash", ("--use-flash-attention", "--disable-xformers"), "flash-attn"),
+    "xformers": Mode("xformers", (), "xformers"),
+    "pytorch": Mode("pytorch", ("--use-pytorch-cross-attention", "--disable-xformers")),
+}
+_ATTENTION_FLAGS = ("split-cross", "quad-cross", "pytorch-cross", "sage", "flash", "ck")
+_NODES, _PATHS = "comfyui_nodes", "labrig_paths.yaml"
+
+
+class ComfyUI(WebApplication):
+    name = "comfyui"
+    upstream = "https://github.com/Comfy-Org/ComfyUI"
+    pinned_by = ("comfyui_version",)
+    libraries = ("triton", "flash-attn", "flash-attn-3", "xformers", "sageattention")
+    address_flag = "--listen"
+    status_path = "/system_stats"
+    reserved: ClassVar = {
+        "--base-directory": "each user has one, which LABRIG_APP_DATA moves",
+        "--disable-all-custom-nodes": "the proof is one",
+        "--tls-keyfile": "leave TLS to a proxy",
+        **{f"--use-{kind}-attention": "set comfyui_attention" for kind in _ATTENTION_FLAGS},
+    }
+
+    def requires(self, settings: Settings) -> list[str]:
+        mode = ATTENTION.get(settings["comfyui_attention"])
+        return [mode.needs] if mode and mode.needs else []
+
+    def more_sources(self, settings: Settings, catalogue: Catalogue) -> Iterator[SourceRequest]:
+        return requests_of(_nodes(settings), catalogue, _NODES)
+
+    def conflicts(self, settings: Settings) -> Iterator[tuple[str, str]]:
+        yield from super().conflicts(settings)
+        if excluded := [name for name in self.requires(settings) if name in settings["stack_exclude"]]:
+            yield "comfyui_attention", f"it needs {excluded[0]}, which stack_exclude has"
+
+    def set_up(self, context: Context, row: Row, tree: Tree, choice: Choice) -> Choice:
+        if not within(torch := context.chosen["torch"].version or "0", row["torch"]):
+            remedy = "set torch_version for it under `environments: {comfyui: ...}`"
+            raise Refusal("wrong-torch", f"it needs torch {row['torch']}, not {torch}", remedy)
+        nodes, commits = _node_trees(context)
+        modes = _modes(context)
+        own = ("--base-directory", "{data}", "--extra-model-paths-config", f"{{tree}}/{_PATHS}")
+        arguments = (*own, *(["--cpu"] if backend(context) == "cpu" else []), *context.own("args"))
+        # It lists custom_nodes without making it.
+        launch = Launch("main.py", arguments, modes, data_folders=("custom_nodes", "models", "user"))
+        options = {"name": self.name, "backend": backend(context), "nodes": [node.folder for node in nodes]}
+        return replace(
+            choice,
+            why=f"with {', or else '.join(mode.name for mode in modes)} attention",
+            install=Checkout(
+                (tree, *nodes), launch, files={_PATHS: _search_paths(context, row), "custom_nodes/.keep": ""}
+            ),
+            proof=Proof("comfyui", options, per_gpu=device(context) != "cpu"),
+            python=row["python"],
+            wanted_tools=FOR_OPENCV if nodes else (),
+            pin={**choice.pin, **commits},
+            notes=tuple(_cuda_advice(context)),
+            facts={"oldest_cuda": _oldest_cuda(context)},
+        )
+
+
+def _oldest_cuda(context: Context) -> int:
+    """The major version that ComfyUI asks for on these cards, or 0 if any will do."""
+    row = context.catalogue.rows("comfyui_cuda")[0]
+    is_recent = all(numbers(target) >= numbers(row["oldest_target"]) for target in context.targets)
+    return numbers(row["cuda"])[0] if backend(context) == "cuda" and is_recent else 0
+
+
+def _cuda_advice(context: Context) -> Iterator[Problem]:
+    torch, oldest = context.chosen["torch"], _oldest_cuda(context)
+    if not oldest or numbers(torch.facts["runtime"]) >= (oldest,):
+        return
+    message = f"ComfyUI asks for CUDA {oldest} on this card, and turns off its fastest kernels with {torch.variant}"
+    if objection := driver_error(context, str(oldest)):
+        remedy = f"set driver_version, since CUDA {oldest} {objection}"
+    else:
+        remedy = f"set cuda_version: {oldest} and torch_version: auto under `environments: {{comfyui: ...}}`"
+    yield Problem("older-cuda", message, remedy, needs_action=False)
+
+
+def _modes(context: Context) -> tuple[Mode, ...]:
+    sage = context.chosen.get("sageattention")
+    usable = {name: mode for name, mode in ATTENTION.items() if mode.needs in (None, *context.chosen)}
+    if sage and sage.proof and sage.proof.options["series"] == 3:
+        del usable["sage"]
+    if not (wanted := context.own("attention")):
+        # It rounds to 8 bits, which changes pictures, so the site must have asked for it by name.
+        return tuple(mode for name, mode in usable.items() if name != "sage" or mode.needs in context.listed)
+    if wanted not in usable:
+        message = "--use-sage-attention is for SageAttention 1 and 2"
+        raise Refusal("wrong-attention", message, "choose version 3 in a workflow, with KJNodes")
+    return (usable[wanted],)
+
+
+def _nodes(settings: Settings) -> list[Entry]:
+    """Text is the name of a row of the catalogue, or else a source."""
+    return [
+        entry if isinstance(entry, dict) else {"name" if re.fullmatch(r"[\w-]+", entry) else "source": entry}
+        for entry in settings[_NODES]
+    ]
+
+
+def _node_trees(context: Context) -> tuple[list[Tree], dict[str, str]]:
+    """With the commits to lock for those that come from the catalogue."""
+    trees, commits = {}, {}
+    for entry in _nodes(context.settings):
+        name = entry.get("name")
+        known = context.catalogue.row(_NODES, name=name)
+        if request := request_of(entry, known):
+            source = context.sources[request]
+        elif name and known:
+            commits[name] = next((pin[name] for pin in context.pins if name in pin), known["commit"])
+            source = Source.git(known["git"], commits[name])
+        else:
+            names = ", ".join(row["name"] for row in context.catalogue.rows(_NODES))
+            raise Refusal("unknown-node", f"the catalogue has the nodes {names}, not {name}", "give its source")
+        folder = _folder_name(known["git"]) if known else name or _folder_name(SourceRequest(entry["source"]).public)
+        if folder in trees or not folder.strip("."):
+            raise Refusal("node-name", f"a node cannot have the folder {folder!r}", "give each a `name` of its own")
+        ignored = tuple(entry.get("ignore", ()))
+        trees[folder] = Tree(f"custom_nodes/{folder}", source, requirements="requirements.txt", ignored=ignored)
+    return list(trees.values()), commits
+
+
+def _folder_name(location: str) -> str:
+    return re.sub(r"\.(git|zip|tgz|tar(\.\w+)?)$", "", re.split(r"[/\\:]", location.rstrip("/\\"))[-1])
+
+
+def _search_paths(context: Context, row: Row) -> str:
+    """JSON is YAML. A relative path starts at this file."""
+    shared = {kind: shared_models(context, kind) for kind in row["model_folders"]}
+    paths = {"shared": shared, "installed": {"custom_nodes": "custom_nodes", "configs": "models/configs"}}
+    return json.dumps(paths, indent=2, ensure_ascii=False) + "\n"

@@ -1,0 +1,121 @@
+"""What AUTOMATIC1111's WebUI and its forks share."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from labrig.api import (
+    Catalogue,
+    Checkout,
+    Choice,
+    Context,
+    Launch,
+    Mode,
+    Problem,
+    Proof,
+    Refusal,
+    Row,
+    Settings,
+    Source,
+    SourceRequest,
+    Tree,
+)
+
+from ..torch.extensions import backend
+from .base import FOR_OPENCV, WebApplication, device, request_of, shared_models
+
+# Without these it installs its own torch, clones repositories, and downloads a model.
+HANDS_OFF = ("--skip-prepare-environment", "--skip-install", "--skip-version-check", "--no-download-sd-model")
+_SHARED = {"--ckpt-dir": "checkpoints", "--vae-dir": "vae", "--lora-dir": "loras"}
+# It makes these in its own tree if they are missing, which a user may not.
+_FOLDERS = ("config_states", "localizations", "tmp")
+
+
+class WebUI(WebApplication):
+    tools = FOR_OPENCV
+    address_flag = "--server-name"
+    status_path = "/internal/ping"
+    reserved: ClassVar = {
+        "--data-dir": "each user has one, which LABRIG_APP_DATA moves",
+        "--tls-keyfile": "leave TLS to a proxy",
+        **dict.fromkeys(("--listen", "--share", "--ngrok"), "it would open every user's, and the proof's"),
+        **dict.fromkeys(("--disable-all-extensions", "--disable-extra-extensions"), "the proof is one"),
+        "--nowebui": "--api serves the API beside the page",
+    }
+
+    def own_settings(self, settings: Settings, catalogue: Catalogue) -> Mapping[str, Any]:
+        """The site's Python and torch are far newer than the packages that it pins."""
+        python = catalogue.rows(self.name)[0]["python"]
+        return {"python_version": python, **dict.fromkeys(("python_path", "torch_version", "xformers_version"), "auto")}
+
+    def prefers(self, catalogue: Catalogue) -> Mapping[str, Sequence[str]]:
+        return {"torch": catalogue.rows(self.name)[0]["torch"]}
+
+    def more_sources(self, settings: Settings, catalogue: Catalogue) -> Iterator[SourceRequest]:
+        known = catalogue.rows(self.name)[0]["repositories"]
+        entries = settings[f"{self.name}_repositories"].items()
+        return filter(None, (request_of(entry, known.get(name)) for name, entry in entries))
+
+    def set_up(self, context: Context, row: Row, tree: Tree, choice: Choice) -> Choice:
+        attention = "xformers" if "xformers" in context.chosen else "pytorch"
+        for_device = row["flags"]["cpu"] if backend(context) == "cpu" else ()
+        launch = Launch(
+            "launch.py",
+            (*HANDS_OFF, "--data-dir", "{data}", *for_device, *context.own("args")),
+            (Mode(attention, tuple(row["flags"][attention])),),
+            data_folders=("extensions", "models", "tmp"),
+            where_present={flag: shared_models(context, kind) for flag, kind in _SHARED.items()},
+            imports=("repositories/CLIP",),
+            # Or all users' uploads go to /tmp/gradio, which belongs to whoever came first.
+            variables={"GRADIO_TEMP_DIR": "{data}/tmp"},
+        )
+        trees, files = (tree, *_repositories(context, row)), {f"{folder}/.keep": "" for folder in _FOLDERS}
+        env = {"GIT_PYTHON_REFRESH": "quiet"}  # or it does not start without git
+        if backend(context) == "hip":
+            env["TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL"] = "1"  # torch's fused attention on Radeon cards
+        return replace(
+            choice,
+            why=f"on torch {context.chosen['torch'].version}, with {attention} attention",
+            install=Checkout(trees, launch, tuple(row["packages"]), files),
+            proof=Proof("webui", {"name": self.name, "backend": backend(context)}, per_gpu=device(context) != "cpu"),
+            env=env,
+            notes=tuple(_notes(context)),
+        )
+
+
+def _repositories(context: Context, row: Row) -> Iterator[Tree]:
+    """Those that its launcher would clone."""
+    own = context.own("repositories")
+    for name in {**row["repositories"], **own}:
+        known = row["repositories"].get(name)
+        if request := request_of(own.get(name, {}), known):
+            yield Tree(f"repositories/{name}", context.sources[request])
+        elif known:
+            yield Tree(f"repositories/{name}", Source.git(known["git"], known["commit"]))
+        else:
+            message = f"it has the repositories {', '.join(row['repositories'])}, not {name}"
+            raise Refusal("unknown-repository", message, "give its source")
+
+
+def _notes(context: Context) -> Iterator[Problem]:
+    if "/." in context.root and not context.adopted:
+        message = f"Gradio may refuse to serve the scripts of {context.task} from a hidden folder, as {context.root} is"
+        yield Problem("hidden-root", message, "set install_root to a path without one", needs_action=False)
+
+
+class Automatic1111(WebUI):
+    name = "automatic1111"
+    upstream = "https://github.com/AUTOMATIC1111/stable-diffusion-webui"
+    pinned_by = ("automatic1111_version",)
+
+
+class Forge(WebUI):
+    name = "forge"
+    upstream = "https://github.com/lllyasviel/stable-diffusion-webui-forge"
+    pinned_by = ("forge_version",)
+
+
+class ReForge(WebUI):
+    name = "reforge"
+    upstream = "https://github.com/Panchovix/stable-diffusion-webui-reForge"
+    pinned_by = ("reforge_version",)

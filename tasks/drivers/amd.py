@@ -1,0 +1,149 @@
+"""AMD's driver: the kernel's own amdgpu, or AMD's newer one through DKMS on request."""
+
+from dataclasses import replace
+
+from labrig.api import (
+    Context,
+    Driver,
+    DriverChoice,
+    Problem,
+    Refusal,
+    Remote,
+    Step,
+    add_repository,
+    linux,
+    reboots,
+    repository,
+)
+
+from . import next_boot
+from .common import WITHOUT
+
+FIRMWARE = "/lib/firmware/amdgpu"
+RULES = "/etc/udev/rules.d/70-labrig-amdgpu.rules"
+
+
+class AmdDriver(Driver):
+    name = "amd"
+
+    def choose(self, context: Context) -> DriverChoice:
+        if context.machine.wsl:
+            return DriverChoice("none", "WSL2 uses the driver of Windows")
+        unserved = [gpu for gpu in context.gpus if not gpu.selector]
+        choice = DriverChoice("keep", "the kernel's amdgpu serves the cards", context.machine.drivers.amdgpu_loaded)
+        if not context.cannot_manage_drivers:
+            choice = replace(choice, steps=_access_steps(context))
+            if context.settings["amdgpu_dkms"]:
+                return _dkms(context, choice, works=not unserved)
+            if unserved and (step := _firmware_step(context)):
+                install = replace(choice, action="install", why=step.why, steps=(*choice.steps, step))
+                return _put_off(context, choice, "AMD's firmware", works=False) or install
+        if not unserved:
+            return choice
+        if context.machine.drivers.boot.next_module("amd") and reboots.could_help(context, FIRMWARE):
+            return next_boot.after_a_reboot(
+                context, choice, "the kernel or its firmware has changed since the host started", works_now=False
+            )
+        raise _unserved(context, f"install a newer kernel and AMD's firmware or set amdgpu_dkms: true, {WITHOUT}")
+
+
+def _unserved(context: Context, remedy: str) -> Refusal:
+    gpu = next(gpu for gpu in context.gpus if not gpu.selector)
+    message = f"amdgpu does not offer {gpu} at {gpu.address} for computing{next_boot.kernel_says(context)}"
+    return Refusal("no-driver", message, remedy)
+
+
+def _put_off(context: Context, choice: DriverChoice, what: str, works: bool) -> DriverChoice | None:
+    if not (reason := reboots.why_wait(context)):
+        return None
+    return replace(choice, notes=(reboots.wait_note(what, "driver", reason),), usable=works)
+
+
+def _firmware_step(context: Context) -> Step | None:
+    rows = [row for row in context.catalogue.rows("amd_firmware") if context.system.name in row["systems"]]
+    if not rows or rows[0]["package"] in context.machine.drivers.packages:
+        return None
+
+    def run(remote: Remote) -> None:
+        for preparation in rows[0].get("before", ()):
+            context.packages.prepare(remote, preparation)
+        context.packages.install(remote, [rows[0]["package"]])
+        linux.refresh_initramfs(remote)
+
+    return Step(
+        "firmware", f"Install {rows[0]['package']}", "amdgpu cannot start a card without its firmware", run, replan=True
+    )
+
+
+def _dkms(context: Context, choice: DriverChoice, works: bool) -> DriverChoice:
+    state, manager, kernel = context.machine.drivers, context.packages, context.machine.drivers.boot.next_kernel
+    if integrated := [gpu for gpu in context.gpus if gpu.integrated]:
+        raise Refusal(
+            "no-dkms", f"AMD supports {integrated[0]} with the kernel's driver only", "set amdgpu_dkms: false"
+        )
+    if not (source := repository(context, "amdgpu")):
+        raise Refusal("no-dkms", f"AMD has no amdgpu-dkms for {context.system.name}", "set amdgpu_dkms: false")
+    package, module = state.packages.get("amdgpu-dkms"), state.boot.next_module("amd")
+    if works and not package and (doubt := reboots.why_a_new_module_may_be_rejected(context)):
+        # It would hide the kernel's own signed module from the next boot on.
+        remedy = next_boot.how_to_enrol(context, "enrol one with mokutil first")
+        note = Problem("driver-waits", f"amdgpu-dkms is not installed, since {doubt}", remedy, postpones=True)
+        return replace(choice, notes=(note,))
+    if not package and (later := _put_off(context, choice, "amdgpu-dkms", works)):
+        return later
+    if not package or not package.configured or not module or not module.is_built_here:
+
+        def run(remote: Remote) -> None:
+            with linux.explaining_module_failures(remote, kernel):
+                if context.system.name.startswith("rhel-") and "dkms" not in state.packages:
+                    manager.prepare(remote, "epel-release")  # which has dkms
+                has_headers = manager.install_headers(remote, kernel, may_upgrade=not package)
+                manager.install(remote, [*(["mokutil"] if state.boot.secure else []), "amdgpu-dkms"])
+                if has_headers:  # otherwise the package has built its module for the kernel that was just installed
+                    linux.build_modules(remote, kernel)
+            linux.refresh_initramfs(remote)
+
+        why = f"the kernel that boots next, {kernel}, has none" if package else "amdgpu_dkms asks for it"
+        step = Step("driver", "Install amdgpu-dkms and build its module", why, run, replan=True)
+        return replace(choice, action="install", why=why, steps=(*choice.steps, *add_repository(context, source), step))
+
+    choice = replace(choice, why="AMD's own amdgpu is installed", version=module.version)
+    if works and state.amdgpu_loaded == module.version:
+        return replace(choice, notes=tuple(filter(None, [next_boot.why_it_fails(context)])))
+    if reboots.could_help(context):
+        return next_boot.after_a_reboot(
+            context, choice, f"amdgpu {module.version} is installed, and not loaded", works_now=works
+        )
+    if works:
+        message = f"{module.path} was not loaded{next_boot.kernel_says(context)}"
+        return replace(choice, notes=(Problem("module-not-loaded", message, "`journalctl -k` has the whole log"),))
+    raise _unserved(context, f"mend the cause that `labrig doctor` or `journalctl -k` names, {WITHOUT}")
+
+
+def _access_steps(context: Context) -> tuple[Step, ...]:
+    state, access = context.machine.drivers, context.settings["amd_device_access"]
+    steps = []
+    if (access == "everyone") != (RULES in state.files) and access != "unchanged":
+
+        def write_rules(remote: Remote) -> None:
+            if access == "everyone":
+                linux.write_file(
+                    remote, RULES, 'KERNEL=="kfd", MODE="0666"\nSUBSYSTEM=="drm", KERNEL=="renderD*", MODE="0666"\n'
+                )
+            else:
+                remote.operation(linux.operations().files.file, path=RULES, present=False)
+            remote.script("linux/apply_udev_rules.sh")
+
+        steps.append(Step("udev", "Set who may open the GPU's devices", f"amd_device_access is {access}", write_rules))
+    outside = [user for user in state.local_users if user not in (state.render_group or ())]
+    if access == "local" and outside and state.render_group is not None:
+
+        def join(remote: Remote) -> None:
+            for user in outside:
+                remote.operation(
+                    linux.operations().server.user, user=user, groups=["render"], append=True, ensure_home=False
+                )
+            linux.record(remote, "render-member", *outside)
+
+        steps.append(Step("render", f"Add {', '.join(outside)} to the render group", "it owns the GPU's devices", join))
+    return tuple(steps)

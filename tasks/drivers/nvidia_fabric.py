@@ -1,0 +1,121 @@
+"""Fabric Manager. On a host with NVSwitches, CUDA starts only while one of the driver's exact version is running."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from labrig.api import Context, HostError, Refusal, Remote, Step, add_repository, linux, repository
+
+SERVICE, PERSISTENCE = "nvidia-fabricmanager", "nvidia-persistenced"
+_SERVICES = "linux/nvidia_services.sh"
+_MODULES = "/etc/modules-load.d/labrig-nvlsm.conf"
+_PACKAGE = re.compile(r"(nvidia|cuda-drivers)-fabric-?manager")
+_VERSION = re.compile(r"\d{3}\.\d+(\.\d+)?")
+
+
+def releases(versions: Iterable[str]) -> set[str]:
+    """The driver releases in packages' versions, such as 580.95.05 in 3:580.95.05-1."""
+    return {found[0] for found in map(_VERSION.search, versions) if found}
+
+
+def enable(remote: Remote, *units: str) -> None:
+    remote.script(_SERVICES, "enable", *units)
+
+
+def steps(context: Context, version: str, *, works: bool) -> tuple[Step, ...]:
+    """What the host needs beside driver `version`. `works`: that driver is loaded, so Fabric Manager can start now."""
+    fabric = context.machine.drivers.fabric
+    if not fabric:
+        return ()
+    if reason := context.cannot_manage_drivers:
+        if fabric.is_running or not works:
+            return ()
+        raise Refusal(
+            "no-fabric-manager",
+            f"the host has NVSwitches and Fabric Manager is not running, so CUDA cannot start; {reason}",
+            f"install Fabric Manager {version}, and run `systemctl enable --now {SERVICE}`",
+        )
+    return tuple(_steps(context, version, works))
+
+
+def _steps(context: Context, version: str, works: bool) -> Iterator[Step]:
+    state = context.machine.drivers
+    fabric = state.fabric
+    assert fabric
+    why = "on a host with NVSwitches, CUDA needs Fabric Manager of the driver's exact version"
+    # One that runs and is not installed here is a container's.
+    if fabric.version != version and (fabric.version or not fabric.is_running):
+        found = f"; the host has {fabric.version}" if fabric.version else ""
+        install = partial(_install, context, version)
+        yield Step("fabric-manager", f"Install Fabric Manager {version}", why + found, install, replan=True)
+    if fabric.is_bridged and not fabric.is_running and not ("nvlsm" in state.packages and _MODULES in state.files):
+        reason = "Fabric Manager reaches the switches of a B200 or B300 board through it"
+        yield Step("nvlsm", "Install nvlsm", reason, partial(_install_nvlsm, context), replan=True)
+    if units := fabric.disabled:
+        name, reason = f"Enable {' and '.join(units)}", "a host with NVSwitches needs that after every boot"
+        yield Step(f"enable {' '.join(units)}", name, reason, lambda remote: enable(remote, *units), replan=True)
+    if works and not fabric.is_running:
+        yield Step("fabric-start", "Start Fabric Manager", why, _start, replan=True)
+
+
+def _start(remote: Remote) -> None:
+    try:
+        remote.script(_SERVICES, "start", SERVICE)
+    except HostError as error:
+        if type(error) is not HostError:  # the connection was lost
+            raise
+        message = f"Fabric Manager did not start, so CUDA cannot run: {' '.join(error.evidence[-1:])}"
+        raise HostError(message, error.evidence, error.log) from error
+
+
+def _install(context: Context, version: str, remote: Remote) -> None:
+    """Its name differs between repositories and branches, so the repositories are asked for each of its names."""
+    manager, packages = context.packages, context.machine.drivers.packages
+    row = context.catalogue.rows("fabric_manager")[0]
+    names = [name.format(branch=version.partition(".")[0]) for name in row["packages"]]
+    old = list(filter(_PACKAGE.match, packages))
+    failures: list[str] = []
+    for _ in _with_each_source(context, remote):
+        for name, versions in manager.offered(remote, *names).items():
+            for exact in dict.fromkeys(it for it in versions if version in releases([it])):
+                try:
+                    return _replace(context, remote, old, name, exact)
+                except HostError as error:
+                    if type(error) is not HostError:
+                        raise
+                    failures.append(str(error))
+    raise HostError(
+        f"the host has NVSwitches, and no repository has a Fabric Manager that goes with driver {version}; "
+        "set driver_version to another release, which is then installed with its Fabric Manager",
+        dict.fromkeys(failures),
+    )
+
+
+def _replace(context: Context, remote: Remote, old: list[str], name: str, version: str) -> None:
+    manager = context.packages
+    with linux.released(manager, remote, old):
+        manager.install_beside(remote, [manager.at_version(name, version)], replacing=old)
+    if context.settings["driver_hold"]:
+        manager.hold(remote, [name])
+
+
+def _install_nvlsm(context: Context, remote: Remote) -> None:
+    manager, row = context.packages, context.catalogue.rows("fabric_manager")[0]
+    if not any(manager.offered(remote, "nvlsm") for _ in _with_each_source(context, remote)):
+        raise HostError("the host's NVSwitches need nvlsm, which no repository has; install it yourself")
+    manager.install(remote, row["bridged"])
+    linux.shell(remote, "modprobe", "ib_umad")
+    linux.write_file(remote, _MODULES, "ib_umad\n")
+
+
+def _with_each_source(context: Context, remote: Remote) -> Iterator[None]:
+    """Yields with the host's own repositories, and then again with NVIDIA's, ranked too low to replace the driver."""
+    context.packages.refresh(remote)
+    yield
+    if (source := repository(context, "nvidia")) and (adding := add_repository(context, source, preferred=False)):
+        for step in adding:
+            remote.report(step.name)
+            step.run(remote)
+        yield

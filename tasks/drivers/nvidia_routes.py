@@ -1,0 +1,128 @@
+"""Which of NVIDIA's driver branches, and from which repository, suit a host's cards and its kernel."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from labrig.api import Context, Gpu, Refusal, Row, matches, numbers, within
+
+from .ubuntu_kernels import prebuilt_flavours
+
+
+@dataclass(frozen=True)
+class Route:
+    """`version` is the branch, or the exact version where the site pins one."""
+
+    row: Row
+    version: str
+    modules: str
+
+    @property
+    def branch(self) -> str:
+        return self.version.partition(".")[0]
+
+    @property
+    def origin(self) -> str:
+        return f"the {self.row['repository']} repository" if "repository" in self.row else "the distribution"
+
+    @property
+    def why(self) -> str:
+        return f"branch {self.branch} with {self.modules} modules suits every card, and {self.origin} has it"
+
+
+def _needs(context: Context) -> Iterator[tuple[Gpu, Row]]:
+    for gpu in context.gpus:
+        yield gpu, context.catalogue.rows("families", name=gpu.family)[0]["driver"]
+
+
+def version_error(context: Context, version: str, modules: str | None) -> str | None:
+    """Why this driver cannot serve all the cards in use, if it cannot."""
+    for gpu, need in _needs(context):
+        oldest = need.get("oldest_by_target", {}).get(gpu.arch, need["oldest"])
+        if numbers(version)[:1] < numbers(oldest):
+            return f"is too old for {gpu}, which needs {oldest} or newer"
+        if "newest" in need and numbers(version)[:1] > numbers(need["newest"]):
+            return f"has dropped {gpu}, whose last branch is {need['newest']}"
+        if modules and modules not in need["modules"]:
+            return f"has {modules} modules, and {gpu} needs the {need['modules'][0]} ones"
+    return None
+
+
+def check_cards_agree(context: Context) -> None:
+    only = {need["modules"][0]: gpu for gpu, need in _needs(context) if len(need["modules"]) == 1}
+    if len(only) > 1:
+        raise Refusal(
+            "cards-conflict",
+            f"{only['proprietary']} needs the proprietary kernel modules and {only['open']} the open ones, "
+            "and a host can load only one kind",
+            "move one of the cards to another host, or leave it out with gpu_devices",
+        )
+
+
+def does_not_compile(context: Context, version: str, modules: str | None, kernels: Iterable[str]) -> str | None:
+    """Why this driver's module is known not to compile for one of these kernels, if it is."""
+    # A branch stands for its newest release.
+    release = version if "." in version else f"{version}.99999"
+    for row in context.catalogue.rows("nvidia_build_failures", modules=modules):
+        if context.system.name in row["systems"] and any(within(release, it) for it in row["drivers"]):
+            for kernel in kernels:
+                found = re.match(r"[0-9]{1,9}(\.[0-9]{1,9})+(-[0-9]{1,9})?", kernel)
+                if found and any(within(found[0].replace("-", "."), it) for it in row["kernels"]):
+                    return f"has {modules} modules that do not compile for kernel {kernel} ({row['error']})"
+    return None
+
+
+def _kernels_to_build_for(context: Context) -> list[str]:
+    """DKMS builds for the running kernel too, and the headers' metapackage brings the distribution's current kernel."""
+    boot = context.machine.drivers.boot
+    follows = context.machine.described or context.packages.kernel_flavours()
+    current = (context.system.row or {}).get("current_kernel", "") if follows else ""
+    return [boot.next_kernel, boot.kernel, current]
+
+
+def route_error(context: Context, route: Route) -> str | None:
+    if context.machine.drivers.fabric and "fabric_manager" not in route.row:
+        return f"from {route.origin} comes with no Fabric Manager, which the host's NVSwitches need"
+    kernels = [] if prebuilt_modules(context, route) else _kernels_to_build_for(context)
+    return version_error(context, route.version, route.modules) or does_not_compile(
+        context, route.version, route.modules, kernels
+    )
+
+
+def choose(context: Context) -> list[Route]:
+    """The routes that suit the host and the settings, best first. There is at least one."""
+    settings, wanted = context.settings, context.settings.pinned("driver_version")
+    rows = [row for row in context.catalogue.rows("nvidia_drivers") if context.system.name in row["systems"]]
+    routes = [Route(row, branch, modules) for row in rows for branch in row["branches"] for modules in row["packages"]]
+
+    def is_asked_for(route: Route) -> bool:
+        origin = "vendor" if "repository" in route.row else "distribution"
+        return matches(wanted or route.branch, route.branch) and settings["driver_source"] in ("auto", origin)
+
+    asked_for = [replace(route, version=wanted or route.branch) for route in routes if is_asked_for(route)]
+    if chosen := [route for route in asked_for if not route_error(context, route)]:
+        return chosen
+    asked = " and ".join(
+        f"{name} {settings[name]}" for name in ("driver_version", "driver_source") if settings.pinned(name)
+    )
+    if asked_for:
+        # A route that the cards could use says more than one that they could not.
+        nearly = min(reversed(asked_for), key=lambda route: bool(version_error(context, route.version, route.modules)))
+        message = f"driver {nearly.version} {route_error(context, nearly)}"
+    else:
+        message = f"the catalogue has no driver for {context.system.name}" + (f" with {asked}" if asked else "")
+    if not (fitting := [route for route in routes if not route_error(context, route)]):
+        remedy = "install a driver that suits the host yourself, which labrig then keeps, or move to another system"
+        raise Refusal("no-driver", message, remedy)
+    nearest = min(fitting, key=lambda route: abs(int(route.branch) - numbers(wanted or route.branch)[0]))
+    raise Refusal("driver-conflict", f"{asked} cannot be met: {message}", f"the nearest that works: {nearest.why}")
+
+
+def prebuilt_modules(context: Context, route: Route) -> list[str]:
+    """The distribution's signed modules, which follow each kind of kernel that the host has."""
+    if "prebuilt" not in route.row:
+        return []
+    kind = "-open" if route.modules == "open" else ""
+    return [route.row["prebuilt"].format(open=kind, flavour=name) for name in prebuilt_flavours(context)]

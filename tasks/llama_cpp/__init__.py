@@ -1,0 +1,1 @@
+"""llama.cpp, its models and llama-server."""

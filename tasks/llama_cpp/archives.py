@@ -1,0 +1,70 @@
+"""llama.cpp from upstream's release archives, for a site that compiles nothing."""
+
+from labrig.api import BinaryArchive, Choice, Context, Proof, Row, Source, Unsuitable, numbers, within
+
+_REMEDY = "set build_policy: prebuilt-first, which compiles it"
+# A GPU host never gets the archive for processors unasked.
+_BACKENDS = {"nvidia": ["cuda", "vulkan"], "amd": ["vulkan"], "cpu": ["cpu"]}
+_TOOLS = {"linux": ("OpenMP runtime", "OpenSSL library"), "windows": ("VC++ runtime",)}
+
+
+def from_an_archive(context: Context, release: Row) -> Choice:
+    row, passed_over = _archive(context, release)
+    backend = row["backend"]
+    recipe = BinaryArchive(
+        tuple(Source.archive(f"{row['url']}/{file}") for file in row["files"]),
+        "llama-server",
+        in_top_folders=context.system.kind == "linux",
+        gpu_library="*ggml-cuda.*" if backend == "cuda" else "",
+        targets=tuple(context.code_targets) if backend == "cuda" else (),
+        disk_megabytes=3000 if backend == "cuda" else 300,
+    )
+    tools = list(_TOOLS[context.system.kind])
+    if backend == "vulkan" and not context.machine.windows:
+        tools += ["Vulkan loader", *(["Mesa's Vulkan driver"] if context.vendor != "nvidia" else [])]
+    options = {"backends": [backend], "fork": False, "operations": False}
+    return Choice(
+        "download",
+        "; ".join([f"upstream's {row['files'][0]}, since build_policy is prebuilt-only", *passed_over[:1]]),
+        release["version"],
+        backend,
+        evidence="documented",
+        install=recipe,
+        proof=Proof("llama_cpp", options, per_gpu=backend == "cuda", seconds=900),
+        tools=context.require(*tools),
+        pin={"archive": backend, "version": release["version"], "commit": release["commit"]},
+    )
+
+
+def _archive(context: Context, release: Row) -> tuple[Row, list[str]]:
+    """The best archive, and why those before it will not do."""
+    asked = context.settings.pinned("llama_cpp_backend")
+    if asked and len(asked) > 1:
+        raise Unsuitable("not-prebuilt", "each of upstream's archives has only one backend", _REMEDY)
+    rows = context.catalogue.rows("llama_cpp_archives", version=release["version"], system=context.system.kind)
+    backends = asked or _BACKENDS[context.vendor]
+    objections: list[str] = []
+    for row in (row for backend in backends for row in rows if row["backend"] == backend):
+        if not (objection := _objection(context, row)):
+            return row, objections if row["backend"] != backends[0] else []
+        objections.append(f"{row['files'][0]} {objection}")
+    message = "; ".join(objections[-2:]) or f"labrig knows no {' or '.join(backends)} archive of {release['version']}"
+    raise Unsuitable("not-prebuilt", f"build_policy is prebuilt-only, and {message}", _REMEDY)
+
+
+def _objection(context: Context, row: Row) -> str | None:
+    if "libc" in row and not within(context.machine.libc, row["libc"]):
+        return f"needs glibc {row['libc']}, and the host has {context.machine.libc}"
+    if row["backend"] == "vulkan" and any(gpu.family == "cdna" for gpu in context.gpus):
+        return "cannot use an Instinct card, which has no Vulkan driver"
+    if row["backend"] != "cuda":
+        return None
+    if context.vendor != "nvidia":
+        return "needs an NVIDIA card"
+    has_machine_code = set(context.targets) <= set(row["targets"])
+    if not (oldest := row["driver"] if has_machine_code else row.get("driver_for_ptx")):
+        return f"has no machine code for {', '.join(context.targets)}"
+    driver = numbers(context.driver.version or "0")
+    if driver < numbers(oldest)[: len(driver)]:
+        return f"needs driver {oldest} or newer, and the host has {context.driver.version}"
+    return None

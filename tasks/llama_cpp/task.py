@@ -1,0 +1,181 @@
+"""llama.cpp, compiled for the host's own cards and processor unless the site compiles nothing."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from labrig.api import (
+    ALL_SETTINGS,
+    DEFAULT_ENVIRONMENT,
+    PREBUILT_ONLY,
+    Catalogue,
+    Choice,
+    CMakeBuild,
+    Component,
+    Context,
+    Fork,
+    Proof,
+    Refusal,
+    Row,
+    Settings,
+    Source,
+    SourceRequest,
+    install_tools,
+)
+
+from ..torch.extensions import must_compile
+from . import models, server_settings
+from .archives import from_an_archive
+from .backends import Backend, choose_backends
+from .server import add_service_and_bench
+
+PROGRAMS = ("llama-server", "llama-cli", "llama-bench", "llama-quantize", "test-backend-ops")
+TOOLS = ("CMake", "Ninja or make")
+OPTIONS = {
+    "CMAKE_BUILD_TYPE": "Release",
+    "GGML_NATIVE": "OFF",
+    "GGML_CCACHE": "OFF",
+    "LLAMA_BUILD_TESTS": "ON",
+    "LLAMA_BUILD_EXAMPLES": "OFF",
+    # Left on, the build downloads a web interface that nothing pins.
+    "LLAMA_USE_PREBUILT_UI": "OFF",
+}
+# Older trees have their programs among the examples, and stop without libcurl.
+FORK_OPTIONS = {"LLAMA_BUILD_EXAMPLES": "ON", "LLAMA_CURL": "OFF"}
+# ggml does not declare these for MSVC, whose AVX2 brings the first two.
+NOT_FOR_MSVC = ("GGML_FMA", "GGML_F16C", "GGML_AMX")
+# It orders the instructions for the builder's processor, as GGML_NATIVE would, and uses none that another might lack.
+TUNING = dict.fromkeys(("CFLAGS", "CXXFLAGS"), "-mtune=native")
+# The largest process of a CUDA build has taken 0.8 GB.
+MEGABYTES_PER_JOB = {"cpu": 1500, "cuda": 1500, "hip": 3000, "vulkan": 3000}
+INSTRUCTION_FLAGS = ("avx", "amx", "sse", "bmi", "fma", "f16c")
+
+
+class LlamaCpp(Component):
+    name = "llama.cpp"
+    after = ("torch",)
+    takes = tuple(name for name in ALL_SETTINGS if name not in ("build_requires", "installed_patches"))
+    pinned_by = ("llama_cpp_version", "llama_cpp_backend", "cuda_version", "rocm_version", "rocm_install")
+
+    def conflicts(self, settings: Settings) -> Iterator[tuple[str, str]]:
+        yield from models.conflicts(settings)
+        yield from server_settings.conflicts(settings)
+
+    def source(self, settings: Settings, catalogue: Catalogue) -> SourceRequest | None:
+        location, ref = settings["llama_cpp_source"], settings["llama_cpp_ref"]
+        if not ref and (version := settings.pinned("llama_cpp_version")):
+            row = catalogue.row("llama_cpp", version=version)
+            # A version that the catalogue lacks is one of upstream's tags.
+            ref = (location and row["commit"]) if row else version
+        return SourceRequest(location or catalogue.rows("llama_cpp")[0]["git"], ref) if location or ref else None
+
+    def choose(self, context: Context) -> Choice:
+        row = _row(context)
+        is_customised = must_compile(context, row["version"]) or bool(context.settings["llama_cpp_options"])
+        if context.settings["build_policy"] == PREBUILT_ONLY and not is_customised:
+            choice = from_an_archive(context, row)
+        else:
+            choice = replace(self._compiled(context, row), is_customised=is_customised)
+        choice = replace(choice, afterwards=models.steps(context), source_pins=models.pins(context))
+        return add_service_and_bench(choice, context) if context.environment == DEFAULT_ENVIRONMENT else choice
+
+    def _compiled(self, context: Context, row: Row) -> Choice:
+        own = context.source
+        # What a fork needs of ROCm is not known until CMake says so.
+        backends = choose_backends(context, "0" if own else row["oldest_hip"])
+        names = [backend.name for backend in backends]
+        kit = next((backend.kit for backend in backends if backend.kit), None)
+        compilers = context.system.compilers(kit.toolkit if kit else None)
+        tools = context.require(*compilers, *TOOLS, *(["git"] if own and own.kind == "git" else []))
+
+        pin = {"backend": "+".join(names)}
+        if kit:
+            pin |= {"toolkit": kit.toolkit.version, "toolkit_path": kit.toolkit.path}
+        if not own:
+            pin |= {"version": row["version"], "commit": row["commit"]}
+        tools += (*(tool for backend in backends for tool in backend.tools), "git", "OpenSSL headers")
+        return Choice(
+            "build",
+            "; ".join([*(backend.why for backend in backends), *([f"from {own.name}"] if own else [])]),
+            own.identity[:12] if own else row["version"],
+            pin["backend"],
+            evidence="documented" if own else context.evidence(row, pin["backend"]),
+            install=_build(context, backends, (own,) if own else _pinned_sources(row)),
+            # Vulkan numbers its devices in its own way, so one run proves them all.
+            proof=Proof("llama_cpp", {"backends": names, "fork": bool(own)}, per_gpu=bool(kit), seconds=900),
+            # Its tools are installed just before its compile, so that they hold up nothing else.
+            steps=(
+                *install_tools(context, sorted(set(tools))),
+                *(step for backend in backends for step in backend.steps),
+            ),
+            pin=pin,
+        )
+
+
+def _row(context: Context) -> Row:
+    rows = context.catalogue.rows("llama_cpp")
+    return rows[0] if context.source else context.releases(rows)[0]
+
+
+def _pinned_sources(row: Row) -> tuple[Source, ...]:
+    upstream = Source.git(row["git"], row["commit"])
+    if not (sdist := row.get("sdist")):
+        return (upstream,)
+    copy = Source.sdist(sdist["name"], sdist["version"], sdist["sha256"])
+    return upstream, replace(copy, identity=row["commit"], folder=sdist["folder"])
+
+
+def _build(context: Context, backends: list[Backend], sources: tuple[Source, ...]) -> CMakeBuild:
+    settings, instructions = context.settings, context.catalogue.rows("ggml_instructions")[0]["options"]
+    toolkit = next((backend.kit.toolkit for backend in backends if backend.kit), None)
+
+    ours = OPTIONS | (FORK_OPTIONS if context.source else {})
+    if not context.machine.windows:
+        folders = [context.system.path(toolkit.path, name) for name in ("lib64", "lib")] if toolkit else []
+        run_path = ";".join(["$ORIGIN", *(it for it in folders if not it.startswith("/usr/lib"))])
+        ours |= {"CMAKE_BUILD_WITH_INSTALL_RPATH": "ON", "CMAKE_INSTALL_RPATH": run_path}
+    is_msvc = context.machine.windows and not (toolkit and toolkit.kind == "rocm")
+    for option, flags in instructions.items():
+        if not (is_msvc and option.startswith(NOT_FOR_MSVC)):
+            ours[option] = "ON" if context.machine.cpu_flags >= set(flags) else "OFF"
+    env: dict[str, str] = {}
+    for backend in backends:
+        ours |= backend.options
+        env |= backend.env
+    options = {name: value for name, value in (ours | settings["llama_cpp_options"]).items() if value is not None}
+    return CMakeBuild(
+        sources,
+        options,
+        PROGRAMS,
+        env=env,
+        toolkit=toolkit,
+        targets=tuple(context.code_targets) if toolkit else (),
+        cpu_flags=_cpu_flags(context, options, instructions),
+        fork=_fork(context, ours.keys() - settings["llama_cpp_options"].keys()) if context.source else None,
+        libraries=tuple(pattern for backend in backends for pattern in backend.libraries),
+        search_path=tuple(folder for backend in backends for folder in backend.search_path),
+        exported_prefix="GGML_",
+        tuning={} if context.machine.windows else TUNING,
+        megabytes_per_job=MEGABYTES_PER_JOB[backends[0].name],
+        disk_megabytes=1000 if backends[0].name == "cpu" else 4000,
+    )
+
+
+def _fork(context: Context, ours: set[str]) -> Fork:
+    """If it ignores one of labrig's options that mattered, the check of its code or its proof shows that."""
+    former = context.catalogue.rows("llama_cpp_former_names")[0]["names"]
+    dispensable = sorted(ours.union(*(former.get(name, ()) for name in ours)))
+    return Fork(former, tuple(dispensable), essential=PROGRAMS[:2])
+
+
+def _cpu_flags(context: Context, options: dict[str, str], instructions: Row) -> tuple[str, ...]:
+    """The flags without which the build must not be started."""
+    enabled = {name for name, value in options.items() if value.upper() in ("ON", "TRUE", "YES", "Y", "1")}
+    if "GGML_CPU_ALL_VARIANTS" in enabled:
+        return ()
+    flags = {flag for name in enabled & instructions.keys() for flag in instructions[name]}
+    if lacking := flags - context.machine.cpu_flags:
+        message = f"llama_cpp_options asks for {', '.join(sorted(lacking))}, which the processor lacks"
+        raise Refusal("cpu-lacks-instructions", message, "take that option out")
+    if "GGML_NATIVE" in enabled:
+        flags |= {flag for flag in context.machine.cpu_flags if flag.startswith(INSTRUCTION_FLAGS)}
+    return tuple(sorted(flags))

@@ -1,0 +1,152 @@
+"""The base interpreter of an environment, and uv."""
+
+from dataclasses import replace
+
+from labrig.api import (
+    Choice,
+    Context,
+    HostError,
+    Interpreter,
+    Packages,
+    Prerequisite,
+    Proof,
+    Refusal,
+    Remote,
+    Runtime,
+    Step,
+    Wheel,
+    matches,
+    minor,
+    numbers,
+    uv_path,
+    within,
+)
+
+# What labrig's own host-side code needs.
+OLDEST = ">=3.10"
+
+
+class Python(Prerequisite):
+    name = "python"
+    needs = ("build-tools",)
+    pinned_by = ("python_version", "python_path")
+
+    def choose(self, context: Context) -> Choice:
+        choice = self._named(context) or self._found_or_fetched(context)
+        assert choice.version
+        return replace(
+            choice,
+            install=Packages(),
+            proof=Proof("python", {"version": choice.version}, per_gpu=False),
+            wanted_tools=("TLS certificates", "VC++ runtime"),
+            steps=(*_uv_steps(context), *choice.steps),
+            pin={"version": choice.version, "system": context.system.name},
+        )
+
+    def _named(self, context: Context) -> Choice | None:
+        if not (interpreter := context.named_interpreter()):
+            return None
+        if objection := _objection(context, interpreter.version):
+            raise Refusal("python-version", f"python_path is Python {interpreter.version}, {objection}", "name another")
+        if _needs_headers(context) and not interpreter.headers:
+            raise Refusal("no-python-headers", f"{interpreter.path} has no Python.h", "install its headers")
+        return _keep(context, interpreter, "python_path names it")
+
+    def _found_or_fetched(self, context: Context) -> Choice:
+        versions = [version for version in _candidates(context) if not _objection(context, version)]
+        if not versions:
+            wanted = _candidates(context)[0]
+            raise Refusal(
+                "python-version", f"Python {wanted} will not do, {_objection(context, wanted)}", "change python_version"
+            )
+        present = [
+            found for version in versions for found in context.machine.interpreters if matches(found.version, version)
+        ]
+        # Offline, the best is whatever the host has; otherwise only the preferred version will do.
+        if not context.settings["offline"]:
+            present = [found for found in present if matches(found.version, versions[0])]
+        if complete := next((found for found in present if found.headers), None):
+            return _keep(context, complete, f"{complete.path} suits the stack")
+        if present and context.cannot_install and not _needs_headers(context):
+            return _keep(context, present[0], f"{present[0].path} suits the stack, though it lacks its headers")
+        if context.settings["offline"]:
+            message = f"the host is offline, and has no Python {versions[0]} with its headers"
+            raise Refusal("no-python", message, "install one, or name one in python_path")
+        return _fetch(context, versions[0], lacks_only_headers=bool(present))
+
+
+def _candidates(context: Context) -> list[str]:
+    if wanted := context.settings.pinned("python_version"):
+        return [wanted]
+    own = sorted(context.machine.interpreters, key=lambda found: (found.headers, numbers(found.version)), reverse=True)
+    row = context.system.row or {}
+    packaged = [row["python"]] if "python" in row and not context.cannot_install else []
+    versions = [
+        *(minor(found.version) for found in own),
+        *packaged,
+        *(row["version"] for row in context.catalogue.rows("python")),
+    ]
+    locked = [pin["version"] for pin in context.pins if pin.get("system") == context.system.name and "version" in pin]
+    return list(dict.fromkeys([*locked, *versions]))
+
+
+def _objection(context: Context, version: str) -> str | None:
+    wanted = context.settings.pinned("python_version")
+    if not matches(version, wanted):
+        return f"but python_version is {wanted}"
+    needs = {"labrig": OLDEST} | {name: choice.python for name, choice in context.chosen.items()}
+    return next((f"since {name} needs {span}" for name, span in needs.items() if not within(version, span)), None)
+
+
+def _needs_headers(context: Context) -> bool:
+    return any(choice.needs_python_headers for choice in context.chosen.values())
+
+
+def _keep(context: Context, interpreter: Interpreter, why: str) -> Choice:
+    # A security update of the system's Python must not replace the environment.
+    version = context.settings.pinned("python_version") or minor(interpreter.version)
+    return Choice("keep", why, version, runtime=Runtime(interpreter))
+
+
+def _fetch(context: Context, version: str, lacks_only_headers: bool) -> Choice:
+    row = context.system.row
+    packages = row["python_packages"] if row and row.get("python") == version and not context.cannot_install else []
+
+    def run(remote: Remote) -> None:
+        if not (packages and lacks_only_headers):
+            try:
+                return context.system.download_python(remote, uv_path(context), version, context.path("python"))
+            except HostError:
+                if not packages:
+                    raise
+                remote.report(f"uv could not download it; installing {', '.join(packages)}")
+        return context.packages.install(remote, packages)
+
+    why = f"the host has no Python {version} with headers; uv downloads it"
+    if packages and lacks_only_headers:
+        why = f"the host's Python {version} lacks its headers"
+    elif packages:
+        why += ", or else the system's packages serve"
+    step = Step(f"python-{version}", f"Install Python {version}", why, run, replan=True, installs="python")
+    return Choice("download", why, version, runtime=Runtime(None), steps=(step,))
+
+
+def _uv_steps(context: Context) -> tuple[Step, ...]:
+    path, settings = uv_path(context), context.settings
+    if path in (context.machine.commands.get("uv"), *map(context.path, context.installation.files)):
+        return ()
+    row = context.system.rows("uv")[0]
+    wheel = Wheel(
+        f"uv=={row['version']}",
+        row["platform"],
+        row["sha256"],
+        context.wheelhouse,
+        settings["python_index_url"],
+        settings["offline"],
+    )
+    why = "it makes the environments; the controller fetches it, since the host may have no installer"
+
+    def run(remote: Remote) -> None:
+        remote.send_program(wheel, f"uv{context.system.program_suffix}", path)
+
+    return (Step("uv", f"Install uv {row['version']}", why, run, replan=True),)

@@ -1,0 +1,1 @@
+"""PyTorch, and helpers for the libraries that are built against PyTorch."""

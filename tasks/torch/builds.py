@@ -1,0 +1,119 @@
+"""Which of the catalogue's builds of torch suits a host's cards, driver and pins."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from labrig.api import Context, Problem, Refusal, Row, driver_error, matches, minor, numbers, runs_on, within
+
+PINS = ("torch_version", "torch_variant", "cuda_version", "rocm_version")
+_RUNTIME_PINS = {"nvidia": "cuda_version", "amd": "rocm_version"}
+
+
+class Build(NamedTuple):
+    release: Row
+    variant: Row
+
+    def __str__(self) -> str:
+        return f"torch {self.release['version']}+{self.variant['name']}"
+
+    def pin(self) -> dict[str, str]:
+        return {"version": self.release["version"], "variant": self.variant["name"]}
+
+
+def choose_build(context: Context) -> Build:
+    # A build with the cards' own kernels is better than any that needs them disguised.
+    builds = sorted(_builds(context), key=lambda build: (bool(gfx_override(context, build)), _rank(context, build)))
+    builds = context.locked_first(builds, Build.pin)
+    asked = [build for build in builds if _is_asked_for(context, build)]
+    if build := next((build for build in asked if not _objection(context, build)), None):
+        return build
+    raise _refusal(context, asked, [build for build in builds if not _objection(context, build)])
+
+
+def _rank(context: Context, build: Build) -> int:
+    return [*context.preferred, build.release["version"]].index(build.release["version"])
+
+
+def gfx_override(context: Context, build: Build) -> str | None:
+    """The target of their own family that AMD cards must pass for, if the build has no kernels for theirs."""
+    built = set(build.variant.get("targets", context.targets))
+    if context.vendor != "amd" or context.machine.windows or built.issuperset(context.targets):
+        return None
+    stand_ins = {context.catalogue.rows("families", name=gpu.family)[0].get("passes_for") for gpu in context.gpus}
+    return stand_ins.pop() if len(stand_ins) == 1 and stand_ins <= built else None
+
+
+def advice(context: Context, chosen: Build) -> tuple[Problem, ...]:
+    """What a newer driver would allow."""
+    listed, version = chosen.variant.get("adrenalin"), context.driver.version
+    if listed and numbers(version or "0") < numbers(listed):
+        message = f"driver {version or 'of an unknown version'} is kept; AMD lists {listed} for {chosen}"
+        return (Problem("older-driver", message, "set driver_version to replace it", needs_action=False),)
+    if chosen.variant["vendor"] != "nvidia" or context.driver.action != "keep":
+        return ()
+    newer = context.catalogue.rows("cuda_drivers")[0]["oldest"]
+    upgraded = replace(context, driver=replace(context.driver, version=newer))
+    for build in _builds(context):
+        if driver_error(context, build.variant["runtime"]) and not _objection(upgraded, build):
+            message = f"driver {context.driver.version} is kept; {newer} or newer would allow {build}"
+            return (Problem("older-driver", message, "set driver_version to replace it", needs_action=False),)
+    return ()
+
+
+def _builds(context: Context) -> Iterator[Build]:
+    vendor = "cpu" if context.settings["torch_variant"] == "cpu" else context.vendor
+    rows, is_windows = context.catalogue.rows, bool(context.machine.windows)
+    for release in [*rows("torch"), *(rows("windows_torch") if is_windows else ())]:
+        for name in release["variants"]:
+            fitting = (
+                row for row in rows("torch_variants", name=name) if within(release["version"], row.get("torch", ""))
+            )
+            row: Row = next(fitting, {})
+            if is_windows:
+                row = next(({**row, **own} for own in rows("windows_torch_variants", name=name)), {})
+            if row.get("vendor") == vendor:
+                yield Build(release, row)
+
+
+def _is_asked_for(context: Context, build: Build) -> bool:
+    pinned, (release, variant) = context.settings.pinned, build
+    runtime = pinned(_RUNTIME_PINS[variant["vendor"]]) if "runtime" in variant else None
+    return (
+        matches(release["version"], pinned("torch_version"))
+        and pinned("torch_variant") in (None, variant["name"])
+        and (not runtime or matches(variant["runtime"], minor(runtime)))
+    )
+
+
+def _objection(context: Context, build: Build) -> str | None:
+    release, variant = build
+    if "targets" in variant and not gfx_override(context, build):
+        for gpu in context.gpus:
+            if not runs_on(variant["targets"], gpu.arch or ""):
+                return f"has no kernels for {gpu}"
+    if "adrenalin" in variant and context.machine.release.version == "10":
+        return "needs Windows 11"
+    if variant["vendor"] == "nvidia" and (objection := driver_error(context, variant["runtime"])):
+        return objection
+    named = context.named_interpreter()
+    python = named.version if named else context.settings.pinned("python_version")
+    if python and not within(python, release["python"]):
+        return f"needs Python {release['python']}, not {python}"
+    return None
+
+
+def _refusal(context: Context, asked: list[Build], fitting: list[Build]) -> Refusal:
+    pins = ", ".join(f"{name} {context.settings[name]}" for name in PINS if context.settings.pinned(name))
+    objections = "; ".join(f"{it} {_objection(context, it)}" for it in asked if it.release is asked[0].release)
+    message = objections or f"the catalogue has no {context.vendor} build for {pins}"
+    if not fitting:
+        remedy = "no build suits these cards, this driver and this Python together; stack_exclude: [torch] does without"
+        return Refusal("no-torch-build", message, remedy)
+    wanted = numbers(context.settings.pinned("torch_version") or fitting[0].release["version"])
+
+    def distance(build: Build) -> list[int]:
+        return [abs(own - other) for own, other in zip(numbers(build.release["version"]), wanted, strict=False)]
+
+    message = f"{pins} cannot be met: {message}" if asked else message
+    return Refusal("torch-conflict", message, f"the nearest that works is {min(fitting, key=distance)}")

@@ -1,0 +1,134 @@
+"""What the libraries on top of torch share: choosing a version, and compiling it for that torch."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from labrig.api import (
+    PREBUILT_ONLY,
+    Choice,
+    Context,
+    Refusal,
+    Row,
+    ToolkitChoice,
+    Unsuitable,
+    WheelBuild,
+    cuda_toolkit,
+    install_tools,
+    minor,
+    numbers,
+    rocm_toolkit,
+    within,
+)
+
+from .builds import PINS
+
+# A change of torch frees a library from the lock too.
+TORCH_PINS = PINS
+_NEEDS_CXX20 = {"linux": ">=2.14", "windows": ">=2.13"}
+
+
+def without(context: Context) -> str:
+    return f"take {context.task} out of the stack"
+
+
+def backend(context: Context) -> str:
+    return str(context.chosen["torch"].facts["backend"])
+
+
+def require_nvidia(context: Context, oldest: str = "sm_50", only: Collection[str] = ()) -> None:
+    if backend(context) != "cuda":
+        code = "needs-gpu" if backend(context) == "cpu" else "needs-nvidia"
+        raise Unsuitable(code, "it has kernels only for NVIDIA cards", without(context))
+    for gpu in context.gpus:
+        if numbers(gpu.arch or "") < numbers(oldest):
+            raise Unsuitable("gpu-too-old", f"it needs {oldest} or newer, and the host has {gpu}", without(context))
+        if only and gpu.arch not in only:
+            raise Unsuitable("wrong-gpu", f"it is for {', '.join(only)}, and the host has {gpu}", without(context))
+
+
+def require_git(context: Context, *, asked_for: bool) -> None:
+    """What is asked for or live is still tried offline, since a cache or the wheelhouse may have it."""
+    if context.settings["offline"] and not (asked_for or context.source or context.live_pin):
+        raise Unsuitable("offline", "the host is offline, and its source is only in git", "name a copy as its source")
+
+
+def known_releases(context: Context, table: str) -> list[Row]:
+    rows = context.catalogue.rows(table)
+    if not (found := context.releases(rows)):
+        message = f"the catalogue has {', '.join(row['version'] for row in rows)}, not {context.own('version')}"
+        raise Refusal("unknown-version", message, "add a row for it in catalogue/, or name its tag as the ref")
+    return found
+
+
+def must_compile(context: Context, version: str | None) -> bool:
+    return bool(context.source) or context.changes_the_build(version)
+
+
+def from_source(context: Context, choice: Choice, recipe: WheelBuild) -> Choice:
+    """`choice`, made by `recipe` from the site's own source if it names one."""
+    if must_compile(context, choice.version):
+        recipe = replace(recipe, prebuilt=())
+    if own := context.source:
+        recipe = replace(recipe, sources=(own,))
+        why = f"{choice.why}; from {own.name}"
+        choice = replace(choice, why=why, version=own.identity[:12], evidence="documented", pin={})
+    tools = ["git"] if any(it.kind == "git" for it in (*recipe.sources, *recipe.vendored.values())) else []
+    return replace(choice, how="build", install=recipe, tools=(*choice.tools, *context.require(*tools)))
+
+
+def compiled(
+    context: Context, choice: Choice, recipe: WheelBuild, targets: Sequence[str] = (), *, asks_for_cxx17: bool = True
+) -> Choice:
+    """As `from_source`, with code for `targets`, or else for each card. Without a toolkit, a prebuilt wheel must do."""
+    if context.source and context.source.is_wheel:
+        return from_source(context, choice, recipe)
+    needs_cxx20 = within(context.chosen["torch"].version or "0", _NEEDS_CXX20[context.system.kind])
+    if recipe.against and needs_cxx20 and asks_for_cxx17:
+        recipe = replace(recipe, patches=(*recipe.patches, *context.patches("c++20", choice.version)))
+    targets = tuple(targets or context.code_targets)
+    recipe = replace(recipe, prebuilt=tuple(replace(wheel, targets=targets) for wheel in recipe.prebuilt))
+    try:
+        kit = toolkit(context)
+        compilers = context.require(*context.system.compilers(kit.toolkit))
+        targeted = replace(recipe, toolkit=kit.toolkit, targets=targets)
+        if context.machine.windows and backend(context) == "cuda" and within(kit.toolkit.version, ">=13.2"):
+            # Its headers refuse MSVC's traditional preprocessor.
+            targeted = replace(targeted, env={"NVCC_APPEND_FLAGS": "-Xcompiler=/Zc:preprocessor", **recipe.env})
+        built = from_source(context, replace(choice, why=f"{choice.why}, with {kit}", tools=compilers), targeted)
+    except Unsuitable:
+        if must_compile(context, choice.version) or not (pythons := _prebuilt_for(context, recipe)):
+            raise
+        return replace(choice, how="download", install=replace(recipe, sources=(), patches=()), python=pythons)
+    pin = {**built.pin, "toolkit": kit.toolkit.version, "toolkit_path": kit.toolkit.path}
+    # The compilers wait for the compile, which may never come. Visual Studio alone takes longer to install than torch.
+    steps = (
+        () if context.settings["build_policy"] == PREBUILT_ONLY else (*install_tools(context, built.tools), *kit.steps)
+    )
+    return replace(built, pin=pin, needs_python_headers=True, steps=steps, tools=choice.tools)
+
+
+def toolkit(context: Context) -> ToolkitChoice:
+    runtime = minor(context.chosen["torch"].facts["runtime"])
+    try:
+        if backend(context) == "cuda":
+            return cuda_toolkit(context, runtime, same_major=True)
+        return rocm_toolkit(context, runtime, runtime)
+    except Refusal as refusal:
+        raise Unsuitable("no-toolkit", f"it must be compiled, and {refusal}", refusal.problem.remedy) from None
+
+
+def arch_list(targets: Collection[str]) -> str:
+    """As TORCH_CUDA_ARCH_LIST spells them."""
+    return ";".join(f"{target[3:-1]}.{target[-1]}" for target in sorted(set(targets), key=numbers))
+
+
+def _prebuilt_for(context: Context, recipe: WheelBuild) -> str | None:
+    """The Pythons that have a wheel, as a range; None if the host cannot have one of them."""
+    named = context.named_interpreter()
+    fixed = named.version if named else context.settings.pinned("python_version")
+    pythons = [fixed] if fixed else [row["version"] for row in context.catalogue.rows("python")]
+    minors = {numbers(it)[1] for it in pythons if any(within(minor(it), wheel.python) for wheel in recipe.prebuilt)}
+    if not minors:
+        return None
+    gaps = [f"!=3.{gap}.*" for gap in range(min(minors), max(minors)) if gap not in minors]
+    return ",".join([f">=3.{min(minors)}", f"<3.{max(minors) + 1}", *gaps])

@@ -1,0 +1,66 @@
+"""Where a build of torch is installed from, and which releases of torchvision and torchaudio may come with it."""
+
+import re
+from collections.abc import Mapping
+
+from labrig.api import Context, Index, Packages, minor
+
+from .builds import Build
+
+FAMILY = ("torch", "torchvision", "torchaudio")
+COMPANIONS = FAMILY[1:]
+# Upstream no longer builds it for every variant.
+OPTIONAL = ("torchaudio",)
+
+
+def is_in_default_index(context: Context, build: Build) -> bool:
+    """The default index's CUDA build runs on a processor too. For Windows it has only the processor's."""
+    carried = ("cpu",) if context.machine.windows else ("cpu", build.release.get("default"))
+    return "default" in build.release and build.variant["name"] in carried
+
+
+def packages(context: Context, build: Build) -> Packages:
+    release, variant = build
+    version, label, mirror = release["version"], variant["name"], context.settings["torch_index_url"]
+    series = {name: _series_of(release[name]) for name in COMPANIONS}
+    ranges = {**series, **release.get("compatible", {})}
+
+    def labelled(name: str, url: str) -> Index:
+        return _index(context, build, name, url, {"torch": f"=={version}+{label}", **ranges}, label)
+
+    def default(specifiers: Mapping[str, str]) -> Index:
+        # `===` keeps a wheelhouse's other builds of this version out.
+        return _index(context, build, "the default index", None, {"torch": f"==={version}", **specifiers}, "")
+
+    indexes = [labelled("torch_index_url", mirror)] if mirror else []
+    if files := variant.get("files"):
+        addresses = tuple(f"{name} @ {variant['index']}/{file}" for name, file in files.items())
+        indexes.append(Index("the vendor's files", addresses))
+    else:
+        indexes.append(labelled("the vendor's index", variant["index"]))
+    if is_in_default_index(context, build):
+        # Its files have no label. A later release of a series has the same major of CUDA, which is all that it checks.
+        indexes.append(default({name: f"=={release[name]}" for name in COMPANIONS}))
+        indexes.append(default({name: f">={release[name]},{series[name]}" for name in COMPANIONS}))
+    return Packages(tuple(indexes), (f"torch=={version}", *COMPANIONS))
+
+
+def _series_of(version: str) -> str:
+    """uv considers a pre-release only if the range names one."""
+    return f"=={minor(version)}.*" + ("" if version.replace(".", "").isdigit() else f",>={version}")
+
+
+def _index(
+    context: Context, build: Build, name: str, url: str | None, specifiers: Mapping[str, str], label: str
+) -> Index:
+    devices = ",".join(f"device-{target}" for target in context.targets)
+    extras = dict.fromkeys(FAMILY[:2], f"[{devices}]") if build.variant.get("device_extras") else {}
+    requirements = tuple(f"{it}{extras.get(it, '')}{specifiers[it]}{_asked_by_the_site(context, it)}" for it in FAMILY)
+    return Index(name, requirements, url, COMPANIONS, label, OPTIONAL)
+
+
+def _asked_by_the_site(context: Context, name: str) -> str:
+    """A version in `python_packages` must be heeded now, since no later install can move the package."""
+    lines = context.settings["python_packages"] if name in COMPANIONS else ()
+    found = (re.fullmatch(rf"{name}\s*([<>=!~][^;]*)", line.strip(), re.IGNORECASE) for line in lines)
+    return "".join(f",{it[1]}" for it in found if it)

@@ -1,0 +1,95 @@
+"""PyTorch, with torchvision and torchaudio."""
+
+from collections.abc import Iterator
+
+from labrig.api import Choice, Component, Context, Packages, Proof, Refusal, Settings, minor
+
+from .builds import PINS, Build, advice, choose_build, gfx_override
+from .packages import FAMILY, OPTIONAL, is_in_default_index, packages
+
+BACKENDS = {"nvidia": "cuda", "amd": "hip", "cpu": "cpu"}
+
+
+class Torch(Component):
+    name = "torch"
+    pinned_by = PINS
+
+    def conflicts(self, settings: Settings) -> Iterator[tuple[str, str]]:
+        if settings["torch_version"] == "existing" and not settings.pinned("python_path"):
+            yield "torch_version", "`existing` expects python_path to name the interpreter that has torch"
+
+    def choose(self, context: Context) -> Choice:
+        if context.settings["torch_version"] == "existing":
+            return _existing(context)
+        release, variant = build = choose_build(context)
+        backend, stand_in = BACKENDS[variant["vendor"]], gfx_override(context, build)
+        is_resolved = is_in_default_index(context, build)
+        options = {"backend": backend, "companions": FAMILY[1:], "optional": OPTIONAL}
+        return Choice(
+            "wheel",
+            _why(context, build, stand_in),
+            release["version"],
+            variant["name"],
+            evidence=context.evidence(release, variant["name"], None if is_resolved else "documented"),
+            install=packages(context, build),
+            proof=Proof("torch", options, per_gpu=backend != "cpu"),
+            precheck=_precheck(context, backend, variant.get("runtime")),
+            wanted_tools=("libatomic",) if backend == "hip" else (),
+            python=release["python"],
+            env={"HSA_OVERRIDE_GFX_VERSION": f"{stand_in[3:-2]}.{stand_in[-2]}.{stand_in[-1]}"} if stand_in else {},
+            targets=(stand_in,) if stand_in else (),
+            notes=advice(context, build),
+            pin=build.pin(),
+            facts=_facts(backend, variant.get("hip", variant.get("runtime")), release.get("triton")),
+        )
+
+
+def _precheck(context: Context, backend: str, runtime: str | None) -> Proof | None:
+    """On Windows, AMD's driver can be opened only through the libraries that come with torch."""
+    if backend == "cpu" or (backend == "hip" and context.machine.windows):
+        return None
+    return Proof("gpu_access", {"backend": backend, "runtime": runtime}, seconds=120)
+
+
+def _facts(backend: str, runtime: str | None, triton: str | None) -> dict[str, str | None]:
+    """For the libraries on top: `cuda`, `hip` or `cpu`; its release as torch reports it; torch's own Triton."""
+    return {"backend": backend, "runtime": runtime, "triton": triton}
+
+
+def _why(context: Context, build: Build, stand_in: str | None) -> str:
+    targets = ", ".join(context.targets)
+    if stand_in:
+        return f"it has no kernels for {targets}, so the cards pass for {stand_in}"
+    if build.pin() in context.pins:
+        return "the lock holds it"
+    if build.variant["vendor"] == "cpu":
+        return f"the build for processors, {'as torch_variant asks' if context.gpus else 'since no GPU is in use'}"
+    driver = f" that driver {context.driver.version} runs" if context.vendor == "nvidia" else ""
+    return f"the preferred build with kernels for {targets}{driver}"
+
+
+def _existing(context: Context) -> Choice:
+    base = context.named_interpreter()
+    if not base or "torch" not in base.packages:
+        message = "torch_version is existing, but python_path has no torch"
+        raise Refusal("no-torch", message, "name an interpreter that has it")
+    backend, runtime = base.torch_backend or ("cpu", "")
+    if not context.gpus or context.settings["torch_variant"] == "cpu":
+        backend = "cpu"
+    elif backend != BACKENDS[context.vendor]:
+        message = f"the torch of {base.path} is a {backend} build, and the host has {context.gpus[0]}"
+        raise Refusal("wrong-torch", message, "name another python_path, or set torch_variant: cpu")
+    version = base.packages["torch"].partition("+")[0]
+    variant = {"cuda": f"cu{runtime.replace('.', '')}", "hip": f"hip{minor(runtime)}", "cpu": "cpu"}[backend]
+    held = [name for name in FAMILY if name in base.packages]
+    return Choice(
+        "keep",
+        f"layered on the packages of {base.path}",
+        version,
+        variant,
+        evidence=context.evidence(context.catalogue.row("torch", version=version) or {}, variant, "documented"),
+        install=Packages(constraints=tuple(f"{name}=={base.packages[name]}" for name in held), layered_on=base),
+        proof=Proof("torch", {"backend": backend, "companions": held[1:]}, per_gpu=backend != "cpu"),
+        precheck=_precheck(context, backend, runtime),
+        facts=_facts(backend, runtime, base.packages.get("triton") or base.packages.get("triton-windows")),
+    )

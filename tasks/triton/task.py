@@ -1,0 +1,115 @@
+"""Triton, in the version that torch was built with, from triton-windows on Windows; or compiled, on request."""
+
+from dataclasses import replace
+
+from labrig.api import (
+    ALL_SETTINGS,
+    Choice,
+    Component,
+    Context,
+    Index,
+    Packages,
+    Proof,
+    Refusal,
+    Row,
+    Unsuitable,
+    WheelBuild,
+    matches,
+    minor,
+    within,
+)
+
+from ..torch.extensions import backend, from_source, must_compile, require_nvidia, without
+
+# The names under which torch's ROCm builds bring their own, and that of the port to Windows.
+OTHER_NAMES = ("triton-rocm", "pytorch-triton-rocm", "pytorch-triton", "triton-windows")
+
+
+class Triton(Component):
+    name = "triton"
+    needs = ("torch",)
+    takes = ALL_SETTINGS
+    upstream = "https://github.com/triton-lang/triton"
+    pinned_by = ("triton_version",)
+
+    def choose(self, context: Context) -> Choice:
+        row = context.catalogue.rows("triton")[0]
+        if backend(context) == "cpu":
+            raise Unsuitable("needs-gpu", "it compiles only for GPUs", without(context))
+        if context.vendor == "nvidia":
+            require_nvidia(context, oldest=row["oldest_nvidia_target"])
+        choice = _ported(context) if context.machine.windows else _torchs_own(context, row)
+        # It compiles a launcher in C the first time that each kernel runs.
+        choice = replace(choice, proof=Proof("triton"), needs_python_headers=True)
+        return _compile(context, choice) if must_compile(context, choice.version) else choice
+
+
+def _version(context: Context, known: str | None) -> tuple[str | None, str]:
+    """The version for the plan, and its specifier. `triton_version` can narrow a series, such as 3.8, to a release."""
+    wanted = context.settings.pinned("triton_version")
+    if known and wanted and known == minor(known) and matches(wanted, known):
+        known = wanted
+    elif wanted and not (known and matches(known, wanted)):
+        torch = context.chosen["torch"].version
+        message = f"triton_version is {wanted}, but torch {torch} takes {known or 'its own build'}"
+        raise Refusal("triton-conflict", message, "leave triton_version to labrig, and pin torch_version")
+    return known, f"=={known}.*" if str(known).replace(".", "").isdigit() else f"=={known}"
+
+
+def _torchs_own(context: Context, row: Row) -> Choice:
+    torch = context.chosen["torch"]
+    version, specifier = _version(context, torch.facts["triton"])
+    # torch's metadata decides which release is installed. AMD's builds can bring Triton under another name.
+    constraints: tuple[str, ...] = ("triton",)
+    if torch.how == "keep":
+        constraints = (f"triton=={version}",)
+    elif context.vendor == "amd" or context.settings.pinned("triton_version"):
+        constraints += (f"triton{specifier}",)
+    return Choice(
+        torch.how,
+        f"the one that comes with torch {torch.version}",
+        version,
+        evidence=context.evidence(row, version or "", torch.evidence if torch.evidence != "run" else None),
+        # torch depends on its own Triton, from its own index, so there is nothing more to install.
+        install=Packages(constraints=constraints if version else ()),
+        tools=context.require("C compiler"),
+    )
+
+
+def _ported(context: Context) -> Choice:
+    torch, is_amd = context.chosen["torch"].version or "0", context.vendor == "amd"
+    rows = [row for row in context.system.rows("triton") if row["amd"] or not is_amd]
+    if not (row := next((row for row in rows if within(torch, row["torch"])), None)):
+        message = f"triton-windows has no release for torch {torch}{' on AMD cards' * is_amd}"
+        raise Unsuitable("wrong-torch", message, f"leave torch_version to labrig, or {without(context)}")
+    version, specifier = _version(context, row["version"])
+    index = Index("the default index", (f"triton-windows{specifier}",), chooses=("triton-windows",))
+    return Choice(
+        "wheel",
+        f"the triton-windows for torch {torch}",
+        version,
+        evidence=row["evidence"],
+        install=Packages((index,), (*index.chooses, *index.requirements)),
+        # For NVIDIA it brings a small compiler of its own. AMD's clang needs Microsoft's headers.
+        tools=context.require("C compiler") if is_amd else (),
+        python=row["python"],
+    )
+
+
+def _compile(context: Context, choice: Choice) -> Choice:
+    """Its build downloads LLVM and NVIDIA's assembler, unless its variables name copies that are on the host."""
+    if not context.source:
+        message = "torch's own Triton has no source that could be patched or built"
+        raise Refusal("needs-source", message, "name a tag in triton_ref, or a tree in triton_source")
+    recipe = WheelBuild(
+        (),
+        "triton",
+        folder="python" if choice.version and within(choice.version, "<3.4") else "",
+        requires=("setuptools", "wheel", "cmake>=3.20,<4", "ninja", "pybind11", "nanobind", "lit"),
+        env={"TRITON_BUILD_PROTON": "OFF"},
+        replaces=OTHER_NAMES,
+        megabytes_per_job=3000,
+        disk_megabytes=15000,
+    )
+    tools = context.require("C compiler", *([] if context.source.is_wheel else ["C++ compiler", "zlib headers"]))
+    return from_source(context, replace(choice, why="in place of torch's own", tools=tools), recipe)
