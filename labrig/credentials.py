@@ -1,7 +1,5 @@
 """The passwords and tokens that URLs can hold."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Lists that are too long to be read out."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 

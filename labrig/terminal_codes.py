@@ -1,7 +1,5 @@
 """A log holds whatever a tool printed, and a terminal would obey some of it."""
 
-from __future__ import annotations
-
 import re
 
 # Colours and titles, also as they look once an editor or a clipboard has spelt the escape out.

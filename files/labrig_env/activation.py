@@ -1,7 +1,5 @@
 """The variables that put a stack or a personal environment in use: for a program, or as a script for a shell."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import shutil

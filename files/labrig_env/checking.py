@@ -1,7 +1,5 @@
 """Runs the proofs of what is live, as whoever asks."""
 
-from __future__ import annotations
-
 import json
 import os
 import textwrap

@@ -1,7 +1,5 @@
 """Use this machine's AI stack, check it, and make environments of your own on top of it."""
 
-from __future__ import annotations
-
 import argparse
 import io
 import sys

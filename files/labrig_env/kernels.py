@@ -1,7 +1,5 @@
 """Registers a Jupyter kernel for the user. It starts through labrig-env, and so has all that activation gives."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

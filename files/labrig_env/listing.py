@@ -1,7 +1,5 @@
 """What is live on this host, and the user's personal environments."""
 
-from __future__ import annotations
-
 import os
 import sys
 from pathlib import Path

@@ -4,8 +4,6 @@ uv sees only what is recorded in an environment itself. A stub is a package with
 none of its files, so uv finds it installed, and removing it touches nothing of the generation's.
 """
 
-from __future__ import annotations
-
 import json
 import re
 import zipfile

@@ -1,7 +1,5 @@
 """Moves a personal environment to the live generation. The work is done on a copy, and the original kept until then."""
 
-from __future__ import annotations
-
 import os
 import re
 import shutil

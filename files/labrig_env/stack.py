@@ -1,7 +1,5 @@
 """The generations under an install root, as a user sees them."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from dataclasses import dataclass

@@ -15,8 +15,6 @@ unpack ARCHIVE            unpack into the current folder
 read ARCHIVE              see that it is whole
 """
 
-from __future__ import annotations
-
 import importlib
 import json
 import os

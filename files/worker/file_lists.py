@@ -1,7 +1,5 @@
 """The list in a folder of the files that labrig has put there. labrig deletes nothing else from such a folder."""
 
-from __future__ import annotations
-
 import os
 import stat
 import time

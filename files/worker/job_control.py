@@ -1,7 +1,5 @@
 """The controller's side of a job: starting it, and asking for news."""
 
-from __future__ import annotations
-
 import json
 import shutil
 import sys

@@ -1,7 +1,5 @@
 """What a log says: how far the work is, and why it failed."""
 
-from __future__ import annotations
-
 import re
 
 from labrig.shared.redaction import redact_urls

@@ -3,8 +3,6 @@
 services/NAME has the kit that starts it, and private/, with its definition and the last one that passed its proof.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

@@ -1,7 +1,5 @@
 """Notes of work that makes no generation, such as a model or a service, which the probe brings back."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar

@@ -1,7 +1,5 @@
 """Has each host measure what is live on it."""
 
-from __future__ import annotations
-
 from functools import partial
 
 from gevent.pool import Pool

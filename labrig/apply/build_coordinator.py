@@ -1,7 +1,5 @@
 """Has each artefact made once in a run: one host makes it, and the others wait and are sent a copy."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager

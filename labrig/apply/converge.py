@@ -1,7 +1,5 @@
 """Takes one host through its plan."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext

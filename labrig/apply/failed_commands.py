@@ -1,7 +1,5 @@
 """Says which command failed on a host, and picks the lines of its output that say why."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Asks a host which of the jobs that its plan still needs have been tried, and have failed."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from contextlib import suppress

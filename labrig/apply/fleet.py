@@ -1,7 +1,5 @@
 """The hosts of one run, and what is known of each."""
 
-from __future__ import annotations
-
 import traceback
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

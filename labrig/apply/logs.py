@@ -1,7 +1,5 @@
 """Finds and reads a host's logs: those of its jobs, which are on it, and those that the controller kept."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path

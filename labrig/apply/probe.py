@@ -1,7 +1,5 @@
 """Runs the probe: one command, whose arguments say where this site's things may be."""
 
-from __future__ import annotations
-
 import shlex
 import socket
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """A host's progress. It neither repeats itself nor stays silent for long."""
 
-from __future__ import annotations
-
 import time
 
 import gevent

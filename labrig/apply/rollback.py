@@ -1,7 +1,5 @@
 """Takes hosts back to their earlier generations, or releases them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import partial
 

@@ -1,7 +1,5 @@
 """Takes the hosts that have work through it, wave after wave."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import zip_longest

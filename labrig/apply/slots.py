@@ -1,7 +1,5 @@
 """The places that --parallel allows. A host gives up its place while it does nothing but wait for another host."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager

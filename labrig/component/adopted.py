@@ -1,7 +1,5 @@
 """Recognises the install that `<application>_adopt` names, by the catalogue's layouts."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

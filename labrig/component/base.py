@@ -1,7 +1,5 @@
 """The kinds of task, which the files in `tasks/` subclass."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What a task offers to `labrig bench`, and what the host remembers of the last time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 

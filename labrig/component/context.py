@@ -1,7 +1,5 @@
 """All that a task may look at while it chooses."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace

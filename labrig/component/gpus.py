@@ -1,7 +1,5 @@
 """Identifies a machine's cards and picks those to use."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """Makes the work of a step that has the worker do a job."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 

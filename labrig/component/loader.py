@@ -1,7 +1,5 @@
 """Loads the tasks, labrig's and the site's, and puts them in order."""
 
-from __future__ import annotations
-
 import importlib
 import inspect
 import sys

@@ -1,7 +1,5 @@
 """Adds what a site asks of a component's build to what its task chose, alike for every component."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from labrig.component.choices import Choice

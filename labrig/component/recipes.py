@@ -1,7 +1,5 @@
 """How a component is compiled. A task describes it; the planner gives it a key, and a host's worker follows it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 

@@ -1,7 +1,5 @@
 """Decides among the causes that a message can have. Pure: no host, file or clock."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """What is known of the machine on which something failed: from the host if there is one, and from the log."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

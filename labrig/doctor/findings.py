@@ -1,7 +1,5 @@
 """All that `labrig doctor` has to say of one host, or of a log alone."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 

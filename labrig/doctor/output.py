@@ -1,7 +1,5 @@
 """Findings, for people and as JSON."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

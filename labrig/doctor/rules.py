@@ -1,7 +1,5 @@
 """The catalogue's `failures`, checked and made ready to match."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

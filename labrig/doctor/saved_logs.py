@@ -1,7 +1,5 @@
 """The lines of a log that somebody saved, whatever saved it."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterator
 from functools import partial

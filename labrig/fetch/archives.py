@@ -1,7 +1,5 @@
 """What the controller makes or fetches to send to hosts, once for the whole run."""
 
-from __future__ import annotations
-
 import atexit
 import io
 import os

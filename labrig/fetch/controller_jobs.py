@@ -3,8 +3,6 @@
 The worker runs in its own process, since hashing a large file here would hold up every host's connection.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess

@@ -1,7 +1,5 @@
 """Downloads on the controller, which try again and go on from where they stopped."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import urllib.parse

@@ -1,7 +1,5 @@
 """Pins the sources that the user named to a commit or a hash, so that the planner need not look anywhere."""
 
-from __future__ import annotations
-
 import os
 import re
 import subprocess

@@ -1,7 +1,5 @@
 """Refuses a secret in a setting that a host cannot keep from its users."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 

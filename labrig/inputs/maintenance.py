@@ -1,7 +1,5 @@
 """`maintenance_window`: the hours of the week in which a host may be disturbed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from contextlib import suppress

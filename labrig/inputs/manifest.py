@@ -1,7 +1,5 @@
 """What `labrig bundle` has put in a wheelhouse."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Reads a site's patches into edits, so that a bad one is found before any host is touched."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath

@@ -1,7 +1,5 @@
 """The variables that lead downloads through the site's proxy and mirrors. They can hold passwords."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from labrig.inputs.settings import Settings

@@ -1,7 +1,5 @@
 """Reads the user's files as text and as YAML, keeping each scalar's spelling and line."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field

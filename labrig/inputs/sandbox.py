@@ -4,8 +4,6 @@ Jinja's own sandbox sees to the first. For the second, every value that an expre
 allowance, by its size, and what could make a huge value of small ones is paid for before it runs.
 """
 
-from __future__ import annotations
-
 import inspect
 import math
 import os

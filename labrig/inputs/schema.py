@@ -1,7 +1,5 @@
 """The JSON Schema of the settings, and checking one variable against it."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections.abc import Iterable, Iterator, Mapping

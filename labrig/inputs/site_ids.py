@@ -1,7 +1,5 @@
 """`labrig.id`: what makes all clones of a site one site to its hosts."""
 
-from __future__ import annotations
-
 import os
 import re
 import secrets

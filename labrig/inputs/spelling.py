@@ -1,7 +1,5 @@
 """Other ways in which people write a name or a keyword, where only one thing can be meant."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any

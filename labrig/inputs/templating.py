@@ -1,7 +1,5 @@
 """Jinja references in the variables that labrig reads. The others stay unrendered."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator

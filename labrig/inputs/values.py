@@ -4,8 +4,6 @@ YAML reads `3.10` as 3.1 and `TRUE` as a boolean. Ansible sees those readings, b
 option must stay as typed, so every variable keeps both.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Decrypts what Ansible Vault has encrypted. The plain text stays in memory."""
 
-from __future__ import annotations
-
 import hashlib
 import hmac
 import os

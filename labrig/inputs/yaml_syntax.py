@@ -1,7 +1,5 @@
 """Turns text into YAML's nodes, within bounds, or says what in the text is in the way."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Fills a wheelhouse with all that a set of hosts would download."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace

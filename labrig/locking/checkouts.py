@@ -1,7 +1,5 @@
 """What an application's source trees require, read from their archives."""
 
-from __future__ import annotations
-
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator

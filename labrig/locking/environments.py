@@ -1,7 +1,5 @@
 """All that one environment of one host is made from, down to the files."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace

@@ -1,7 +1,5 @@
 """What a lock holds for one host, and how two locks differ in that."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple

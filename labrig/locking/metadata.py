@@ -1,7 +1,5 @@
 """What a wheel that labrig builds will depend on, as far as that can be known before it is built."""
 
-from __future__ import annotations
-
 import re
 import shutil
 import tarfile

@@ -1,7 +1,5 @@
 """What a host that is cut off needs besides its packages and sources, as its plan shows it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 

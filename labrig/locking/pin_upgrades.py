@@ -1,7 +1,5 @@
 """Which entries of the lock an upgrade takes out, and where it puts their successors."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Finds what a step needs from outside, by running it against a host that only takes notes."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn, cast

@@ -1,7 +1,5 @@
 """Works out the lock that a set of hosts should have."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any

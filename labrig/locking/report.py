@@ -1,7 +1,5 @@
 """What `labrig lock` and `labrig bundle` print, for people and as JSON."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """Follows a host's installs in their order, without installing anything."""
 
-from __future__ import annotations
-
 import html
 import tempfile
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """A folder of sources on the controller, each as one archive."""
 
-from __future__ import annotations
-
 import tarfile
 import tempfile
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The folder that a bundle is made in. People may keep wheels of their own there, and those are never removed."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from pathlib import Path

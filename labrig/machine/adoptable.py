@@ -1,7 +1,5 @@
 """What the probe saw in a folder that the settings name as an install to adopt."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field

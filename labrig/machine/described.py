@@ -1,7 +1,5 @@
 """A machine described in a file: a freshly installed system that labrig may administer."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path

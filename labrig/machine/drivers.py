@@ -1,7 +1,5 @@
 """What a host has of GPU drivers, and what its next boot would meet."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """What a probe's sections must look like. A host can print anything, and all that follows relies on this."""
 
-from __future__ import annotations
-
 import re
 from typing import NoReturn
 

@@ -1,7 +1,5 @@
 """A host's NVSwitches, and the state of Fabric Manager, without which CUDA does not start on such a host."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from dataclasses import dataclass

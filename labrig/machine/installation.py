@@ -1,7 +1,5 @@
 """What labrig has put under one install root, and whether it is still as it was left."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

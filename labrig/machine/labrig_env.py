@@ -1,7 +1,5 @@
 """What the probe says of labrig-env: whether it is whole, and who holds which generation with it."""
 
-from __future__ import annotations
-
 import json
 import re
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The frozen picture of a host that the planner works from."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

@@ -1,7 +1,5 @@
 """Turns a probe's output into a Machine."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Reads the sections that are the Windows probe's own."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import replace

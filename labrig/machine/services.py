@@ -1,7 +1,5 @@
 """What a host's ledgers say of its services."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from labrig.machine.installation import Installation

@@ -1,7 +1,5 @@
 """The worker's notes of work that makes no generation, and whether the files of that work are as it left them."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import cast

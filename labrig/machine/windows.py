@@ -1,7 +1,5 @@
 """What only a Windows host has."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 

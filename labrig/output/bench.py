@@ -1,7 +1,5 @@
 """`labrig bench`: what was measured on each host, as JSON and as a table."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime, timezone

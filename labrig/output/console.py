@@ -1,7 +1,5 @@
 """Plans and progress, for people. What hosts and users wrote is always text, never markup or escapes."""
 
-from __future__ import annotations
-
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence

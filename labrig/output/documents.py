@@ -1,7 +1,5 @@
 """The JSON documents of `labrig plan` and `labrig verify`. Keys may be added, but none changes its meaning."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any

@@ -1,7 +1,5 @@
 """The record of each deploy, in the site's `.labrig/runs`."""
 
-from __future__ import annotations
-
 import getpass
 import json
 import os

@@ -1,7 +1,5 @@
 """The lists of `labrig remove`, for people."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """The record of a run as one HTML page, which needs no other file and has no script."""
 
-from __future__ import annotations
-
 import json
 from collections import Counter, defaultdict
 from collections.abc import Mapping

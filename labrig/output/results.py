@@ -1,7 +1,5 @@
 """The last word of a deploy: what went wrong, and a line for each host."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from rich.text import Text

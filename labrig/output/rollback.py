@@ -1,7 +1,5 @@
 """`labrig rollback`: what it would move, and what came of it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from datetime import datetime, timezone
 from typing import Any

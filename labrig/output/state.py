@@ -1,7 +1,5 @@
 """What a host has live, as `labrig status` and the record of a run both give it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from datetime import datetime, timezone
 from typing import Any

@@ -1,7 +1,5 @@
 """`labrig status`: what each host has, and how it has drifted."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict

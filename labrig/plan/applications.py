@@ -1,7 +1,5 @@
 """Gives each application an environment of its own name."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """How a host differs from what was proved on it, and from what its settings ask."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Keeps the versions that an index has chosen when an unrelated setting, such as `python_packages`, changes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What a plan says of one component, as `labrig plan --json` prints it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """How much a plan downloads, how much disk it takes, and how long it compiles."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

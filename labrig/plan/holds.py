@@ -1,7 +1,5 @@
 """A host that has been rolled back is held: deploys leave it alone until its settings change."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import asdict
 from fnmatch import fnmatchcase

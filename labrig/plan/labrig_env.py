@@ -1,7 +1,5 @@
 """Plans labrig-env. The worker writes it along with any launchers, so a new host needs no job for it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection
 
 from labrig.component.context import Context

@@ -1,7 +1,5 @@
 """Plans what is left to do for the live environments once their generations are right."""
 
-from __future__ import annotations
-
 from labrig.component.context import Context
 from labrig.component.jobs import job
 from labrig.plan.model import HostPlan

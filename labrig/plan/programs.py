@@ -1,7 +1,5 @@
 """Plans the generation of a component that has programs of its own, compiled or ready made."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """Works out what undoing a host's last change would move."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 

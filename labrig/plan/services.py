@@ -1,7 +1,5 @@
 """Plans the services that a host's components ask for. One is restarted only when something about it has changed."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence

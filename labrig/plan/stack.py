@@ -1,7 +1,5 @@
 """Decides which components an environment gets, and has each task choose."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial

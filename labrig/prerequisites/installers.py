@@ -1,7 +1,5 @@
 """Windows installers: from their vendor or from the site, and run silently once their signature has been checked."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Whether a host may be disturbed or rebooted now, and whether it would come back with its driver."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from labrig.component.choices import DriverChoice

@@ -1,7 +1,5 @@
 """Vendors' package repositories, each with the one key that may sign it."""
 
-from __future__ import annotations
-
 import re
 
 from labrig.component.context import Context

@@ -1,7 +1,5 @@
 """Finds a CUDA or ROCm toolkit to compile with, or plans to install one beside those that are there."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial

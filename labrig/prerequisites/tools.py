@@ -1,7 +1,5 @@
 """Gives a host the tools that tasks ask for, with its package manager."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """The toolkits that Windows gets from installers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial

@@ -1,7 +1,5 @@
 """What a removal would do to one host."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 

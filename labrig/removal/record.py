@@ -1,7 +1,5 @@
 """Decides, for each line of a host's record, whether it is undone, kept, or left to a person."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass

@@ -3,8 +3,6 @@
 It needs no Python there: the only one may be in the root, or be a package that is about to go.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A removal across hosts: first the lists, then the work."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial

@@ -1,7 +1,5 @@
 """What makes one host a fair trial for another, and how such a trial is judged."""
 
-from __future__ import annotations
-
 from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
 from labrig.plan.model import HELD, HostPlan

@@ -1,7 +1,5 @@
 """How a run has gone for one host."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from datetime import datetime
 

@@ -1,7 +1,5 @@
 """Reads a host's `rollout_*` settings."""
 
-from __future__ import annotations
-
 from functools import cache
 
 from labrig.errors import Origin

@@ -1,7 +1,5 @@
 """Decides which hosts start next, from how it has gone for those that went before."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

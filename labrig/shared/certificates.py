@@ -4,8 +4,6 @@ A fresh PC has few root certificates, and fetches another from Microsoft when it
 reads the certificates that are there already. Verification stays with Python: nothing here decides what is trusted.
 """
 
-from __future__ import annotations
-
 import ctypes
 import http.client
 import ssl

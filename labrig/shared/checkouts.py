@@ -1,7 +1,5 @@
 """How an application that runs from its source tree is installed and started. A task describes it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 

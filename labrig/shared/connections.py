@@ -1,7 +1,5 @@
 """One HTTP request with its redirects. Credentials go to one server alone, and failures say whether to try again."""
 
-from __future__ import annotations
-
 import base64
 import errno
 import http.client

@@ -1,7 +1,5 @@
 """Writes files so that a crash leaves the old content or the new, and reads and removes files."""
 
-from __future__ import annotations
-
 import json
 import os
 import shutil

@@ -5,8 +5,6 @@ An `Index` names those packages in `chooses`. Each must carry the local version 
 that is installed first.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Reads the requirements files of a source tree."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator

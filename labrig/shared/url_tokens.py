@@ -4,8 +4,6 @@ So a path's part counts as a token if it was filled in from a secret, or if it l
 the whole path before the file's name does.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Mapping
 from typing import Any

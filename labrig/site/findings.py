@@ -1,7 +1,5 @@
 """The damaged files that `labrig verify` has found and the probe cannot see. The next deploy repairs them."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from contextlib import suppress

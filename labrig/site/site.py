@@ -1,7 +1,5 @@
 """A site: a folder with an inventory, variables, a lock, and perhaps tasks and catalogue rows of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path

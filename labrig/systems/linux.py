@@ -1,7 +1,5 @@
 """Linux."""
 
-from __future__ import annotations
-
 import importlib
 import io
 import posixpath

@@ -1,7 +1,5 @@
 """An install root belongs to one site and one machine. Whoever else would change it is refused."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Windows 10 and 11."""
 
-from __future__ import annotations
-
 import ntpath
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

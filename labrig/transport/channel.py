@@ -1,7 +1,5 @@
 """Commands on one host, and files to and from it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager

@@ -4,8 +4,6 @@ SSH handshakes are work for the controller, so only some run at once. Waiting fo
 are dialled together, and one takes its place for a handshake only once its sshd has spoken.
 """
 
-from __future__ import annotations
-
 import socket
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """A process on a host that goes on beside other commands, and whose standard input stays open."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Protocol

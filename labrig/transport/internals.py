@@ -1,7 +1,5 @@
 """All that labrig needs of pyinfra beyond its documented interface, the connectors apart. It is pinned for them."""
 
-from __future__ import annotations
-
 import logging
 import os
 import shlex

@@ -1,7 +1,5 @@
 """How a script gets to a Windows host's PowerShell, and its answer back. `files/windows/receive.ps1` is the far end."""
 
-from __future__ import annotations
-
 import base64
 import re
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Runs one command to its end, here or over SSH, with any amount of input."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial

@@ -1,7 +1,5 @@
 """Commands for sh. pyinfra would put sudo's password in the command line; here it goes on standard input."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping

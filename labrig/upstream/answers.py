@@ -1,7 +1,5 @@
 """What a question is, and how it can be answered."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from enum import Enum
 

@@ -1,7 +1,5 @@
 """Asks the catalogue's questions side by side, and reports the answers."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Questions for git repositories."""
 
-from __future__ import annotations
-
 import re
 import tempfile
 from dataclasses import dataclass

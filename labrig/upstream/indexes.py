@@ -1,7 +1,5 @@
 """Questions that the listing of a Python package index answers. No package is downloaded."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Iterator

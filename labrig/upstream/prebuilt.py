@@ -1,7 +1,5 @@
 """The questions about prebuilt wheels and release archives."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from labrig.catalogue import Catalogue, Row

@@ -1,7 +1,5 @@
 """Questions for the vendors' apt and dnf repositories, and for the keys that sign them."""
 
-from __future__ import annotations
-
 import bz2
 import gzip
 import hashlib

@@ -1,7 +1,5 @@
 """Gathers the questions of each row, and finds the addresses that no question covers."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass

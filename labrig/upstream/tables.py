@@ -4,8 +4,6 @@ To cover a table, add a function with `@asks("its_name")` that yields the questi
 plain `url` need no function, since `labrig.upstream.rows` finds those in any table.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator
 from urllib.parse import urljoin

@@ -1,7 +1,5 @@
 """Questions that uv answers: whether packages can be installed together, and where it gets a Python."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """Requests over HTTP that tell a file which is missing from a server which cannot be asked."""
 
-from __future__ import annotations
-
 import base64
 import http.client
 import threading

@@ -5,8 +5,6 @@
 There, LABRIG_INVENTORY and LABRIG_LIMIT take the place of `-i` and `--limit`.
 """
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Checks a generation with the controller's own kit, since the generation's kit may be older than the checks."""
 
-from __future__ import annotations
-
 import base64
 import json
 from collections.abc import Mapping

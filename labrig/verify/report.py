@@ -1,7 +1,5 @@
 """`labrig verify`: runs the checks under pytest, and shows what they found."""
 
-from __future__ import annotations
-
 import contextlib
 import io
 import os

@@ -1,7 +1,5 @@
 """What there is to verify on each host, and what came of it."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """A step, and what it may do to a host once it runs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path

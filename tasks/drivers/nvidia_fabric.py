@@ -1,7 +1,5 @@
 """Fabric Manager. On a host with NVSwitches, CUDA starts only while one of the driver's exact version is running."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial

@@ -1,7 +1,5 @@
 """Installs NVIDIA's driver by the first route that the host's repositories really offer."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial

@@ -1,7 +1,5 @@
 """Which of NVIDIA's driver branches, and from which repository, suit a host's cards and its kernel."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace

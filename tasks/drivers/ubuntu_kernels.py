@@ -1,7 +1,5 @@
 """Ubuntu's prebuilt NVIDIA modules. Each needs one kernel and one version of the driver, so the three move together."""
 
-from __future__ import annotations
-
 import re
 
 from labrig.api import Context, Remote, Step

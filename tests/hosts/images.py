@@ -96,10 +96,8 @@ def _locked(path):
 
 def kept_cache(name):
     """The argument that gives a host downloads and builds that outlast it, until the code that builds changes."""
-    code = b"".join(
-        (REPOSITORY / "files/worker" / it).read_bytes()
-        for it in ("cmake.py", "workshop.py", "sources.py", "artefacts.py")
-    )
+    builder = ("build/cmake.py", "build/build_dir.py", "build/artefacts.py", "fetch/sources.py")
+    code = b"".join((REPOSITORY / "files/worker" / name).read_bytes() for name in builder)
     cache = CACHE / name
     stamp, current = cache / "builder", hashlib.sha256(code).hexdigest()
     if not stamp.exists() or stamp.read_text() != current:

@@ -1,7 +1,5 @@
 """Puts the stack into an install that somebody else made, proves it there, and takes it out again if that fails."""
 
-from __future__ import annotations
-
 import json
 import os
 import pkgutil

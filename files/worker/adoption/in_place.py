@@ -8,8 +8,6 @@ They gather in `pending`, which `undo` empties again and `keep` adds to `origina
 `placed.json` notes the files that labrig put in. A package that the owner has changed since goes to `changed-TIME`.
 """
 
-from __future__ import annotations
-
 import csv
 import filecmp
 import json

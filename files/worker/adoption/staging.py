@@ -4,8 +4,6 @@ uv is shown only the names and versions of what the install has. So it adds what
 the install's Python, and uses the same cache, hashes and credentials as for a generation.
 """
 
-from __future__ import annotations
-
 import csv
 import os
 import re

@@ -1,7 +1,5 @@
 """The host's store of finished builds: an archive, and beside it the hash that marks it complete."""
 
-from __future__ import annotations
-
 import io
 import json
 import shutil

@@ -1,7 +1,5 @@
 """Compiles a CMake project. An interrupted build carries on where it stopped."""
 
-from __future__ import annotations
-
 import re
 import shutil
 from collections.abc import Collection, Mapping, Sequence

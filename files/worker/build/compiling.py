@@ -1,7 +1,5 @@
 """Runs a compile within its share of the memory: with fewer jobs when that runs out, and with more when it grows."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """Finds out which GPUs a compiled file holds code for, with no tool of the vendor's."""
 
-from __future__ import annotations
-
 import mmap
 import re
 import shutil

@@ -1,7 +1,5 @@
 """Sets a build up for one of Visual Studio's toolsets, as its developer prompt does."""
 
-from __future__ import annotations
-
 import os
 import shutil
 from pathlib import Path

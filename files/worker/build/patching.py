@@ -1,7 +1,5 @@
 """Applies patches to a tree, whatever its line endings. A patch applies whole or not at all."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Installs a CUDA or ROCm toolkit from its vendor's wheels. The request's `top` in its folder is then the toolkit's."""
 
-from __future__ import annotations
-
 import os
 import sys
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Makes a wheel, in an environment of its own that has the very torch that will load it; or downloads one."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import zipfile

@@ -1,7 +1,5 @@
 """The folders in `work/`. labrig's own have a key in their name, and a note of where their work is done."""
 
-from __future__ import annotations
-
 import hashlib
 import re
 import time

@@ -1,7 +1,5 @@
 """The sources in a wheelhouse that `labrig bundle` filled."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from labrig.shared.digest import sha256_of

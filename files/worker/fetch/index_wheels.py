@@ -1,7 +1,5 @@
 """Finds the file that an index has of a wheel for this host's Python."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """Gets a source tree from the first place that answers, checked by commit or hash."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Unpacks an archive that anybody may have made. tarfile has no filter for that in every Python 3.10."""
 
-from __future__ import annotations
-
 import io
 import os
 import shutil

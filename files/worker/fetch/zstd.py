@@ -1,7 +1,5 @@
 """Reads Zstandard, which Python has only from 3.14, with the library that dpkg, rpm and systemd all need."""
 
-from __future__ import annotations
-
 import ctypes
 import io
 from typing import Any, BinaryIO

@@ -1,7 +1,5 @@
 """A generation's life: made at its final path, proved, and made live by one rename."""
 
-from __future__ import annotations
-
 import shutil
 import sys
 import time

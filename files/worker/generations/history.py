@@ -1,7 +1,5 @@
 """What each run has switched, oldest first, so that a rollback can undo one run's change as a whole."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Mapping
 from pathlib import Path

@@ -1,7 +1,5 @@
 """For `labrig verify`: checks one generation with the controller's own kit, whichever labrig made the generation."""
 
-from __future__ import annotations
-
 import json
 import os
 import time

@@ -1,7 +1,5 @@
 """Whether a generation's files are the files that were installed, by each package's RECORD and labrig's own list."""
 
-from __future__ import annotations
-
 import base64
 import csv
 import os

@@ -1,7 +1,5 @@
 """The commands in `bin/`, and the scripts with which they enter a generation, for each of the system's shells."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Where the generations of a root are, and which of them are live."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
 from pathlib import Path

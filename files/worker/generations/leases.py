@@ -4,8 +4,6 @@ Anyone may write one, and an administrator reads it. So nothing in one is truste
 and the folder that it names is only looked for. Whatever leaves a doubt keeps the generation.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """Clears away the stored builds, kits and job folders that nothing needs any more."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Collection
 from contextlib import suppress

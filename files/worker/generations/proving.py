@@ -1,7 +1,5 @@
 """Runs a part's proof: for each GPU a process of its own, with a time limit and empty caches."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys

@@ -3,8 +3,6 @@
 Users record a generation's paths in kernels, cron jobs and IDEs. So its commands stay, and lead to the live ones.
 """
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

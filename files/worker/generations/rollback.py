@@ -1,7 +1,5 @@
 """Going back to generations that were live before, and forward again to those that a rollback has left."""
 
-from __future__ import annotations
-
 import json
 import os
 import subprocess

@@ -1,7 +1,5 @@
 """Fills in the templates of launchers, so that whatever a user wrote stays a value in each shell."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

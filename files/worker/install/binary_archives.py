@@ -1,7 +1,5 @@
 """Programs that come ready made, in archives. The artefact holds those as they are, and a generation their contents."""
 
-from __future__ import annotations
-
 import shutil
 import sys
 from collections.abc import Mapping

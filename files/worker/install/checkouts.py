@@ -1,7 +1,5 @@
 """Puts an application's source trees in a generation, and gives it a command."""
 
-from __future__ import annotations
-
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress

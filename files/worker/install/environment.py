@@ -1,7 +1,5 @@
 """Makes, proves and switches to a Python environment."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress

@@ -1,7 +1,5 @@
 """Holds the files of packages to the lock's hashes, and learns those that the lock does not have yet."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Checks what uv has just installed. uv takes its own cache on trust, so a damaged file there would reach users."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from pathlib import Path

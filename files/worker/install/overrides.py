@@ -1,7 +1,5 @@
 """uv's overrides, by which labrig's own wheels take the place of whatever other packages ask for under their names."""
 
-from __future__ import annotations
-
 from labrig.shared.requests import Part
 from labrig.shared.requirements import package_of
 

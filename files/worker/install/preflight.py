@@ -1,7 +1,5 @@
 """Finds out, without downloading any large file, whether an environment can work on this host."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from pathlib import Path

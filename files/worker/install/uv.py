@@ -1,7 +1,5 @@
 """Running uv: with the host's cache, and with the right places to look, in order."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """What the environment of a generation and that of a build have in common."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Runs llama-bench in each of several setups. One that crashes is a result too."""
 
-from __future__ import annotations
-
 import json
 import re
 import time

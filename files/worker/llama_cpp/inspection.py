@@ -1,7 +1,5 @@
 """Finds out what the live llama.cpp takes and can do, and keeps that in a ledger for the planner."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection
 from dataclasses import dataclass

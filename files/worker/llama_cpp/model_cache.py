@@ -1,7 +1,5 @@
 """Runs on the controller: gets and checks the files of a model, which are then sent to hosts."""
 
-from __future__ import annotations
-
 import json
 import sys
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """One file of a model: what is known of it, and getting it whole and right."""
 
-from __future__ import annotations
-
 import errno
 import glob
 import hashlib

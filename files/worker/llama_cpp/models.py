@@ -1,7 +1,5 @@
 """Puts a model in `models/`. No file there is ever overwritten or deleted."""
 
-from __future__ import annotations
-
 import math
 import os
 import stat

@@ -1,7 +1,5 @@
 """Runs the programs of the live llama.cpp, unprivileged and with the variables that their launchers would set."""
 
-from __future__ import annotations
-
 import os
 import shlex
 import tempfile

@@ -1,7 +1,5 @@
 """The addresses on which a service's port is kept."""
 
-from __future__ import annotations
-
 import socket
 from contextlib import suppress
 

@@ -1,7 +1,5 @@
 """Linux: accounts, locks, process groups, and the layout of a generation."""
 
-from __future__ import annotations
-
 import fcntl
 import grp
 import math

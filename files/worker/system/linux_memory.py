@@ -1,7 +1,5 @@
 """Keeps a compile within a limit of memory, so that it is the compile that dies and never the host."""
 
-from __future__ import annotations
-
 import os
 import signal
 import sys

@@ -1,7 +1,5 @@
 """Linux: working in an install that belongs to one of the host's users."""
 
-from __future__ import annotations
-
 import errno
 import grp
 import os

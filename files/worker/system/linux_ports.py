@@ -4,8 +4,6 @@ systemd listens there, and passes connections on to a port below 1024, which no 
 a host that opens every port to users, they go to a Unix socket in the service's own folder.
 """
 
-from __future__ import annotations
-
 import socket
 import subprocess
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """Linux: a service is a systemd unit, with an account of the same name."""
 
-from __future__ import annotations
-
 import grp
 import os
 import pwd

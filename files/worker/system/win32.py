@@ -1,7 +1,5 @@
 """The structures and functions of Windows that the standard library does not wrap. A failure raises OSError."""
 
-from __future__ import annotations
-
 import ctypes
 import sys
 from ctypes import byref, c_size_t, c_uint64, c_void_p, sizeof, wintypes

@@ -1,7 +1,5 @@
 """Windows: who may write where, locks, and the layout of a generation."""
 
-from __future__ import annotations
-
 import ctypes
 import msvcrt
 import os

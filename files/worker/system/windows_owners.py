@@ -1,7 +1,5 @@
 """Windows: working in an install that belongs to one of the host's users."""
 
-from __future__ import annotations
-
 import ctypes
 import sys
 from collections.abc import Iterator

@@ -4,8 +4,6 @@ A second start-up task listens there, and passes connections on to a loopback po
 to users, so the task first checks that the process behind the loopback port is the service's.
 """
 
-from __future__ import annotations
-
 import ctypes
 import select
 import socket

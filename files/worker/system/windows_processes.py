@@ -1,7 +1,5 @@
 """Windows: starting processes without administrator rights, each in a job that limits it and ends with it."""
 
-from __future__ import annotations
-
 import ctypes
 import math
 import msvcrt

@@ -1,7 +1,5 @@
 """Windows: a service is a start-up task, whose process starts the service's program again if that ends."""
 
-from __future__ import annotations
-
 import os
 import subprocess
 import sys

@@ -1,7 +1,5 @@
 """Windows: start-up tasks. Each runs as LOCAL SERVICE, and its rights are given to the task's own SID."""
 
-from __future__ import annotations
-
 import os
 import re
 import subprocess

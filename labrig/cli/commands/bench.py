@@ -1,7 +1,5 @@
 """`labrig bench`."""
 
-from __future__ import annotations
-
 import sys
 from typing import NoReturn
 

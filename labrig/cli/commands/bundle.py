@@ -1,7 +1,5 @@
 """`labrig bundle`."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress

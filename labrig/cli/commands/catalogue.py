@@ -1,7 +1,5 @@
 """`labrig catalogue check`."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from typing import NoReturn

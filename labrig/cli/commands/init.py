@@ -1,7 +1,5 @@
 """`labrig init`."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import click

@@ -1,7 +1,5 @@
 """`labrig inventory`."""
 
-from __future__ import annotations
-
 import click
 
 from labrig.cli.common import SiteOptions, print_json, site_options

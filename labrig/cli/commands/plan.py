@@ -1,7 +1,5 @@
 """`labrig plan`."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from pathlib import Path

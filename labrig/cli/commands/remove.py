@@ -1,7 +1,5 @@
 """`labrig remove`."""
 
-from __future__ import annotations
-
 import sys
 from typing import NoReturn
 

@@ -1,7 +1,5 @@
 """`labrig report`."""
 
-from __future__ import annotations
-
 from collections import Counter
 from pathlib import Path
 

@@ -1,7 +1,5 @@
 """A condition yields the facts that show it to hold, yields nothing if it does not, or raises `Unknown`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 

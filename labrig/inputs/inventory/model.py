@@ -1,7 +1,5 @@
 """Hosts and groups, and the order in which their variables apply, as in Ansible."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter

@@ -1,7 +1,5 @@
 """Plans how a host comes by what a recipe makes: from a cache, a download or a compile."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 

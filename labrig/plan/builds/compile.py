@@ -1,7 +1,5 @@
 """One recipe's compile on one host: how many jobs fit, how long it takes, and what the worker is asked to do."""
 
-from __future__ import annotations
-
 from labrig.component.recipes import JOBS, CMakeBuild, Recipe, WheelBuild
 from labrig.plan.builds.costs import compile_time
 from labrig.plan.parts import packages_request

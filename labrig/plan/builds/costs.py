@@ -1,7 +1,5 @@
 """Looks up how long a component takes to compile and how large it is, and scales the time to a host."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from packaging.version import InvalidVersion, Version

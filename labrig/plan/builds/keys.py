@@ -1,7 +1,5 @@
 """Names a build after all that its result depends on. Hosts whose builds have one name can use each other's."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 

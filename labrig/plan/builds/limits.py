@@ -1,7 +1,5 @@
 """Keeps a stack within the compiles that `build_policy` and `build_minutes` allow."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 
 from labrig.component.recipes import WheelBuild

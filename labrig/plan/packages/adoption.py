@@ -1,7 +1,5 @@
 """Plans the environment of an application whose install is adopted: it is that install's own, and no generation."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

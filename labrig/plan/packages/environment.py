@@ -1,7 +1,5 @@
 """Plans the generation that holds an environment's Python packages."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any

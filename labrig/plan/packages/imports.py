@@ -1,7 +1,5 @@
 """The proof of `python_packages`."""
 
-from __future__ import annotations
-
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 

@@ -1,7 +1,5 @@
 """How the lock knows an environment's packages, and how an installed environment differs from the lock."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace

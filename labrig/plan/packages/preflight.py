@@ -1,7 +1,5 @@
 """Plans the quick checks that come before an environment's first long download or compile."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from labrig.component.jobs import job

@@ -1,7 +1,5 @@
 """What the lock and a host's worker are told of an application's source trees."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import asdict, replace
 

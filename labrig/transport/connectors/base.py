@@ -1,7 +1,5 @@
 """What both connectors do alike: commands for sh or for PowerShell, sudo, and sending a file."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager

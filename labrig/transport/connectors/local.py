@@ -1,7 +1,5 @@
 """The controller itself, as a host."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import subprocess

@@ -1,7 +1,5 @@
 """A host that is reached over SSH."""
 
-from __future__ import annotations
-
 import re
 import shlex
 import socket

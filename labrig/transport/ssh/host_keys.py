@@ -3,8 +3,6 @@
 paramiko's reader knows no patterns, and stops at a line such as `@revoked`, so that a changed key would pass for new.
 """
 
-from __future__ import annotations
-
 import base64
 import hmac
 import re

@@ -1,7 +1,5 @@
 """Makes a line to a host, logs in over it, and gives it up when it goes silent."""
 
-from __future__ import annotations
-
 import atexit
 import logging
 import os
