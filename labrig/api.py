@@ -1,4 +1,4 @@
-"""All that a task may import from labrig. It is provisional: it can change between releases."""
+"""The names that a task may import from labrig. This API is provisional: it can change between releases."""
 
 from labrig.catalogue import Catalogue, Row
 from labrig.component.addresses import Address

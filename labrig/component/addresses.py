@@ -1,11 +1,11 @@
-"""Where a service listens."""
+"""The address that a service listens on."""
 
 from __future__ import annotations
 
 import ipaddress
 from dataclasses import dataclass, replace
 
-_EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_LOOPBACK_FOR_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
 @dataclass(frozen=True)
@@ -25,5 +25,5 @@ class Address:
 
     @property
     def from_within(self) -> Address:
-        """Where the host itself reaches it."""
-        return replace(self, host=_EVERY_ADDRESS.get(self.host, self.host))
+        """Return the address at which the host itself reaches the service."""
+        return replace(self, host=_LOOPBACK_FOR_WILDCARD.get(self.host, self.host))

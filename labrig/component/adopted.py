@@ -14,9 +14,10 @@ from labrig.systems.base import System
 
 @dataclass(frozen=True)
 class Adopted:
-    """`checkout` has the application's code, and `prefix` its Python. A described machine's has no known version.
+    """An existing install of an application, which labrig adopts.
 
-    `torch` is the version that the install has now, if it has one.
+    `checkout` has the application's code, and `prefix` has its Python. `torch` is the installed version, if any. The
+    versions are unknown on a described machine.
     """
 
     path: str
@@ -28,9 +29,9 @@ class Adopted:
     torch: str | None = None
 
     def choice(self, proof: Proof, modes: Sequence[Mode]) -> Choice:
-        """The application's own. Its proof runs with the install's Python, and must write nothing in the install.
+        """Return the application's choice. Its proof runs with the install's Python, and must write nothing there.
 
-        It has the options `checkout`, and `mode` and `arguments` from each of `modes` in turn until it passes.
+        The proof gets the option `checkout`, and the `mode` and `arguments` of each of `modes` in turn until it passes.
         """
         return Choice(
             "adopt",
@@ -47,16 +48,16 @@ def recognise(application: str, setting: str, path: str, system: System, catalog
     machine, path = system.machine, system.machine.expand(path)
     rows = [row for row in catalogue.rows("layouts") if application in row["applications"]]
 
-    def refusal(code: str, what: str, remedy: str) -> Refusal:
-        return Refusal(f"adopt-{code}", f"{setting} is {path or '/'}, {what}", remedy)
+    def refusal(code: str, detail: str, remedy: str) -> Refusal:
+        return Refusal(f"adopt-{code}", f"{setting} is {path or '/'}, {detail}", remedy)
 
-    def adopted(row: Row, python: str, seen: Adoptable) -> Adopted:
-        prefix, is_embedded = system.path(path, python), python in seen.embedded
+    def adopted(row: Row, python: str, probed: Adoptable) -> Adopted:
+        prefix, is_embedded = system.path(path, python), python in probed.embedded
         program = "python.exe" if is_embedded else "Scripts/python.exe" if machine.windows else "bin/python"
         checkout = system.path(path, *filter(None, [posixpath.dirname(row["program"])]))
         interpreter = system.path(prefix, program)
         return Adopted(
-            path, checkout, prefix, interpreter, seen.places.get(python), is_embedded, seen.torches.get(python)
+            path, checkout, prefix, interpreter, probed.places.get(python), is_embedded, probed.torches.get(python)
         )
 
     if not system.is_absolute(path) or path.startswith("\\\\"):
@@ -64,22 +65,22 @@ def recognise(application: str, setting: str, path: str, system: System, catalog
         raise refusal("no-folder", f"which is no folder on {machine.release}", remedy)
     if machine.described:
         return adopted(rows[0], rows[0]["pythons"][0], Adoptable())
-    seen = machine.adoptable.get(path, Adoptable())
-    if seen.is_hidden:
+    probed = machine.adoptable.get(path, Adoptable())
+    if probed.is_hidden:
         remedy = "let labrig's account search each folder above it (setfacl -m u:ACCOUNT:x), or sudo without a password"
         raise refusal("hidden", "which labrig's account may not look at", remedy)
-    if seen.is_roots:
+    if probed.is_roots:
         remedy = "give it to the account that runs the application"
         raise refusal("owner", "which belongs to root, and nothing of an install is run as root", remedy)
-    if not seen.exists:
+    if not probed.exists:
         raise refusal("no-folder", "which is no folder here", f"correct {setting}, or set it only for hosts with one")
 
-    fitting = [row for row in rows if row["program"] in seen.places]
-    for row in fitting:
-        if python := next(filter(seen.places.get, row["pythons"]), None):
-            return adopted(row, python, seen)
-    shapes = " or ".join(f"{row['program']} and {row['pythons'][0]}" for row in rows)
-    if fitting:
-        lacking = f"no Python that works in {' or '.join(fitting[0]['pythons'])}"
-        raise refusal("no-python", f"which has {lacking}", f"name the folder that has {shapes}")
-    raise refusal("not-an-install", f"which has no {application}", f"name the folder that has {shapes}")
+    matching_rows = [row for row in rows if row["program"] in probed.places]
+    for row in matching_rows:
+        if python := next(filter(probed.places.get, row["pythons"]), None):
+            return adopted(row, python, probed)
+    layouts = " or ".join(f"{row['program']} and {row['pythons'][0]}" for row in rows)
+    if matching_rows:
+        missing = f"no Python that works in {' or '.join(matching_rows[0]['pythons'])}"
+        raise refusal("no-python", f"which has {missing}", f"name the folder that has {layouts}")
+    raise refusal("not-an-install", f"which has no {application}", f"name the folder that has {layouts}")

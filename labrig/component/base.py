@@ -15,7 +15,7 @@ from labrig.shared.sources import SourceRequest
 
 @dataclass(frozen=True)
 class Probe:
-    """What a task adds to the probe of a Linux host: `files` to hash, and shell `commands` that change nothing."""
+    """A task's additions to the probe of a Linux host: `files` to hash, and shell `commands` that change nothing."""
 
     files: tuple[str, ...] = ()
     commands: tuple[str, ...] = ()
@@ -24,49 +24,49 @@ class Probe:
 class Task(ABC):
     name: ClassVar[str]
     needs: ClassVar[tuple[str, ...]] = ()
-    """Tasks of the same kind that come before this one."""
+    """The tasks of the same kind that this task requires. They come first."""
     after: ClassVar[tuple[str, ...]] = ()
-    """Tasks that come before this one if they are in the stack, which they need not be."""
+    """The optional tasks that come first if they are in the stack."""
     pinned_by: ClassVar[tuple[str, ...]] = ()
-    """The settings whose change frees it from the lock."""
+    """The settings whose change makes the task ignore its locked choice."""
 
     def conflicts(self, settings: Settings) -> Iterable[tuple[str, str]]:
-        """Settings that contradict others on any machine, each with what was expected."""
+        """Return the settings that contradict others on any machine, each with a message on what was expected."""
         return ()
 
 
 class Component(Task):
-    """Something that `stack` can name."""
+    """A task that the `stack` setting can name."""
 
     auto: ClassVar[bool] = True
-    """Whether `stack: auto` installs it where it suits."""
+    """Whether `stack: auto` installs the component on hosts that it suits."""
 
     takes: ClassVar[tuple[str, ...]] = ()
-    """Which of the settings that are named after it, such as `version` and `source`, it acts on."""
+    """The per-component settings, such as `version` and `source`, that the component supports."""
 
     upstream: ClassVar[str] = ""
-    """Its git repository, for a `ref` that comes without a `source`."""
+    """The component's git repository, for a `ref` that comes without a `source`."""
 
     def source(self, settings: Settings, catalogue: Catalogue) -> SourceRequest | None:
-        """The source that the user asked for in place of the catalogue's. It arrives as `Context.source`."""
+        """Return the source that the user asked for in place of the catalogue's. It arrives as `Context.source`."""
         location, ref = (settings[f"{prefix_of(self.name)}_{name}"] for name in ("source", "ref"))
         return SourceRequest(location or self.upstream, ref) if location or ref else None
 
     def probe(self, settings: Settings) -> Probe:
-        """Return what `Context.has_file` and `Context.output_of` are to know about a host."""
+        """Return the files and commands that `Context.has_file` and `Context.output_of` need from a host."""
         return Probe()
 
     def more_sources(self, settings: Settings, catalogue: Catalogue) -> Iterable[SourceRequest]:
-        """Any others that the user named for it. They arrive in `Context.sources`."""
+        """Return any other sources that the user named for the component. They arrive in `Context.sources`."""
         return ()
 
     @abstractmethod
     def choose(self, context: Context) -> Choice:
-        """Raise Unsuitable if it cannot work on this machine, and Refusal if it cannot as it was asked for."""
+        """Return what to install. Raise Unsuitable if the machine cannot run it, or Refusal if the settings fail."""
 
 
 class Application(Component):
-    """A component that gets an environment of its own name, in which it chooses last."""
+    """A component that gets an environment named after it. It chooses last in that environment."""
 
     auto = False
 
@@ -74,29 +74,32 @@ class Application(Component):
     """The components that its environment has too, if the site's stack has them."""
 
     def requires(self, settings: Settings) -> Iterable[str]:
-        """The components that these settings make it need, beyond `needs`."""
+        """Return the components, beyond `needs`, that the application requires with these settings."""
         return ()
 
     def own_settings(self, settings: Settings, catalogue: Catalogue) -> Mapping[str, Any]:
-        """Those in which its environment does not follow the site."""
+        """Return the settings that override the site's in the application's environment."""
         return {}
 
     def prefers(self, catalogue: Catalogue) -> Mapping[str, Sequence[str]]:
-        """Versions of other components, best first. They arrive as `Context.preferred`, and are locked apart."""
+        """Return the preferred versions of other components, best first.
+
+        They arrive as `Context.preferred`, and get separate entries in the lock.
+        """
         return {}
 
 
 class Prerequisite(Task):
-    """Something that components stand on. It chooses after them, to see what they ask for, and installs first."""
+    """A task that components depend on. It chooses after them, to see what they ask for, and installs first."""
 
     @abstractmethod
     def choose(self, context: Context) -> Choice: ...
 
 
 class Driver(Task):
-    """The driver of one GPU vendor, whose name is the task's. It chooses before everything else.
+    """The driver of the GPU vendor that the task is named after. It chooses before every other task.
 
-    One that is named for a system too, such as `windows_amd`, is taken on that system.
+    A task that is also named after a system, such as `windows_amd`, takes precedence on that system.
     """
 
     @abstractmethod

@@ -1,4 +1,4 @@
-"""What a task offers to `labrig bench`, and what the host remembers of the last time."""
+"""The benchmark that a task offers to `labrig bench`, and its last results on a host."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,7 +14,10 @@ class Rate:
 
 @dataclass(frozen=True)
 class Measurement:
-    """One way to run a component. Only one that `passed` its proof can be the `chosen` one; `message` says why not."""
+    """The result of one way to run a component.
+
+    It can be `chosen` only if it has `passed` its proof. Otherwise `message` gives the reason.
+    """
 
     settings: Mapping[str, str]
     passed: bool
@@ -25,10 +28,11 @@ class Measurement:
 
 @dataclass(frozen=True)
 class Bench:
-    """`measurements` are those that still hold for the host, and `measured` is their time in seconds since the epoch.
+    """A component's benchmark, with the `measurements` that are still valid for the host.
 
-    `next_step` measures anew, or prepares that if the step is one to `replan` after. It raises Deferred if the host
-    is not ready, and Refusal if it never will be as it is set.
+    `measured` is their time in seconds since the epoch. `next_step` returns a step that measures again, or a step with
+    `replan` that prepares for measuring. It raises Deferred if the host is not ready, and Refusal if the host can never
+    be ready with its settings.
     """
 
     subject: str

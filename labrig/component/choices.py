@@ -1,4 +1,4 @@
-"""What a task decides for a host."""
+"""The decisions that a task returns for a host."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ DriverAction = Literal["none", "keep", "install"]
 
 @dataclass(frozen=True)
 class Proof:
-    """The module `files/proofs/<script>.py`, run once for each GPU in use unless `per_gpu` is off."""
+    """A run of `files/proofs/<script>.py`, repeated for each GPU in use unless `per_gpu` is off."""
 
     script: str
     options: Mapping[str, Any] = field(default_factory=dict)
@@ -33,8 +33,8 @@ class Proof:
 class Packages:
     """Python packages for the environment, from the first of `indexes` that has them.
 
-    `constraints` bind every later install, and a bare name among them holds the version that is installed first.
-    `layered_on` lends an interpreter's own packages instead.
+    `constraints` apply to every later install, and a bare name among them pins the version that is installed first.
+    With `layered_on`, the environment uses that interpreter's packages instead.
     """
 
     indexes: tuple[Index, ...] = ()
@@ -51,7 +51,7 @@ class Runtime:
 
 @dataclass(frozen=True)
 class Service:
-    """One of the live commands, kept running from boot under an account of its own.
+    """A live command that is kept running from boot, under a dedicated account.
 
     `command` is a program of the component's generation, for which `{generation}` stands in `arguments`, or else a
     path. It is restarted when any of this changes, or its generation does. `proof` is then run against it, with
@@ -79,20 +79,20 @@ class Service:
 
 @dataclass(frozen=True)
 class Choice:
-    """A task's answer. `how` holds for a fresh host; the planner says `keep` for what is live already.
+    """A task's decision. `how` applies to a fresh host; the planner shows `keep` for what is live already.
 
     tools, wanted_tools: names from the catalogue that the system must have, or should if it can
-    python: the versions that it works with
+    python: the Python versions that the component works with
     steps: what must happen first; for a wheel, only if it is compiled here
     afterwards: what must happen once all of the host's generations are live, and before its services start
     pin: what to lock, and hand back as `Context.pins`
     source_pins: what to lock of the files that its own steps have fetched, and hand back as `Context.locked`
-    targets: the GPU targets that its `env` makes the cards pass for
-    remarks: what the plan adds to `why`, and says of a prebuilt wheel too
+    targets: the GPU targets that its `env` makes the cards report
+    remarks: what the plan adds to `why`, also when a prebuilt wheel is used
     notes: advice for the plan
     is_customised: the site has named a fork, a patch or a build option, and so has asked for a compile
     precheck: a proof that needs only the base interpreter, and runs before anything large is downloaded
-    facts: what the tasks that need this one may want to know
+    facts: data for the tasks that depend on this task
     """
 
     how: How
@@ -125,9 +125,10 @@ class Choice:
 
 @dataclass(frozen=True)
 class DriverChoice:
-    """`version` is the driver that the stack will run on; `notes` do not stop the host.
+    """A driver task's decision.
 
-    Unless it is `usable`, the stack waits for what the notes ask.
+    `version` is the driver that the stack will run on. `notes` do not stop the host, but unless the driver is `usable`,
+    the stack waits for what they ask.
     """
 
     action: DriverAction

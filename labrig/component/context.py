@@ -1,4 +1,4 @@
-"""All that a task may look at while it chooses."""
+"""The inputs that a task may read while it chooses."""
 
 import hashlib
 from collections.abc import Callable, Collection, Container, Iterable, Mapping, Sequence
@@ -34,10 +34,13 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class RunState:
-    """The artefacts in the fleet's cache, and the `abandoned` artefacts, which that cache has failed to supply.
+    """The facts of the current run that affect a plan.
 
-    `rejected` are the prebuilt artefacts that have failed on the host in this run, each with the reason.
-    `now` is the controller's time. A described machine is planned for no time in particular, and has no `claimant`.
+    cached: the artefacts in the fleet's cache
+    abandoned: the artefacts that this cache has failed to supply
+    now: the controller's time, or None for a described machine
+    rejected: the prebuilt artefacts that have failed on the host in this run, each with the reason
+    claimant: the site that claims the install root, or None for a described machine
     """
 
     cached: Container[str] = ()
@@ -49,15 +52,17 @@ class RunState:
 
 @dataclass(frozen=True)
 class Context:
-    """`gpus` are those in use. `chosen` has the choices made so far in this environment.
+    """The host, settings and earlier choices that a task chooses from.
 
-    `listed` are the components that were asked for by name. `task` is the name of the one that is choosing.
-
-    `pins` are this task's locked choices, best first: take the first that still fits. `live_pin` is the
-    one that this host is running, if it was made for the same settings and cards, and `live_part` is then
-    the generation's record of the component. `locked` gives what
-    the lock holds for a source that was asked for in this way. `preferred` are the versions of this
-    task that the environment's application would like, best first.
+    gpus: the cards in use
+    listed: the components that were asked for by name
+    task: the name of the task that is choosing
+    chosen: the choices made so far in this environment
+    pins: this task's locked choices, best first; take the first that still fits
+    live_pin: the choice that this host is running, if it was made for the same settings and cards
+    live_part: the live generation's record of the component, if `live_pin` applies
+    locked: returns the lock's entries for a source that was asked for in the given way
+    preferred: the versions of this task that the environment's application prefers, best first
     """
 
     machine: Machine
@@ -80,7 +85,7 @@ class Context:
     sources: Mapping[SourceRequest, Source] = field(default_factory=dict)
     preferred: Sequence[str] = ()
     adopted: Adopted | None = None
-    """The install whose own environment this is, if `<application>_adopt` names one."""
+    """The install that this environment belongs to, if `<application>_adopt` names one."""
 
     @property
     def vendor(self) -> str:
@@ -92,7 +97,7 @@ class Context:
 
     @property
     def code_targets(self) -> list[str]:
-        """What GPU code must be built for: `targets`, unless a choice makes the cards pass for another."""
+        """Return the targets to build GPU code for: `targets`, unless a choice makes the cards report others."""
         return next((list(choice.targets) for choice in self.chosen.values() if choice.targets), self.targets)
 
     @property
@@ -105,7 +110,7 @@ class Context:
 
     @property
     def windows(self) -> WindowsState:
-        """For a task that only Windows has."""
+        """Return the state of a Windows host. Only tasks for Windows may call this."""
         assert self.machine.windows
         return self.machine.windows
 
@@ -114,28 +119,28 @@ class Context:
         return local_path(self.site, self.settings["wheelhouse"]) if self.settings["wheelhouse"] else None
 
     def path(self, *parts: str) -> str:
-        """A path under the install root."""
+        """Return a path under the install root."""
         return self.system.path(self.root, *parts)
 
     def neighbours(self) -> list[str]:
-        """The machine's other roots that are in use."""
+        """Return the machine's other install roots that are in use."""
         return self.run_state.claimant.neighbours(self.system, self.root) if self.run_state.claimant else []
 
     def data(self, name: str) -> str:
-        """Where an application's users keep their files. labrig deletes nothing in it."""
+        """Return the folder where an application's users keep their files. labrig deletes nothing in it."""
         return self.path("data", name)
 
     def own(self, setting: str) -> Any:
-        """One of the settings that are named after this component, such as `version`."""
+        """Return a setting that is named after this component, such as `version`, or None if it is `auto`."""
         return self.settings.pinned(f"{prefix_of(self.task)}_{setting}")
 
     def changes_the_build(self, version: str | None) -> bool:
-        """Whether the site asks for something of this version that no ready-made wheel has."""
+        """Return whether the site sets build options or patches for this version, which no prebuilt wheel has."""
         settings = self.own("build_env").keys() - {"MAX_JOBS"} or self.own("build_args") or self.own("build_requires")
         return bool(settings) or any(suits(patch, version) for patch in self.own("patches"))
 
     def patches(self, name: str, version: str | None) -> tuple[Patch, ...]:
-        """The catalogue's patch of this name, if this version needs it. A fork gets it only where it fits."""
+        """Return the catalogue's patch of this name, if this version needs it. A fork gets it only if it applies."""
 
         def edit(row: Row) -> Edit:
             if "copy" not in row:
@@ -156,7 +161,7 @@ class Context:
 
     @property
     def cannot_install(self) -> str | None:
-        """Why system packages cannot be installed, if they cannot."""
+        """Return the reason that system packages cannot be installed, or None."""
         if not self.machine.account.administrator:
             return "labrig has no administrator rights here"
         if self.settings["offline"]:
@@ -171,31 +176,33 @@ class Context:
 
     @property
     def packages(self) -> PackageManager:
-        """The distribution's package manager. On Linux it is there unless `cannot_install` says otherwise."""
+        """Return the distribution's package manager. A Linux host has one unless `cannot_install` gives a reason."""
         assert self.system.packages
         return self.system.packages
 
     def require(self, *tools: str) -> tuple[str, ...]:
-        """Refuse unless the system has these tools or can be given them."""
+        """Return `tools`, or raise Unsuitable if the system lacks any and cannot install them."""
         system = self.system
-        if (missing := system.lacks(tools)) and (obstacle := self.cannot_install or system.lacks_room_for(missing)):
+        if (missing := system.lacks(tools)) and (reason := self.cannot_install or system.lacks_room_for(missing)):
             remedy = "install that with the system's package manager"
             if manager := system.manager_name:
                 remedy = f"have an administrator run `{manager} install {' '.join(system.packages_for(missing))}`"
-            raise Unsuitable("missing-tools", f"missing: {', '.join(missing)}; {obstacle}", remedy)
+            raise Unsuitable("missing-tools", f"missing: {', '.join(missing)}; {reason}", remedy)
         return tools
 
     def locked_first(self, candidates: Iterable[T], pin_of: Callable[[T], Mapping[str, Any]]) -> list[T]:
-        """`candidates` in their order, except that those whose `pin_of` is locked come first."""
+        """Return `candidates` in their order, except that the locked candidates come first."""
         pins, candidates = list(self.pins), list(candidates)
-        if pins and not any(pin_of(it) in pins for it in candidates):
+        if pins and not any(pin_of(option) in pins for option in candidates):
             locked = " ".join(map(str, pins[0].values()))
             raise Refusal(
                 "locked-unknown",
                 f"the lock holds {locked}, which the catalogue lacks",
                 f"add its row in catalogue/, or run `labrig lock --upgrade {self.task}`",
             )
-        return sorted(candidates, key=lambda it: pins.index(pin_of(it)) if pin_of(it) in pins else len(pins))
+        return sorted(
+            candidates, key=lambda option: pins.index(pin_of(option)) if pin_of(option) in pins else len(pins)
+        )
 
     def has_file(self, path: str, text: str) -> bool:
         """Return whether a file that `Component.probe` names has exactly this text."""
@@ -220,7 +227,7 @@ class Context:
         return [row for row in rows if matches(row["version"], wanted)]
 
     def evidence(self, row: Row, variant: str, otherwise: Evidence | None = None) -> Evidence:
-        """`run` only if the row says that this build has run on each target here. Those runs were on Linux."""
+        """Return `run` only if the row says that this build has run on each target here. The runs were on Linux."""
         if self.machine.windows:
             return "resolved" if (otherwise or row["evidence"]) == "resolved" else "documented"
         ran = row.get("ran", {}).get(variant, ())

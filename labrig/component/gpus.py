@@ -1,4 +1,4 @@
-"""Identifies a machine's cards and picks those to use."""
+"""Identifies a machine's cards and selects the cards to use."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -15,9 +15,10 @@ _EXAMPLE_TARGET = {"nvidia": "sm_120", "amd": "gfx1201"}
 
 @dataclass(frozen=True)
 class Gpu:
-    """`selector` is how the vendor's runtime names the card, in the variable `selected_by`.
+    """An identified card.
 
-    There is none while no driver serves it.
+    `selector` is how the vendor's runtime names the card in the variable `selected_by`. It is None while no driver
+    serves the card.
     """
 
     address: str
@@ -40,7 +41,7 @@ class Gpu:
 
 
 def identify(machine: Machine, settings: Settings, catalogue: Catalogue) -> list[Gpu]:
-    """The NVIDIA and AMD cards. Other vendors' are displays, and of no use to the stack."""
+    """Return the NVIDIA and AMD cards. Other vendors' cards are displays, and of no use to the stack."""
     if machine.windows and machine.windows.display_failure is not None and settings["gpu_vendor"] != "cpu":
         remedy = "check the WMI service with `winmgmt /verifyrepository`"
         if not machine.account.administrator and not machine.is_controller:
@@ -68,7 +69,7 @@ def _identify(card: Card, vendor: str, settings: Settings, catalogue: Catalogue)
         unused_because = "it is set aside for a virtual machine"
     elif listed == "legacy" and not family:
         unused_because = "it is too old"
-    elif arch in family.get("too_small", ()) and not _asks_for_it(settings, vendor):
+    elif arch in family.get("too_small", ()) and not _is_requested(settings, vendor):
         unused_because = "it is integrated graphics, slower than the processor"
     return Gpu(
         card.address,
@@ -83,14 +84,14 @@ def _identify(card: Card, vendor: str, settings: Settings, catalogue: Catalogue)
     )
 
 
-def _asks_for_it(settings: Settings, vendor: str) -> bool:
+def _is_requested(settings: Settings, vendor: str) -> bool:
     return settings["gpu_vendor"] == vendor or bool(settings.pinned("gpu_arch") or settings.pinned("gpu_devices"))
 
 
 def select(gpus: Sequence[Gpu], settings: Settings) -> list[Gpu]:
-    """The same cards, with a reason on each that will not be used."""
+    """Return the same cards, with `unused_because` set on each card that will not be used."""
     if settings["gpu_vendor"] == "cpu":
-        return _keep(gpus, lambda gpu: False, "gpu_vendor is cpu")
+        return _use_only(gpus, lambda gpu: False, "gpu_vendor is cpu")
     addresses = [bus_address(address) for address in settings.pinned("gpu_devices") or ()]
     vendor = settings.pinned("gpu_vendor")
     for setting, wanted, field in (
@@ -101,9 +102,9 @@ def select(gpus: Sequence[Gpu], settings: Settings) -> list[Gpu]:
         if wanted:
             gpus = _narrow(gpus, setting, wanted, field)
     if not addresses and any(gpu.used and not gpu.integrated for gpu in gpus):
-        gpus = _keep(gpus, lambda gpu: not gpu.integrated, "it is integrated graphics beside a discrete card")
+        gpus = _use_only(gpus, lambda gpu: not gpu.integrated, "it is integrated graphics beside a discrete card")
     if any(gpu.used and gpu.vendor == "nvidia" for gpu in gpus):
-        gpus = _keep(gpus, lambda gpu: gpu.vendor == "nvidia", "a stack serves one vendor; gpu_vendor chooses")
+        gpus = _use_only(gpus, lambda gpu: gpu.vendor == "nvidia", "a stack serves one vendor; gpu_vendor chooses")
     return list(gpus)
 
 
@@ -116,15 +117,15 @@ def _narrow(gpus: Sequence[Gpu], setting: str, wanted: Sequence[str], field: str
         raise Refusal(
             "no-such-gpu", f"{setting} asks for {', '.join(absent)}, and this host has {present}", f"correct {setting}"
         )
-    return _keep(gpus, lambda gpu: getattr(gpu, field) in wanted, f"{setting} leaves it out")
+    return _use_only(gpus, lambda gpu: getattr(gpu, field) in wanted, f"{setting} leaves it out")
 
 
-def _keep(gpus: Sequence[Gpu], wanted: Callable[[Gpu], bool], reason: str) -> list[Gpu]:
+def _use_only(gpus: Sequence[Gpu], wanted: Callable[[Gpu], bool], reason: str) -> list[Gpu]:
     return [replace(gpu, unused_because=reason) if gpu.used and not wanted(gpu) else gpu for gpu in gpus]
 
 
 def check_supported(gpus: Sequence[Gpu], settings: Settings) -> None:
-    """A host whose card cannot be used must not pass for one that has no card."""
+    """Refuse an unknown or unsupported card, so that its host is not mistaken for a host without a card."""
     for gpu in gpus:
         if gpu.used and not gpu.arch:
             raise Refusal(
@@ -142,7 +143,7 @@ def check_supported(gpus: Sequence[Gpu], settings: Settings) -> None:
 
 
 def detected_groups(system: str, wsl: bool, gpus: Sequence[Gpu]) -> list[str]:
-    """From lowest rank to highest."""
+    """Return the groups that a host joins by its system and cards, from lowest precedence to highest."""
     used = [gpu for gpu in gpus if gpu.used]
     systems = [system, "wsl"] if wsl else [system]
     vendor = used[0].vendor if used else "cpu"
@@ -151,7 +152,7 @@ def detected_groups(system: str, wsl: bool, gpus: Sequence[Gpu]) -> list[str]:
     return [*systems, vendor, *(f"{name}_{vendor}" for name in systems), *families, *targets]
 
 
-def showing_only(gpus: Sequence[Gpu]) -> dict[str, str]:
-    """The variable that hides all other cards from the vendor's runtime."""
+def visible_devices_env(gpus: Sequence[Gpu]) -> dict[str, str]:
+    """Return the variable that hides all other cards from the vendor's runtime."""
     selectors = [gpu.selector for gpu in gpus if gpu.selector]
     return {gpus[0].selected_by: ",".join(selectors)} if selectors else {}

@@ -1,4 +1,4 @@
-"""Makes the work of a step that has the worker do a job."""
+"""Helpers for steps that run a job on the host's worker."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from labrig.work.steps import Remote
 
 
 def job(context: Context, name: str, request: Request, *, downloads: bool = False) -> Callable[[Remote], None]:
-    """Return a step's work. A job that `downloads` is sent the wheelhouse first."""
+    """Return a step's `run` function for a job. If the job `downloads`, the wheelhouse is uploaded first."""
     settings, wheelhouse = context.settings, context.wheelhouse
     job_settings = JobSettings(
         root=context.root,
@@ -35,14 +35,17 @@ def job(context: Context, name: str, request: Request, *, downloads: bool = Fals
 
 
 def send_local(remote: Remote, context: Context, sources: Sequence[Source]) -> None:
-    """Those that are on the controller, to where a job looks for them."""
+    """Upload local sources to the host's source cache."""
     for source in sources:
         if source.local:
             remote.send_source(source, context.path("cache", "sources", source.identity))
 
 
 def as_locked(source: Source, lock: Lock) -> Source:
-    """A file that an upgrade has moved is known by its hash, so that no stored copy of the former file is used."""
+    """Return the source with its locked hash.
+
+    A file that an upgrade has changed is identified by that hash, so that no stored copy of the former file is used.
+    """
     if source.sha256 or not source.asked or not (locked := lock.chosen(SOURCE, source.asked)):
         return source
     sha256 = locked[0].get("sha256")

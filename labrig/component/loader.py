@@ -26,13 +26,13 @@ T = TypeVar("T", bound=Task)
 
 @dataclass(frozen=True)
 class Tasks:
-    """Each mapping has a task after those that it needs."""
+    """The loaded tasks. In each mapping, a task comes after the tasks that it needs."""
 
     components: Mapping[str, Component]
     prerequisites: Mapping[str, Prerequisite]
     drivers: Mapping[str, Driver]
     settings: Mapping[str, Rule]
-    """As JSON Schema properties: those named after each component, and those in the YAML files of `tasks/`."""
+    """The JSON Schema properties of the per-component settings and of the settings in the YAML files of `tasks/`."""
 
     def all(self) -> list[Task]:
         return [*self.drivers.values(), *self.prerequisites.values(), *self.components.values()]
@@ -61,7 +61,7 @@ def load_tasks(site: Path) -> Tasks:
             if found.setdefault(task.name, task) is not task:
                 raise InputError(f"{label(path)}: a task named {task.name} exists; a site adds tasks and replaces none")
     components = {name: task for name, task in found.items() if isinstance(task, Component)}
-    # The order of the others is part of an environment's key, so no application may bear on it.
+    # The order of the libraries is part of an environment's key, so no application may affect it.
     applications = {name: task for name, task in components.items() if isinstance(task, Application)}
     libraries = _ordered({name: task for name, task in components.items() if name not in applications})
     components = libraries | _ordered(components)
@@ -99,12 +99,16 @@ def _forget_site_modules() -> None:
 def _tasks_in(package: str, folder: Path, path: Path) -> Iterator[Task]:
     try:
         module = importlib.import_module(".".join([package, *path.relative_to(folder).with_suffix("").parts]))
-        for _, kind in inspect.getmembers(module, inspect.isclass):
-            if issubclass(kind, Task) and kind.__module__ == module.__name__ and not inspect.isabstract(kind):
-                if hasattr(kind, "name"):
-                    yield kind()
-                elif not kind.__subclasses__():
-                    raise AttributeError(f"the class {kind.__name__} has no name")
+        for _, task_class in inspect.getmembers(module, inspect.isclass):
+            if (
+                issubclass(task_class, Task)
+                and task_class.__module__ == module.__name__
+                and not inspect.isabstract(task_class)
+            ):
+                if hasattr(task_class, "name"):
+                    yield task_class()
+                elif not task_class.__subclasses__():
+                    raise AttributeError(f"the class {task_class.__name__} has no name")
     except Exception as error:
         raise InputError(f"{label(path)}: the task cannot be loaded: {error!r}") from error
 

@@ -46,7 +46,10 @@ def prefix_of(component: str) -> str:
 
 
 def component_settings(name: str, supported: Collection[str]) -> dict[str, dict[str, Any]]:
-    """Those that the task does not support are errors: to ignore one would install the wrong thing."""
+    """Return the schema of a component's settings.
+
+    A setting that the task does not support is an error, because ignoring it would install the wrong thing.
+    """
     marks = {"source": {"x-git": "ref" in supported}}
     refused = {"x-reserved": True, "x-expected": f"nothing, since this version cannot do that for {name}"}
     return {
@@ -60,5 +63,5 @@ def component_settings(name: str, supported: Collection[str]) -> dict[str, dict[
 
 
 def meanings() -> dict[str, str]:
-    """What each means, for any component."""
+    """Return the description of each per-component setting."""
     return {suffix: rule["description"].format("the component") for suffix, rule in _RULES.items()}

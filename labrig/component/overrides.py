@@ -1,4 +1,4 @@
-"""Adds what a site asks of a component's build to what its task chose, alike for every component."""
+"""Applies a site's patches and build settings to a task's choice, in the same way for every component."""
 
 from dataclasses import replace
 
@@ -33,9 +33,9 @@ def with_overrides(choice: Choice, context: Context) -> Choice:
             patches=(*(patch for patch in patches if suits(patch, version)), *install.patches),
         )
     if isinstance(install, Checkout):
-        own, *others = install.trees
-        own = replace(own, patches=(*(patch for patch in patches if suits(patch, version)), *own.patches))
-        install = replace(install, trees=(own, *others))
+        main, *others = install.trees
+        main = replace(main, patches=(*(patch for patch in patches if suits(patch, version)), *main.patches))
+        install = replace(install, trees=(main, *others))
     if isinstance(install, WheelBuild):
         install = replace(install, requires=(*install.requires, *context.own("build_requires")))
         if context.changes_the_build(version):
@@ -43,7 +43,7 @@ def with_overrides(choice: Choice, context: Context) -> Choice:
         if install.many_jobs and not install.many_jobs.env.keys().isdisjoint(context.own("build_env")):
             install = replace(install, many_jobs=None)
     if context.source and context.source.is_wheel:
-        install, choice = _own_wheel(choice, context), replace(choice, steps=())
+        install, choice = _wheel_from_source(choice, context), replace(choice, steps=())
     return replace(
         choice,
         install=install,
@@ -53,8 +53,8 @@ def with_overrides(choice: Choice, context: Context) -> Choice:
     )
 
 
-def _own_wheel(choice: Choice, context: Context) -> WheelBuild:
-    """It is taken as it is, whatever it was built for. Its proof decides."""
+def _wheel_from_source(choice: Choice, context: Context) -> WheelBuild:
+    """Return a recipe for the wheel that the site names, whatever it was built for. Its proof decides if it works."""
     assert context.source
     if not isinstance(choice.install, WheelBuild) or context.changes_the_build(None):
         message = f"{context.source.name} is a wheel, which cannot be compiled or have its source patched"

@@ -1,4 +1,4 @@
-"""How a component is compiled. A task describes it; the planner gives it a key, and a host's worker follows it."""
+"""Recipes for compiles. A task writes the recipe, the planner gives it a key, and a host's worker follows it."""
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -11,9 +11,10 @@ JOBS = "MAX_JOBS"
 
 @dataclass(frozen=True)
 class Recipe:
-    """The tree comes from the first of `sources` that answers. The planner adds the site's own wishes to the rest.
+    """The inputs of a build. The planner adds the site's overrides to them.
 
-    `targets` are the GPUs that the result must hold code for.
+    The source tree comes from the first of `sources` that answers. `targets` are the GPUs that the result must contain
+    code for.
     """
 
     sources: tuple[Source, ...]
@@ -29,7 +30,7 @@ class Recipe:
 
 @dataclass(frozen=True)
 class CMakeBuild(Recipe):
-    """Programs that get a generation of their own.
+    """A CMake build of programs that get their own generation.
 
     Windows has no run path: `libraries` are the toolkit's files to copy beside the programs, as globs, and
     `search_path` the folders to put on PATH for the rest. `tuning` are variables that change only how fast the result
@@ -50,12 +51,12 @@ class CMakeBuild(Recipe):
 
 @dataclass(frozen=True)
 class BinaryArchive(Recipe):
-    """A program that comes ready made, and gets a generation of its own. All of `sources` are unpacked, in order.
+    """A prebuilt program that gets its own generation. All of `sources` are unpacked, in order.
 
     runtime_env: variables for that generation, and not for the rest of the environment
     program_env: on Linux, variables that only the program itself may see
     in_top_folders: each archive has its files in one folder, whose name is dropped
-    gpu_library: the file beside the program that must hold code for `targets`, as a glob
+    gpu_library: the file beside the program that must contain code for `targets`, as a glob
     """
 
     program: str
@@ -70,7 +71,7 @@ class BinaryArchive(Recipe):
 class Prebuilt:
     """A wheel to download in place of a compile, for the range `python`.
 
-    It must hold code for `targets`, or else for those of its recipe. `evidence` is as a choice has it.
+    It must contain code for `targets`, or else for its recipe's targets. `evidence` is as in `Choice`.
     """
 
     source: Source
@@ -84,12 +85,12 @@ class WheelBuild(Recipe):
     """A wheel for the environment, which provides `requirement`.
 
     folder: where in the tree the project is
-    against: the components that it is built against, and so built anew for
+    against: the components that it is built against, and is rebuilt for when they change
     requires: the other packages that the build needs
     options: if there are any, CMake runs with them first, and takes the `arguments` instead of `uv build`
     vendored: further sources, by the folder of the tree that each goes in
     prebuilt: the wheels to try before a compile, best first
-    replaces: packages that hold the same files under another name
+    replaces: packages that contain the same files under another name
     """
 
     requirement: str

@@ -1,4 +1,4 @@
-"""Finds the mistakes in what a task has chosen. A site's tasks are not seen by a type checker."""
+"""Checks what a task has chosen, because no type checker sees a site's tasks."""
 
 from collections.abc import Iterator
 from typing import get_args

@@ -1,1 +1,1 @@
-"""What a run prints: for people, and as JSON."""
+"""A run's output, for people and as JSON."""

@@ -1,4 +1,4 @@
-"""`labrig bench`: what was measured on each host, as JSON and as a table."""
+"""Shows the measurements of `labrig bench` for each host, as JSON and as a table."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -36,8 +36,8 @@ def document(outcome: Outcome, *, is_measured: bool) -> Document:
     if status == "deferred" and outcome.failure:
         problems = [Problem(status, "\n".join([str(outcome.failure), *outcome.failure.evidence]), _BENCH_LATER)]
     elif is_measured and bench:
-        status = "ok" if any(it.rates for it in bench.measurements) else "failed"
-        problems = [_ALL_FAILED] * (status == "failed") + [it for it in problems if not it.needs_action]
+        status = "ok" if any(measurement.rates for measurement in bench.measurements) else "failed"
+        problems = [_ALL_FAILED] * (status == "failed") + [problem for problem in problems if not problem.needs_action]
     elif not outcome.is_stopped and status != HELD:
         status, problems = SKIPPED, []
     steps = outcome.plan.steps if is_measured and outcome.plan else []
@@ -53,32 +53,42 @@ def setup(measurement: Document) -> str:
     return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in measurement["settings"].items())
 
 
-def rate(own: Mapping[str, float]) -> str:
-    decimals = int(own["mean"] < 1000)
-    return f"{own['mean']:,.{decimals}f} ± {own['deviation']:,.{decimals}f}"
+def rate(measured: Mapping[str, float]) -> str:
+    decimals = int(measured["mean"] < 1000)
+    return f"{measured['mean']:,.{decimals}f} ± {measured['deviation']:,.{decimals}f}"
 
 
 def show(hosts: Mapping[str, Document]) -> None:
     benches = {name: host["bench"] for name, host in hosts.items() if host["bench"]}
     if benches:
-        units = {kind: it["unit"] for it in benches.values() for own in it["measurements"] for kind in own["rates"]}
+        units = {
+            kind: bench["unit"]
+            for bench in benches.values()
+            for measurement in bench["measurements"]
+            for kind in measurement["rates"]
+        }
         headings = ("host", "measured", "setting", *(f"{kind}, {unit}" for kind, unit in units.items()), "")
         console.line("", stderr=False)
         console.table(
-            (it for name in benches for it in _rows(name, benches[name], list(units))), headings, stderr=False
+            (row for name in benches for row in _rows(name, benches[name], list(units))), headings, stderr=False
         )
     for name, host in hosts.items():
         if host["status"] != "ok" or host["problems"] or host["pending"]:
             summary = "it has nothing to measure" if host["status"] == SKIPPED else ""
             console.show_heading(name, host["status"], summary, stderr=False)
-        console.show_problems((Problem(**it) for it in host["problems"]), stderr=False)
+        console.show_problems((Problem(**problem) for problem in host["problems"]), stderr=False)
         for step in host["pending"]:
             console.line(f"  left to the next deploy: {step['name']}", stderr=False)
 
 
 def _rows(host: str, bench: Document, kinds: Sequence[str]) -> Iterator[Sequence[str | Text]]:
-    lead = (host, bench["subject"])
-    for it in bench["measurements"]:
-        rates = (rate(it["rates"][kind]) if kind in it["rates"] else "" for kind in kinds)
-        yield (*lead, setup(it), *rates, Text("chosen", "green") if it["chosen"] else Text(it["message"], "yellow"))
-        lead = ("", "")
+    first_cells = (host, bench["subject"])
+    for measurement in bench["measurements"]:
+        rates = (rate(measurement["rates"][kind]) if kind in measurement["rates"] else "" for kind in kinds)
+        yield (
+            *first_cells,
+            setup(measurement),
+            *rates,
+            Text("chosen", "green") if measurement["chosen"] else Text(measurement["message"], "yellow"),
+        )
+        first_cells = ("", "")

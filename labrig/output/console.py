@@ -1,4 +1,4 @@
-"""Plans and progress, for people. What hosts and users wrote is always text, never markup or escapes."""
+"""Prints plans and progress. Text from hosts and users is never interpreted as markup or escapes."""
 
 import sys
 from collections import defaultdict
@@ -23,7 +23,7 @@ STYLES = {"ok": "green", "removed": "green", "changes": "cyan"}
 STYLES |= dict.fromkeys(("deferred", "interrupted", "incomplete", "drifted", "held", NOT_STARTED), "yellow")
 # In a log file, a line is better long than folded.
 _UNFOLDED_WIDTH = 240
-_ROOM_FOR_REASONS = 140
+_MIN_WIDTH_FOR_REASONS = 140
 _NAMES_SHOWN = 12
 
 _Rows = tuple[Sequence[str], ...]
@@ -42,7 +42,9 @@ def line(*parts: str | tuple[str, str], stderr: bool = True) -> None:
 
 
 def _text(*parts: str | tuple[str, str]) -> Text:
-    return Text.assemble(*(printable(it) if isinstance(it, str) else (printable(it[0]), it[1]) for it in parts))
+    return Text.assemble(
+        *(printable(part) if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts)
+    )
 
 
 def table(rows: Iterable[Sequence[str | Text]], headings: Sequence[str] = (), *, stderr: bool = True) -> None:
@@ -85,9 +87,11 @@ def show_warnings(warnings: Iterable[str]) -> None:
 
 
 def show_problems(problems: Iterable[Problem], *, stderr: bool = True) -> None:
-    for remedy, alike in groupby(problems, lambda problem: problem.remedy):
-        for it in alike:
-            line("  ", (it.message.replace("\n", "\n    "), "yellow" if it.needs_action else ""), stderr=stderr)
+    for remedy, group in groupby(problems, lambda problem: problem.remedy):
+        for problem in group:
+            line(
+                "  ", (problem.message.replace("\n", "\n    "), "yellow" if problem.needs_action else ""), stderr=stderr
+            )
         line(f"    what to do: {remedy}", stderr=stderr)
 
 
@@ -106,8 +110,8 @@ def show_plans(outcomes: Mapping[str, Outcome], *, stderr: bool = True) -> None:
         )
         if plan:
             choices = tuple(_plan_rows(plan))
-            if choices and (twin := first_with.setdefault(choices, host)) != host:
-                line(f"  the same choices as {twin}", stderr=stderr)
+            if choices and (first_host := first_with.setdefault(choices, host)) != host:
+                line(f"  the same choices as {first_host}", stderr=stderr)
             else:
                 _show_choices(choices, stderr)
             for number, step in enumerate(plan.steps, start=1):
@@ -122,7 +126,9 @@ def show_plans(outcomes: Mapping[str, Outcome], *, stderr: bool = True) -> None:
 def _estimate(estimate: Estimate) -> str:
     sizes = {"to download": estimate.download_mb, "of disk": estimate.disk_mb}
     parts = [
-        f"{size / 1024:.1f} GB {what}" if size >= 1024 else f"{size} MB {what}" for what, size in sizes.items() if size
+        f"{size / 1024:.1f} GB {label}" if size >= 1024 else f"{size} MB {label}"
+        for label, size in sizes.items()
+        if size
     ]
     if estimate.compile_minutes:
         wait = f"{estimate.usable_minutes} min" if estimate.usable_minutes else "none"
@@ -148,8 +154,8 @@ def show_wave(number: int, canaries: Sequence[str], others: Sequence[str], *, st
 
 def _show_choices(choices: _Rows, stderr: bool) -> None:
     rows: list[Sequence[str | Text]] = list(choices)
-    if _console(stderr).width < _ROOM_FOR_REASONS:
-        rows = [(name, _text("  ".join(filter(None, what)), "\n", (why, "dim"))) for name, *what, why in choices]
+    if _console(stderr).width < _MIN_WIDTH_FOR_REASONS:
+        rows = [(name, _text("  ".join(filter(None, cells)), "\n", (why, "dim"))) for name, *cells, why in choices]
     table(rows, stderr=stderr)
 
 
@@ -170,8 +176,8 @@ def _plan_rows(plan: HostPlan) -> Iterable[Sequence[str]]:
             "",
             plan.driver.why,
         )
-    for environment, own in plan.environments.items():
-        for name, entry in own.components.items():
+    for environment, environment_plan in plan.environments.items():
+        for name, entry in environment_plan.components.items():
             yield (
                 qualified(environment, name),
                 entry["how"],

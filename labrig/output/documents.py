@@ -29,11 +29,12 @@ def gpus(plan: HostPlan) -> list[dict[str, Any]]:
 def plan_of(outcome: Outcome) -> dict[str, Any]:
     plan = outcome.plan or HostPlan()
     environments = {
-        name: {"components": own.components, "env": redact_values(own.env)} for name, own in plan.environments.items()
+        name: {"components": environment.components, "env": redact_values(environment.env)}
+        for name, environment in plan.environments.items()
     }
     default = plan.environments.get(DEFAULT_ENVIRONMENT, EnvironmentPlan())
     entries = (plan.environments[name].components.items() for name in plan.applications if name in plan.environments)
-    applications = {name: entry for own in entries for name, entry in own if name in plan.applications}
+    applications = {name: entry for components in entries for name, entry in components if name in plan.applications}
     driver = plan.driver
     return {
         "status": outcome.status,
@@ -42,7 +43,9 @@ def plan_of(outcome: Outcome) -> dict[str, Any]:
         "driver": {"action": driver.action, "version": driver.version, "modules": driver.modules, "why": driver.why},
         "components": default.components | applications,
         "env": redact_values(default.env),
-        "environments": {name: own for name, own in environments.items() if name != DEFAULT_ENVIRONMENT},
+        "environments": {
+            name: environment for name, environment in environments.items() if name != DEFAULT_ENVIRONMENT
+        },
         "steps": [{"name": step.name, "why": step.why} for step in plan.steps],
         "estimate": asdict(plan.estimate),
         "problems": problems(outcome.problems),

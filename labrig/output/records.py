@@ -26,7 +26,7 @@ Record = dict[str, Any]
 
 
 def own_folder(site: Path) -> Path:
-    """It is made if it is missing, and stays out of git."""
+    """Return the site's `.labrig` folder. It is created if missing, and git ignores it."""
     folder = site / ".labrig"
     folder.mkdir(exist_ok=True)
     if not (folder / ".gitignore").exists():
@@ -35,7 +35,7 @@ def own_folder(site: Path) -> Path:
 
 
 def new_log(site: Path, host: str) -> Path:
-    """Named by its time in UTC, as the hosts' own are."""
+    """Return the path of a new log. It is named by the time in UTC, as the logs on hosts are."""
     folder = own_folder(site) / "logs"
     folder.mkdir(exist_ok=True)
     return folder / f"{datetime.now(timezone.utc):%Y%m%d-%H%M%S}-{in_a_log_name(host)}.log"
@@ -49,11 +49,11 @@ def of_run(outcomes: Mapping[str, Outcome], machines: Mapping[str, Machine], sta
     interrupted = code == ExitCode.INTERRUPTED
     return {
         "format": FORMAT,
-        # Names sort by time, and those of two runs differ.
+        # Names sort by time, and the microseconds keep two runs apart.
         "run": f"{start.astimezone(timezone.utc):%Y%m%d-%H%M%S-%f}",
         "started": start.isoformat(timespec="seconds"),
         "seconds": round((datetime.now(timezone.utc) - start).total_seconds(), 1),
-        "by": _whoever_runs_this(),
+        "by": _user_at_host(),
         "exit_code": int(code),
         "hosts": {host: _of_host(outcome, machines.get(host), interrupted) for host, outcome in outcomes.items()},
     }
@@ -63,15 +63,18 @@ def _of_host(outcome: Outcome, machine: Machine | None, interrupted: bool) -> di
     plan = outcome.plan
     entries = [
         (qualified(environment, name), entry)
-        for environment, own in (plan.environments.items() if plan else ())
-        for name, entry in own.components.items()
+        for environment, environment_plan in (plan.environments.items() if plan else ())
+        for name, entry in environment_plan.components.items()
     ]
     return state_of(outcome, machine) | {
         "status": outcome.result(interrupted=interrupted),
         "wave": outcome.wave,
         "canary": outcome.canary,
         "seconds": round(outcome.seconds, 1),
-        "steps": [{"name": it.step, "seconds": round(it.seconds, 1), "passed": it.succeeded} for it in outcome.timings],
+        "steps": [
+            {"name": timing.step, "seconds": round(timing.seconds, 1), "passed": timing.succeeded}
+            for timing in outcome.timings
+        ],
         "pending": [{"name": step.name, "why": step.why} for step in (plan.steps if plan else ())],
         "wanted": {
             name: {"version": entry["version"], "variant": entry.get("variant")}
@@ -89,7 +92,7 @@ def _failure(error: HostError) -> dict[str, Any]:
     return {"message": str(error), "evidence": list(error.evidence), "log": error.log}
 
 
-def _whoever_runs_this() -> str:
+def _user_at_host() -> str:
     with suppress(KeyError, OSError):  # a container's account may have no name
         return f"{getpass.getuser()}@{socket.gethostname()}"
     return socket.gethostname()
@@ -98,13 +101,13 @@ def _whoever_runs_this() -> str:
 def write(site: Path, record: Record) -> None:
     folder = own_folder(site) / "runs"
     folder.mkdir(exist_ok=True)
-    _replace(folder / f"{record['run']}.json", record)
+    _write_atomically(folder / f"{record['run']}.json", record)
     with suppress(OSError):  # another administrator's run may be pruning too
         _prune(site)
 
 
 def add_bench(site: Path, results: Mapping[str, Record | None]) -> None:
-    """What was measured on a host belongs to the last deploy that took it in, whose stack that was."""
+    """Add each host's results to the last deploy that included the host, since that deploy's stack was measured."""
     remaining = dict(results)
     for path in reversed(_paths(site)):
         if not remaining:
@@ -113,18 +116,18 @@ def add_bench(site: Path, results: Mapping[str, Record | None]) -> None:
         if hosts := remaining.keys() & record["hosts"].keys():
             for host in hosts:
                 record["hosts"][host]["bench"] = remaining.pop(host)
-            _replace(path, record)
-            os.utime(path, (written.st_atime, written.st_mtime))  # it tells which logs are the run's
+            _write_atomically(path, record)
+            os.utime(path, (written.st_atime, written.st_mtime))  # the time tells which logs belong to the run
 
 
-def _replace(path: Path, record: Record) -> None:
+def _write_atomically(path: Path, record: Record) -> None:
     draft = path.with_name(f".{os.getpid()}.draft")
     draft.write_text(json.dumps(record), encoding="utf-8")
     draft.replace(path)
 
 
 def _prune(site: Path) -> None:
-    """The controller's logs go with the records that name them."""
+    """Delete the oldest records, and the controller's logs that they name."""
     for old in _paths(site)[:-KEPT]:
         ended = old.stat().st_mtime
         old.unlink()
@@ -142,12 +145,12 @@ def _paths(site: Path) -> list[Path]:
 
 
 def names(site: Path) -> list[str]:
-    """Oldest first."""
+    """Return the names of the recorded runs, oldest first."""
     return [path.stem for path in _paths(site)]
 
 
 def read(site: Path, run: str | None = None) -> Record:
-    """The last run, or the last whose name starts with `run`."""
+    """Return the record of the last run, or of the last run whose name starts with `run`."""
     if not (paths := _paths(site)):
         raise InputError(f"no deploy has been recorded in {site}; run `pyinfra inventory.py deploy.py` there")
     if not (paths := [path for path in paths if path.stem.startswith(run or "")]):

@@ -1,4 +1,4 @@
-"""The lists of `labrig remove`, for people."""
+"""Prints the lists of `labrig remove`."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -12,20 +12,20 @@ LISTS = ("remove", "keep", "by_hand")
 
 
 def show(hosts: Mapping[str, Mapping[str, Any]], lists: Sequence[str] = LISTS, *, stderr: bool) -> None:
-    for host, own in hosts.items():
-        console.show_heading(host, own["status"], own["install_root"] or "", stderr=stderr)
-        if rows := [row for name in lists for row in _rows(name.replace("_", " "), own[name])]:
+    for host, document in hosts.items():
+        console.show_heading(host, document["status"], document["install_root"] or "", stderr=stderr)
+        if rows := [row for name in lists for row in _rows(name.replace("_", " "), document[name])]:
             console.table(rows, stderr=stderr)
-        if own["status"] == "ok":
+        if document["status"] == "ok":
             console.line("  there is nothing to remove", stderr=stderr)
-        if own["status"] == "changes":
-            console.show_warnings(f"{host}: {reason}" for reason in own["busy"])
-        console.show_problems((Problem(**problem) for problem in own["problems"]), stderr=stderr)
+        if document["status"] == "changes":
+            console.show_warnings(f"{host}: {reason}" for reason in document["busy"])
+        console.show_problems((Problem(**problem) for problem in document["problems"]), stderr=stderr)
 
 
-def _rows(fate: str, items: Sequence[Mapping[str, str]]) -> Iterator[Sequence[str]]:
+def _rows(action: str, resources: Sequence[Mapping[str, str]]) -> Iterator[Sequence[str]]:
     groups = defaultdict(list)
-    for item in items:
-        groups[item["kind"], item["why"]].append(masked(item["name"]))
+    for resource in resources:
+        groups[resource["kind"], resource["why"]].append(masked(resource["name"]))
     for (kind, why), names in groups.items():
-        yield fate, kind, (", " if kind in ("package", "hold") else "\n").join(names), why
+        yield action, kind, (", " if kind in ("package", "hold") else "\n").join(names), why

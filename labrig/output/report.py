@@ -1,4 +1,4 @@
-"""The record of a run as one HTML page, which needs no other file and has no script."""
+"""Renders the record of a run as one HTML page, which needs no other file and has no script."""
 
 import json
 from collections import Counter, defaultdict
@@ -29,13 +29,13 @@ def page(record: Record) -> str:
     templates.filters |= {"setup": bench.setup, "rate": bench.rate}
     hosts = record["hosts"]
     columns = [name for key in ("components", "wanted") for host in hosts.values() for name in host[key]]
-    troubled = _alike_in_trouble(hosts)
+    problem_groups = _group_by_problems(hosts)
     return templates.get_template("report.html").render(
         run=record,
         columns=list(dict.fromkeys(columns)),
         counts=Counter(host["status"] for host in hosts.values()).most_common(),
-        troubled=troubled,
-        anchors={name: f"trouble-{number}" for number, names in enumerate(troubled, 1) for name in names},
+        problem_groups=problem_groups,
+        anchors={name: f"trouble-{number}" for number, names in enumerate(problem_groups, 1) for name in names},
         worked={name: host for name, host in hosts.items() if host["steps"]},
         proved={name: host for name, host in hosts.items() if host["components"]},
         charts=_charts(hosts),
@@ -43,11 +43,11 @@ def page(record: Record) -> str:
     )
 
 
-def _alike_in_trouble(hosts: Mapping[str, Any]) -> list[list[str]]:
-    """Hosts of which the same is to be said are named together, and those that failed come first."""
+def _group_by_problems(hosts: Mapping[str, Any]) -> list[list[str]]:
+    """Group the names of hosts that have the same problems. Failed hosts come first."""
     groups = defaultdict(list)
     for name, host in sorted(
-        hosts.items(), key=lambda it: (it[1]["status"] != "failed", _tone(it[1]["status"]) != "bad")
+        hosts.items(), key=lambda pair: (pair[1]["status"] != "failed", _tone(pair[1]["status"]) != "bad")
     ):
         if host["problems"] or host["left_out"]:
             groups[json.dumps([host[key] for key in ("status", "problems", "failure", "left_out")])].append(name)
@@ -55,17 +55,17 @@ def _alike_in_trouble(hosts: Mapping[str, Any]) -> list[list[str]]:
 
 
 def _charts(hosts: Mapping[str, Any]) -> list[dict[str, Any]]:
-    """Hosts that measured the same thing share one, and a scale for each kind of rate."""
+    """Return a chart for each subject that hosts have measured, with a scale for each kind of rate."""
     benches: dict[tuple[str, str], dict[str, Any]] = defaultdict(dict)
     for name, host in hosts.items():
-        if own := host.get("bench"):
-            benches[own["subject"], own["unit"]][name] = own
+        if results := host.get("bench"):
+            benches[results["subject"], results["unit"]][name] = results
     charts = []
-    for (subject, unit), alike in benches.items():
+    for (subject, unit), by_host in benches.items():
         scales: dict[str, float] = {}
-        for measurement in (it for own in alike.values() for it in own["measurements"]):
+        for measurement in (measurement for results in by_host.values() for measurement in results["measurements"]):
             scales |= {kind: max(rate["mean"], scales.get(kind, 0)) for kind, rate in measurement["rates"].items()}
-        charts.append({"subject": subject, "unit": unit, "hosts": alike, "scales": scales})
+        charts.append({"subject": subject, "unit": unit, "hosts": by_host, "scales": scales})
     return charts
 
 

@@ -1,4 +1,4 @@
-"""The last word of a deploy: what went wrong, and a line for each host."""
+"""Prints the summary of a deploy: what went wrong, and a line for each host."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,13 +11,13 @@ from labrig.schedule.outcome import NOT_STARTED, Outcome
 
 
 def show_results(outcomes: Mapping[str, Outcome], *, interrupted: bool) -> None:
-    left = [host for host, outcome in outcomes.items() if outcome.status == NOT_STARTED]
+    not_started = [host for host, outcome in outcomes.items() if outcome.status == NOT_STARTED]
     for host, outcome in outcomes.items():
         if outcome.status != NOT_STARTED:
-            _show_trouble(host, outcome)
-    if left:
-        show_heading(some_of(left), NOT_STARTED, "nothing was changed there")
-        show_problems(outcomes[left[0]].problems[:1])
+            _show_errors(host, outcome)
+    if not_started:
+        show_heading(some_of(not_started), NOT_STARTED, "nothing was changed there")
+        show_problems(outcomes[not_started[0]].problems[:1])
     line("")
     table(
         (_result_row(host, outcome, interrupted) for host, outcome in outcomes.items()),
@@ -27,7 +27,7 @@ def show_results(outcomes: Mapping[str, Outcome], *, interrupted: bool) -> None:
         line("\nInterrupted. A job that had started goes on by itself, and the next run rejoins it.")
 
 
-def _show_trouble(host: str, outcome: Outcome) -> None:
+def _show_errors(host: str, outcome: Outcome) -> None:
     planned = [problem for problem in outcome.plan.problems if problem.needs_action] if outcome.plan else []
     if outcome.failure or outcome.left_out or outcome.rejected or planned:
         show_heading(host, outcome.status)
@@ -43,8 +43,8 @@ def _show_trouble(host: str, outcome: Outcome) -> None:
     show_problems([*outcome.causes, *planned])
 
 
-def _show_failure(lead: str, failure: HostError, style: str = "red") -> None:
-    line("  ", (f"{lead}{failure}", style))
+def _show_failure(prefix: str, failure: HostError, style: str = "red") -> None:
+    line("  ", (f"{prefix}{failure}", style))
     for evidence in failure.evidence:
         line(f"    | {evidence}")
     if failure.log:

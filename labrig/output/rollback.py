@@ -1,4 +1,4 @@
-"""`labrig rollback`: what it would move, and what came of it."""
+"""Shows the plan and the result of `labrig rollback`."""
 
 from collections.abc import Mapping
 from datetime import datetime, timezone
@@ -30,7 +30,7 @@ def show_plan(outcomes: Mapping[str, Outcome], rollbacks: Mapping[str, Rollback]
             summary = {"changes": "end its hold", "ok": "it is not held"}.get(outcome.status, "")
         console.show_heading(host, outcome.status, summary, stderr=stderr)
         if rollback:
-            rows = [(it.pointer, _contents(it.live), "becomes", _contents(it.earlier)) for it in rollback.moves]
+            rows = [(move.pointer, _contents(move.live), "becomes", _contents(move.earlier)) for move in rollback.moves]
             console.table(rows, stderr=stderr)
         console.show_problems(outcome.problems, stderr=stderr)
     console.line("", stderr=stderr)

@@ -1,4 +1,4 @@
-"""What a host has live, as `labrig status` and the record of a run both give it."""
+"""Describes what is live on a host, for `labrig status` and for the record of a run."""
 
 from collections.abc import Mapping
 from datetime import datetime, timezone
@@ -30,13 +30,13 @@ def state_of(outcome: Outcome, machine: Machine | None) -> dict[str, Any]:
         "gpus": documents.gpus(plan),
         "driver": _running_driver(plan, machine),
         "components": components,
-        "proved": max(filter(None, (own["proved"] for own in components.values())), default=None),
+        "proved": max(filter(None, (component["proved"] for component in components.values())), default=None),
         "problems": documents.problems(outcome.problems),
     }
 
 
 def _running_driver(plan: HostPlan, machine: Machine | None) -> dict[str, str | None] | None:
-    """The plan's version is the one that the host is to have."""
+    """Return the driver that is running. The plan has only the version that the host should get."""
     served = [gpu for gpu in plan.gpus if gpu.used and gpu.selector]
     if not machine or not served:
         return None

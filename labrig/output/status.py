@@ -1,4 +1,4 @@
-"""`labrig status`: what each host has, and how it has drifted."""
+"""Shows what each host has and how it has drifted, for `labrig status`."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ from labrig.schedule.outcome import Outcome
 State = Mapping[str, Any]
 
 _HEADINGS = ("host", "status", "GPU", "driver", "stack", "last proof", "drift")
-_HOLD_HEADINGS = ("host", "user", "personal environment", "holds")
+_LEASE_HEADINGS = ("host", "user", "personal environment", "holds")
 
 
 def status_of(outcome: Outcome, machine: Machine | None) -> State:
@@ -25,43 +25,43 @@ def status_of(outcome: Outcome, machine: Machine | None) -> State:
     is_understood = not any(generation.is_newer for generation in installation.live.values())
     drift = drift_of(outcome.plan, installation) if outcome.plan and is_understood else []
     live = {generation.name for generation in installation.live.values()}
-    holds = [asdict(hold) | {"live": hold.generation in live} for hold in installation.labrig_env.holds]
-    return state_of(outcome, machine) | {"drift": documents.problems(drift), "holds": holds}
+    leases = [asdict(lease) | {"live": lease.generation in live} for lease in installation.labrig_env.holds]
+    return state_of(outcome, machine) | {"drift": documents.problems(drift), "holds": leases}
 
 
 def show(hosts: Mapping[str, State]) -> None:
     console.table((_row(name, host) for name, host in hosts.items()), _HEADINGS, stderr=False)
-    if holds := [_hold_row(name, hold) for name, host in hosts.items() for hold in host["holds"]]:
+    if leases := [_lease_row(name, lease) for name, host in hosts.items() for lease in host["holds"]]:
         console.line("", stderr=False)
-        console.table(holds, _HOLD_HEADINGS, stderr=False)
+        console.table(leases, _LEASE_HEADINGS, stderr=False)
     for name, host in hosts.items():
-        if findings := [*host["drift"], *(it for it in host["problems"] if it not in host["drift"])]:
-            console.show_heading(name, _word(host), stderr=False)
+        if findings := [*host["drift"], *(problem for problem in host["problems"] if problem not in host["drift"])]:
+            console.show_heading(name, _shown_status(host), stderr=False)
         for finding, following in zip(findings, [*findings[1:], None], strict=False):
             console.line("  ", finding["message"].replace("\n", "\n    "), stderr=False)
             if not following or following["remedy"] != finding["remedy"]:
                 console.line(f"    what to do: {finding['remedy']}", stderr=False)
 
 
-def _word(host: State) -> str:
+def _shown_status(host: State) -> str:
     return "drifted" if host["status"] in ("ok", "changes") and host["drift"] else str(host["status"])
 
 
 def _row(name: str, host: State) -> Sequence[str | Text]:
     return (
         name,
-        console.status_text(_word(host)),
+        console.status_text(_shown_status(host)),
         cards(host),
         driver(host),
-        ", ".join(f"{component} {console.version_of(own)}" for component, own in host["components"].items()),
+        ", ".join(f"{component} {console.version_of(part)}" for component, part in host["components"].items()),
         f"{datetime.fromisoformat(host['proved']).astimezone():%Y-%m-%d %H:%M}" if host["proved"] else "",
         ", ".join(dict.fromkeys(finding["code"] for finding in host["drift"])),
     )
 
 
-def _hold_row(name: str, hold: State) -> Sequence[str | Text]:
-    generation = hold["generation"] + ("" if hold["live"] else " (not live)")
-    return name, hold["user"], hold["folder"] or "unknown", generation
+def _lease_row(name: str, lease: State) -> Sequence[str | Text]:
+    generation = lease["generation"] + ("" if lease["live"] else " (not live)")
+    return name, lease["user"], lease["folder"] or "unknown", generation
 
 
 def cards(host: State) -> str:

@@ -1,1 +1,1 @@
-"""From a machine, its settings, the catalogue and the lock to steps with reasons. No pyinfra, network or clock."""
+"""Turns a machine, its settings, the catalogue and the lock into steps. It uses no pyinfra, network or clock."""

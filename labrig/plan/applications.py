@@ -1,4 +1,4 @@
-"""Gives each application an environment of its own name."""
+"""Gives each application an environment named after it."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,23 +12,27 @@ from labrig.plan.stack import wanted_components
 
 
 def environments_of(settings: Settings, tasks: Tasks, catalogue: Catalogue) -> dict[str, Settings]:
-    """The settings of each environment: the site's own, which have no application, and then the applications'."""
+    """Return the settings of each environment: first the site's environments, then one for each application."""
     named = settings.environments()
     wanted = [task for task in wanted_components(settings, tasks)[0] if isinstance(task, Application)]
-    own = {task.name: _settings_of(task, named.pop(task.name, settings), tasks, catalogue) for task in wanted}
-    return {name: _without(set(tasks.applications), it) for name, it in named.items()} | own
+    applications = {task.name: _settings_of(task, named.pop(task.name, settings), tasks, catalogue) for task in wanted}
+    return {name: _without(set(tasks.applications), base) for name, base in named.items()} | applications
 
 
 def live_applications(installation: Installation) -> list[str]:
-    return [it.record["application"] for it in installation.live.values() if "application" in it.record]
+    return [
+        generation.record["application"]
+        for generation in installation.live.values()
+        if "application" in generation.record
+    ]
 
 
 def _settings_of(task: Application, settings: Settings, tasks: Tasks, catalogue: Catalogue) -> Settings:
-    """What the site says of this very environment outranks what the application asks for."""
+    """Return the settings of an application's environment. The site's settings for it outrank the application's."""
     forced = {name for name, origin in settings.origins.items() if origin == COMMAND_LINE}
     overridden = (settings["environments"].get(task.name) or {}).keys()
     asked = {"python_packages": [], **task.own_settings(settings, catalogue)}
-    settings = _with(settings, {name: it for name, it in asked.items() if name not in {*overridden, *forced}})
+    settings = _with(settings, {name: value for name, value in asked.items() if name not in {*overridden, *forced}})
 
     lists = [name for name in ("stack", "stack_extra") if name in overridden and name not in forced]
     named = {component for name in lists for component in settings.pinned(name) or ()} - tasks.applications.keys()

@@ -1,10 +1,10 @@
-"""How a host differs from what was proved on it, and from what its settings ask."""
+"""Finds how a host differs from what was proved on it, and from what its settings ask for."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from labrig.component.gpus import Gpu, showing_only
+from labrig.component.gpus import Gpu, visible_devices_env
 from labrig.errors import Problem
 from labrig.listing import first_few
 from labrig.machine.installation import Generation, Installation
@@ -17,27 +17,29 @@ _SHOWN = 3
 
 
 def drift_of(plan: HostPlan, installation: Installation) -> list[Problem]:
-    """Steps are listed only where nothing more telling explains them."""
+    """Return a host's drift. Pending steps are listed only if no more specific drift explains them."""
     used = [gpu for gpu in plan.gpus if gpu.used]
-    found = list(dict.fromkeys(it for live in installation.live.values() for it in _of_generation(live, used)))
+    drift = list(
+        dict.fromkeys(problem for live in installation.live.values() for problem in _generation_drift(live, used))
+    )
     if plan.status == HELD:
-        found = [replace(it, remedy=f"release the host, and {it.remedy}") for it in found]
-    steps = plan.driver.steps if found else plan.steps
+        drift = [replace(problem, remedy=f"release the host, and {problem.remedy}") for problem in drift]
+    steps = plan.driver.steps if drift else plan.steps
     for step in steps:
         if step.key == REBOOT:
-            found.append(Problem("reboot-pending", f"a reboot is pending: {step.why}", "deploy, which reboots"))
+            drift.append(Problem("reboot-pending", f"a reboot is pending: {step.why}", "deploy, which reboots"))
         else:
-            found.append(Problem("behind", f"{step.name}: {step.why}", "deploy"))
-    return found + [problem for problem in plan.problems if problem.code == "reboot-pending"]
+            drift.append(Problem("behind", f"{step.name}: {step.why}", "deploy"))
+    return drift + [problem for problem in plan.problems if problem.code == "reboot-pending"]
 
 
-def _of_generation(live: Generation, used: Sequence[Gpu]) -> Iterator[Problem]:
+def _generation_drift(live: Generation, used: Sequence[Gpu]) -> Iterator[Problem]:
     if not live.record:
         yield Problem("files-changed", f"{live.name} has lost its record", _REBUILD)
         return
-    if cards := _other_cards(live, used):
+    if cards := _card_change(live, used):
         yield Problem("card-changed", cards, _REBUILD)
-    packages = list(_other_packages(live))
+    packages = list(_package_changes(live))
     for change in packages:
         yield Problem("package-changed", f"{live.name}: {change}", _REBUILD)
     if live.unpatched:
@@ -46,7 +48,7 @@ def _of_generation(live: Generation, used: Sequence[Gpu]) -> Iterator[Problem]:
         yield Problem("files-changed", f"{live.name}: {_some(damage)}", _REBUILD)
 
 
-def _other_cards(live: Generation, used: Sequence[Gpu]) -> str | None:
+def _card_change(live: Generation, used: Sequence[Gpu]) -> str | None:
     parts = live.parts.values()
     runs = {run["gpu"]: run for part in parts if part["proof"] for run in part["proof"]["runs"] if run["gpu"]}
     now = ", ".join(f"{gpu} at {gpu.address}" for gpu in used) or "no card in use"
@@ -57,11 +59,11 @@ def _other_cards(live: Generation, used: Sequence[Gpu]) -> str | None:
         before = ", ".join(f"{run['arch']} at {address}" for address, run in runs.items())
         return f"the stack was proved on {before}, and the host has {now}"
     # A card's own id is known only while its driver runs.
-    swapped = [gpu for gpu in used if gpu.selector and runs[gpu.address]["env"] != showing_only([gpu])]
+    swapped = [gpu for gpu in used if gpu.selector and runs[gpu.address]["env"] != visible_devices_env([gpu])]
     return f"{swapped[0]} at {swapped[0].address} is not the card that the stack was proved on" if swapped else None
 
 
-def _other_packages(live: Generation) -> Iterator[str]:
+def _package_changes(live: Generation) -> Iterator[str]:
     proved, present = _packages(live.record["files"]), _packages(live.files)
     for name in sorted(proved.keys() | present.keys()):
         if name not in present:
@@ -76,5 +78,5 @@ def _packages(paths: Iterable[str]) -> dict[str, str]:
     return {match["name"]: match["version"] for match in map(_DIST_INFO.search, paths) if match}
 
 
-def _some(items: Sequence[str]) -> str:
-    return first_few(items, _SHOWN)
+def _some(paths: Sequence[str]) -> str:
+    return first_few(paths, _SHOWN)

@@ -9,22 +9,22 @@ from labrig.plan.stack import Stack
 
 
 def earlier_versions(stack: Stack) -> dict[str, str]:
-    """The versions of the packages that the catalogue leaves open: the host's own, or else the lock's latest."""
+    """Return the versions of the packages that the catalogue leaves open: the host's, or else the lock's latest."""
     installation, found = stack.context.installation, dict[str, str]()
     live = [*installation.generations_of(stack.name).values(), installation.adoptions.get(stack.name)]
-    installed = [it.record.get("packages", {}) for it in live if it]
+    installed = [generation.record.get("packages", {}) for generation in live if generation]
     entries = [pin for pin in stack.lock.pins if pin.name == PACKAGES]
     for name, choice in stack.chosen.items():
         if not isinstance(choice.install, Packages):
             continue
-        locked = [pin.chosen for pin in entries if _is_alike(stack, pin.asked, name)]
+        locked = [pin.chosen for pin in entries if _has_same_release(stack, pin.asked, name)]
         for versions in (*locked, *installed):
             found |= {package: versions[package] for package in choice.install.constraints if package in versions}
     return found
 
 
-def _is_alike(stack: Stack, asked: Mapping[str, Any], name: str) -> bool:
-    """Whether an entry of the lock has the same release of this part, for the same kind of system."""
+def _has_same_release(stack: Stack, asked: Mapping[str, Any], name: str) -> bool:
+    """Return whether an entry of the lock has the same release of this part, for the same kind of system."""
     choice = stack.chosen[name]
     release = " ".join(filter(None, [choice.version, choice.variant]))
     locked = parts.get(name) if isinstance(parts := asked.get("parts"), Mapping) else None

@@ -1,4 +1,4 @@
-"""What a plan says of one component, as `labrig plan --json` prints it."""
+"""Makes a component's entry in a plan, as `labrig plan --json` prints it."""
 
 from collections.abc import Mapping
 from typing import Any

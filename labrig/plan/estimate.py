@@ -1,4 +1,4 @@
-"""How much a plan downloads, how much disk it takes, and how long it compiles."""
+"""Estimates how much a plan downloads, how much disk it takes, and how long it compiles."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -15,8 +15,8 @@ from labrig.work.steps import Step
 
 
 @dataclass
-class Tally:
-    """Adds up a plan as it is made. Whatever several environments share is downloaded and compiled once."""
+class Estimator:
+    """Running totals for a plan. Whatever several environments share is downloaded and compiled once."""
 
     _downloads: dict[object, int] = field(default_factory=dict)
     _disk: dict[object, int] = field(default_factory=dict)
@@ -31,39 +31,42 @@ class Tally:
         if stack.name == DEFAULT_ENVIRONMENT and slots and not stack.live_parts:
             first = next(iter(slots[0].generations), ())
             awaited = [builds[name].compile for name in first if name in builds and builds[name].needs_a_compile]
-            self._usable_seconds = _side_by_side(awaited)
+            self._usable_seconds = _parallel_seconds(awaited)
 
-    def _add_component(self, stack: Stack, name: str, build: Build | None, copy: object) -> None:
+    def _add_component(self, stack: Stack, name: str, build: Build | None, disk_key: object) -> None:
         choice = stack.chosen[name]
         if choice.how == "keep" or choice.runtime:
             return  # it is not copied into the generation
         size = size_of(stack.context, name, choice, compiled=bool(build and not build.chosen.files))
-        self._disk[copy] = size.disk
+        self._disk[disk_key] = size.disk
         if build and (build.needs_a_compile or build.needs_a_download):
-            self._fetch(build.artefact, Size(size.download, size.download))
+            self._add_download(build.artefact, Size(size.download, size.download))
         elif not build and stack.is_new(name):
-            self._fetch((name, choice.version, choice.variant), size)  # uv's cache keeps it unpacked
+            self._add_download((name, choice.version, choice.variant), size)  # uv's cache keeps it unpacked
         if build and build.needs_a_compile:
             self._compiles[build.artefact] = build.compile
             self._disk[build.artefact, "while it compiles"] = stack.recipes[name].disk_megabytes
 
-    def _fetch(self, what: object, size: Size) -> None:
-        self._downloads[what], self._disk[what] = size.download, size.disk
+    def _add_download(self, key: object, size: Size) -> None:
+        self._downloads[key], self._disk[key] = size.download, size.disk
 
     def estimate(self, context: Context, steps: Sequence[Step]) -> Estimate:
-        """`steps` are all that the plan has. Those that install something other than a component say what."""
+        """Return the totals, including the drivers, tools and toolkits that the plan's `steps` install."""
         driver = ["driver"] if context.driver.action == "install" and context.driver.steps else []
         for name in {*driver, *(step.installs for step in steps if step.installs)}:
-            self._fetch(name, size_of(context, name))
+            self._add_download(name, size_of(context, name))
         return Estimate(
             download_mb=sum(self._downloads.values()),
             disk_mb=sum(self._disk.values()),
-            compile_minutes=math.ceil(_side_by_side(list(self._compiles.values())) / 60),
+            compile_minutes=math.ceil(_parallel_seconds(list(self._compiles.values())) / 60),
             usable_minutes=math.ceil(self._usable_seconds / 60),
         )
 
 
-def _side_by_side(compiles: Sequence[Compile]) -> float:
-    """They share the cores and the memory, so they end when the longest does or when all the work is done."""
-    work = sum(it.time.job_seconds / it.fitting_jobs for it in compiles)
-    return max([work, *(it.seconds for it in compiles)])
+def _parallel_seconds(compiles: Sequence[Compile]) -> float:
+    """Return how long these compiles take when they run in parallel.
+
+    They share the cores and the memory, so they end when the longest does or when all the work is done.
+    """
+    work = sum(build.time.job_seconds / build.fitting_jobs for build in compiles)
+    return max([work, *(build.seconds for build in compiles)])

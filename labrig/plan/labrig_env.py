@@ -14,7 +14,7 @@ _LINK = "/usr/local/bin/labrig-env"
 
 
 def plan_labrig_env(plan: HostPlan, context: Context, wanted: Collection[tuple[str, str]]) -> None:
-    """`wanted` are the environments and slots that the host is to have."""
+    """Add the steps that repair labrig-env and put it on PATH. `wanted` are the host's environments and slots."""
     if not wanted:
         return
     installation = context.installation

@@ -1,4 +1,4 @@
-"""Plans what is left to do for the live environments once their generations are right."""
+"""Plans the launchers of the live environments, and the removal of unwanted slots."""
 
 from labrig.component.context import Context
 from labrig.component.jobs import job
@@ -8,9 +8,9 @@ from labrig.work.steps import Step
 
 
 def plan_launchers(plan: HostPlan, context: Context, wanted: set[tuple[str, str]]) -> None:
-    """Retire what is no longer asked for, and mend the launchers of the rest."""
+    """Add the steps that retire slots that are not `wanted`, and repair the launchers of the rest."""
     installation, claimant = context.installation, context.run_state.claimant
-    is_deploy = claimant and claimant.signature  # to other commands, a generation without its list is as it should be
+    is_deploy = claimant and claimant.signature  # only a deploy adds a generation's missing file list
     for environment in sorted({environment for environment, _ in installation.live}):
         generations = installation.generations_of(environment)
         retired = [slot for slot in generations if (environment, slot) not in wanted]
@@ -19,7 +19,7 @@ def plan_launchers(plan: HostPlan, context: Context, wanted: set[tuple[str, str]
             title, why = f"Remove {', '.join(retired)} from {environment}", "it is no longer asked for"
         elif broken:
             title, why = f"Write the launchers of {environment}", f"missing or changed: {', '.join(broken)}"
-        elif is_deploy and any(it.record and not it.has_list for it in generations.values()):
+        elif is_deploy and any(generation.record and not generation.has_list for generation in generations.values()):
             title, why = (
                 f"List the files of {environment} and update its launchers",
                 "its generations have no list of their files",

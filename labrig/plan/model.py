@@ -19,10 +19,10 @@ NO_DRIVER = DriverChoice("none", "no GPU is in use")
 
 @dataclass
 class SlotPlan:
-    """`steps` need no compile, and come before the `later_steps` of any slot.
+    """The plan for one slot of an environment.
 
-    `generations` has the components of each generation that the steps make.
-    `entries` amend what the tasks said of their components, where some work is done already.
+    `steps` need no compile, and come before the `later_steps` of any slot. `generations` has the components of each
+    generation that the steps make. `entries` amend the tasks' entries where some work is done already.
     """
 
     slot: str
@@ -48,7 +48,7 @@ class SlotPlan:
 
 @dataclass(frozen=True)
 class Estimate:
-    """`usable_minutes` is the compile time that passes before the default environment first goes live."""
+    """A plan's cost. `usable_minutes` is the compile time before the default environment first goes live."""
 
     download_mb: int = 0
     disk_mb: int = 0
@@ -58,7 +58,7 @@ class Estimate:
 
 @dataclass
 class EnvironmentPlan:
-    """`components` holds each one's entry as `labrig plan --json` prints it; `proved` are those to verify."""
+    """An environment's `components`, as `labrig plan --json` prints them. `proved` names the components to verify."""
 
     components: dict[str, dict[str, Any]] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
@@ -68,9 +68,10 @@ class EnvironmentPlan:
 
 @dataclass
 class HostPlan:
-    """`stopped` is the status of a host that can have no steps; `pins` are locked once they are live.
+    """The steps, choices and problems for one host.
 
-    `applications` are those among the environments that an application has, or had, to itself.
+    `stopped` is the status of a host that can have no steps. `pins` are locked once they are live. `applications` names
+    the environments that belong, or belonged, to an application.
     """
 
     summary: str = ""
@@ -99,11 +100,11 @@ class HostPlan:
         return any(problem.postpones for problem in self.problems)
 
     def disturbs(self, step: Step) -> bool:
-        """Whether the step is part of a change of driver, and so cannot be tried beside what works."""
+        """Return whether the step is part of a driver change, which cannot be tried beside what works."""
         return step.key == REBOOT or (self.driver.action == "install" and step in self.driver.steps)
 
 
 def bench_of(plan: HostPlan | None) -> Bench | None:
-    """The first that a component of the host offers."""
+    """Return the first benchmark that a component of the host offers."""
     choices = (choice for stack in (plan.stacks if plan else ()) for choice in stack.chosen.values())
     return next((choice.bench for choice in choices if choice.bench), None)

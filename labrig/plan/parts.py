@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from labrig.component.choices import Packages, Proof
-from labrig.component.gpus import Gpu, showing_only
+from labrig.component.gpus import Gpu, visible_devices_env
 from labrig.listing import first_few
 from labrig.machine.installation import Generation
 from labrig.plan.earlier_versions import earlier_versions
@@ -46,7 +46,7 @@ def part_of(name: str, stack: Stack) -> Part:
 
 
 def proof_record(proof: Proof, gpus: Sequence[Gpu]) -> ProofRecord:
-    runs = [ProofRun(gpu=gpu.address, arch=gpu.arch, env=showing_only([gpu])) for gpu in gpus if proof.per_gpu]
+    runs = [ProofRun(gpu=gpu.address, arch=gpu.arch, env=visible_devices_env([gpu])) for gpu in gpus if proof.per_gpu]
     runs = runs or [ProofRun(gpu=None, arch=None, env={})]
     return ProofRecord(script=proof.script, options=dict(proof.options), seconds=proof.seconds, runs=runs)
 

@@ -24,7 +24,7 @@ from labrig.plan.applications import environments_of, live_applications
 from labrig.plan.builds.build import builds_of
 from labrig.plan.builds.limits import PREBUILT_FAILED, within_limits
 from labrig.plan.entries import entry_of
-from labrig.plan.estimate import Tally
+from labrig.plan.estimate import Estimator
 from labrig.plan.labrig_env import plan_labrig_env
 from labrig.plan.launchers import plan_launchers
 from labrig.plan.model import NO_DRIVER, EnvironmentPlan, HostPlan, SlotPlan
@@ -40,7 +40,7 @@ from labrig.shared.sources import Source, SourceRequest
 from labrig.systems import system_of
 from labrig.work.steps import Step
 
-# A component that is skipped for one of these reasons could be had, so a person should hear of it.
+# A component that is skipped for one of these reasons could be installed, so the plan reports it.
 _WORTH_REPORTING = ("missing-tools", PREBUILT_FAILED)
 _REMOVED = {"how": "remove", "why": "it is no longer in the stack"}
 
@@ -53,7 +53,7 @@ class Planner:
     lock: Lock
 
     def detect(self, machine: Machine, settings_for: Callable[[Sequence[str]], Settings]) -> Settings:
-        """The host's settings once it has joined the groups for its hardware."""
+        """Return the host's settings once it has joined the groups for its hardware."""
         settings = settings_for(())
         try:
             cards = gpus.select(gpus.identify(machine, settings, self.catalogue), settings)
@@ -66,29 +66,31 @@ class Planner:
     ) -> HostPlan:
         plan = HostPlan(f"{machine.release}, {machine.cpus} CPUs, {machine.ram_mb / 1024:.0f} GB")
         try:
-            context = self._fit_hardware(plan, machine, settings, run_state)
+            context = self._plan_hardware(plan, machine, settings, run_state)
             plan.applications = live_applications(context.installation)
             if holds.is_held(context.installation, settings):
-                holds.hold_back(plan, context.installation)
+                holds.apply_hold(plan, context.installation)
                 _check_owner(plan, context, has_stack=False)
                 plan.worker_python = worker_python(context)
                 return plan
             stacks = [
-                self._choose(name, replace(context, settings=own), sources)
-                for name, own in environments_of(settings, self.tasks, self.catalogue).items()
+                self._choose(name, replace(context, settings=environment_settings), sources)
+                for name, environment_settings in environments_of(settings, self.tasks, self.catalogue).items()
             ]
             plan.stacks, plan.download_env = stacks, download_env(settings)
             choices = [choice for stack in stacks for choice in stack.chosen.values()]
             plan.pins += [pin for choice in choices for pin in choice.source_pins]
-            # What a compile needs waits for the compile, so that it holds up nothing else.
-            plan.steps += [step for it in choices if not isinstance(it.install, Recipe) for step in it.steps]
-            tally = Tally()
-            slots = [(stack.name, slot) for stack in stacks for slot in self._plan_stack(plan, stack, tally)]
+            # A recipe's steps are added with its compile, so that they delay nothing else.
+            plan.steps += [
+                step for choice in choices if not isinstance(choice.install, Recipe) for step in choice.steps
+            ]
+            estimator = Estimator()
+            slots = [(stack.name, slot) for stack in stacks for slot in self._plan_stack(plan, stack, estimator)]
             wanted = {(name, slot.slot) for name, slot in slots if slot.slot != ADOPTED}
             plan.steps += [step for _, slot in slots for step in slot.steps]
             _list_applications(plan, [stack.name for stack in stacks if stack.name in self.tasks.applications])
             plan_labrig_env(plan, context, wanted)
-            later = _compiles_together([step for _, slot in slots for step in slot.later_steps])
+            later = _group_compiles([step for _, slot in slots for step in slot.later_steps])
             plan.steps += merge_tool_steps(context, later, plan.steps)
             plan_launchers(plan, context, wanted)
             adoption.plan_releases(plan, context, self.tasks)
@@ -96,10 +98,10 @@ class Planner:
                 afterwards = (step for choice in stack.chosen.values() for step in choice.afterwards)
                 plan.steps += (replace(step, environments=(stack.name,)) for step in afterwards)
             plan_services(plan, context)
-            if context.installation.hold:  # or it would return with the settings that it was made under
+            if context.installation.hold:  # or the hold would apply again if the old settings came back
                 plan.steps.append(holds.release_step(context, "the settings have changed since the rollback"))
-            plan.steps = sorted(_once_each(plan.steps), key=lambda step: step.runs_last)
-            plan.worker_python, plan.estimate = worker_python(context, stacks), tally.estimate(context, plan.steps)
+            plan.steps = sorted(_deduplicate(plan.steps), key=lambda step: step.runs_last)
+            plan.worker_python, plan.estimate = worker_python(context, stacks), estimator.estimate(context, plan.steps)
             _check_owner(plan, context, has_stack=bool(wanted or context.installation.live))
             _check_root(plan, context)
             if not plan.driver.usable:
@@ -110,7 +112,7 @@ class Planner:
             plan.problems.insert(0, refusal.problem)
         return plan
 
-    def _fit_hardware(self, plan: HostPlan, machine: Machine, settings: Settings, run_state: RunState) -> Context:
+    def _plan_hardware(self, plan: HostPlan, machine: Machine, settings: Settings, run_state: RunState) -> Context:
         system = system_of(machine, self.catalogue)
         plan.gpus = gpus.identify(machine, settings, self.catalogue)
         plan.gpus = gpus.select(plan.gpus, settings)
@@ -132,17 +134,17 @@ class Planner:
         return replace(context, driver=plan.driver)
 
     def _choose(self, environment: str, context: Context, sources: Mapping[SourceRequest, Source]) -> Stack:
-        def choose(own: Context) -> Stack:
-            return within_limits(partial(choose_stack, environment, own, self.tasks, self.lock, sources))
+        def choose(stack_context: Context) -> Stack:
+            return within_limits(partial(choose_stack, environment, stack_context, self.tasks, self.lock, sources))
 
-        with adoption.adopting(environment, context, self.tasks) as own:
-            return adopted_torch.choose(own, choose)
+        with adoption.adopting(environment, context, self.tasks) as stack_context:
+            return adopted_torch.choose(stack_context, choose)
 
-    def _plan_stack(self, plan: HostPlan, stack: Stack, tally: Tally) -> list[SlotPlan]:
+    def _plan_stack(self, plan: HostPlan, stack: Stack, estimator: Estimator) -> list[SlotPlan]:
         """Add an environment's components to the plan, and return the plans of its generations."""
         context = stack.context
         shares_vendor = any(not gpu.used and gpu.vendor == context.vendor for gpu in plan.gpus)
-        env = gpus.showing_only(context.gpus) if shares_vendor else {}
+        env = gpus.visible_devices_env(context.gpus) if shares_vendor else {}
         for choice in stack.chosen.values():
             env |= choice.env
             plan.problems += [note for note in choice.notes if note not in plan.problems]
@@ -180,7 +182,7 @@ class Planner:
         proved = [name for name, choice in stack.chosen.items() if choice.proof and name in self.tasks.components]
         # `labrig verify` has no way to act as an install's owner.
         plan.environments[stack.name] = EnvironmentPlan(entries, env, [] if context.adopted else proved, kept)
-        tally.add_environment(stack, builds, slots)
+        estimator.add_environment(stack, builds, slots)
         return slots
 
 
@@ -190,13 +192,13 @@ def _list_applications(plan: HostPlan, wanted: Sequence[str]) -> None:
     plan.applications = list(dict.fromkeys([*wanted, *plan.applications]))
 
 
-def _compiles_together(steps: Sequence[Step]) -> list[Step]:
-    """Tools and toolkits first, so that the compiles follow one another in the plan and can run side by side."""
+def _group_compiles(steps: Sequence[Step]) -> list[Step]:
+    """Sort tools and toolkits first, so that the compiles follow one another in the plan and can run in parallel."""
     return sorted(steps, key=lambda step: (bool(step.awaits), step.compiles))
 
 
-def _once_each(steps: Sequence[Step]) -> list[Step]:
-    """Environments can share a step. It is optional only if it is so for all of them."""
+def _deduplicate(steps: Sequence[Step]) -> list[Step]:
+    """Merge the steps that environments share. A merged step is optional only if it is optional for all of them."""
     merged: dict[str, Step] = {}
     for step in steps:
         first = merged.setdefault(step.key, step)
@@ -209,9 +211,10 @@ def _once_each(steps: Sequence[Step]) -> list[Step]:
 
 def check_formats(installation: Installation) -> None:
     records: dict[str, Record] = {
-        it.name: it.record for it in (*installation.live.values(), *installation.stored.values())
+        generation.name: generation.record
+        for generation in (*installation.live.values(), *installation.stored.values())
     }
-    records |= {f"its state of {name}": ledger.record for name, ledger in installation.state_files.items()}
+    records |= {f"its state of {name}": state_file.record for name, state_file in installation.state_files.items()}
     records |= {"its hold": installation.hold, "its history": installation.history, "its owner": installation.owner}
     for name, record in records.items():
         if record.get("format", 0) > RECORD_FORMAT:
@@ -220,28 +223,33 @@ def check_formats(installation: Installation) -> None:
 
 
 def worker_python(context: Context, stacks: Sequence[Stack] = ()) -> str | None:
-    """It runs as an administrator, so an interpreter that the site names, perhaps a user's own, comes last."""
-    named = {context.machine.expand(own["python_path"]) for own in context.settings.environments().values()}
+    """Return the interpreter for the worker.
+
+    The worker runs as an administrator, so an interpreter that the site names, which may be a user's, comes last.
+    """
+    named = {context.machine.expand(settings["python_path"]) for settings in context.settings.environments().values()}
     chosen = [stack.runtime.interpreter.path for stack in stacks if stack.runtime and stack.runtime.interpreter]
-    paths = [*chosen, *(found.path for found in context.machine.interpreters)]
+    paths = [*chosen, *(interpreter.path for interpreter in context.machine.interpreters)]
     return min(paths, key=named.__contains__, default=None)
 
 
 def _check_owner(plan: HostPlan, context: Context, *, has_stack: bool) -> None:
-    """The root's record is written before anything else goes into the root."""
+    """Check that the site may use the root, and record its owner before anything else goes into the root."""
     system, root = context.system, context.root
     if not (claimant := context.run_state.claimant) or context.machine.account.is_read_only:
         return
     if not plan.steps and claimant.is_unidentified(context.installation):
-        plan.pins = []  # or its lock would make it pass for a clone next time
+        plan.pins = []  # or the site's lock would make it look like a clone next time
         return
     claimant.check(system, root)
     claimant.check_names(system, root, context.settings)
     plan.problems += claimant.former_roots(system, root)
     may_write = context.installation.writable or context.machine.account.administrator
-    if has_stack and may_write and (step := claimant.recording_step(system, root)):
-        before, keys = [*plan.driver.steps, *system.setup_steps(root)], [it.key for it in plan.steps]
-        plan.steps.insert(max((keys.index(it.key) + 1 for it in before if it.key in keys), default=0), step)
+    if has_stack and may_write and (record_step := claimant.recording_step(system, root)):
+        before, keys = [*plan.driver.steps, *system.setup_steps(root)], [step.key for step in plan.steps]
+        plan.steps.insert(
+            max((keys.index(step.key) + 1 for step in before if step.key in keys), default=0), record_step
+        )
 
 
 def _check_root(plan: HostPlan, context: Context) -> None:

@@ -1,4 +1,4 @@
-"""Plans the generation of a component that has programs of its own, compiled or ready made."""
+"""Plans the generation of a component that has its own programs, compiled or prebuilt."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -28,23 +28,23 @@ def plan_program(
     key = key_of(build.artefact, identity(parts[name]), env, *inputs)
     optional = () if live or name in stack.listed else (f"{stack.name}/{name}",)
     # The programs need their toolkit's libraries, wherever they were compiled.
-    plan = SlotPlan(name, [replace(step, optional=optional) for step in stack.chosen[name].steps])
+    plan = SlotPlan(name, [replace(job_name, optional=optional) for job_name in stack.chosen[name].steps])
     why = why_replace(live, key, parts)
     if live and not why:
         plan.entries[name] = {"how": "keep"}
         plan.pins = [*([stack.pins[name]] if name in stack.pins else []), *build.pins(live.parts[name])]
         return plan
 
-    supply = build.supply(optional)
-    plan.entries[name] = {"how": supply.how}
+    build_plan = build.plan(optional)
+    plan.entries[name] = {"how": build_plan.how}
     request = _request(GenerationRequest(environment=stack.name, slot=name, key=key, env=env, parts=parts), recipe)
-    step = f"{stack.name}-{name}-{key}"
+    job_name = f"{stack.name}-{name}-{key}"
     title = f"Install and prove {name}, then switch"
-    if supply.compiles:  # its steps include those above
-        plan.steps, plan.later_steps = [], supply.steps
+    if build_plan.compiles:  # a compile's steps include the steps of the choice
+        plan.steps, plan.later_steps = [], build_plan.steps
     else:
-        plan.steps += supply.steps
-    plan.finish_with(Step(step, title, why or "", job(context, step, request), optional=optional), parts)
+        plan.steps += build_plan.steps
+    plan.finish_with(Step(job_name, title, why or "", job(context, job_name, request), optional=optional), parts)
     return plan
 
 

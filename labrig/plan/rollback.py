@@ -1,4 +1,4 @@
-"""Works out what undoing a host's last change would move."""
+"""Plans the pointer moves that undo a host's last change."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,14 +12,17 @@ from labrig.shared.records import RECORD_FORMAT, Change, HoldRecord, Signature
 from labrig.shared.requests import PointerMove, RollBack
 from labrig.work.steps import Step
 
-# Where no history says which switches were one run's, those this close together are taken to be.
+# Without a history, switches that are this close together are taken to belong to one run.
 _ONE_RUN_SECONDS = 3600
-_BY_SETTINGS = "put the earlier settings and labrig.lock back, and deploy"
+_REDEPLOY_REMEDY = "put the earlier settings and labrig.lock back, and deploy"
 
 
 @dataclass(frozen=True)
 class Move:
-    """`pointer` is `environment/slot`. It has no `live` if the change removed it, and no `earlier` if it added it."""
+    """A move of the pointer `environment/slot`.
+
+    `live` is None if the change removed the pointer, and `earlier` is None if the change added it.
+    """
 
     pointer: str
     live: Generation | None
@@ -31,7 +34,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Rollback:
-    """`time` is that of the change that it undoes, and `changes_left` how many the history has before that one."""
+    """The moves that undo the change made at `time`. The history has `changes_left` changes before that change."""
 
     moves: tuple[Move, ...]
     time: int
@@ -44,18 +47,25 @@ class Rollback:
 
 
 def plan_rollback(installation: Installation) -> Rollback:
-    live = {"/".join(place): generation for place, generation in installation.live.items()}
+    live = {"/".join(slot): generation for slot, generation in installation.live.items()}
     changes = installation.history.get("changes", [])
     for number, change in reversed(list(enumerate([_unrecorded_change(installation), *changes], start=-1))):
-        # A rollback that was cut short has moved some already.
-        before = {it: name for it, name in change["before"].items() if name != (live[it].name if it in live else None)}
+        # A rollback that was cut short has moved some pointers already.
+        before = {
+            pointer: name
+            for pointer, name in change["before"].items()
+            if name != (live[pointer].name if pointer in live else None)
+        }
         if before and (any(before.values()) or live.keys() - before.keys()):
-            moves = [Move(it, live.get(it), _intact(name, installation)) for it, name in sorted(before.items())]
+            moves = [
+                Move(pointer, live.get(pointer), _intact(name, installation))
+                for pointer, name in sorted(before.items())
+            ]
             return Rollback(tuple(moves), change["time"], max(number, 0))
         if before:
             break  # it is the first install
     reason = "no earlier stack is kept" if live else "labrig has installed nothing there"
-    raise Refusal("nothing-earlier", f"there is nothing to go back to: {reason}", _BY_SETTINGS)
+    raise Refusal("nothing-earlier", f"there is nothing to go back to: {reason}", _REDEPLOY_REMEDY)
 
 
 def _intact(name: str | None, installation: Installation) -> Generation | None:
@@ -63,23 +73,26 @@ def _intact(name: str | None, installation: Installation) -> Generation | None:
         return None
     if not (generation := installation.stored.get(name)):
         message = f"there is nothing to go back to: {name} has been pruned"
-        raise Refusal("nothing-earlier", message, f"{_BY_SETTINGS}; a higher keep_generations keeps more")
+        raise Refusal("nothing-earlier", message, f"{_REDEPLOY_REMEDY}; a higher keep_generations keeps more")
     if damage := generation.damage():
-        raise Refusal("earlier-damaged", f"{name} is damaged: {', '.join(damage[:3])}", _BY_SETTINGS)
+        raise Refusal("earlier-damaged", f"{name} is damaged: {', '.join(damage[:3])}", _REDEPLOY_REMEDY)
     return generation
 
 
 def _unrecorded_change(installation: Installation) -> Change:
-    """The last one that the generations themselves tell of, for those that a labrig without a history made."""
+    """Return the last change as inferred from the generations, for changes that the history lacks."""
     switches = list(_switches(installation))
     last = max((time for time, _, _ in switches), default=0)
-    return {"time": last, "before": {it: name for time, it, name in switches if last - time <= _ONE_RUN_SECONDS}}
+    return {
+        "time": last,
+        "before": {pointer: name for time, pointer, name in switches if last - time <= _ONE_RUN_SECONDS},
+    }
 
 
 def _switches(installation: Installation) -> Iterator[tuple[int, str, str]]:
-    """When each pointer came to its present inputs, and the generation that it had before."""
-    for place, live in installation.live.items():
-        pointer, since = "/".join(place), live.record.get("proved", 0)
+    """Yield when each pointer got its present inputs, the pointer, and the generation that it had before."""
+    for slot, live in installation.live.items():
+        pointer, since = "/".join(slot), live.record.get("proved", 0)
         for number in range(int(live.name.rpartition("-")[2]) - 1, 0, -1):
             if not live.record or not (older := installation.stored.get(f"{pointer}-{number}")) or not older.record:
                 continue

@@ -1,4 +1,4 @@
-"""Plans the services that a host's components ask for. One is restarted only when something about it has changed."""
+"""Plans the services that a host's components ask for. A service is restarted only when its inputs change."""
 
 import hashlib
 import json
@@ -30,16 +30,23 @@ class Wanted:
 
     @property
     def key(self) -> str:
-        """A newer labrig's proof calls for no restart."""
-        it = self.service
-        secrets = _slow_hash(json.dumps(dict(it.secrets), sort_keys=True)) if it.secrets else None
+        """Return a key of the service's inputs. The proof is left out, so that a newer proof causes no restart."""
+        service = self.service
+        secrets = _slow_hash(json.dumps(dict(service.secrets), sort_keys=True)) if service.secrets else None
         return key_of(
-            self.environment, it.command, it.arguments, it.env, it.writable, it.inputs, secrets, *it.address_flags
+            self.environment,
+            service.command,
+            service.arguments,
+            service.env,
+            service.writable,
+            service.inputs,
+            secrets,
+            *service.address_flags,
         )
 
 
 def wanted_services(stacks: Sequence[Stack]) -> dict[str, Wanted]:
-    """Further environments inherit the settings that ask for a service, so the first to ask has it."""
+    """Return the services by name. Environments inherit a service's settings, so the first to ask for it gets it."""
     found: dict[str, Wanted] = {}
     for stack in stacks:
         for component, choice in stack.chosen.items():
@@ -61,7 +68,7 @@ def plan_services(plan: HostPlan, context: Context) -> None:
 
     for name, step in _steps(plan, context, wanted, present):
         has_clients = name in present and present[name].has_clients
-        # Starting one cuts nobody off, so it needs no maintenance window. It would take a job's VRAM, though.
+        # Starting a service disconnects nobody, so it needs no maintenance window. It would take a job's VRAM, though.
         if (has_clients or context.machine.drivers.gpu_jobs) and (reason := reboots.why_wait(context)):
             plan.problems.append(reboots.wait_note(f"the change to {name}", "service", reason))
         else:
@@ -75,11 +82,11 @@ def _steps(
         retire = job(context, f"retire-{name}", RetireService(name))
         title = f"Remove the service {name}"
         yield name, Step(f"retire-{name}", title, "it is no longer asked for", retire, removes=True)
-    for name, own in wanted.items():
+    for name, service in wanted.items():
         state = present.get(name)
-        if why := _why_start(plan, context, own, state) if state else "it is not installed yet":
+        if why := _why_start(plan, context, service, state) if state else "it is not installed yet":
             verb = "Restart" if state and state.is_running else "Start"
-            yield name, _start(context, own, f"{verb} and prove the service {name}", why)
+            yield name, _start(context, service, f"{verb} and prove the service {name}", why)
 
 
 def _why_start(plan: HostPlan, context: Context, wanted: Wanted, state: ServiceState) -> str | None:
@@ -120,5 +127,5 @@ def _start(context: Context, wanted: Wanted, title: str, why: str) -> Step:
 
 @cache
 def _slow_hash(secrets: str) -> str:
-    """Every user of the host can read the key, so a guess at what is behind it must be slow."""
+    """Hash the secrets slowly, because every user of the host can read the key and test guesses against it."""
     return hashlib.pbkdf2_hmac("sha256", secrets.encode(), b"labrig service", 200_000).hex()

@@ -23,7 +23,7 @@ from labrig.versions import minor
 
 @dataclass
 class Stack:
-    """One environment's choices. `listed` were asked for by name, or are needed by such a one."""
+    """One environment's choices. `listed` are the components that were asked for by name, and what they need."""
 
     name: str
     context: Context
@@ -48,7 +48,7 @@ class Stack:
 
     @property
     def platform(self) -> dict[str, str]:
-        """Environments that agree in this are installed from the same files."""
+        """Return the system and Python version. Environments that agree in these are installed from the same files."""
         return {"system": self.context.system.name, "python": minor(self.python_version)}
 
     @property
@@ -60,13 +60,13 @@ class Stack:
         return {name: part for generation in generations for name, part in generation.parts.items()}
 
     def is_new(self, name: str) -> bool:
-        """Whether the chosen version and variant of a component are not the live ones."""
+        """Return whether the chosen version or variant of a component differs from the live one."""
         choice, live = self.chosen[name], self.live_parts.get(name, {})
         return not live or (live["version"], live["variant"]) != (choice.version, choice.variant)
 
 
 def wanted_components(settings: Settings, tasks: Tasks) -> tuple[list[Component], set[str]]:
-    """Those that the settings ask for, in order, and the names of those among them that are listed."""
+    """Return the components that the settings ask for, in order, and the names of the listed components."""
     excluded = set(settings["stack_exclude"])
     listed = tasks.with_needs({*(settings.pinned("stack") or ()), *settings["stack_extra"]} - excluded)
     automatic = {task.name for task in tasks.components.values() if task.auto and settings["stack"] == "auto"}
@@ -79,9 +79,9 @@ def choose_stack(
     tasks: Tasks,
     lock: Lock,
     sources: Mapping[SourceRequest, Source],
-    objections: Mapping[str, Unsuitable],
+    unsuitable: Mapping[str, Unsuitable],
 ) -> Stack:
-    """The components in `objections` are treated as if their own tasks had raised those."""
+    """Return an environment's stack. Each error in `unsuitable` counts as raised by its component's task."""
     settings = context.settings
     wanted, listed = wanted_components(settings, tasks)
     stack = Stack(name, replace(context, sources=sources), listed, lock)
@@ -89,25 +89,25 @@ def choose_stack(
         stack.preferred = application.prefers(context.catalogue)
     for task in wanted:
         try:
-            if task.name in objections:
-                raise objections[task.name]
-            if lacking := [need for need in task.needs if need not in stack.chosen]:
-                reason = stack.skipped[lacking[0]].message if lacking[0] in stack.skipped else "it is not in the stack"
-                raise Unsuitable("needs-component", f"needs {lacking[0]}: {reason}", f"have {lacking[0]} in the stack")
+            if task.name in unsuitable:
+                raise unsuitable[task.name]
+            if missing := [need for need in task.needs if need not in stack.chosen]:
+                reason = stack.skipped[missing[0]].message if missing[0] in stack.skipped else "it is not in the stack"
+                raise Unsuitable("needs-component", f"needs {missing[0]}: {reason}", f"have {missing[0]} in the stack")
             request = task.source(settings, context.catalogue)
-            _ask(task, stack, sources[request] if request else None)
+            _add_choice(task, stack, sources[request] if request else None)
         except Refusal as refusal:
             _skip_or_refuse(task, stack, refusal)
 
     if stack.chosen or settings["python_packages"]:
         for prerequisite in reversed(list(tasks.prerequisites.values())):
-            _ask(prerequisite, stack, None)
+            _add_choice(prerequisite, stack, None)
     order = [*tasks.prerequisites, *tasks.components]
     stack.chosen = {name: stack.chosen[name] for name in order if name in stack.chosen}
     return stack
 
 
-def _ask(task: Component | Prerequisite, stack: Stack, source: Source | None) -> None:
+def _add_choice(task: Component | Prerequisite, stack: Stack, source: Source | None) -> None:
     context, lock = stack.context, stack.lock
     asked: dict[str, Any] = {"system": context.system.kind, "targets": context.targets or ["cpu"]}
     asked |= {name: context.settings[name] for name in task.pinned_by if context.settings[name] not in ("auto", None)}
@@ -119,15 +119,15 @@ def _ask(task: Component | Prerequisite, stack: Stack, source: Source | None) ->
     successors = lock.successors(task.name, asked, live_pin)
     pins = sorted(lock.chosen(task.name, asked), key=lambda pin: (pin not in successors, pin != live_pin))
     if live_pin and (task.name in lock.released or (pins and pins[0] != live_pin)):
-        # Its version is the lock's to say. Its backend and its toolkit are still the host's own.
+        # The lock decides the version, but the host keeps its backend and its toolkit.
         live_pin = {**live_pin, "version": None}
-    own = replace(context, task=task.name, listed=stack.listed, chosen=dict(stack.chosen))
-    own = replace(own, locked=partial(lock.chosen, SOURCE), preferred=preferred)
-    own = replace(own, environment=stack.name, pins=pins, live_pin=live_pin, source=source)
-    own = replace(own, live_part=live if live_pin.get("version") else {})
-    choice = task.choose(own)
-    check_choice(task.name, choice, Choice, own)
-    choice = stack.chosen[task.name] = with_overrides(choice, own) if isinstance(task, Component) else choice
+    task_context = replace(context, task=task.name, listed=stack.listed, chosen=dict(stack.chosen))
+    task_context = replace(task_context, locked=partial(lock.chosen, SOURCE), preferred=preferred)
+    task_context = replace(task_context, environment=stack.name, pins=pins, live_pin=live_pin, source=source)
+    task_context = replace(task_context, live_part=live if live_pin.get("version") else {})
+    choice = task.choose(task_context)
+    check_choice(task.name, choice, Choice, task_context)
+    choice = stack.chosen[task.name] = with_overrides(choice, task_context) if isinstance(task, Component) else choice
     if choice.pin:
         stack.pins[task.name] = Pin(task.name, asked, choice.pin)
 

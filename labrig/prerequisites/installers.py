@@ -1,4 +1,4 @@
-"""Windows installers: from their vendor or from the site, and run silently once their signature has been checked."""
+"""Runs Windows installers, from their vendor or the site, silently and after checking their signature."""
 
 import json
 from collections.abc import Sequence
@@ -14,8 +14,9 @@ _FELL_BACK = "@fell-back "
 
 
 class Installer:
-    """`name` is that of its setting, without `_installer`. `row` is as `catalogue/windows.yml` describes.
+    """A Windows installer, described by a `row` of `catalogue/windows.yml`.
 
+    name: the name of its setting, without `_installer`
     fallbacks: the vendor's addresses of other installers that would do, to be tried in order if the row's fails
     setup: the program to run from inside the installer, where the host can unpack the installer
     """
@@ -33,17 +34,17 @@ class Installer:
     ) -> None:
         self._context, self._name, self._row, self._setup = context, name, row, setup
         self._arguments = [*row["arguments"], *more]
-        self._own: str | None = context.settings[f"{name}_installer"]
+        self._override: str | None = context.settings[f"{name}_installer"]
         self._urls: list[str] = list(dict.fromkeys([row["url"].format(version=version), *fallbacks]))
         self._file = _file_name(self._urls[0])
 
     def __str__(self) -> str:
-        return str(self._local or SourceRequest(self._own or self._urls[0]).public)
+        return str(self._local or SourceRequest(self._override or self._urls[0]).public)
 
     @property
     def _local(self) -> Path | None:
-        if self._own:
-            return local_path(self._context.site, self._own) if is_path(self._own) else None
+        if self._override:
+            return local_path(self._context.site, self._override) if is_path(self._override) else None
         wheelhouse = self._context.wheelhouse
         copies = [wheelhouse / _file_name(url) for url in self._urls] if wheelhouse else []
         return next((copy for copy in copies if copy.is_file()), None)
@@ -58,7 +59,7 @@ class Installer:
 
     def run(self, remote: Remote) -> None:
         if local := self._local:
-            path = self._on_the_host(self._file if self._own else local.name)
+            path = self._host_path(self._file if self._override else local.name)
             remote.send_source(Source("sent", str(local), local.name, local=local), path)
             addresses: dict[str, list[str]] = {path: []}
         else:
@@ -68,7 +69,7 @@ class Installer:
             "name": self._name,
             "installers": [{"file": file, "urls": urls} for file, urls in addresses.items()],
             "referer": self._row.get("referer"),
-            "sha256": None if self._own else self._row.get("sha256"),
+            "sha256": None if self._override else self._row.get("sha256"),
             "signer": self._row["signer"],
             "setup": self._setup,
             "arguments": self._arguments,
@@ -79,16 +80,16 @@ class Installer:
                 remote.report(line.removeprefix(_FELL_BACK))
 
     def _downloads(self) -> dict[str, list[str]]:
-        """The addresses of each installer, by its path on the host. Nothing replaces one that the site has named."""
-        if self._own:
-            return {self._on_the_host(self._file): [self._own]}
-        return {self._on_the_host(_file_name(url)): [url, *self._mirrors_of(url)] for url in self._urls}
+        """Return the URLs of each installer, by its path on the host. The site's own installer has no fallback."""
+        if self._override:
+            return {self._host_path(self._file): [self._override]}
+        return {self._host_path(_file_name(url)): [url, *self._mirrors_of(url)] for url in self._urls}
 
     def _mirrors_of(self, url: str) -> list[str]:
         rows = [row for row in self._context.system.rows("mirrors") if url.startswith(row["prefix"])]
         return [mirror + url.removeprefix(row["prefix"]) for row in rows for mirror in row["mirrors"]]
 
-    def _on_the_host(self, file: str) -> str:
+    def _host_path(self, file: str) -> str:
         # Only administrators can make or change a folder there, so nobody can swap the file once it is checked.
         return self._context.system.path(self._context.windows.program_files, "labrig", "installers", file)
 

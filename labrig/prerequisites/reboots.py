@@ -1,4 +1,4 @@
-"""Whether a host may be disturbed or rebooted now, and whether it would come back with its driver."""
+"""Decides whether a host may be disturbed or rebooted, and whether it would come back with its driver."""
 
 from dataclasses import replace
 
@@ -10,16 +10,16 @@ from labrig.work.steps import REBOOT, Remote, Step
 
 
 def why_wait(context: Context) -> str | None:
-    """Why work that would disturb a job, such as a change of driver or a service's restart, must wait."""
+    """Return the reason that disruptive work, such as a driver change or a service's restart, must wait, or None."""
     state = context.machine.drivers
     if state.gpu_jobs:
         return "a job is running on the GPU" + (f" ({', '.join(state.gpu_programs)})" if state.gpu_programs else "")
     return _why_out_of_hours(context)
 
 
-def wait_note(what: str, subject: str, reason: str) -> Problem:
-    """The note of a task that puts work off for a reason from `why_wait`. It makes the host `deferred`."""
-    return Problem(f"{subject}-waits", f"{what} must wait, since {reason}", "deploy again later", postpones=True)
+def wait_note(work: str, subject: str, reason: str) -> Problem:
+    """Return the note of a task that postpones work for a reason from `why_wait`. It makes the host `deferred`."""
+    return Problem(f"{subject}-waits", f"{work} must wait, since {reason}", "deploy again later", postpones=True)
 
 
 def _why_out_of_hours(context: Context) -> str | None:
@@ -30,14 +30,14 @@ def _why_out_of_hours(context: Context) -> str | None:
 
 
 def why_not_now(context: Context) -> str | None:
-    """Why labrig may not reboot the host."""
+    """Return the reason that labrig may not reboot the host, or None."""
     if context.machine.is_controller:
         return "labrig never reboots the machine that it runs on"
     return _why_unmanaged(context) or _why_policy_forbids(context)
 
 
 def why_no_reboot_can_follow(context: Context) -> str | None:
-    """Why a driver that works may not be replaced, since its successor may need a reboot.
+    """Return the reason that a working driver may not be replaced, given that the new driver may need a reboot.
 
     The machine that labrig runs on is rebooted by the person who runs labrig, whom the next plan asks to do so. On
     Linux its GPU is unusable until then, so `reboot` must allow a reboot as it must for any other host.
@@ -63,7 +63,7 @@ def _why_policy_forbids(context: Context) -> str | None:
 
 
 def why_next_boot_fails(context: Context) -> Problem | None:
-    """What would keep the vendor's module from loading after a reboot."""
+    """Return the problem that would keep the vendor's module from loading after a reboot, or None."""
     boot = context.machine.drivers.boot
     module = boot.next_module(context.vendor)
     if not module:
@@ -89,17 +89,17 @@ def why_a_new_module_may_be_rejected(context: Context) -> str | None:
 
 
 def with_reboot(context: Context, choice: DriverChoice, why: str, *, works_now: bool) -> DriverChoice:
-    """`choice`, with the reboot that it needs; or, where there can be none, with who must do what."""
-    obstacle = why_next_boot_fails(context) if context.system.kind == "linux" else None
-    if not obstacle and (reason := why_not_now(context)):
-        obstacle = Problem(
+    """Return `choice` with a reboot step, or with a note on who must do what if labrig cannot reboot the host."""
+    problem = why_next_boot_fails(context) if context.system.kind == "linux" else None
+    if not problem and (reason := why_not_now(context)):
+        problem = Problem(
             "reboot-pending",
             f"a reboot is pending: {why}; {reason}",
             "reboot the host, and deploy again",
             postpones=True,
         )
-    if obstacle:
-        return replace(choice, notes=(*choice.notes, obstacle), usable=works_now)
+    if problem:
+        return replace(choice, notes=(*choice.notes, problem), usable=works_now)
 
     def reboot(remote: Remote) -> None:
         remote.reboot()
@@ -108,7 +108,7 @@ def with_reboot(context: Context, choice: DriverChoice, why: str, *, works_now: 
 
 
 def could_help(context: Context, *watched: str) -> bool:
-    """Whether the next boot would differ from the last, or has an obstacle to clear. If not, it is no cure."""
+    """Return whether a reboot could help: the next boot would differ from the last, or has a problem to fix first."""
     state = context.machine.drivers
     module = state.boot.next_module(context.vendor)
     if not module or why_next_boot_fails(context) or state.boot.next_kernel != state.boot.kernel:

@@ -10,7 +10,7 @@ from labrig.work.steps import Remote, Step
 
 
 def repository(context: Context, name: str) -> Repository | None:
-    """As the catalogue has it for this system, or as the site's mirror does."""
+    """Return a repository for this system, from the catalogue or at the site's mirror."""
     rows = [row for row in context.catalogue.rows("repositories", name=name) if context.system.name in row["systems"]]
     if not rows:
         return None
@@ -31,7 +31,7 @@ def repository(context: Context, name: str) -> Repository | None:
 
 
 def add_repository(context: Context, wanted: Repository, *, preferred: bool = True) -> tuple[Step, ...]:
-    """The step that adds a repository, unless it is there. Unless `preferred`, it replaces no installed package."""
+    """Return the step that adds a repository, if missing. Unless `preferred`, it replaces no installed package."""
     system, state = context.system, context.machine.drivers
     if wanted.urls[0] in state.other_repositories:
         return ()  # somebody has added it already, and a second entry with another key file would break apt

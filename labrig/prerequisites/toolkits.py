@@ -1,4 +1,4 @@
-"""Finds a CUDA or ROCm toolkit to compile with, or plans to install one beside those that are there."""
+"""Finds a CUDA or ROCm toolkit to compile with, or plans to install one beside the host's toolkits."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -30,19 +30,26 @@ class ToolkitChoice:
 
 
 def cuda_toolkit(context: Context, like: str | None = None, *, same_major: bool = False) -> ToolkitChoice:
-    """`like` is the release to prefer, so that components share a toolkit, whichever of them a host compiles."""
+    """Return the CUDA toolkit to compile with.
+
+    `like` is the release to prefer, so that components share a toolkit, whichever of them a host compiles.
+    """
     major = like.partition(".")[0] if like and same_major else None
 
-    def against(toolkit: Toolkit) -> str | None:
+    def toolkit_error(toolkit: Toolkit) -> str | None:
         if not matches(toolkit.version, major):
             return f"is of another major than torch's {like}"
-        return _against_cuda(context, toolkit)
+        return _cuda_error(context, toolkit)
 
-    offers = [offer for offer in _cuda_offers(context) if offer and matches(offer.toolkit.version, major)]
-    return _best(context, f"CUDA {major}" if major else "CUDA", [*_present(context, "cuda"), *offers], against, like)
+    installable = [
+        candidate for candidate in _installable_cuda(context) if candidate and matches(candidate.toolkit.version, major)
+    ]
+    return _best(
+        context, f"CUDA {major}" if major else "CUDA", [*_installed(context, "cuda"), *installable], toolkit_error, like
+    )
 
 
-def _cuda_offers(context: Context) -> Iterator[ToolkitChoice | None]:
+def _installable_cuda(context: Context) -> Iterator[ToolkitChoice | None]:
     if context.machine.windows:  # NVIDIA's wheels for it lack cublas.lib
         yield from _from_installers(windows_toolkits.cuda_installers(context))
         return
@@ -55,15 +62,15 @@ def _cuda_offers(context: Context) -> Iterator[ToolkitChoice | None]:
             yield _from_packages(context, "nvidia", toolkit, [f"cuda-toolkit-{version.replace('.', '-')}"])
 
 
-def _against_cuda(context: Context, toolkit: Toolkit) -> str | None:
+def _cuda_error(context: Context, toolkit: Toolkit) -> str | None:
     wanted, row = context.settings.pinned("cuda_version"), context.catalogue.row("cuda", version=toolkit.version)
     if wanted and not matches(toolkit.version, minor(wanted)):
         return f"is not cuda_version {wanted}"
     if not row:
         return None if context.settings.pinned("toolkit_path") else "is not in the catalogue; toolkit_path would use it"
     oldest, newest = map(numbers, row["targets"])
-    if beyond := [target for target in context.targets if not oldest <= numbers(target) <= newest]:
-        return f"cannot compile for {beyond[0]}"
+    if unsupported := [target for target in context.targets if not oldest <= numbers(target) <= newest]:
+        return f"cannot compile for {unsupported[0]}"
     # The toolkit in use has compiled the live build, whatever has been upgraded around it since.
     if not _is_in_use(context, toolkit) and not context.machine.windows:
         gcc = context.machine.versions.get("g++") or (context.system.row or {}).get("gcc")
@@ -75,7 +82,7 @@ def _against_cuda(context: Context, toolkit: Toolkit) -> str | None:
 
 
 def driver_error(context: Context, cuda: str) -> str | None:
-    """Why the host's driver cannot run programs of this CUDA release, if it cannot."""
+    """Return the reason that the host's driver cannot run programs of this CUDA release, or None."""
     row = context.catalogue.row("cuda_drivers", cuda=cuda.partition(".")[0])
     # A driver that is yet to be installed is known by its branch alone.
     driver = numbers(context.driver.version or "0")
@@ -86,36 +93,40 @@ def driver_error(context: Context, cuda: str) -> str | None:
 
 
 def rocm_toolkit(context: Context, oldest_hip: str, exactly: str | None = None) -> ToolkitChoice:
-    """`exactly` is torch's HIP release, for what is loaded beside it."""
+    """Return the ROCm toolkit to compile with. `exactly` is torch's HIP release, for code that loads beside torch."""
     wanted = context.settings.pinned("rocm_version")
     rows = [row for row in context.catalogue.rows("rocm") if matches(row["version"], wanted)]
 
-    def against(toolkit: Toolkit) -> str | None:
+    def toolkit_error(toolkit: Toolkit) -> str | None:
         if exactly and toolkit.version != exactly:
             return f"is not torch's HIP {exactly}"
         if numbers(toolkit.version) < numbers(oldest_hip):
             return f"is older than the {oldest_hip} that this source needs"
-        if wanted and not matches(toolkit.version, minor(wanted)) and all(toolkit.version != it["hip"] for it in rows):
+        if (
+            wanted
+            and not matches(toolkit.version, minor(wanted))
+            and all(toolkit.version != row["hip"] for row in rows)
+        ):
             return f"is not rocm_version {wanted}"
         return None
 
-    present = _present(context, "rocm") if context.settings["rocm_install"] != "pip" else []
-    offers = [*present, *(_rocm_offer(context, row) for row in rows)]
+    installed = _installed(context, "rocm") if context.settings["rocm_install"] != "pip" else []
+    candidates = [*installed, *(_installable_rocm(context, row) for row in rows)]
     if context.machine.windows and context.settings["rocm_install"] != "pip":
-        offers += _from_installers(windows_toolkits.hip_installers(context))
-    return _best(context, "ROCm", offers, against, exactly)
+        candidates += _from_installers(windows_toolkits.hip_installers(context))
+    return _best(context, "ROCm", candidates, toolkit_error, exactly)
 
 
 def vulkan_sdk(context: Context) -> ToolkitChoice:
-    """For Windows. A distribution has its parts as packages."""
-    offers = [*_present(context, "vulkan"), *_from_installers(windows_toolkits.vulkan_installers(context))]
-    if not offers:
+    """Return the Vulkan SDK of a Windows host. A Linux distribution has its parts as packages."""
+    candidates = [*_installed(context, "vulkan"), *_from_installers(windows_toolkits.vulkan_installers(context))]
+    if not candidates:
         message = f"the host has no Vulkan SDK; {context.cannot_install}"
         raise Unsuitable("missing-tools", message, "install it, or name its installer in vulkan_sdk_installer")
-    return offers[0]
+    return candidates[0]
 
 
-def _rocm_offer(context: Context, row: Row) -> ToolkitChoice | None:
+def _installable_rocm(context: Context, row: Row) -> ToolkitChoice | None:
     release, targets, compiler = minor(row["version"]), context.code_targets, "lib/llvm/bin/clang++"
     compiler += context.system.program_suffix
     if context.settings["rocm_install"] == "system":
@@ -134,46 +145,52 @@ def _is_in_use(context: Context, toolkit: Toolkit) -> bool:
 def _best(
     context: Context,
     name: str,
-    offers: Iterable[ToolkitChoice | None],
-    against: Callable[[Toolkit], str | None],
+    choices: Iterable[ToolkitChoice | None],
+    toolkit_error: Callable[[Toolkit], str | None],
     like: str | None,
 ) -> ToolkitChoice:
-    """The toolkit in use comes first, so that a newer one moves nothing; then those that need no download."""
-    candidates = list(filter(None, offers))
+    """Return the best toolkit: the one in use, so that a newer one changes nothing, then any that needs no download."""
+    candidates = list(filter(None, choices))
     if path := context.settings.pinned("toolkit_path"):
-        candidates = [offer for offer in candidates if offer.toolkit.path == context.machine.expand(path)]
+        candidates = [choice for choice in candidates if choice.toolkit.path == context.machine.expand(path)]
     locked = [pin.get("toolkit") for pin in context.pins]
     candidates.sort(
-        key=lambda it: (
-            not _is_in_use(context, it.toolkit),
-            bool(it.steps),
-            it.toolkit.version not in locked,
-            it.toolkit.version != like,
-            not matches(it.toolkit.version, like and like.partition(".")[0]),
+        key=lambda choice: (
+            not _is_in_use(context, choice.toolkit),
+            bool(choice.steps),
+            choice.toolkit.version not in locked,
+            choice.toolkit.version != like,
+            not matches(choice.toolkit.version, like and like.partition(".")[0]),
         )
     )
-    if best := next((offer for offer in candidates if not against(offer.toolkit)), None):
+    if best := next((choice for choice in candidates if not toolkit_error(choice.toolkit)), None):
         return best
-    candidates.sort(key=lambda it: it.toolkit.version != like)
-    objections = list(dict.fromkeys(f"{offer} {against(offer.toolkit)}" for offer in candidates))
+    candidates.sort(key=lambda choice: choice.toolkit.version != like)
+    errors = list(dict.fromkeys(f"{choice} {toolkit_error(choice.toolkit)}" for choice in candidates))
     raise Refusal(
         "no-toolkit",
-        f"no {name} toolkit will do: {'; '.join(objections[:2]) or 'none was found, or can be installed here'}",
+        f"no {name} toolkit will do: {'; '.join(errors[:2]) or 'none was found, or can be installed here'}",
         f"install a {name} toolkit that suits the card, and name it in toolkit_path",
     )
 
 
-def _present(context: Context, kind: str) -> list[ToolkitChoice]:
+def _installed(context: Context, kind: str) -> list[ToolkitChoice]:
     found = [toolkit for toolkit in context.machine.toolkits if toolkit.kind == kind]
-    return [ToolkitChoice(it, it.path) for it in sorted(found, key=lambda it: numbers(it.version), reverse=True)]
+    return [
+        ToolkitChoice(toolkit, toolkit.path)
+        for toolkit in sorted(found, key=lambda toolkit: numbers(toolkit.version), reverse=True)
+    ]
 
 
 def _from_wheels(
     context: Context, toolkit: Toolkit, name: str, requirement: str, index: str | None = None
 ) -> ToolkitChoice | None:
-    """Under the install root, so it needs no administrator. The toolkit's compiler is relative to its top."""
+    """Return a toolkit that is installed from wheels under the install root, which needs no administrator.
+
+    The compiler of `toolkit` is relative to the toolkit's top folder.
+    """
     folder = f"{toolkit.kind}-{name}"
-    # On Linux it is a link, which Windows lets few accounts make.
+    # On Linux, `root` is a symbolic link, which Windows lets few accounts make.
     top = "venv/Lib/site-packages/_rocm_sdk_devel" if context.machine.windows else "root"
     path = context.path("toolkits", folder, top)
     steps: tuple[Step, ...] = ()
@@ -188,8 +205,8 @@ def _from_wheels(
     return ToolkitChoice(placed, "its vendor's wheels", steps)
 
 
-def _from_installers(offers: Iterable[windows_toolkits.Offer]) -> list[ToolkitChoice]:
-    return [ToolkitChoice(toolkit, "its vendor's installer", (step,)) for toolkit, step in offers]
+def _from_installers(installers: Iterable[windows_toolkits.ToolkitInstall]) -> list[ToolkitChoice]:
+    return [ToolkitChoice(toolkit, "its vendor's installer", (step,)) for toolkit, step in installers]
 
 
 def _from_packages(context: Context, vendor: str, toolkit: Toolkit, packages: list[str]) -> ToolkitChoice | None:

@@ -13,7 +13,7 @@ _REBOOT_FIRST = "@reboot-first"
 
 
 def install_tools(context: Context, tools: Iterable[str]) -> tuple[Step, ...]:
-    """The step that installs those that the host lacks, unless it lacks none or nothing can be installed."""
+    """Return the step that installs the missing tools, or no step if none is missing or nothing can be installed."""
     if not (missing := context.system.lacks(tools)) or context.cannot_install:
         return ()
     packages = context.system.packages_for(missing)
@@ -40,10 +40,10 @@ def install_tools(context: Context, tools: Iterable[str]) -> tuple[Step, ...]:
 
 
 def merge_tool_steps(context: Context, steps: Sequence[Step], earlier: Sequence[Step]) -> list[Step]:
-    """`steps`, with those that install tools made into one, which leaves out what `earlier` steps install."""
+    """Return `steps` with their tool installs merged into one step, without the tools that `earlier` steps install."""
     installing = [step for step in steps if step.tools]
     tools = {tool for step in installing for tool in step.tools} - {tool for step in earlier for tool in step.tools}
-    optional = tuple(name for step in installing for name in step.optional) * all(it.optional for it in installing)
+    optional = tuple(name for step in installing for name in step.optional) * all(step.optional for step in installing)
     merged = (replace(step, optional=optional) for step in install_tools(context, sorted(tools)))
     return [*merged, *(step for step in steps if not step.tools)]
 
@@ -53,9 +53,9 @@ def _install_with_chocolatey(context: Context, remote: Remote, packages: Sequenc
     if "choco" not in context.machine.commands:
         remote.report("installing Chocolatey")
         Installer(context, "chocolatey", system.rows("chocolatey")[0]).run(remote)
-    arguments = {name: own for row in system.rows("tools") for name, own in row["choco"].items()}
+    arguments = {name: flags for row in system.rows("tools") for name, flags in row["choco"].items()}
     for package in packages:
         remote.report(f"Chocolatey installs {package}")
-        more = [*arguments[package], *([f"--source={source}"] if source else [])]
-        if _REBOOT_FIRST in remote.script("windows/install_package.ps1", package, json.dumps(more)):
+        package_arguments = [*arguments[package], *([f"--source={source}"] if source else [])]
+        if _REBOOT_FIRST in remote.script("windows/install_package.ps1", package, json.dumps(package_arguments)):
             raise PlanAgain(f"Chocolatey cannot install {package} before the host has been rebooted")

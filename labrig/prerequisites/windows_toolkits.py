@@ -13,44 +13,44 @@ from labrig.shared.specs import Toolkit
 from labrig.versions import matches, minor
 from labrig.work.steps import Remote, Step
 
-Offer = tuple[Toolkit, Step]
+ToolkitInstall = tuple[Toolkit, Step]
 
 
-def cuda_installers(context: Context) -> Iterator[Offer]:
+def cuda_installers(context: Context) -> Iterator[ToolkitInstall]:
     for row in context.system.rows("cuda"):
         version = row["version"]
         path = context.system.path(context.windows.program_files, "NVIDIA GPU Computing Toolkit", "CUDA", f"v{version}")
         toolkit = Toolkit("cuda", path, version, context.system.path(path, "bin", "nvcc.exe"))
-        yield from _offer(context, "cuda", "CUDA", row, toolkit, [f"{part}_{version}" for part in row["parts"]])
+        yield from _install(context, "cuda", "CUDA", row, toolkit, [f"{part}_{version}" for part in row["parts"]])
 
 
-def hip_installers(context: Context) -> Iterator[Offer]:
-    """Only for a site that asks for that line and lets labrig manage drivers, since it replaces the display driver."""
+def hip_installers(context: Context) -> Iterator[ToolkitInstall]:
+    """Yield the HIP SDKs, if the site asks for them and lets labrig manage drivers. They replace the display driver."""
     wanted = context.settings.pinned("rocm_version")
     is_asked_for = wanted or context.settings["rocm_install"] == "system"
     for row in context.system.rows("hip_sdk") if is_asked_for and context.settings["driver_manage"] else ():
         if matches(row["version"], wanted and minor(wanted)):
             path = context.system.path(context.windows.program_files, "AMD", "ROCm", row["version"])
             toolkit = Toolkit("rocm", path, row["version"], context.system.path(path, "bin", "clang++.exe"))
-            for _, step in _offer(context, "hip_sdk", "the HIP SDK", row, toolkit):
+            for _, step in _install(context, "hip_sdk", "the HIP SDK", row, toolkit):
                 reason = reboots.why_wait(context) or reboots.why_no_reboot_can_follow(context)
-                yield toolkit, replace(step, run=partial(_put_off, reason)) if reason else step
+                yield toolkit, replace(step, run=partial(_defer, reason)) if reason else step
 
 
-def _put_off(reason: str, _: Remote) -> None:
+def _defer(reason: str, _: Remote) -> None:
     raise Deferred(f"its installer replaces the display driver, so a reboot must be able to follow, but {reason}")
 
 
-def vulkan_installers(context: Context) -> Iterator[Offer]:
+def vulkan_installers(context: Context) -> Iterator[ToolkitInstall]:
     for row in context.system.rows("vulkan_sdk"):
         path = context.system.path("C:\\VulkanSDK", row["version"])
         toolkit = Toolkit("vulkan", path, row["version"], context.system.path(path, "Bin", "glslc.exe"))
-        yield from _offer(context, "vulkan_sdk", "the Vulkan SDK", row, toolkit)
+        yield from _install(context, "vulkan_sdk", "the Vulkan SDK", row, toolkit)
 
 
-def _offer(
+def _install(
     context: Context, name: str, title: str, row: Row, toolkit: Toolkit, more: Sequence[str] = ()
-) -> Iterator[Offer]:
+) -> Iterator[ToolkitInstall]:
     installer = Installer(context, name, row, more=more)
     if not installer.cannot_run:
         why = f"the host has no toolkit that suits its cards; from {installer}"

@@ -1,4 +1,4 @@
-"""What makes one host a fair trial for another, and how such a trial is judged."""
+"""Groups hosts that can be canaries for each other, and judges a canary's outcome."""
 
 from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
@@ -7,11 +7,14 @@ from labrig.schedule.outcome import Outcome
 from labrig.schedule.waves import Member, Policy, Verdict
 from labrig.shared.digest import key_of
 
-_WHAT_IS_INSTALLED = ("version", "variant", "build", "patches")
+_IDENTIFYING_KEYS = ("version", "variant", "build", "patches")
 
 
 def member(name: str, plan: HostPlan, machine: Machine, settings: Settings, policy: Policy, builds: bool) -> Member:
-    """The best canary is idle, so that its proofs can run, and makes builds that the later waves can be sent."""
+    """Return a host as a member of the rollout schedule.
+
+    The best canary is idle, so that its proofs can run, and makes builds that the later waves can be sent.
+    """
     installation = machine.installation_at(plan.root)
     at_risk = bool(installation.live) or _disturbs(plan) or any(stack.context.adopted for stack in plan.stacks)
     build_progress = sum(map(installation.build_progress, plan.artefacts))
@@ -23,22 +26,32 @@ def member(name: str, plan: HostPlan, machine: Machine, settings: Settings, poli
         not machine.is_controller,
     )
     left_out = sorted(component for generation in installation.live.values() for component in generation.left_out)
-    return Member(name, key_of(at_risk, left_out, _aim(plan, machine, settings)), policy, at_risk, fitness)
+    return Member(name, key_of(at_risk, left_out, _target_state(plan, machine, settings)), policy, at_risk, fitness)
 
 
-def _aim(plan: HostPlan, machine: Machine, settings: Settings) -> list[object]:
-    """What the plan leads to, without all that merely tells one host from its twin, such as a card's serial number."""
+def _target_state(plan: HostPlan, machine: Machine, settings: Settings) -> list[object]:
+    """Return the state that the plan leads to, without what differs between identical hosts, such as serial numbers."""
     driver = plan.driver
-    aim: list[object] = [str(machine.release), machine.wsl, sorted({gpu.arch or "" for gpu in plan.gpus if gpu.used})]
-    aim += [driver.action, driver.modules, driver.version if driver.steps else (driver.version or "").split(".")[0]]
+    state: list[object] = [str(machine.release), machine.wsl, sorted({gpu.arch or "" for gpu in plan.gpus if gpu.used})]
+    state += [driver.action, driver.modules, driver.version if driver.steps else (driver.version or "").split(".")[0]]
     if disturbing := [step.key for step in driver.steps if plan.disturbs(step)]:
-        # One that will stop short of its reboot shows nothing of what the reboot does.
-        aim += [disturbing, settings["reboot"], machine.is_controller, machine.drivers.boot.secure, _is_in_use(machine)]
-    for name, own in ((stack.name, stack.context.settings) for stack in plan.stacks):
+        # A canary that may not reboot proves nothing about the reboot.
+        state += [
+            disturbing,
+            settings["reboot"],
+            machine.is_controller,
+            machine.drivers.boot.secure,
+            _is_in_use(machine),
+        ]
+    for name, stack_settings in ((stack.name, stack.context.settings) for stack in plan.stacks):
         entries = plan.environments[name].components.items()
-        wanted = {it: [entry.get(key) for key in _WHAT_IS_INSTALLED] for it, entry in entries if "version" in entry}
-        aim += [name, wanted, own["python_packages"], sorted(own["runtime_env"])]
-    return aim
+        wanted = {
+            component: [entry.get(key) for key in _IDENTIFYING_KEYS]
+            for component, entry in entries
+            if "version" in entry
+        }
+        state += [name, wanted, stack_settings["python_packages"], sorted(stack_settings["runtime_env"])]
+    return state
 
 
 def _disturbs(plan: HostPlan) -> bool:
@@ -50,7 +63,11 @@ def _is_in_use(machine: Machine) -> bool:
 
 
 def judge_canary(outcome: Outcome, planned: HostPlan, before: Machine, after: Machine) -> Verdict:
-    """A host that is left waiting has passed if all of its kind would be, as for a reboot that `reboot` forbids."""
+    """Return the verdict on a host's outcome.
+
+    A canary passes if all that remains is a wait that every host with the same plan will also have, such as a reboot
+    that `reboot` forbids.
+    """
     if outcome.status in ("refused", "unreachable"):
         # A driver that brings a host down must not be tried on one canary after another.
         return Verdict.FAILED if outcome.disturbed_at else Verdict.UNPROVED
@@ -61,5 +78,5 @@ def judge_canary(outcome: Outcome, planned: HostPlan, before: Machine, after: Ma
     if outcome.status != "deferred":
         return Verdict.PASSED_SO_FAR if outcome.left_out else Verdict.PASSED
     came_into_use = _is_in_use(after) and not _is_in_use(before)
-    spared = _disturbs(planned) and (came_into_use or not outcome.disturbed_at)
-    return Verdict.UNPROVED if outcome.failure or spared or not outcome.done else Verdict.PASSED_SO_FAR
+    driver_untested = _disturbs(planned) and (came_into_use or not outcome.disturbed_at)
+    return Verdict.UNPROVED if outcome.failure or driver_untested or not outcome.done else Verdict.PASSED_SO_FAR

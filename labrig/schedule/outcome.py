@@ -1,4 +1,4 @@
-"""How a run has gone for one host."""
+"""The outcome of a run for one host."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,7 +19,7 @@ _REMEDIES = {
 
 
 class Locked(Deferred):
-    """Another run is at work on the host."""
+    """Raised when another run is working on the host."""
 
 
 @dataclass(frozen=True)
@@ -31,14 +31,16 @@ class Timing:
 
 @dataclass
 class Outcome:
-    """`plan` is the latest. `step` is the one that is running, or at which the host stopped.
+    """The progress and result of a run on one host.
 
-    `abandoned` has the artefacts that the fleet's cache failed to supply.
-    `passed` has the keys of the checks that have passed.
-    `rejected` are the prebuilt files that have failed on the host, by artefact.
-    `environment_failures` are the steps that have stopped their own environments, while the others went on.
-    `wave` is the one that the host is expected in, or has started in. `disturbed_at` is when the run began to
-    change its driver or to reboot it.
+    plan: the latest plan
+    step: the step that is running, or at which the host stopped
+    abandoned: the artefacts that the fleet's cache failed to supply
+    passed: the keys of the checks that have passed
+    rejected: the prebuilt files that have failed on the host, by artefact
+    environment_failures: the steps that have stopped their own environments, while the others went on
+    wave: the wave that the host is expected in, or has started in
+    disturbed_at: when the run began to change the host's driver or to reboot it
     """
 
     plan: HostPlan | None = None
@@ -62,10 +64,14 @@ class Outcome:
         self.stopped, self.failure = status, failure
 
     def steps_to_try(self) -> list[Step]:
-        """The plan's steps, but for the checks that have passed and the steps that serve only what is left out."""
+        """Return the plan's steps, except checks that have passed and steps that serve only left-out components."""
         steps = [step for step in self.plan.steps if step.key not in self.passed] if self.plan else []
         if stopped := {name for step, _ in self.environment_failures for name in step.environments}:
-            steps = [it for it in steps if not it.removes and not (it.environments and stopped >= set(it.environments))]
+            steps = [
+                step
+                for step in steps
+                if not step.removes and not (step.environments and stopped >= set(step.environments))
+            ]
         return [step for step in steps if not step.optional or not self.left_out.keys() >= set(step.optional)]
 
     @property
@@ -73,24 +79,24 @@ class Outcome:
         return self.stopped or (self.plan.status if self.plan else "unreachable")
 
     def result(self, *, interrupted: bool) -> str:
-        """The status at the end of a deploy, which says why changes remain."""
+        """Return the status at the end of a deploy, which says why changes remain."""
         if interrupted and not self.failure and (self.status == "changes" or not self.plan):
             return "interrupted"
         return "incomplete" if self.left_out and self.status == "changes" else self.status
 
     @property
     def is_stopped(self) -> bool:
-        """A host that has only put some work off, or is held, is not: the rest of it is planned, and works."""
+        """Return whether the host has stopped. A host that has only postponed work, or is held, still works."""
         return bool(self.stopped or not self.plan or self.plan.stopped not in (None, HELD))
 
     @property
     def headline(self) -> str:
-        """The failure, after the name of the step in which it happened."""
+        """Return the failure's message, after the name of the step in which it happened."""
         return f"{self.step}: {self.failure}" if self.step else str(self.failure)
 
     @property
     def further(self) -> list[tuple[str, HostError]]:
-        """The failures of other environments besides `failure`, each with its step."""
+        """Return the failures of other environments besides `failure`, each with the name of its step."""
         return [(step.name, error) for step, error in self.environment_failures if error is not self.failure]
 
     @property
@@ -101,10 +107,10 @@ class Outcome:
         message = "\n".join([self.headline, *self.failure.evidence])
         remedy = "run again when that run has ended" if isinstance(self.failure, Locked) else _REMEDIES.get(self.status)
         messages = [message, *("\n".join([f"{step}: {error}", *error.evidence]) for step, error in self.further)]
-        return [*(Problem(self.status, it, remedy or "mend that, and run again") for it in messages), *planned]
+        return [*(Problem(self.status, text, remedy or "mend that, and run again") for text in messages), *planned]
 
     def exit_code(self, *, applying: bool) -> ExitCode:
-        """Pending changes are work that remains only in a run that was meant to make them."""
+        """Return the host's exit code. Pending changes count as remaining work only if the run was `applying` them."""
         if self.is_stopped and self.status in _EXIT_CODES:
             return _EXIT_CODES[self.status]
         remains = self.status != "ok" or any(problem.needs_action for problem in self.problems)

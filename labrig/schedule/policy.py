@@ -12,7 +12,7 @@ _COUNTS = dict.fromkeys(("auto", "true", "yes", "on"), 1) | dict.fromkeys(("none
 
 
 def policy_of(settings: Settings, inventory: Inventory, detected: tuple[str, ...]) -> Policy:
-    """`detected` are the groups that a host can join by detection."""
+    """Return a host's rollout policy. `detected` are the groups that a host can join by detection."""
     asked = settings["rollout_canary"]
     patterns = (asked,) if isinstance(asked, str) else tuple(asked)
     canaries, named = _canaries(inventory, detected, patterns, settings.origins.get("rollout_canary"))

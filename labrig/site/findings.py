@@ -1,4 +1,4 @@
-"""The damaged files that `labrig verify` has found and the probe cannot see. The next deploy repairs them."""
+"""Stores the damaged files that `labrig verify` has found and the probe cannot see. The next deploy repairs them."""
 
 import json
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _FOLDER = "damage"
 
 
 def note(site: Path, machine: Machine, root: str, generation: Generation, damage: Sequence[str]) -> None:
-    name = _name(machine, root, generation)
+    name = _file_name(machine, root, generation)
     if damage:
         (folder := own_folder(site) / _FOLDER).mkdir(exist_ok=True)
         (folder / name).write_text(json.dumps(list(damage)), encoding="utf-8")
@@ -27,18 +27,20 @@ def with_findings(site: Path, machine: Machine) -> Machine:
     if not (folder := site / ".labrig" / _FOLDER).is_dir():
         return machine
 
-    def known(root: str, generation: Generation) -> Generation:
+    def with_damage(root: str, generation: Generation) -> Generation:
         with suppress(OSError, ValueError):
-            found = json.loads((folder / _name(machine, root, generation)).read_text(encoding="utf-8"))
-            return replace(generation, deeper_damage=tuple(dict.fromkeys([*generation.deeper_damage, *found])))
+            damage = json.loads((folder / _file_name(machine, root, generation)).read_text(encoding="utf-8"))
+            return replace(generation, deeper_damage=tuple(dict.fromkeys([*generation.deeper_damage, *damage])))
         return generation
 
     installations = {
-        root: replace(it, live={place: known(root, generation) for place, generation in it.live.items()})
-        for root, it in machine.installations.items()
+        root: replace(
+            installation, live={slot: with_damage(root, generation) for slot, generation in installation.live.items()}
+        )
+        for root, installation in machine.installations.items()
     }
     return replace(machine, installations=installations)
 
 
-def _name(machine: Machine, root: str, generation: Generation) -> str:
+def _file_name(machine: Machine, root: str, generation: Generation) -> str:
     return f"{key_of(machine.identity, root, generation.name, generation.record.get('proved'))}.json"

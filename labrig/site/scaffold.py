@@ -1,4 +1,4 @@
-"""`labrig init`: the files of a new site."""
+"""Writes the files of a new site, for `labrig init`."""
 
 import json
 import textwrap
@@ -12,8 +12,8 @@ from labrig.inputs.schema import settings_schema
 from labrig.inputs.settings import PREFIX, PREFIX_ONLY
 from labrig.resources import FILES
 
-_OF_ANSIBLE = ("ansible.cfg", "roles", "playbooks", "site.yml", "hosts", "hosts.ini", "hosts.yml", "inventories")
-_OF_AN_INVENTORY = ("inventory", "inventory.ini", "inventory.yml", "group_vars", "host_vars")
+_ANSIBLE_FILES = ("ansible.cfg", "roles", "playbooks", "site.yml", "hosts", "hosts.ini", "hosts.yml", "inventories")
+_INVENTORY_FILES = ("inventory", "inventory.ini", "inventory.yml", "group_vars", "host_vars")
 _FOR_ANSIBLE_REPOSITORY = f"""\
 # Settings for every host, which the inventory's variables outrank. Ansible does not read this file.
 
@@ -28,7 +28,7 @@ def site_files(root: Path) -> dict[str, str]:
         path.relative_to(starter).as_posix().removesuffix(".in"): path.read_text(encoding="utf-8")
         for path in sorted(starter.rglob("*.in"))
     }
-    if not _is_site(root):  # a site that has been deployed may have clones, which must come to the same id
+    if not _is_site(root):  # a site that has been deployed may have clones, which must get the same id
         files[site_ids.FILE] = site_ids.text_of()
     if _is_ansible_repository(root):
         files = {name: text for name, text in files.items() if not name.startswith("inventory/")}
@@ -38,8 +38,11 @@ def site_files(root: Path) -> dict[str, str]:
 
 
 def _is_ansible_repository(root: Path) -> bool:
-    """A folder that is a site already keeps its bare names, or its settings would all be dropped."""
-    has_hosts = any((root / name).exists() for name in (*_OF_ANSIBLE, *_OF_AN_INVENTORY))
+    """Return whether the folder is shared with Ansible, so that settings need the prefix.
+
+    A folder that is a site already keeps its bare names, or its settings would all be dropped.
+    """
+    has_hosts = any((root / name).exists() for name in (*_ANSIBLE_FILES, *_INVENTORY_FILES))
     return (root / SITE_FILE).exists() or (has_hosts and not _is_site(root))
 
 
@@ -62,7 +65,7 @@ def spelled(default: object) -> str:
 
 
 def write_site(root: Path) -> dict[str, bool]:
-    """Write the files that are missing, and say of each whether it was. None is overwritten."""
+    """Write the missing files, and return whether each file was written. No file is overwritten."""
     written = {}
     try:
         for name, text in site_files(root).items():
@@ -80,7 +83,11 @@ def _is_taken(root: Path, name: str) -> bool:
     path = root / name
     # Beside somebody's inventory, our example would add localhost to their fleet.
     if name.startswith("inventory/"):
-        return path.parent.is_file() or any(path.parent.glob("*")) or any((root / it).exists() for it in _OF_ANSIBLE)
+        return (
+            path.parent.is_file()
+            or any(path.parent.glob("*"))
+            or any((root / marker).exists() for marker in _ANSIBLE_FILES)
+        )
     # Of one group's files only the first is read, so ours could hide theirs.
     if name.startswith("group_vars/"):
         return any(path.with_suffix(suffix).exists() for suffix in ("", *YAML_SUFFIXES))

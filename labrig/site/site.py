@@ -30,7 +30,7 @@ _SHARED_INVENTORY = "if that variable is another tool's, `labrig_prefix_only: tr
 
 
 class Site:
-    """Constructing one reads it; `check` then finds every mistake that needs no connection."""
+    """A site's inputs. The constructor reads them, and `check` finds every error that needs no connection."""
 
     def __init__(
         self,
@@ -60,12 +60,12 @@ class Site:
         paths = sources.inventory_paths(self.root, inventories, config, self.warnings)
         is_wanted = needs_inventory or inventories or any(path.exists() for path in paths)
         self.inventory = sources.read_inventory(paths, vault, self.warnings) if is_wanted else Inventory()
-        beside = [(path if path.is_dir() else path.parent).resolve() for path in paths]
-        self._lowest = sources.read_site_file(self.root, vault, self.warnings)
-        folders = {"inventory_dir": beside[0], "playbook_dir": self.root}
-        self._folders = {name: _given(name, str(folder), Origin(name)) for name, folder in folders.items()}
+        inventory_folders = [(path if path.is_dir() else path.parent).resolve() for path in paths]
+        self._site_variables = sources.read_site_file(self.root, vault, self.warnings)
+        folders = {"inventory_dir": inventory_folders[0], "playbook_dir": self.root}
+        self._folders = {name: _builtin_variable(name, str(folder), Origin(name)) for name, folder in folders.items()}
         self._detected = {name: self.inventory.groups.get(name, Group()) for name in self.catalogue.group_names()}
-        for folder in dict.fromkeys([*(it for it in beside if it != self.root), self.root]):
+        for folder in dict.fromkeys([*(parent for parent in inventory_folders if parent != self.root), self.root]):
             sources.read_variables(folder / "group_vars", self._detected | self.inventory.groups, vault, self.warnings)
             sources.read_variables(folder / "host_vars", self.inventory.hosts, vault, self.warnings)
 
@@ -73,7 +73,7 @@ class Site:
         return limit.select(self.inventory, limits, self._detected, "--limit")
 
     def builders(self, settings: Settings) -> frozenset[str]:
-        """Matching the whole inventory anew for each host would take time by the square of its size."""
+        """Return the hosts that `build_hosts` selects. They are cached, since a match for each host is quadratic."""
         patterns, where = tuple(settings["build_hosts"]), f"{settings.origins.get('build_hosts')}: build_hosts"
         if patterns not in self._builders:
             self._builders[patterns] = frozenset(limit.select(self.inventory, patterns, self._detected, where))
@@ -86,61 +86,67 @@ class Site:
         return connection_of(host, self._scope(host), self.root, self.warn)
 
     def settings(self, host: str, detected: Sequence[str] = (), described: Variables | None = None) -> Settings:
-        """`detected` runs from lowest rank to highest. A described machine brings its own variables."""
+        """Return a host's settings.
+
+        `detected` are groups, from lowest precedence to highest. `described` are a described machine's variables.
+        """
         return self._reader.read(self._scope(host, detected, described))
 
     def possible_settings(self, host: str) -> Iterator[Settings]:
-        """The settings that the host may turn out to have, before anything is known of its hardware."""
+        """Yield the settings that the host may turn out to have, before its hardware is known."""
         yield self.settings(host)
         for name, group in self._detected.items():
             if group.merged():
                 yield self.settings(host, [name])
 
     def check(self, hosts: Sequence[str]) -> None:
-        """Check every setting that is written anywhere, and all that `hosts` would make of them."""
-        mistakes: list[str] = []
-        with _collecting(mistakes):
+        """Check every setting that is written anywhere, and the resulting settings of `hosts`."""
+        errors: list[str] = []
+        with _collecting(errors):
             rules_of(self.catalogue)
-        everyone = self._lowest | self.inventory.groups["all"].merged() | self._overrides
-        mistakes += self.check_variables(self._lowest, everyone)
+        global_variables = self._site_variables | self.inventory.groups["all"].merged() | self._overrides
+        errors += self.check_variables(self._site_variables, global_variables)
         owners = (self._detected | self.inventory.groups).values()
         for owner in (*owners, *self.inventory.hosts.values()):
             for variables in (owner.inline, *owner.files):
-                mistakes += self.check_variables(variables, everyone | owner.merged())
-        mistakes += self.check_variables(self._overrides, everyone)
+                errors += self.check_variables(variables, global_variables | owner.merged())
+        errors += self.check_variables(self._overrides, global_variables)
         for host in hosts:
-            with _collecting(mistakes):
+            with _collecting(errors):
                 self.connection(host)
-            with _collecting(mistakes):
+            with _collecting(errors):
                 for settings in self.possible_settings(host):
-                    mistakes += self.conflicts(settings)
+                    errors += self.conflicts(settings)
                     if "build_hosts" in settings.origins:
                         self.builders(settings)
                     self.policy(settings)
                     window_of(settings)
-        if mistakes:
-            raise InputError(*mistakes, *[_SHARED_INVENTORY] * self._may_mistake_a_name(mistakes))
+        if errors:
+            raise InputError(*errors, *[_SHARED_INVENTORY] * self._may_be_name_clash(errors))
 
     def check_variables(self, variables: Variables, scope: Variables) -> list[str]:
-        mistakes: list[str] = []
+        errors: list[str] = []
         prefix_only = self._reader.prefix_only(scope)
         misses = (self._reader.near_miss(variable, prefix_only) for variable in variables.values())
         self.near_misses.update(dict.fromkeys(filter(None, misses)))
         for name, variable in variables.items():
-            if meant := misspelt(name):
-                self.warn(f"{variable.origin}: {name} is not read; did you mean {meant}?")
-        ours = list(self._reader.ours(variables.values(), scope))
-        for variable in (*(it for _, it in ours), *(it for name, it in variables.items() if name in CONNECTION_RULES)):
+            if suggestion := misspelt(name):
+                self.warn(f"{variable.origin}: {name} is not read; did you mean {suggestion}?")
+        settings = list(self._reader.ours(variables.values(), scope))
+        for variable in (
+            *(setting for _, setting in settings),
+            *(candidate for name, candidate in variables.items() if name in CONNECTION_RULES),
+        ):
             for caveat in spelling.caveats(variable):
                 self.warnings.doubt(caveat)
-        for name, variable in ours:
+        for name, variable in settings:
             if variable.is_template:
                 continue  # its value depends on the host
-            with _collecting(mistakes):
+            with _collecting(errors):
                 rule = self._reader.rules[name]
                 if self._reader.convert(name, variable, scope) != rule["default"] and rule.get("x-reserved"):
                     self.warn(f"{variable.origin}: {variable.name} has no effect in this version")
-        return mistakes
+        return errors
 
     def conflicts(self, settings: Settings) -> list[str]:
         return [
@@ -150,31 +156,35 @@ class Site:
             for name, message in task.conflicts(environment)
         ]
 
-    def _may_mistake_a_name(self, mistakes: Sequence[str]) -> bool:
-        """Whether the inventory has other tools' variables, and one of them may only share a name with a setting."""
+    def _may_be_name_clash(self, errors: Sequence[str]) -> bool:
+        """Return whether an error may come from another tool's variable that only shares its name with a setting."""
         owners = (*self.inventory.groups.values(), *self.inventory.hosts.values())
         variables = [variable for owner in owners for variable in owner.merged().values()]
-        rules, places = self._reader.rules, {tuple(mistake.split(": ")[:2]) for mistake in mistakes}
-        is_shared = any(it.name not in rules and not it.name.startswith(("ansible_", PREFIX)) for it in variables)
-        return is_shared and any(it.name in rules and (str(it.origin), it.name) in places for it in variables)
+        rules, locations = self._reader.rules, {tuple(error.split(": ")[:2]) for error in errors}
+        is_shared = any(
+            variable.name not in rules and not variable.name.startswith(("ansible_", PREFIX)) for variable in variables
+        )
+        return is_shared and any(
+            variable.name in rules and (str(variable.origin), variable.name) in locations for variable in variables
+        )
 
     def _scope(self, host: str, detected: Sequence[str] = (), described: Variables | None = None) -> Variables:
-        everyone = self.inventory.groups["all"].merged()
-        scope = self.inventory.variables_of(host) if described is None else dict(everyone)
-        specific = {name for name, variable in scope.items() if variable is not everyone.get(name)}
+        global_variables = self.inventory.groups["all"].merged()
+        scope = self.inventory.variables_of(host) if described is None else dict(global_variables)
+        specific = {name for name, variable in scope.items() if variable is not global_variables.get(name)}
         for group in detected:
             for name, variable in self._detected.get(group, Group()).merged().items():
                 if name not in specific and not name.startswith(_NOT_FOR_DETECTED_HOSTS):
                     scope[name] = variable
         for name, value in (("inventory_hostname", host), ("inventory_hostname_short", host.split(".")[0])):
-            scope[name] = _given(name, value, Origin(host))
-        return self._folders | self._lowest | scope | (described or {}) | self._overrides
+            scope[name] = _builtin_variable(name, value, Origin(host))
+        return self._folders | self._site_variables | scope | (described or {}) | self._overrides
 
     def warn(self, message: str) -> None:
         self.warnings.note(message)
 
 
-def _given(name: str, value: str, origin: Origin) -> Variable:
+def _builtin_variable(name: str, value: str, origin: Origin) -> Variable:
     return Variable(name, Text(value, value, origin), origin)
 
 
@@ -186,10 +196,10 @@ def _override(assignment: str) -> tuple[str, Variable]:
 
 
 @contextmanager
-def _collecting(mistakes: list[str]) -> Iterator[None]:
+def _collecting(errors: list[str]) -> Iterator[None]:
     try:
         yield
     except bounds.TooLarge:
         raise
     except InputError as error:
-        mistakes.extend(error.messages)
+        errors.extend(error.messages)

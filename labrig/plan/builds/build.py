@@ -1,4 +1,4 @@
-"""Plans how a host comes by what a recipe makes: from a cache, a download or a compile."""
+"""Plans how a host gets the result of a recipe: from a cache, a download or a compile."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -22,9 +22,9 @@ PREBUILT_ONLY, FROM_SOURCE = "prebuilt-only", "source"
 
 @dataclass(frozen=True)
 class Option:
-    """One way to a component, and the name that its result is stored under.
+    """One way to get a component, and the artefact name that its result is stored under.
 
-    It is a download of the `files`, or else a compile. `targets` are the GPUs that a download must hold code for.
+    It is a download of the `files`, or else a compile. `targets` are the GPUs that a download must contain code for.
     """
 
     artefact: str
@@ -35,7 +35,7 @@ class Option:
 
 @dataclass
 class BuildPlan:
-    """`how` is as the plan shows it. `compiles`: the steps end in a compile."""
+    """The steps that get a build. `how` is shown in the plan, and `compiles` is set if the steps end in a compile."""
 
     how: str
     steps: list[Step] = field(default_factory=list)
@@ -55,7 +55,7 @@ class Build:
         self.may_compile = self._context.settings["build_policy"] != PREBUILT_ONLY
         self.sources = [as_locked(source, stack.lock) for source in recipe.sources]
         if isinstance(recipe, BinaryArchive):
-            downloads, self.sources = [self._option(tuple(self.sources), kept=self.sources)], []
+            downloads, self.sources = [self._option(tuple(self.sources), key_sources=self.sources)], []
         else:
             downloads = self._wheels(recipe) if isinstance(recipe, WheelBuild) else []
         self.prebuilt = [file for option in downloads for file in option.files]
@@ -65,12 +65,12 @@ class Build:
         self._downloads = [option for option in downloads if option.artefact not in rejected] or (
             [] if self.sources else downloads[-1:]
         )
-        self._compiled = [self._option((), kept=self.sources[:1])] if self.sources else []
+        self._compiled = [self._option((), key_sources=self.sources[:1])] if self.sources else []
         self.chosen = self._choose()
         self.artefact = self.chosen.artefact
 
-    def _option(self, files: tuple[Source, ...], kept: Sequence[Source]) -> Option:
-        return Option(artefact_name(self._stack, self._name, self._recipe, kept), files)
+    def _option(self, files: tuple[Source, ...], key_sources: Sequence[Source]) -> Option:
+        return Option(artefact_name(self._stack, self._name, self._recipe, key_sources), files)
 
     def _wheels(self, recipe: WheelBuild) -> list[Option]:
         if self.sources and self._context.settings["build_policy"] == FROM_SOURCE:
@@ -79,22 +79,25 @@ class Build:
         for wheel in recipe.prebuilt:
             if within(minor(stack.python_version), wheel.python):
                 file = as_locked(wheel.source.on(stack.platform), stack.lock)
-                option = self._option((file,), kept=[*self.sources[:1], file])
+                option = self._option((file,), key_sources=[*self.sources[:1], file])
                 options.append(replace(option, targets=wheel.targets or recipe.targets, evidence=wheel.evidence))
         return options
 
     def _choose(self) -> Option:
-        """What is live stays. A stored compile comes before a stored wheel, as it is made where a wheel fails."""
+        """Return the live option, or else a stored option, or else the first download or the compile.
+
+        A stored compile comes before a stored wheel, because a compile is made where a wheel fails.
+        """
         live = self._stack.live_parts.get(self._name, {}).get("artefact")
         options = [*self._compiled, *self._downloads]
-        at_hand = [option for option in options if option.artefact == live]
-        at_hand = at_hand or [option for option in options if self._is_stored(option.artefact)]
-        return (at_hand or self._downloads or self._compiled)[0]
+        available = [option for option in options if option.artefact == live]
+        available = available or [option for option in options if self._is_stored(option.artefact)]
+        return (available or self._downloads or self._compiled)[0]
 
     def _is_stored(self, artefact: str) -> bool:
-        return self._context.installation.has_build(artefact) or self._is_in_the_fleets_cache(artefact)
+        return self._context.installation.has_build(artefact) or self._is_in_fleet_cache(artefact)
 
-    def _is_in_the_fleets_cache(self, artefact: str) -> bool:
+    def _is_in_fleet_cache(self, artefact: str) -> bool:
         run_state = self._context.run_state
         return artefact in run_state.cached and artefact not in run_state.abandoned
 
@@ -112,7 +115,7 @@ class Build:
 
     @property
     def has_a_fallback(self) -> bool:
-        """Whether another option remains, should the chosen download fail."""
+        """Return whether another option remains if the chosen download fails."""
         return bool(self.chosen.files) and len(self._downloads) + (self.may_compile and len(self._compiled)) > 1
 
     @property
@@ -120,7 +123,7 @@ class Build:
         return " and ".join(file.name for file in self.chosen.files)
 
     def added_to(self, part: Part) -> Part:
-        hashes = {it.name: it.sha256 for it in (*self.sources, *self.chosen.files) if it.sha256}
+        hashes = {source.name: source.sha256 for source in (*self.sources, *self.chosen.files) if source.sha256}
         # A recipe without targets has none in its key, so a host with other cards may have stored the wheel.
         unchecked = () if self._recipe.targets else self.chosen.targets
         return replace(
@@ -128,16 +131,16 @@ class Build:
         )
 
     def pins(self, live_part: PartRecord) -> list[Pin]:
-        """The commit or hash of a source that nothing had pinned."""
+        """Return pins with the commit or hash of each source that nothing had pinned."""
         hashes = {live_part.get("source") or "": live_part.get("sha256")} | dict(live_part.get("hashes", {}))
         return [
-            Pin(SOURCE, it.asked, {"commit": it.commit} if it.commit else {"sha256": hashes[it.name]})
-            for it in (*self.sources, *self.chosen.files)
-            if it.asked and (it.commit or it.name in hashes)
+            Pin(SOURCE, source.asked, {"commit": source.commit} if source.commit else {"sha256": hashes[source.name]})
+            for source in (*self.sources, *self.chosen.files)
+            if source.asked and (source.commit or source.name in hashes)
         ]
 
-    def supply(self, optional: tuple[str, ...]) -> BuildPlan:
-        """`optional` is as a step has it. Only a compile brings the steps of the component's own choice."""
+    def plan(self, optional: tuple[str, ...]) -> BuildPlan:
+        """Return the steps that get the build, marked with `optional`. Only a compile adds the steps of the choice."""
         name, artefact = self._name, self.artefact
         if self._context.installation.has_build(artefact):
             return BuildPlan("cache")
@@ -145,26 +148,28 @@ class Build:
         def step(action: str, why: str, run: Callable[[Remote], None]) -> Step:
             return Step(f"{action} {artefact}", f"{action} {name}", why, run, optional=optional, makes=artefact)
 
-        if self._is_in_the_fleets_cache(artefact):
-            return BuildPlan("cache", [step("Fetch", "the fleet's cache has this very build", _find_the_cache_wanting)])
+        if self._is_in_fleet_cache(artefact):
+            return BuildPlan("cache", [step("Fetch", "the fleet's cache has this very build", _replan_without_cache)])
         if files := self.chosen.files:
             how = "wheel" if files[0].kind == "wheel" else "download"
             return BuildPlan(how, [step("Download", f"from {self.origin}", self._download)])
-        if not self.may_compile:  # it is live, and so has not been objected to
+        if not self.may_compile:  # `within_limits` lets a live build pass
             message = f"no cache has the build of {name} any longer, and build_policy is {PREBUILT_ONLY}"
             raise Refusal("compile-forbidden", message, f"set build_policy: prebuilt-first, or exclude {name}")
         minutes = max(1, round(self.compile.seconds / 60))
         why = self.rejections[-1] if self.rejections else "no cache has a build for these options and this hardware"
         why += f"; about {minutes} min with {self.compile.jobs} {'jobs' if self.compile.jobs > 1 else 'job'}"
-        before = [replace(it, optional=optional) for it in self._stack.chosen[name].steps]
-        return BuildPlan("build", [*before, replace(step("Compile", why, self._compile), compiles=True)], compiles=True)
+        setup_steps = [replace(setup, optional=optional) for setup in self._stack.chosen[name].steps]
+        return BuildPlan(
+            "build", [*setup_steps, replace(step("Compile", why, self._compile), compiles=True)], compiles=True
+        )
 
     def _download(self, remote: Remote) -> None:
         common = vars(self._request(self.chosen.files, self.chosen.targets))
         python = packages_request(self._stack, ()).python
         try:
             is_archive = isinstance(self._recipe, BinaryArchive)
-            self._work(remote, DownloadArchives(**common) if is_archive else DownloadWheel(**common, python=python))
+            self._run_job(remote, DownloadArchives(**common) if is_archive else DownloadWheel(**common, python=python))
         except HostError as error:
             if not self.has_a_fallback or type(error) is not HostError:
                 raise
@@ -172,13 +177,13 @@ class Build:
             raise Rejected(self.artefact, message, error.evidence, error.log) from error
 
     def _compile(self, remote: Remote) -> None:
-        self._work(remote, self.compile.request(self._request(self.sources, self._recipe.targets)))
+        self._run_job(remote, self.compile.request(self._request(self.sources, self._recipe.targets)))
 
     def _request(self, sources: Sequence[Source], targets: tuple[str, ...]) -> ArtefactRequest:
         disk = self._recipe.disk_megabytes
         return ArtefactRequest(artefact=self.artefact, sources=tuple(sources), targets=targets, disk_megabytes=disk)
 
-    def _work(self, remote: Remote, request: ArtefactRequest) -> None:
+    def _run_job(self, remote: Remote, request: ArtefactRequest) -> None:
         send_local(remote, self._context, request.sources)
         downloads = isinstance(request, CompileWheel) or not request.sources[0].local
         job(self._context, self.artefact, request, downloads=downloads)(remote)
@@ -188,6 +193,6 @@ def builds_of(stack: Stack) -> dict[str, Build]:
     return {name: Build(stack, name, recipe) for name, recipe in stack.recipes.items()}
 
 
-def _find_the_cache_wanting(_: Remote) -> None:
-    """A step that `makes` something runs only if no cache could supply it."""
+def _replan_without_cache(_: Remote) -> None:
+    """Ask for a new plan. A step that `makes` an artefact runs only if no cache could supply the artefact."""
     raise PlanAgain("the fleet's cache no longer has it whole")

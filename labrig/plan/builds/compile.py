@@ -1,4 +1,4 @@
-"""One recipe's compile on one host: how many jobs fit, how long it takes, and what the worker is asked to do."""
+"""Sizes one recipe's compile for one host, and makes the worker's request for it."""
 
 from labrig.component.recipes import JOBS, CMakeBuild, Recipe, WheelBuild
 from labrig.plan.builds.costs import compile_time
@@ -21,14 +21,14 @@ class Compile:
 
     @property
     def seconds(self) -> float:
-        """With the host to itself."""
+        """Return how long the compile takes if nothing else runs on the host."""
         return self.time.seconds(min(self.jobs, self._context.machine.cpus))
 
     def env(self) -> dict[str, str]:
-        toolkit, own = self._recipe.toolkit, {}
+        toolkit, defaults = self._recipe.toolkit, {}
         if isinstance(self._recipe, WheelBuild):
-            own = {JOBS: str(self.jobs)} | (self._context.system.toolkit_variables(toolkit) if toolkit else {})
-        return {**own, **self._recipe.env}
+            defaults = {JOBS: str(self.jobs)} | (self._context.system.toolkit_variables(toolkit) if toolkit else {})
+        return {**defaults, **self._recipe.env}
 
     def request(self, artefact: ArtefactRequest) -> CompileRequest:
         recipe, stack = self._recipe, self._stack

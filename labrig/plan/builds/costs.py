@@ -15,7 +15,7 @@ _UNKNOWN_COMPILE: Row = {"job_seconds": 60, "least_seconds": 60}
 
 @dataclass(frozen=True)
 class CompileTime:
-    """The fields are those of the catalogue's `compile_times`, for this host's system and GPU targets."""
+    """A row of the catalogue's `compile_times`, scaled for this host's system and GPU targets."""
 
     job_seconds: float
     least_seconds: float
@@ -27,7 +27,7 @@ class CompileTime:
 
 @dataclass(frozen=True)
 class Size:
-    """In megabytes."""
+    """The size of a download and of its installed files, in megabytes."""
 
     download: int = 0
     disk: int = 0
@@ -49,17 +49,17 @@ def size_of(context: Context, name: str, choice: Choice | None = None, *, compil
 
 def _row(context: Context, table: str, name: str, choice: Choice | None, *, compiled: bool = False) -> Row | None:
     facts = {"variant": choice and choice.variant, "vendor": context.vendor, "system": context.system.kind}
-    facts_hold = (
+    matching = (
         row
         for row in context.catalogue.rows(table, component=name)
         if all(row.get(key, value) == value for key, value in {**facts, "compiled": compiled}.items())
     )
     version = (choice and choice.version) or ""
-    return next((row for row in facts_hold if "versions" not in row or _is_release(version, row["versions"])), None)
+    return next((row for row in matching if "versions" not in row or _is_release(version, row["versions"])), None)
 
 
 def _is_release(version: str, releases: str) -> bool:
-    """A fork's version is the start of its commit, which says nothing about the release."""
+    """Return whether `version` is a release in this range. A fork's version is the start of a commit, so it is not."""
     try:
         return len(Version(version).release) > 1 and within(version, releases)
     except InvalidVersion:

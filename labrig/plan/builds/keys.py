@@ -1,4 +1,4 @@
-"""Names a build after all that its result depends on. Hosts whose builds have one name can use each other's."""
+"""Names a build after all of its inputs, so that hosts can share builds that have the same name."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -27,5 +27,5 @@ def _inputs(stack: Stack, recipe: Recipe, sources: Sequence[Source]) -> Iterator
         yield recipe.folder, recipe.options, recipe.requires, minor(stack.python_version)
         yield {folder: source.identity for folder, source in recipe.vendored.items()}
         yield [(stack.chosen[name].version, stack.chosen[name].variant) for name in recipe.against]
-        # A layer's own version says more than a choice does, such as the commit of a vendor's build.
+        # A base package's version is more exact than a choice's: it can name the commit of a vendor's build.
         yield list(map(packages_request(stack, ()).base_packages.get, recipe.against))

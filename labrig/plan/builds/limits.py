@@ -11,32 +11,34 @@ PREBUILT_FAILED = "prebuilt-failed"
 
 
 def within_limits(choose: Callable[[Mapping[str, Unsuitable]], Stack]) -> Stack:
-    """`choose` makes the stack without the components that it is given.
+    """Return a stack with no forbidden compile. `choose` makes a stack without the components that it is given.
 
     Whether a component needs a compile is known only once Python has been chosen, which comes last. And without that
     component, the others may choose differently.
     """
-    objections: dict[str, Unsuitable] = {}
+    unsuitable: dict[str, Unsuitable] = {}
     while True:
-        stack = choose(objections)
-        found = {name: it for name, build in builds_of(stack).items() if (it := _objection(stack, name, build))}
-        if not found:
+        stack = choose(unsuitable)
+        errors = {
+            name: error for name, build in builds_of(stack).items() if (error := _compile_error(stack, name, build))
+        }
+        if not errors:
             return stack
-        objections |= found
+        unsuitable |= errors
 
 
-def _objection(stack: Stack, name: str, build: Build) -> Unsuitable | None:
+def _compile_error(stack: Stack, name: str, build: Build) -> Unsuitable | None:
     if build.is_live or not build.needs_a_compile:
         return None
     context, is_customised = stack.context, stack.chosen[name].is_customised
-    lead = f"{build.rejections[-1]}; " if build.rejections else ""
+    prefix = f"{build.rejections[-1]}; " if build.rejections else ""
     if not build.may_compile:
         remedy = "set build_policy: prebuilt-first"
         if is_customised:
             message = f"a fork, a patch or a build option means a compile, and build_policy is {PREBUILT_ONLY}"
             raise Refusal("compile-forbidden", f"{name}: {message}", f"{remedy}, or take that setting out")
-        message = f"{lead}no prebuilt file suits this host, and build_policy is {PREBUILT_ONLY}"
-        return Unsuitable(PREBUILT_FAILED if lead else "not-prebuilt", message, remedy)
+        message = f"{prefix}no prebuilt file suits this host, and build_policy is {PREBUILT_ONLY}"
+        return Unsuitable(PREBUILT_FAILED if prefix else "not-prebuilt", message, remedy)
 
     is_library = isinstance(stack.recipes[name], WheelBuild)
     if context.settings["build_policy"] == FROM_SOURCE and "build_minutes" not in context.settings.origins:
@@ -45,6 +47,6 @@ def _objection(stack: Stack, name: str, build: Build) -> Unsuitable | None:
     if not is_library or is_customised or name in stack.listed or name in stack.live_parts or minutes <= limit:
         return None
     line = f"`stack_extra: [{name}]`"
-    message = f"{lead}its compile would take about {max(1, round(minutes))} min, and build_minutes is {limit:g}; "
+    message = f"{prefix}its compile would take about {max(1, round(minutes))} min, and build_minutes is {limit:g}; "
     remedy = f"add {line} to compile it, or put {name} in stack_exclude"
-    return Unsuitable(PREBUILT_FAILED if lead else "long-compile", f"{message}{line} compiles it anyway", remedy)
+    return Unsuitable(PREBUILT_FAILED if prefix else "long-compile", f"{message}{line} compiles it anyway", remedy)

@@ -1,4 +1,4 @@
-"""Chooses an adopted install's stack so that its torch does not get older, and says so where it must."""
+"""Chooses an adopted install's stack so that torch is not downgraded, and warns where it must be."""
 
 from __future__ import annotations
 
@@ -15,50 +15,50 @@ from labrig.versions import numbers
 
 
 @dataclass(frozen=True)
-class _Level:
+class _TorchLevel:
     """A release of torch, and the major version of its CUDA, which is 0 if it has none or that is unknown."""
 
     release: tuple[int, ...] = ()
     cuda: int = 0
 
     @classmethod
-    def of(cls, build: str) -> _Level:
-        """`build` is a version such as 2.9.1+cu130."""
+    def of(cls, build: str) -> _TorchLevel:
+        """Parse a version such as 2.9.1+cu130."""
         cuda = re.search(r"\+cu(\d+)\d\b", build)
         return cls(numbers(build)[:3], int(cuda[1]) if cuda else 0)
 
-    def reaches(self, floor: _Level) -> tuple[bool, bool]:
+    def reaches(self, floor: _TorchLevel) -> tuple[bool, bool]:
         return self.release >= floor.release, not self.cuda or self.cuda >= floor.cuda
 
 
 def choose(context: Context, choose_stack: Callable[[Context], Stack]) -> Stack:
-    """The usual stack, unless its torch is too old for an adopted install and a stack on a newer torch can be had."""
+    """Return the usual stack, or a stack with a newer torch if the usual torch is too old for an adopted install."""
     stack = choose_stack(context)
     if not context.adopted or "torch" not in stack.chosen:
         return stack
-    floor = _floor(stack)
+    floor = _minimum_level(stack)
 
-    def merit(it: Stack) -> tuple[bool, bool]:
-        return _Level.of(_build(it)).reaches(floor)
+    def score(candidate: Stack) -> tuple[bool, bool]:
+        return _TorchLevel.of(_build(candidate)).reaches(floor)
 
     for changes in _alternatives(context, floor):
-        if all(merit(stack)):
+        if all(score(stack)):
             break
         settings = replace(context.settings, values={**context.settings.values, **changes})
         with suppress(Refusal):
             other = choose_stack(replace(context, settings=settings))
-            stack = other if "torch" in other.chosen and merit(other) > merit(stack) else stack
+            stack = other if "torch" in other.chosen and score(other) > score(stack) else stack
     torch = stack.chosen["torch"]
-    stack.chosen["torch"] = replace(torch, notes=(*torch.notes, *_downgrade(stack, context.settings)))
+    stack.chosen["torch"] = replace(torch, notes=(*torch.notes, *_downgrade_warning(stack, context.settings)))
     return stack
 
 
 def replacement(stack: Stack) -> str | None:
-    """For the step that adopts the install, if that step changes the version of its torch."""
-    own = stack.context.adopted and stack.context.adopted.torch
-    if not own or "torch" not in stack.chosen or own in (stack.chosen["torch"].version, _build(stack)):
+    """Return a note for the step that adopts the install, if that step changes the version of torch."""
+    installed = stack.context.adopted and stack.context.adopted.torch
+    if not installed or "torch" not in stack.chosen or installed in (stack.chosen["torch"].version, _build(stack)):
         return None
-    return f"torch {own} is replaced by {_build(stack)}"
+    return f"torch {installed} is replaced by {_build(stack)}"
 
 
 def _build(stack: Stack) -> str:
@@ -66,23 +66,23 @@ def _build(stack: Stack) -> str:
 
 
 def _proved(stack: Stack) -> str | None:
-    """The build of torch that labrig last put in this very install."""
+    """Return the build of torch that labrig last put in this install."""
     adopted, last = stack.context.adopted, stack.context.installation.adoptions.get(stack.name)
     torch = last.parts.get("torch") if adopted and last and last.record["places"]["path"] == adopted.path else None
     return f"{torch['version']}+{torch['variant']}" if torch else None
 
 
-def _floor(stack: Stack) -> _Level:
-    """Once an install has been adopted, the torch that was proved in it counts, so that no updater moves the stack."""
+def _minimum_level(stack: Stack) -> _TorchLevel:
+    """Return the oldest acceptable torch. After adoption it is the proved torch, so that no updater moves the stack."""
     assert stack.context.adopted
     if proved := _proved(stack):
-        return _Level.of(proved)
-    own = _Level.of(stack.context.adopted.torch or "")
-    return replace(own, cuda=max(own.cuda, stack.chosen[stack.name].facts.get("oldest_cuda", 0)))
+        return _TorchLevel.of(proved)
+    installed = _TorchLevel.of(stack.context.adopted.torch or "")
+    return replace(installed, cuda=max(installed.cuda, stack.chosen[stack.name].facts.get("oldest_cuda", 0)))
 
 
-def _alternatives(context: Context, floor: _Level) -> Iterator[dict[str, str]]:
-    """Changes of settings to try, the smallest first. What the site has set is never changed."""
+def _alternatives(context: Context, floor: _TorchLevel) -> Iterator[dict[str, str]]:
+    """Yield changes of settings to try, the smallest first. What the site has set is never changed."""
     pinned = context.settings.pinned
     releases: list[dict[str, str]] = [{}]
     if not pinned("torch_version"):
@@ -96,10 +96,10 @@ def _alternatives(context: Context, floor: _Level) -> Iterator[dict[str, str]]:
             yield release | {"cuda_version": str(floor.cuda)}
 
 
-def _downgrade(stack: Stack, settings: Settings) -> Iterator[Problem]:
-    """`settings` are the site's, without the changes that were tried."""
+def _downgrade_warning(stack: Stack, settings: Settings) -> Iterator[Problem]:
+    """Yield a warning if torch is downgraded. `settings` are the site's, without the changes that were tried."""
     adopted = stack.context.adopted
-    if not adopted or not adopted.torch or all(_Level.of(_build(stack)).reaches(_Level.of(adopted.torch))):
+    if not adopted or not adopted.torch or all(_TorchLevel.of(_build(stack)).reaches(_TorchLevel.of(adopted.torch))):
         return
     place = f"under `environments: {{{stack.name}: ...}}`"
     remedy = f"to keep the newer torch, leave {stack.name} out of the stack; afterwards, restore.py brings it back"

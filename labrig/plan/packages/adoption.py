@@ -1,4 +1,4 @@
-"""Plans the environment of an application whose install is adopted: it is that install's own, and no generation."""
+"""Plans the environment of an adopted application. It is the install's own environment, not a generation."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -18,7 +18,7 @@ from labrig.machine.installation import Generation
 from labrig.plan.builds.build import Build
 from labrig.plan.model import HostPlan, SlotPlan
 from labrig.plan.packages.adopted_torch import replacement
-from labrig.plan.packages.environment import environment_request, keep, made_of, provide
+from labrig.plan.packages.environment import add_build_steps, environment_request, keep_live, key_inputs
 from labrig.plan.packages.locked import Parts, key_to_compare, locked_versions, packages_asked
 from labrig.plan.parts import why_replace
 from labrig.plan.stack import Stack, wanted_components
@@ -33,7 +33,7 @@ _RECORD = re.compile(r"(?P<name>[\w.]+)-(?P<version>[^-/\\]+)\.dist-info[/\\]REC
 
 @contextmanager
 def adopting(environment: str, context: Context, tasks: Tasks) -> Iterator[Context]:
-    """The context to choose an environment's stack in. An adopted one's is chosen for the install's Python."""
+    """Yield the context to choose an environment's stack in. An adopted stack is chosen for the install's Python."""
     setting, settings = _setting(environment), context.settings
     if not (path := settings.values.get(setting)) or environment not in wanted_components(settings, tasks)[1]:
         yield context
@@ -58,25 +58,25 @@ def plan_adoption(
     assert adopted
     assert request
     parts, plan = request.parts, SlotPlan(ADOPTED)
-    places = Places(path=adopted.path, prefix=adopted.prefix, checkout=adopted.checkout)
+    paths = Places(path=adopted.path, prefix=adopted.prefix, checkout=adopted.checkout)
     asked, modes = packages_asked(parts, context.system.kind), stack.chosen[stack.name].facts["modes"]
 
     def key_for(asked: Mapping[str, Any], parts: Parts) -> str:
-        return key_of(asked, *made_of(parts), env, places, [mode.name for mode in modes])
+        return key_of(asked, *key_inputs(parts), env, paths, [mode.name for mode in modes])
 
     key = key_for(asked, parts)
     live = context.installation.adoptions.get(stack.name)
-    live = live if live and live.record["places"] == places else None
+    live = live if live and live.record["places"] == paths else None
     why, retried = _why_adopt(live, key_to_compare(live, parts, context.system.kind, key_for), parts), []
     if live and not why:
-        keep(plan, stack, builds, live)
+        keep_live(plan, stack, builds, live)
         plan.entries[stack.name]["variant"] = live.parts[stack.name]["mode"]
         plan.pins += hash_pins(stack.platform, live.record["hashes"])
         if not (retried := list(live.left_out)):
             return plan
         why = f"{', '.join(retried)} failed last time, and is tried again"
 
-    parts = provide(plan, stack, builds, parts, tasks, live if live and live.parts else None)
+    parts = add_build_steps(plan, stack, builds, parts, tasks, live if live and live.parts else None)
     request = AdoptInstall(
         **vars(replace(request, parts=parts, locked=locked_versions(lock, asked))),
         environment=stack.name,
@@ -84,7 +84,7 @@ def plan_adoption(
         key=key,
         env=env,
         left_out_before=tuple(retried),
-        places=places,
+        places=paths,
         interpreter=adopted.interpreter,
         needs_headers=adopted.is_embedded,
         modes=tuple(modes),
@@ -103,18 +103,18 @@ def _why_adopt(live: Generation | None, key: str, parts: Parts) -> str | None:
         return "it has not been adopted yet"
     if live.record.get("unfinished"):
         return "an earlier run was cut short, so its backup is restored first"
-    lost = [path for path, left in live.record["files"].items() if live.files.get(path) != left]
-    return first_few(list(map(_loss, lost)), 3) or why_replace(live, key, parts)
+    changed = [path for path, recorded in live.record["files"].items() if live.files.get(path) != recorded]
+    return first_few(list(map(_describe_change, changed)), 3) or why_replace(live, key, parts)
 
 
-def _loss(path: str) -> str:
+def _describe_change(path: str) -> str:
     if package := _RECORD.search(path):
         return f"{package['name']} {package['version']} has been replaced or removed"
     return f"{path} is no longer as labrig left it"
 
 
 def plan_releases(plan: HostPlan, context: Context, tasks: Tasks) -> None:
-    """Let go of the installs that are no longer to be adopted."""
+    """Add a step that releases each install that the settings no longer adopt."""
     wanted = {stack.name for stack in plan.stacks if stack.context.adopted}
     for application, adoption in context.installation.adoptions.items():
         if application not in wanted:

@@ -1,4 +1,4 @@
-"""Plans the generation that holds an environment's Python packages."""
+"""Plans the generation that contains an environment's Python packages."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -49,7 +49,7 @@ def plan_environment(
     setups = [trees.setup_key(part.checkout) for part in parts.values() if part.checkout]
 
     def key_for(asked: Mapping[str, Any], parts: Parts) -> str:
-        return key_of(asked, *made_of(parts), env, context.settings["python_path"], *setups)
+        return key_of(asked, *key_inputs(parts), env, context.settings["python_path"], *setups)
 
     key = key_for(asked, parts)
     resolutions, locked = lock.chosen(PACKAGES, asked), locked_versions(lock, asked)
@@ -62,7 +62,7 @@ def plan_environment(
             hashes, request.hashes
         )
     if live and not why:
-        keep(plan, stack, builds, live)
+        keep_live(plan, stack, builds, live)
         for name, checkout in trees.checkouts_of(stack).items():
             plan.entries[name]["variant"] = live.parts[name]["mode"]
             plan.pins += trees.source_pins(checkout, live.parts[name])
@@ -71,7 +71,7 @@ def plan_environment(
             return plan
         why = why_retry(live)
 
-    parts = provide(plan, stack, builds, parts, tasks, live)
+    parts = add_build_steps(plan, stack, builds, parts, tasks, live)
     request = replace(request, parts=parts, locked=locked or versions_of_a_sibling(stack, asked, tasks))
     name = f"{stack.name}-{SLOT}-{key}"
 
@@ -103,15 +103,15 @@ def plan_environment(
 
 
 def versions_of_a_sibling(stack: Stack, asked: Mapping[str, Any], tasks: Tasks) -> dict[str, str]:
-    """What the lock holds for a host that differs from this one only in the libraries that `auto` has given it."""
+    """Return the locked versions of a host that differs from this host only in the libraries that `auto` chose."""
     automatic = {name for name, task in tasks.components.items() if task.auto and task.needs} - stack.listed
     return versions_beside(stack.lock, asked, automatic, built=stack.recipes.keys())
 
 
 def _second_generation(stack: Stack, builds: Mapping[str, Build], parts: Parts) -> list[str]:
-    """The parts that wait for a compile, if the rest is worth having without them.
+    """Return the parts that wait for a compile, if the rest is worth installing without them.
 
-    An application is not: the libraries decide how it starts.
+    An application is not installed early, because the libraries decide how it starts.
     """
     pending: list[str] = []
     for name, part in parts.items():
@@ -127,36 +127,36 @@ def why_retry(live: Generation) -> str:
     return f"{', '.join(live.left_out)} failed last time, and is tried again"
 
 
-def made_of(parts: Parts) -> list[object]:
+def key_inputs(parts: Parts) -> list[object]:
     """Return the inputs that identify these parts in a generation's key."""
     changes = [(part.artefact or None, [dump(patch.edits) for patch in part.patches]) for part in parts.values()]
     return [list(map(identity, parts.values())), changes]
 
 
-def keep(plan: SlotPlan, stack: Stack, builds: Mapping[str, Build], live: Generation) -> None:
+def keep_live(plan: SlotPlan, stack: Stack, builds: Mapping[str, Build], live: Generation) -> None:
     plan.entries = {name: {"how": "keep"} for name in live.parts}
     plan.pins = [stack.pins[name] for name in live.parts if name in stack.pins]
     plan.pins += [pin for name in live.parts if name in builds for pin in builds[name].pins(live.parts[name])]
 
 
-def provide(
+def add_build_steps(
     plan: SlotPlan, stack: Stack, builds: Mapping[str, Build], parts: Parts, tasks: Tasks, live: Generation | None
 ) -> Parts:
-    """Add the steps that bring the builds, and return the parts with those marked that may be left out."""
+    """Add the steps that get the builds, and return the parts with their `needs` and `optional` set."""
     marked = dict(parts)
     for name, part in parts.items():
         if component := tasks.components.get(name):
             optional = name not in stack.listed and not (live and name in live.parts)
             marked[name] = replace(part, needs=component.needs, optional=optional)
         if name in builds:
-            supply = builds[name].supply((f"{stack.name}/{name}",) if marked[name].optional else ())
-            (plan.later_steps if supply.compiles else plan.steps).extend(supply.steps)
-            plan.entries.setdefault(name, {"how": supply.how})
+            build_plan = builds[name].plan((f"{stack.name}/{name}",) if marked[name].optional else ())
+            (plan.later_steps if build_plan.compiles else plan.steps).extend(build_plan.steps)
+            plan.entries.setdefault(name, {"how": build_plan.how})
     return marked
 
 
 def environment_request(stack: Stack, builds: Mapping[str, Build], tasks: Tasks) -> PackagesRequest | None:
-    """Return what is to be installed, or None if the stack has no Python package."""
+    """Return the request for an environment's packages, or None if the stack has no Python package."""
     kinds, extras = (Packages, WheelBuild, Checkout), stack.context.settings[EXTRAS]
     names = [name for name, choice in stack.chosen.items() if isinstance(choice.install, kinds)]
     if not stack.runtime or not (extras or tasks.components.keys() & names):

@@ -13,7 +13,7 @@ _SECONDS_EACH = 300
 
 def imports_proof(context: Context) -> ProofRecord:
     settings, manager = context.settings, context.system.manager_name
-    packages = list(dict.fromkeys(canonicalize_name(Requirement(it).name) for it in settings["python_packages"]))
+    packages = list(dict.fromkeys(canonicalize_name(Requirement(line).name) for line in settings["python_packages"]))
     rows = context.catalogue.rows("apt_libraries") if manager == "apt" else []
     options = {
         "packages": packages,

@@ -1,4 +1,4 @@
-"""How the lock knows an environment's packages, and how an installed environment differs from the lock."""
+"""Identifies an environment's packages in the lock, and compares an installed environment with the lock."""
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -27,15 +27,15 @@ def locked_versions(lock: Lock, asked: Mapping[str, Any]) -> dict[str, str]:
 def versions_beside(
     lock: Lock, asked: Mapping[str, Any], libraries: Collection[str], built: Collection[str] = ()
 ) -> dict[str, str]:
-    """The locked versions of the same packages with more or fewer of `libraries`, for a set that has no entry.
+    """Return the locked versions of the same packages with more or fewer `libraries`, for a set that has no entry.
 
-    `stack: auto` gives a host a library or not by its wheels, its caches and its size, and none of that is a reason
-    to move the other packages. Nor is it a reason that an entry has a requirement for a library that is now `built`.
+    Whether `stack: auto` gives a host a library depends on its wheels, its caches and its size, and none of these is a
+    reason to move the other packages. An entry's requirement for a library that is `built` is ignored too.
     """
 
     def without_libraries(entry: Mapping[str, Any]) -> dict[str, Any]:
-        parts = {name: it for name, it in entry.get("parts", {}).items() if name not in libraries}
-        lines = [it for it in entry.get("requirements", ()) if it.partition("==")[0] not in {*libraries, *built}]
+        parts = {name: release for name, release in entry.get("parts", {}).items() if name not in libraries}
+        lines = [line for line in entry.get("requirements", ()) if line.partition("==")[0] not in {*libraries, *built}]
         return {**entry, "parts": parts, "requirements": lines}
 
     wanted = without_libraries(asked)
@@ -45,10 +45,10 @@ def versions_beside(
 
 
 def packages_asked(parts: Parts, system: str) -> dict[str, Any]:
-    """How the lock knows this set of packages. The catalogue's ranges are left out, so a new range moves nothing."""
+    """Return the lock's key for these packages. The catalogue's ranges are left out, so a new range moves nothing."""
     # The last index is the same whichever mirrors stand before it.
     last = [index for part in parts.values() for index in part.indexes[-1:]]
-    wanted = [it for index in last for it in _with_specifier(index, lambda _: ANY_VERSION)]
+    wanted = [line for index in last for line in _with_specifier(index, lambda _: ANY_VERSION)]
     return {
         "system": system,
         "parts": {
@@ -63,9 +63,9 @@ def packages_asked(parts: Parts, system: str) -> dict[str, Any]:
 def key_to_compare(
     live: Generation | None, parts: Parts, system: str, key_for: Callable[[Mapping[str, Any], Parts], str]
 ) -> str:
-    """The key that the live generation must have to be kept.
+    """Return the key that the live generation must have to be kept.
 
-    A generation from the time when the catalogue named every version has those versions in its key.
+    A stored generation can have exact versions in its key where the catalogue has ranges.
     """
     if live and live.parts:
         packages = live.record.get("packages", {})
@@ -90,12 +90,12 @@ def _as_installed(part: Part, live: PartRecord | None, packages: Versions) -> Pa
 
 
 def _is_a_series(part: Part) -> bool:
-    """Whether the index decides the part's own version. Its first constraint is then a bare name."""
+    """Return whether the index decides the part's version. The part's first constraint is then a bare name."""
     return any(_NAME.fullmatch(constraint) for constraint in part.constraints[:1])
 
 
 def _with_specifier(index: Index, specifier: Callable[[str], str]) -> list[str]:
-    """The index's requirements, with another specifier in place of each range that the index chooses from."""
+    """Return the index's requirements, with another specifier in place of each range that the index chooses from."""
     lines = []
     for line in index.requirements:
         found = _NAME.match(line)
@@ -104,7 +104,10 @@ def _with_specifier(index: Index, specifier: Callable[[str], str]) -> list[str]:
 
 
 def why_versions_differ(installed: Versions, resolutions: Sequence[Versions], locked: Versions) -> str | None:
-    """Hosts that resolved at the same time can differ, and each is then right."""
+    """Return how the installed versions differ from the lock's, or None.
+
+    Hosts that resolved at the same time can differ, and each of their resolutions is accepted.
+    """
     moved = [name for name, version in installed.items() if locked.get(name, version) != version]
     return f"the lock has other versions of {', '.join(moved)}" if moved and installed not in resolutions else None
 

@@ -15,10 +15,10 @@ _LONG_DOWNLOAD_MEGABYTES = 100
 def preflight_steps(
     stack: Stack, request: PackagesRequest, env: Mapping[str, str], key: str, *, has_builds: bool
 ) -> list[Step]:
-    """`request` is the install's own, and `key` names its packages. A quick install is its own check."""
+    """Return a step that checks the install's `request`, whose packages `key` names. A quick install needs none."""
     context = stack.context
-    new = {it: choice for it, choice in stack.chosen.items() if it in request.parts and stack.is_new(it)}
-    megabytes = sum(size_of(context, it, choice).download for it, choice in new.items() if choice.how == "wheel")
+    new = {name: choice for name, choice in stack.chosen.items() if name in request.parts and stack.is_new(name)}
+    megabytes = sum(size_of(context, name, choice).download for name, choice in new.items() if choice.how == "wheel")
     if not (has_builds or megabytes >= _LONG_DOWNLOAD_MEGABYTES):
         return []
     checks = {name: proof_record(choice.precheck, context.gpus) for name, choice in new.items() if choice.precheck}

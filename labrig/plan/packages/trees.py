@@ -1,4 +1,4 @@
-"""What the lock and a host's worker are told of an application's source trees."""
+"""Describes an application's source trees to the lock and to a host's worker."""
 
 from collections.abc import Callable
 from dataclasses import asdict, replace
@@ -13,11 +13,13 @@ from labrig.work.steps import Remote
 
 
 def checkouts_of(stack: Stack) -> dict[str, Checkout]:
-    """With the hashes that the lock has for their archives."""
+    """Return the stack's checkouts, with the locked hashes of their archives."""
     return {
-        name: replace(it, trees=tuple(replace(tree, source=as_locked(tree.source, stack.lock)) for tree in it.trees))
+        name: replace(
+            checkout, trees=tuple(replace(tree, source=as_locked(tree.source, stack.lock)) for tree in checkout.trees)
+        )
         for name, choice in stack.chosen.items()
-        if isinstance(it := choice.install, Checkout)
+        if isinstance(checkout := choice.install, Checkout)
     }
 
 
@@ -37,12 +39,12 @@ def _content(tree: Tree) -> list[object]:
 
 
 def source_pins(checkout: Checkout, live_part: PartRecord) -> list[Pin]:
-    """The commits of its branches, and the hashes that a host has found for its archives."""
+    """Return pins with the commits of a checkout's branches, and the hashes that a host has found for its archives."""
     hashes = live_part.get("archives", {})
     return [
-        Pin(SOURCE, it.asked, {"commit": it.commit} if it.commit else {"sha256": hashes[it.identity]})
-        for it in (tree.source for tree in checkout.trees)
-        if it.asked and (it.commit or it.identity in hashes)
+        Pin(SOURCE, source.asked, {"commit": source.commit} if source.commit else {"sha256": hashes[source.identity]})
+        for source in (tree.source for tree in checkout.trees)
+        if source.asked and (source.commit or source.identity in hashes)
     ]
 
 
