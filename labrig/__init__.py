@@ -9,9 +9,9 @@ from labrig import startup
 
 
 def load_inventory(site_file: str, inventory: str | None = None) -> dict[str, Any]:
-    """Validate the site that holds `site_file`, and return its groups as pyinfra wants them."""
-    with startup.loading_for_good():
-        with startup.keeping_bytecode():
+    """Validate the site that contains `site_file`, and return its groups in pyinfra's format."""
+    with startup.frozen_heap():
+        with startup.bytecode_caching():
             from labrig.apply import entry
 
         return entry.load_inventory(site_file, inventory)

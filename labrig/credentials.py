@@ -1,4 +1,4 @@
-"""The passwords and tokens that URLs can hold."""
+"""Finds passwords and tokens in URLs, variables and command lines, and hides them."""
 
 import json
 import re
@@ -18,9 +18,9 @@ _RUN_TOGETHER = re.compile(rf"(_(?:{_SECRET_WORD})[=:])[^\s:]\S*", re.IGNORECASE
 _KNOWN_TOKEN = re.compile(
     r"\b(hf_|gh[opsu]_|sk-|github_pat_|glpat-|sk-proj-|sk-ant-)(?=[\w-]{0,40}?[A-Za-z0-9]{20})[\w-]{20,200}"
 )
-_SWITCH = re.compile(r"\d{0,4}|true|false|yes|no|on|off", re.IGNORECASE)
+_FLAG_VALUE = re.compile(r"\d{0,4}|true|false|yes|no|on|off", re.IGNORECASE)
 _PATH = re.compile(r"(~?/|[A-Za-z]:\\)[^+=]*")
-_OF_A_COMPILER = re.compile(
+_COMPILER_VARIABLE = re.compile(
     r"CC|CXX|\w*(FLAGS|ARCH_LIST|ARCHS|_HOME|PATH|_DIR|_ARCH|_VERSION|_TYPE|_TARGETS?|_GENERATOR|BLAS)|CMAKE_ARGS"
 )
 _OPTION = re.compile(r"(?P<flag>(?:--|-D)(?P<name>[\w-]+))(:\w+)?(=(?P<value>.*))?")
@@ -35,66 +35,72 @@ _build_secrets: set[str] = set()
 def redact(text: str) -> str:
     """Return the text without its secrets, so that the text can be shown or stored."""
     text = redact_urls(text, url_tokens.known())
-    for secret in (_RUN_TOGETHER, _KNOWN_TOKEN):
-        text = secret.sub(rf"\1{HIDDEN}", text)
+    for pattern in (_RUN_TOGETHER, _KNOWN_TOKEN):
+        text = pattern.sub(rf"\1{HIDDEN}", text)
     return text
 
 
-def holds_secret(name: str, value: str) -> bool:
-    """Judged by a variable's name and by the look of its value. `HF_HUB_DISABLE_IMPLICIT_TOKEN=1` holds none."""
-    is_named = is_secret_name(name) and not _SWITCH.fullmatch(value) and not _PATH.fullmatch(value)
-    return is_named or bool(_KNOWN_TOKEN.search(value) or _SECRET_QUERY.search(value) or _passwords_in(value))
+def contains_secret(name: str, value: str) -> bool:
+    """Return whether a variable's name or value looks secret. `HF_HUB_DISABLE_IMPLICIT_TOKEN=1` does not."""
+    has_secret_name = is_secret_name(name) and not _FLAG_VALUE.fullmatch(value) and not _PATH.fullmatch(value)
+    return has_secret_name or bool(_KNOWN_TOKEN.search(value) or _SECRET_QUERY.search(value) or _passwords_in(value))
 
 
 def secret_options(words: Sequence[str]) -> dict[str, str]:
     """Return the options of a command line that have a secret's name, each with its value."""
-    found = {}
+    options = {}
     for word, following in zip(words, [*words[1:], ""], strict=False):
         if option := _OPTION.fullmatch(word):
             name, value = option["name"].replace("-", "_"), option["value"] or following
             if (
                 is_secret_name(name)
-                and holds_secret(name, value)
+                and contains_secret(name, value)
                 and not _NO_SECRET_OPTION.fullmatch(f"{name} {value}")
             ):
-                found[option["flag"]] = value
-    return found
+                options[option["flag"]] = value
+    return options
 
 
 def _passwords_in(text: str) -> set[str]:
-    """A user with no password is a token, unless the path starts with that name, as in Azure DevOps."""
-    logins = ((*found["login"].partition(":")[::2], text[found.end() :]) for found in LOGIN.finditer(text))
+    """Return the passwords of the URLs in `text`.
+
+    A user with no password is a token, unless the path starts with that name, as in Azure DevOps.
+    """
+    logins = ((*match["login"].partition(":")[::2], text[match.end() :]) for match in LOGIN.finditer(text))
     return {password or user for user, password, path in logins if password or not path.startswith(f"/{user}/")}
 
 
 def redact_build_env(variables: Mapping[str, str]) -> dict[str, str]:
-    return {name: redact(value) if _is_plain(name, value) else HIDDEN for name, value in variables.items()}
+    return {name: redact(value) if _is_safe_to_show(name, value) else HIDDEN for name, value in variables.items()}
 
 
-def _is_plain(name: str, value: str) -> bool:
-    """A site may give a build its token under any name, so only switches and a compiler's variables are shown."""
-    is_ordinary = _OF_A_COMPILER.fullmatch(name) and not any(secret in value for secret in _build_secrets)
-    return bool(_SWITCH.fullmatch(value) or (is_ordinary and not secret_options(value.split())))
+def _is_safe_to_show(name: str, value: str) -> bool:
+    """Return whether a build variable is a flag or a compiler's variable.
+
+    A site may give a build its token under any name, so no other variable is shown.
+    """
+    is_ordinary = _COMPILER_VARIABLE.fullmatch(name) and not any(secret in value for secret in _build_secrets)
+    return bool(_FLAG_VALUE.fullmatch(value) or (is_ordinary and not secret_options(value.split())))
 
 
 def learn_build_env(variables: Mapping[str, str], secrets: Iterable[str]) -> None:
-    """From now on, `to_hide_in` knows the values that may be secrets. `secrets` were filled into the values."""
+    """Remember the values that may be secrets, for `to_hide_in`. `secrets` are what templates put into the values."""
     _build_secrets.update(secrets)
     for name, value in variables.items():
         _build_secrets.update(secret_options(value.split()).values())
-        if not _is_plain(name, value) and (is_secret_name(name) or not _PATH.fullmatch(value)):
+        if not _is_safe_to_show(name, value) and (is_secret_name(name) or not _PATH.fullmatch(value)):
             _build_secrets.add(value)
 
 
 def to_hide_in(request: Any) -> list[tuple[str, str]]:
-    """The secrets in a job's request, which a careless build may print, each with what its log shows instead.
+    """Return the secrets in a job's request, each with the text that replaces it in the job's log.
 
-    No other secret is named, since a host must not learn those of other hosts.
+    A careless build may print them. No other secret is returned, since a host must not learn those of other hosts.
     """
     text = "\n".join(_strings_in(request))
     passwords = _passwords_in(text)
     secrets = {*passwords, *map(unquote, passwords), *(secret for secret in _build_secrets if secret in text)}
-    secrets |= {json.dumps(secret)[1:-1] for secret in secrets}  # as it stands between quotation marks
+    secrets |= {json.dumps(secret)[1:-1] for secret in secrets}  # as escaped inside a JSON string
     long_enough = sorted((secret for secret in secrets if len(secret) >= SHORTEST_HIDDEN), key=len, reverse=True)
     return [*url_tokens.known(text), *((secret, HIDDEN) for secret in long_enough)]
 
@@ -112,7 +118,7 @@ def is_secret_name(name: str) -> bool:
 
 
 def without_secrets(name: str, value: Any) -> Any:
-    """A variable's value for a listing, with its lists and mappings."""
+    """Return a variable's value with its secrets hidden, also inside lists and mappings."""
     if value is not None and not isinstance(value, bool) and is_secret_name(name):
         return HIDDEN
     if isinstance(value, dict) and name.endswith("_build_env"):

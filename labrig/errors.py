@@ -1,4 +1,4 @@
-"""What can go wrong, and the exit codes that say so."""
+"""labrig's exceptions and exit codes."""
 
 from __future__ import annotations
 
@@ -31,14 +31,14 @@ class Origin:
     source: str
     line: int | None = None
     is_encrypted: bool = False
-    """Whether the text came out of a vault, so that no message may quote it."""
+    """Whether the text came from Ansible Vault, in which case no message may quote it."""
 
     def __str__(self) -> str:
         return f"{self.source}:{self.line}" if self.line else self.source
 
 
 class InputError(Exception):
-    """Bad input. Holds one message for each mistake."""
+    """Bad input, with one message for each error."""
 
     def __init__(self, *messages: str) -> None:
         self.messages = tuple(dict.fromkeys(map(redact, messages)))
@@ -47,19 +47,19 @@ class InputError(Exception):
 
 @dataclass(frozen=True)
 class Problem:
-    """Something about one host that a person should know, and what to do about it."""
+    """A finding about one host that the user should know, with its remedy."""
 
     code: str
     message: str
     remedy: str
     needs_action: bool = True
-    """Off for mere advice, which does not count as work that remains."""
+    """False for mere advice, which does not count as remaining work."""
     postpones: bool = False
-    """Whether a task has put work off, which makes the host `deferred`."""
+    """Whether a task has postponed work, which makes the host `deferred`."""
 
 
 class Refusal(Exception):
-    """What was asked cannot work on this machine."""
+    """The request cannot work on this machine."""
 
     def __init__(self, code: str, message: str, remedy: str) -> None:
         super().__init__(message)
@@ -71,10 +71,10 @@ class Unsuitable(Refusal):
 
 
 class HostError(Exception):
-    """Work on one host went wrong. `evidence` holds the decisive lines of the log at `log`."""
+    """Work on one host failed. `evidence` has the decisive lines of the log at `log`."""
 
     blames_source = False
-    """Whether it looks like the fault of what was being built, which another host would meet too."""
+    """Whether the source being built seems to be at fault, so that other hosts would fail too."""
 
     def __init__(self, message: str, evidence: Iterable[str] = (), log: str | None = None) -> None:
         super().__init__(redact(message))
@@ -87,11 +87,11 @@ class Deferred(HostError):
 
 
 class PlanAgain(HostError):
-    """A step found things other than its plan took them to be. A new plan can work."""
+    """A step found that the host is not as the plan assumed. A new plan can work."""
 
 
 class Rejected(PlanAgain):
-    """A prebuilt file is missing or does not work on this host. A new plan takes another, or a compile."""
+    """A prebuilt file is missing or does not work on this host. A new plan picks another file, or compiles."""
 
     def __init__(self, artefact: str, message: str, evidence: Iterable[str] = (), log: str | None = None) -> None:
         super().__init__(message, evidence, log)

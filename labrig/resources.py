@@ -11,15 +11,15 @@ FILES = SHIPPED / "files"
 
 
 def shipped_and_own(site: Path, pattern: str) -> dict[str, Path]:
-    """The files that match `pattern`, by relative name: labrig's, then those that the site adds."""
-    found: dict[str, Path] = {}
+    """Return the files that match `pattern`, by relative name: labrig's first, then the site's."""
+    paths: dict[str, Path] = {}
     for root in (SHIPPED, site):
         for path in sorted(root.glob(pattern)):
             name = path.relative_to(root).as_posix()
-            first = found.setdefault(name, path)
+            first = paths.setdefault(name, path)
             if first != path and first.read_bytes() != path.read_bytes():
                 raise InputError(f"{name}: labrig ships a file of this name; a site adds files and replaces none")
-    return found
+    return paths
 
 
 def is_shipped(path: Path) -> bool:

@@ -7,8 +7,11 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def keeping_bytecode() -> Iterator[None]:
-    """pyinfra writes none, so all that no installer has compiled, such as a checkout, would be compiled on each run."""
+def bytecode_caching() -> Iterator[None]:
+    """Let Python write bytecode, which pyinfra turns off.
+
+    Otherwise code that no installer has compiled, such as a checkout, would be compiled on each run.
+    """
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, bool(sys.flags.dont_write_bytecode)
     try:
         yield
@@ -17,8 +20,8 @@ def keeping_bytecode() -> Iterator[None]:
 
 
 @contextmanager
-def loading_for_good() -> Iterator[None]:
-    """What exists by the end of this block lasts as long as the run, so the collector need never look through it."""
+def frozen_heap() -> Iterator[None]:
+    """Pause the garbage collector, then exempt every existing object from it, since they last for the whole run."""
     gc.disable()
     try:
         yield

@@ -1,4 +1,4 @@
-"""A log holds whatever a tool printed, and a terminal would obey some of it."""
+"""Removes escape and control codes from what tools print, since a terminal would obey them."""
 
 import re
 
@@ -7,7 +7,7 @@ _ESCAPES = re.compile(
     r"(?:\x1b|\^\[|\\x1b|\\033|\\u001b|\u2190|\u241b)\[[0-?]{0,64}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}|\x1b(?:\(B|\\)"
 )
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff]")
-# What a terminal obeys, what turns the text around it backwards, and what no encoding can write.
+# Escape and control codes, bidirectional overrides, and surrogates, which no encoding can write.
 _UNPRINTABLE = re.compile(
     r"\x1b\[[0-?]{0,64}[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)"
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
@@ -15,12 +15,12 @@ _UNPRINTABLE = re.compile(
 
 
 def printable(text: str) -> str:
-    """For a message, in which an escape that is spelt out is there to be read."""
+    """Return a message without control codes. An escape that is spelt out stays, since it is meant to be read."""
     return _UNPRINTABLE.sub("", text)
 
 
 def masked(name: str) -> str:
-    """For a name that anybody may have chosen: on one line, with `?` for each thing that cannot be printed."""
+    """Return an untrusted name on one line, with `?` for each unprintable character."""
     return "".join(letter if letter.isprintable() else "?" for letter in name)
 
 

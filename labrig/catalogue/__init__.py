@@ -31,7 +31,7 @@ class Catalogue:
 
     @classmethod
     def load(cls, site: Path) -> Catalogue:
-        """Rows are in order of preference, and a site's own come before labrig's."""
+        """Load the shipped tables and the site's. Rows are in order of preference, with the site's first."""
         tables = dict(_shipped_tables())
         in_tasks = [path for path in shipped_and_own(site, _IN_TASKS).values() if not is_shipped(path)]
         for path in reversed([*sorted(site.glob("catalogue/*.yml")), *in_tasks]):
@@ -43,7 +43,7 @@ class Catalogue:
         return [row for row in self.tables.get(table, []) if wanted.items() <= row.items()]
 
     def own_rows(self, table: str) -> list[Row]:
-        """The rows that the site has added."""
+        """Return the rows that the site has added."""
         rows = self.rows(table)
         return rows[: len(rows) - len(_shipped_tables().get(table, []))]
 
@@ -51,11 +51,11 @@ class Catalogue:
         return next(iter(self.rows(table, **wanted)), None)
 
     def card(self, pci: str) -> tuple[str, str] | None:
-        """The target and the name of the card with this PCI id. An old card's target is `legacy`."""
+        """Return the target and the name of the card with this PCI id. An old card's target is `legacy`."""
         return cards().get(pci)
 
     def group_names(self) -> list[str]:
-        """Every group that a host can join by detection."""
+        """Return the name of every group that a host can join by detection."""
         pairs = [f"{system}_{vendor}" for system in _SYSTEMS for vendor in _VENDORS]
         families = self.rows("families")
         targets = [target for row in families for target in row["targets"]]
@@ -90,13 +90,13 @@ def _site_rows(table: Text, rows: Any, file: str) -> list[Row]:
             raise InputError(f"{where}: expected the row to have {', '.join(missing)}")
         if row["evidence"] not in EVIDENCE:
             raise InputError(f"{where}: evidence: expected one of {', '.join(EVIDENCE)}")
-    return [_as_typed(row) for row in rows]
+    return [_plain_value(row) for row in rows]
 
 
-def _as_typed(typed: Any) -> Any:
-    """Numbers stay text, since nearly all of them are versions."""
-    if isinstance(typed, dict):
-        return {str(key): _as_typed(item) for key, item in typed.items()}
-    if isinstance(typed, list):
-        return [_as_typed(item) for item in typed]
-    return typed.reading if isinstance(typed.reading, (bool, type(None))) else str(typed)
+def _plain_value(raw: Any) -> Any:
+    """Return raw YAML as plain Python values. Numbers stay text, since nearly all of them are versions."""
+    if isinstance(raw, dict):
+        return {str(key): _plain_value(item) for key, item in raw.items()}
+    if isinstance(raw, list):
+        return [_plain_value(item) for item in raw]
+    return raw.parsed if isinstance(raw.parsed, (bool, type(None))) else str(raw)

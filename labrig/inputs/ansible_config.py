@@ -7,16 +7,19 @@ from pathlib import Path
 from labrig.errors import InputError
 from labrig.inputs.reading import label, read_text
 
-_ELSEWHERE = (Path("~/.ansible.cfg"), Path("/etc/ansible/ansible.cfg"))
+_DEFAULT_FILES = (Path("~/.ansible.cfg"), Path("/etc/ansible/ansible.cfg"))
 
 
 class AnsibleConfig:
-    """As in Ansible, only the first `ansible.cfg` is read, and an `ANSIBLE_*` variable outranks the file."""
+    """Ansible's configuration.
+
+    As in Ansible, only the first `ansible.cfg` is read, and an `ANSIBLE_*` variable outranks the file.
+    """
 
     def __init__(self, site: Path) -> None:
         self._site = site
         named = _path(os.environ.get("ANSIBLE_CONFIG", ""), site)
-        candidates = (named, named / "ansible.cfg", site / "ansible.cfg", *_ELSEWHERE)
+        candidates = (named, named / "ansible.cfg", site / "ansible.cfg", *_DEFAULT_FILES)
         self.file = next((path for path in map(Path.expanduser, candidates) if path.is_file()), None)
         self._parser = configparser.ConfigParser(inline_comment_prefixes=(";",), interpolation=None)
         try:
@@ -29,14 +32,14 @@ class AnsibleConfig:
 
     def inventories(self) -> list[Path]:
         text, folder = self._setting("inventory")
-        return [_path(it.strip(), folder) for it in text.split(",") if it.strip()]
+        return [_path(path.strip(), folder) for path in text.split(",") if path.strip()]
 
     def vault_password_files(self) -> list[Path]:
         text, folder = self._setting("vault_password_file")
         return [_path(text, folder)] if text else []
 
     def _setting(self, name: str) -> tuple[str, Path]:
-        """The value, and the folder that paths in the value are relative to."""
+        """Return a setting's value, and the folder that its paths are relative to."""
         if text := os.environ.get(f"ANSIBLE_{name.upper()}"):
             return text, self._site
         return self._parser.get("defaults", name, fallback=""), self.file.parent if self.file else self._site

@@ -1,4 +1,4 @@
-"""How large the user's input may be. docs/inventory.md states each bound, and all are far above real use."""
+"""Limits on the size of the user's input. docs/inventory.md states each limit, and all are far above real use."""
 
 from labrig.errors import InputError
 
@@ -12,4 +12,7 @@ RENDERED_CHARACTERS = 10_000_000
 
 
 class TooLarge(InputError):
-    """Unlike other mistakes, it ends the checking at once, since each host would take as long to meet it again."""
+    """Input exceeds a limit.
+
+    Unlike other input errors, this ends validation at once, since each host would take as long to hit it again.
+    """

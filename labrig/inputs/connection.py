@@ -1,4 +1,4 @@
-"""How to reach a host: Ansible's connection variables, in pyinfra's terms."""
+"""Translates Ansible's connection variables into pyinfra's host data."""
 
 import os
 import re
@@ -20,7 +20,7 @@ RULES = schema.load_rules("connection.yml")
 _WINRM = re.compile("(winrm|psrp)$")
 _SSH_ARGUMENT = re.compile(r"-o\s*(\w+)(?:\s*=\s*|\s+)(.+)|-([FJilp])\s*(.+)")
 _SSH_FLAGS = {"J": "proxyjump", "i": "identityfile", "l": "user", "p": "port"}
-# pyinfra has a name of its own for some.
+# The options for which pyinfra has its own name in host data.
 _SSH_DATA = {
     "F": "ssh_config_file",
     "userknownhostsfile": "ssh_known_hosts_file",
@@ -40,16 +40,16 @@ class Connection:
 
 
 def connection_of(host: str, scope: Variables, site: Path, warn: Callable[[str], None]) -> Connection:
-    if (method := scope.get("ansible_connection")) and _WINRM.search(str(method.typed)):
+    if (method := scope.get("ansible_connection")) and _WINRM.search(str(method.raw)):
         raise InputError(
-            f"{method.origin}: ansible_connection: {host} is reached by {method.typed}, and labrig needs SSH; "
+            f"{method.origin}: ansible_connection: {host} is reached by {method.raw}, and labrig needs SSH; "
             f"run {FILES / 'windows' / 'enrol.ps1'} on it once, then set ansible_connection: ssh and its port"
         )
     rendered = {name: templating.render(scope[name], scope) for name in RULES if name in scope}
     values = {
-        name: schema.convert(name, typed, RULES[name], scope[name].origin)
-        for name, typed in rendered.items()
-        if not is_null(typed)
+        name: schema.convert(name, raw, RULES[name], scope[name].origin)
+        for name, raw in rendered.items()
+        if not is_null(raw)
     }
     data = {RULES[name]["x-pyinfra"]: value for name, value in values.items() if "x-pyinfra" in RULES[name]}
     if "ssh_strict_host_key_checking" in data:
@@ -66,16 +66,19 @@ def connection_of(host: str, scope: Variables, site: Path, warn: Callable[[str],
     if "ssh_key" in data and not os.path.exists(data["ssh_key"]):  # noqa: PTH110 (pathlib's raises for a long name)
         warn(f"the SSH key {data['ssh_key']} is not on this machine")
     # Nobody means SSH by a bare `localhost`.
-    implied = "local" if host == "localhost" and not data.keys() & {"ssh_hostname", "ssh_port"} else "ssh"
-    return Connection(values.get("ansible_connection", implied).endswith("local"), data)
+    default_method = "local" if host == "localhost" and not data.keys() & {"ssh_hostname", "ssh_port"} else "ssh"
+    return Connection(values.get("ansible_connection", default_method).endswith("local"), data)
 
 
 @cache
 def misspelt(name: str) -> str | None:
-    """The connection variable that was probably meant. Ansible has many more, which are not mistakes."""
+    """Return the connection variable that `name` is probably a typo of.
+
+    Ansible has many more variables, so any other unknown name is not an error.
+    """
     if name.lower() in RULES:
         return None
-    return next((it for it in RULES if spelling.is_one_typo_from(name, it)), None)
+    return next((known for known in RULES if spelling.is_one_typo_from(name, known)), None)
 
 
 def _ssh_arguments(text: str, variable: Variable, warn: Callable[[str], None]) -> Iterator[tuple[str, str]]:

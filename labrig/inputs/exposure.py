@@ -1,9 +1,9 @@
-"""Refuses a secret in a setting that a host cannot keep from its users."""
+"""Refuses a secret in a setting that a host's users can read."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from labrig.credentials import holds_secret, redact, secret_options
+from labrig.credentials import contains_secret, redact, secret_options
 from labrig.errors import InputError
 from labrig.inputs.templating import Secrets
 from labrig.shared.sources import is_archive
@@ -15,7 +15,7 @@ _PRIVATE_SETTINGS = (
 
 
 def check_public(value: Any, secrets: Secrets, remedy: str | bool, where: str) -> None:
-    """Refuse a text, list or mapping that holds one of `secrets`, or anything that has a secret's name or look."""
+    """Refuse a text, list or mapping that contains any of `secrets`, or anything named or shaped like a secret."""
     if reason := next(_reasons(value, secrets), None):
         raise InputError(
             f"{where}: {reason}, and every user of a host can read this setting; "
@@ -38,13 +38,13 @@ def git_urls(locations: Iterable[str]) -> Iterator[str]:
 
 def _reasons(value: Any, secrets: Secrets) -> Iterator[str]:
     if isinstance(value, Mapping):
-        entries = [(name, name, text) for name, text in value.items()]
+        texts = [(name, name, text) for name, text in value.items()]
     elif isinstance(value, str):
-        entries = [("the value", "", value)]
+        texts = [("the value", "", value)]
     else:
         yield from (f"{option} holds a secret" for option in secret_options(value or ()))
-        entries = [(f"item {number}", "", text) for number, text in enumerate(value or (), 1)]
-    for label, name, text in entries:
+        texts = [(f"item {number}", "", text) for number, text in enumerate(value or (), 1)]
+    for label, name, text in texts:
         yield from (f"{label} holds the secret {variable}" for variable in secrets.get(text, {}).values())
-        if holds_secret(name, text) or has_sure_token(text):
+        if contains_secret(name, text) or has_sure_token(text):
             yield f"{label} holds a secret"

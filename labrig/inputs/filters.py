@@ -1,4 +1,4 @@
-"""The filters of Ansible's own that inventories commonly use, for the Jinja sandbox."""
+"""The Ansible filters that inventories commonly use, for the Jinja sandbox."""
 
 import os
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""`labrig.lock`: what was chosen for each request, so that it is chosen again."""
+"""Reads and writes `labrig.lock`, which records what was chosen for each request so that it is chosen again."""
 
 from __future__ import annotations
 
@@ -22,16 +22,16 @@ from labrig.shared.url_tokens import masked
 FORMAT = 2
 PACKAGES, HASHES, SOURCE = "packages", "hashes", "source"
 ANY_VERSION, ANY_IN_SERIES = "==*", ".*"
-"""In what is asked of a set of packages, these end a requirement and a part's version that an index decides."""
+"""In a request for packages, these suffixes mark a requirement and a part's version that the index decides."""
 _HEADER = "# Written by labrig; keep it in git. An entry holds until what was asked changes.\n"
-_NOT_OURS = "this is not a lock that labrig wrote: restore it from git, or delete it to choose every version anew"
+_INVALID_LOCK = "this is not a lock that labrig wrote: restore it from git, or delete it to choose every version anew"
 
 
 @dataclass(frozen=True)
 class Pin:
-    """What was `chosen` for `name`, given the settings and kind of machine that `asked` holds.
+    """An entry of the lock: what was `chosen` for `name`, given the settings and kind of machine in `asked`.
 
-    `replaces` are choices that stay in the lock only for the hosts that this one does not suit.
+    `replaces` lists earlier choices, which stay in the lock only for the hosts that this choice does not suit.
     """
 
     name: str
@@ -54,54 +54,60 @@ class Pin:
 
 
 class Lock:
-    def __init__(self, path: Path, doubt: Callable[[str], None] = lambda _: None, *, is_needed: bool = True) -> None:
-        """A lock that is not needed, as for a rollback, counts as empty if it cannot be read."""
-        self.path, self._doubt = path, doubt
-        self._asked_in_the_file: list[Any] = []
+    def __init__(self, path: Path, warn: Callable[[str], None] = lambda _: None, *, is_needed: bool = True) -> None:
+        """Read the lock. A lock that is not needed, as for a rollback, counts as empty if it cannot be read."""
+        self.path, self._warn = path, warn
+        self._stored_requests: list[Any] = []
         try:
             self.pins = self._read()
         except InputError as error:
             if is_needed:
                 raise
-            doubt(str(error))
+            warn(str(error))
             self.pins = []
         self.released: Collection[str] = ()
         self._written = self.pins
 
     @property
     def shows_tokens(self) -> bool:
-        return any(asked != masked(asked) for asked in self._asked_in_the_file)
+        return any(asked != masked(asked) for asked in self._stored_requests)
 
     def chosen(self, name: str, asked: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-        """Best first. Machines of one kind can need different answers, as with an older driver."""
-        return [] if name in self.released else [pin.chosen for pin in self._entries(name, asked)]
+        """Return the locked choices for a request, best first.
+
+        Machines of one kind can need different choices, as with an older driver.
+        """
+        return [] if name in self.released else [pin.chosen for pin in self._matching_pins(name, asked)]
 
     def successors(self, name: str, asked: Mapping[str, Any], chosen: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-        return [pin.chosen for pin in self._entries(name, asked) if chosen in pin.replaces]
+        return [pin.chosen for pin in self._matching_pins(name, asked) if chosen in pin.replaces]
 
     def hashes(self, platform: Mapping[str, str]) -> Hashes:
         pins = (pin for pin in self.pins if pin.name == HASHES and platform.items() <= pin.asked.items())
         return {pin.asked["index"]: dict(pin.chosen) for pin in pins}
 
     def draft(self, pins: Iterable[Pin], released: Collection[str] = ()) -> Lock:
-        """A lock to plan against. The tasks that are `released` choose as if nothing held them."""
+        """Return a copy with these pins, to plan against. The `released` tasks choose as if they were not locked."""
         draft = copy.copy(self)
         draft.pins, draft.released = list(pins), released
         return draft
 
     def add(self, pins: Iterable[Pin]) -> None:
-        """Entries are never changed or dropped, so a run on some hosts keeps those of the others.
+        """Add pins to the file. None is changed or dropped, so a run on some hosts keeps the pins of the others.
 
-        `chosen` goes on answering as it did, or a host that finished early would change the others' plans.
+        `chosen` does not see the new pins, or a host that finished early would change the plans of the others.
         """
         pins = list(pins)
-        if (wider := merged(self._written, pins)) != self._written or self.shows_tokens:
+        if (combined := merged(self._written, pins)) != self._written or self.shows_tokens:
             new = [pin for pin in pins if pin not in self._written]
             self._write(merged(self._read(), new))  # another run may have written since this one began
-            self._written = wider
+            self._written = combined
 
     def catch_up(self) -> None:
-        """Between waves, so that later hosts get the very packages and sources that the earlier ones proved."""
+        """Start using the packages, hashes and sources that this run has added.
+
+        This is called between waves, so that later hosts get exactly what the earlier hosts proved.
+        """
         self.pins = merged(self.pins, (pin for pin in self._written if pin.name in (PACKAGES, HASHES, SOURCE)))
 
     def rewrite(self, pins: Sequence[Pin]) -> None:
@@ -112,7 +118,7 @@ class Lock:
         except OSError as error:
             raise InputError(f"{label(self.path)}: cannot be written: {error.strerror}") from None
 
-    def _entries(self, name: str, asked: Mapping[str, Any]) -> list[Pin]:
+    def _matching_pins(self, name: str, asked: Mapping[str, Any]) -> list[Pin]:
         return [pin for pin in self.pins if pin.answers(name, asked)]
 
     def _write(self, pins: Sequence[Pin]) -> None:
@@ -123,36 +129,36 @@ class Lock:
         ]
         # Through JSON, so that entries which share an object get no YAML alias.
         document = json.loads(json.dumps({"format": FORMAT, "pins": entries}))
-        draft = self.path.with_name(f".{self.path.name}.{os.getpid()}")
-        draft.write_bytes((_HEADER + yaml.safe_dump(document, sort_keys=False)).encode())
-        draft.replace(self.path)
-        self._asked_in_the_file = []
+        temporary = self.path.with_name(f".{self.path.name}.{os.getpid()}")
+        temporary.write_bytes((_HEADER + yaml.safe_dump(document, sort_keys=False)).encode())
+        temporary.replace(self.path)
+        self._stored_requests = []
 
     def _read(self) -> list[Pin]:
         if not self.path.exists():
             return []
         try:
-            return self._pins_in(read_yaml(self.path, self._doubt))
-        except _Newer:
+            return self._parse_pins(read_yaml(self.path, self._warn))
+        except _NewerFormat:
             raise
         except InputError as error:
-            raise InputError(f"{error}; {_NOT_OURS}") from None
+            raise InputError(f"{error}; {_INVALID_LOCK}") from None
 
-    def _pins_in(self, document: Mapping[Any, Any]) -> list[Pin]:
-        number, entries = document.get("format"), document.get("pins")
-        has_number = isinstance(number, str) and re.fullmatch("[0-9]{1,9}", number)
-        if has_number and int(str(number)) > FORMAT:
-            raise _Newer(
-                f"{label(self.path)}: has format {number}, and this labrig reads up to format {FORMAT}; upgrade labrig"
+    def _parse_pins(self, document: Mapping[Any, Any]) -> list[Pin]:
+        version, entries = document.get("format"), document.get("pins")
+        has_version = isinstance(version, str) and re.fullmatch("[0-9]{1,9}", version)
+        if has_version and int(str(version)) > FORMAT:
+            raise _NewerFormat(
+                f"{label(self.path)}: has format {version}, and this labrig reads up to format {FORMAT}; upgrade labrig"
             )
-        if not has_number or not isinstance(entries, list):
+        if not has_version or not isinstance(entries, list):
             raise InputError(f"{label(self.path)}:1: expected a `format` and a list of `pins`")
-        pins = [_pin(entry, label(self.path)) for entry in entries]
-        self._asked_in_the_file = [_value(entry["asked"], ()) for entry in entries]
+        pins = [_parse_pin(entry, label(self.path)) for entry in entries]
+        self._stored_requests = [_plain_value(entry["asked"], ()) for entry in entries]
         return pins
 
 
-class _Newer(InputError):
+class _NewerFormat(InputError):
     pass
 
 
@@ -165,7 +171,10 @@ def hash_pins(platform: Mapping[str, str], hashes: Hashes) -> list[Pin]:
 
 
 def merged(pins: Sequence[Pin], more: Iterable[Pin]) -> list[Pin]:
-    """A platform has one entry of hashes for each kind of index, and in it the first hashes of a release stay."""
+    """Return `pins` with the pins of `more` that are new.
+
+    A platform has one pin of hashes for each kind of index, and there a release keeps its first hashes.
+    """
     result = list(pins)
     for pin in more:
         if pin.name == HASHES and (known := next(filter(pin.answers_as, result), None)):
@@ -173,49 +182,51 @@ def merged(pins: Sequence[Pin], more: Iterable[Pin]) -> list[Pin]:
                 result[result.index(known)] = replace(
                     known, chosen=dict(sorted({**pin.chosen, **known.chosen}.items()))
                 )
-        elif not any(pin.chosen == it.chosen and pin.answers_as(it) for it in result):
+        elif not any(pin.chosen == existing.chosen and pin.answers_as(existing) for existing in result):
             result.append(pin)
     return result
 
 
 def in_order(pins: Iterable[Pin]) -> list[Pin]:
-    """As the file has them: what people read first, and the hashes last."""
+    """Sort pins in the file's order: by name, but with the hashes last, since people do not read them."""
     return sorted(pins, key=lambda pin: (pin.name == HASHES, pin.name))
 
 
 def _is_narrower(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> bool:
-    """Whether an entry names exact versions where the question leaves them to the index, and is otherwise the same.
+    """Return whether `stored` equals `asked`, except for exact versions where `asked` leaves them to the index.
 
-    The catalogue used to name every version, and the entries of that time still hold.
+    Older locks name every version in their requests, and those pins are still valid.
     """
 
-    def requirement(old: object, new: str) -> bool:
-        return old == new or (new.endswith(ANY_VERSION) and str(old).startswith(new.removesuffix("*")))
+    def requirement_fits(pinned: object, wanted: str) -> bool:
+        return pinned == wanted or (wanted.endswith(ANY_VERSION) and str(pinned).startswith(wanted.removesuffix("*")))
 
-    def part(old: object, new: str) -> bool:
-        is_in_series = new.endswith(ANY_IN_SERIES) and f"{old}.".startswith(new.removesuffix("*"))
-        return old == new or (is_in_series and not str(old).endswith(ANY_IN_SERIES))
+    def part_fits(pinned: object, wanted: str) -> bool:
+        is_in_series = wanted.endswith(ANY_IN_SERIES) and f"{pinned}.".startswith(wanted.removesuffix("*"))
+        return pinned == wanted or (is_in_series and not str(pinned).endswith(ANY_IN_SERIES))
 
     try:
-        parts = {name: part(old, asked["parts"][name]) for name, old in stored["parts"].items()}
+        parts = {name: part_fits(pinned, asked["parts"][name]) for name, pinned in stored["parts"].items()}
         pairs = zip(stored["requirements"], asked["requirements"], strict=True)
-        is_within = parts == dict.fromkeys(asked["parts"], True) and all(requirement(*pair) for pair in pairs)
+        is_within = parts == dict.fromkeys(asked["parts"], True) and all(requirement_fits(*pair) for pair in pairs)
     except (AttributeError, KeyError, TypeError, ValueError):
         return False
     return is_within and {**stored, "parts": asked["parts"], "requirements": asked["requirements"]} == asked
 
 
-def _pin(entry: Any, file: str) -> Pin:
-    """A version whose quotes an editor has dropped is still read as typed: `3.10` is not 3.1."""
+def _parse_pin(entry: Any, file: str) -> Pin:
+    """Parse an entry of the file. A version that has lost its quotes is still read as text: `3.10` is not 3.1."""
     where = next((text.origin for text in texts_in(entry)), file)
     try:
         name = str.strip(entry["name"])
-        whole = () if name in (PACKAGES, HASHES, SOURCE) else (int,)
+        number_types = () if name in (PACKAGES, HASHES, SOURCE) else (int,)
         asked = {
-            str(key): _value(typed, whole if not whole or key.endswith("version") else (int, float))
-            for key, typed in entry["asked"].items()
+            str(key): _plain_value(raw, number_types if not number_types or key.endswith("version") else (int, float))
+            for key, raw in entry["asked"].items()
         }
-        chosen, *replaces = (_value({**it}, whole) for it in (entry["chosen"], *entry.get("replaces", ())))
+        chosen, *replaces = (
+            _plain_value({**choice}, number_types) for choice in (entry["chosen"], *entry.get("replaces", ()))
+        )
     except (AttributeError, KeyError, TypeError):
         raise InputError(f"{where}: expected an entry with a `name`, and mappings `asked` and `chosen`") from None
     if name == HASHES and not ("index" in asked and all(map(_are_hashes, chosen.values()))):
@@ -223,14 +234,18 @@ def _pin(entry: Any, file: str) -> Pin:
     return Pin(name, asked, chosen, replaces)
 
 
-def _value(typed: Any, numbers: tuple[type, ...]) -> Any:
-    """Numbers of other kinds than these stay text."""
-    if isinstance(typed, dict):
-        return {str(key): _value(item, numbers) for key, item in typed.items()}
-    if isinstance(typed, list):
-        return [_value(item, numbers) for item in typed]
-    return typed.reading if isinstance(typed.reading, (bool, type(None), *numbers)) else str(typed)
+def _plain_value(raw: Any, number_types: tuple[type, ...]) -> Any:
+    """Return raw YAML as plain Python values. A number stays text unless its type is in `number_types`."""
+    if isinstance(raw, dict):
+        return {str(key): _plain_value(item, number_types) for key, item in raw.items()}
+    if isinstance(raw, list):
+        return [_plain_value(item, number_types) for item in raw]
+    return raw.parsed if isinstance(raw.parsed, (bool, type(None), *number_types)) else str(raw)
 
 
 def _are_hashes(value: object) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(it, str) and len(it) == 64 for it in value)
+    return (
+        isinstance(value, list)
+        and bool(value)
+        and all(isinstance(digest, str) and len(digest) == 64 for digest in value)
+    )

@@ -1,4 +1,4 @@
-"""`maintenance_window`: the hours of the week in which a host may be disturbed."""
+"""Parses `maintenance_window`: the hours of the week in which a host may be disturbed."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,10 @@ _EXAMPLE = "days and hours such as `Mon-Fri 22:00-06:00; Sat,Sun Europe/Berlin`"
 
 @dataclass(frozen=True)
 class Window:
-    """Each span is a start, in minutes since Monday began, and a length. Without a `zone`, it is the controller's."""
+    """A weekly schedule, in the controller's time zone unless it has a `zone`.
+
+    Each span is a start, in minutes since Monday began, and a length.
+    """
 
     spans: tuple[tuple[int, int], ...]
     zone: tzinfo | None = None
@@ -39,7 +42,7 @@ class Window:
         return f"{_DAYS[day % 7].title()} at {time // 60:02}:{time % 60:02}" + (f" {self.zone}" if self.zone else "")
 
     def _minute(self, now: datetime) -> int:
-        """By the clock on the wall, so that a window keeps its hours when summer time begins."""
+        """Return the minute of the week in wall-clock time, so that a window keeps its hours in summer time."""
         local = now.astimezone(self.zone)
         return local.weekday() * _DAY + local.hour * 60 + local.minute
 
@@ -70,8 +73,8 @@ def _zone(name: str) -> tzinfo | None:
     if name.upper() in ("UTC", "Z"):
         return timezone.utc
     if offset := _OFFSET.fullmatch(name):
-        size = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-        return timezone(-size if offset[1] == "-" else size)
+        delta = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
+        return timezone(-delta if offset[1] == "-" else delta)
     with suppress(ZoneInfoNotFoundError, ValueError, OSError):
         return ZoneInfo(name)
     if "/" in name:

@@ -15,7 +15,10 @@ BUILDS, SOURCES = "builds", "sources"
 
 
 class Manifest:
-    """`files` are by their path in the folder. `hosts` has what each was bundled for, and what it lacks."""
+    """The index of a wheelhouse.
+
+    `files` is keyed by path in the folder. `hosts` says what each host was bundled for, and what it lacks.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / MANIFEST
@@ -26,17 +29,17 @@ class Manifest:
             self._read()
 
     def commit_of(self, asked: Mapping[str, str]) -> str | None:
-        return next((it["commit"] for it in self.branches if masked(it["asked"]) == masked(asked)), None)
+        return next((branch["commit"] for branch in self.branches if masked(branch["asked"]) == masked(asked)), None)
 
     def note_commit(self, asked: Mapping[str, str], commit: str) -> None:
-        others = [it for it in self.branches if masked(it["asked"]) != asked]
+        others = [branch for branch in self.branches if masked(branch["asked"]) != asked]
         self.branches = [*others, {"asked": asked, "commit": commit}]
 
     def write(self) -> None:
         document = BundleRecord(format=BUNDLE_FORMAT, hosts=self.hosts, branches=self.branches, files=self.files)
-        draft = self.path.with_name(f".{self.path.name}.draft")
-        draft.write_text(json.dumps(document, indent=1, sort_keys=True) + "\n", encoding="utf-8")
-        draft.replace(self.path)
+        temporary = self.path.with_name(f".{self.path.name}.draft")
+        temporary.write_text(json.dumps(document, indent=1, sort_keys=True) + "\n", encoding="utf-8")
+        temporary.replace(self.path)
 
     def _read(self) -> None:
         try:

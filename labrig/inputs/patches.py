@@ -15,9 +15,12 @@ _NO_FILE = "/dev/null"
 _GIT_PREFIXES = tuple("abciow")
 
 
-def read_patch(path: Path, entry: Mapping[str, str]) -> Patch:
-    """`entry` has `src`, and perhaps `dest` and `versions`. Raises ValueError with what was expected."""
-    name, versions = entry["src"], entry.get("versions", "")
+def read_patch(path: Path, setting: Mapping[str, str]) -> Patch:
+    """Read the patch that `setting` describes with `src`, and optionally `dest` and `versions`.
+
+    Raise ValueError with what was expected.
+    """
+    name, versions = setting["src"], setting.get("versions", "")
     try:
         SpecifierSet(versions)
         text = path.read_bytes().decode("utf-8", "surrogateescape")
@@ -25,7 +28,7 @@ def read_patch(path: Path, entry: Mapping[str, str]) -> Patch:
         raise ValueError(f"a range of versions such as >=2.8,<2.9, found {versions!r}") from None
     except OSError as error:
         raise ValueError(f"a file on the controller, but {name} cannot be read: {error.strerror}") from None
-    edits = [Edit("overwrite", entry["dest"], new=text)] if "dest" in entry else _edits_of(text, name)
+    edits = [Edit("overwrite", setting["dest"], new=text)] if "dest" in setting else _edits_of(text, name)
     for edit in edits:
         if edit.file.startswith("/") or ".." in PurePosixPath(edit.file).parts:
             raise ValueError(f"paths inside what is patched, but {name} changes {edit.file}")
@@ -33,10 +36,12 @@ def read_patch(path: Path, entry: Mapping[str, str]) -> Patch:
 
 
 def _edits_of(diff: str, name: str) -> list[Edit]:
-    if lost := re.search(r"^Only in .*", diff, re.MULTILINE):
-        raise ValueError(f"a diff with every file's content, as `diff -ruN` makes, but {name} says {lost[0].strip()!r}")
+    if omitted := re.search(r"^Only in .*", diff, re.MULTILINE):
+        raise ValueError(
+            f"a diff with every file's content, as `diff -ruN` makes, but {name} says {omitted[0].strip()!r}"
+        )
     try:
-        # A diff says so where a file lacks its last newline. If the diff itself does, an editor has dropped it.
+        # A diff line_types a file that lacks its last newline. If the diff itself lacks one, an editor has dropped it.
         files = PatchSet(diff.replace("\ufeff", "").replace("\r\n", "\n").removesuffix("\n") + "\n")
     except UnidiffParseError as error:
         raise ValueError(f"a unified diff, but {name} is damaged: {str(error).strip()}") from None
@@ -57,28 +62,28 @@ def _edits_to(file: PatchedFile, name: str) -> Iterator[Edit]:
     if file.is_removed_file:
         yield Edit("delete", target)
     elif file.is_added_file:
-        yield Edit("create", target, new="".join(_side(hunk, "+") for hunk in file))
+        yield Edit("create", target, new="".join(_hunk_text(hunk, "+") for hunk in file))
     else:
         for hunk in file:
             if not hunk.source_length:
                 raise ValueError(f"a diff with lines of context, but {name} has nothing to find its place by")
-            yield Edit("hunk", target, _side(hunk, " -"), _side(hunk, " +"), hunk.target_start)
+            yield Edit("hunk", target, _hunk_text(hunk, " -"), _hunk_text(hunk, " +"), hunk.target_start)
     if file.target_mode not in (None, file.source_mode):
         yield Edit("chmod", target, new=str(file.target_mode)[-3:])
 
 
 def _has_prefixes(*sides: PurePosixPath) -> bool:
-    """As `git diff` and `diff -ruN old new` write them, the two sides start in different folders."""
+    """Return whether the two paths start in different folders, as `git diff` and `diff -ruN old new` write them."""
     tops = [side.parts[0] if len(side.parts) > 1 else "/" for side in sides if str(side) != _NO_FILE]
     return tops[0] in _GIT_PREFIXES if len(tops) == 1 else len(set(tops) - {"/"}) == 2
 
 
-def _side(hunk: Hunk, marks: str) -> str:
-    text, is_own = "", False
+def _hunk_text(hunk: Hunk, line_types: str) -> str:
+    text, is_included = "", False
     for line in hunk:
-        if line.line_type == "\\" and is_own:  # "No newline at end of file"
+        if line.line_type == "\\" and is_included:  # "No newline at end of file"
             text = text.removesuffix("\n")
-        if is_own := bool(line.line_type) and line.line_type in marks:
+        if is_included := bool(line.line_type) and line.line_type in line_types:
             text += line.value
     return text
 

@@ -1,4 +1,4 @@
-"""The variables that lead downloads through the site's proxy and mirrors. They can hold passwords."""
+"""The environment variables that send downloads through the site's proxy and mirrors. They can contain passwords."""
 
 from collections.abc import Mapping
 
@@ -6,7 +6,7 @@ from labrig.inputs.settings import Settings
 
 
 def proxy_env(settings: Settings) -> dict[str, str]:
-    """In both cases, since tools disagree on which they read."""
+    """Return the proxy variables in both lower and upper case, since tools disagree on which they read."""
     if not (url := settings["proxy_url"]):
         return {}
     env = {"http_proxy": url, "https_proxy": url, "no_proxy": ",".join(settings["no_proxy"])}
@@ -14,13 +14,18 @@ def proxy_env(settings: Settings) -> dict[str, str]:
 
 
 def download_env(settings: Settings) -> dict[str, str]:
-    """For what a host runs outside a job: its package manager, and the scripts that fetch keys and Python."""
+    """Return the variables for downloads outside a job: by the package manager, and of keys and Python."""
     mirror = settings["python_mirror_url"]
     return proxy_env(settings) | ({"UV_PYTHON_INSTALL_MIRROR": mirror.rstrip("/")} if mirror else {})
 
 
-def controller_env(own: Mapping[str, str], proxy: Mapping[str, str]) -> dict[str, str]:
-    """A controller may be on another network than its hosts, so a proxy of its `own` comes first."""
-    has_own = any(value and name.lower() in ("http_proxy", "https_proxy", "all_proxy") for name, value in own.items())
-    is_direct = "*" in (own.get("no_proxy"), own.get("NO_PROXY"))
-    return dict(own) if has_own or is_direct else {**own, **proxy}
+def controller_env(environ: Mapping[str, str], proxy: Mapping[str, str]) -> dict[str, str]:
+    """Return `environ` with the site's proxy, unless the controller has its own proxy settings.
+
+    A controller may be on another network than its hosts.
+    """
+    has_proxy = any(
+        value and name.lower() in ("http_proxy", "https_proxy", "all_proxy") for name, value in environ.items()
+    )
+    is_direct = "*" in (environ.get("no_proxy"), environ.get("NO_PROXY"))
+    return dict(environ) if has_proxy or is_direct else {**environ, **proxy}

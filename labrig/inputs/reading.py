@@ -16,11 +16,11 @@ from labrig.inputs.yaml_syntax import YAML_LOADER as YAML_LOADER
 from labrig.shared.text import decode
 
 Decrypt = Callable[[str, str], str]
-"""Takes encrypted text, and the place to name in an error."""
+"""A function that decrypts a text. Its second argument is the location to name in an error."""
 
 
 def label(path: Path) -> str:
-    """A path as the user would write it from where they stand."""
+    """Return a path for a message, relative to the working directory if it is inside it."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
@@ -53,7 +53,7 @@ def read_bytes(path: Path) -> bytes:
 
 @dataclass(frozen=True)
 class Document:
-    """The text of a file. `decrypt` opens its `!vault` values."""
+    """The text of a file. `decrypt` decrypts its `!vault` values."""
 
     source: str
     text: str = field(repr=False)
@@ -63,35 +63,37 @@ class Document:
     def at(self, line: int) -> Origin:
         return Origin(self.source, line, self.is_encrypted)
 
-    def as_yaml(self, doubt: Callable[[str], None]) -> dict[Text, Any]:
-        """The top level must be a mapping, or empty."""
-        return mapping(parse_yaml(self.text, self.at, doubt, self.decrypt), self.at(1))
+    def as_yaml(self, warn: Callable[[str], None]) -> dict[Text, Any]:
+        """Parse the text as YAML, whose top level must be a mapping or empty."""
+        return mapping(parse_yaml(self.text, self.at, warn, self.decrypt), self.at(1))
 
 
-def read_yaml(path: Path, doubt: Callable[[str], None]) -> dict[Text, Any]:
-    return Document(label(path), read_text(path)).as_yaml(doubt)
+def read_yaml(path: Path, warn: Callable[[str], None]) -> dict[Text, Any]:
+    return Document(label(path), read_text(path)).as_yaml(warn)
 
 
-def mapping(typed: Any, origin: Origin, what: str = "the file") -> dict[Text, Any]:
-    if is_null(typed):
+def mapping(raw: Any, origin: Origin, subject: str = "the file") -> dict[Text, Any]:
+    if is_null(raw):
         return {}
-    if not isinstance(typed, dict):
-        found = "a list" if isinstance(typed, list) else "plain text; check for a colon and a space after each name"
-        raise InputError(f"{origin}: expected {what} to hold `name: value` entries, found {found}")
-    return typed
+    if not isinstance(raw, dict):
+        found = "a list" if isinstance(raw, list) else "plain text; check for a colon and a space after each name"
+        raise InputError(f"{origin}: expected {subject} to hold `name: value` entries, found {found}")
+    return raw
 
 
-def parse_yaml(text: str, at: yaml_syntax.Locate, doubt: Callable[[str], None], decrypt: Decrypt | None = None) -> Any:
-    node = yaml_syntax.compose(text, at, doubt)
+def parse_yaml(
+    text: str, locate: yaml_syntax.Locate, warn: Callable[[str], None], decrypt: Decrypt | None = None
+) -> Any:
+    node = yaml_syntax.compose(text, locate, warn)
     try:
-        return None if node is None else _Builder(at, decrypt).build(node)
+        return None if node is None else _Builder(locate, decrypt).build(node)
     except yaml.MarkedYAMLError as error:  # a merge key whose value is no mapping
-        raise yaml_syntax.explained(error, text, at) from None
+        raise yaml_syntax.syntax_error(error, text, locate) from None
 
 
 class _Builder:
-    def __init__(self, at: yaml_syntax.Locate, decrypt: Decrypt | None) -> None:
-        self._at, self._decrypt = at, decrypt
+    def __init__(self, locate: yaml_syntax.Locate, decrypt: Decrypt | None) -> None:
+        self._locate, self._decrypt = locate, decrypt
         self._constructor = SafeConstructor()
         self._built: dict[yaml.Node, Any] = {}
 
@@ -110,7 +112,7 @@ class _Builder:
         built: dict[Text, Any] = {}
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
-                origin = self._at(key.start_mark.line + 1)
+                origin = self._locate(key.start_mark.line + 1)
                 raise InputError(f"{origin}: expected a name; put quotes around a value that starts with {{{{")
             # The winning key must replace the old one too, since it carries the line.
             built.pop(key.value, None)
@@ -118,7 +120,7 @@ class _Builder:
         return built
 
     def _scalar(self, node: yaml.Node) -> Text:
-        origin = self._at(node.start_mark.line + 1)
+        origin = self._locate(node.start_mark.line + 1)
         if node.tag == "!vault":
             if not self._decrypt:
                 raise InputError(f"{origin}: expected no !vault value here; put it in group_vars or host_vars")
@@ -127,9 +129,9 @@ class _Builder:
             return encrypted
         if node.tag == "!unsafe":
             return Text(node.value, {"__ansible_unsafe": node.value}, origin, node.tag)
-        # So long a number is slow to convert, and cannot be printed.
+        # A very long number is slow to convert, and cannot be printed.
         if len(node.value) <= bounds.NAME_CHARACTERS:
-            # Another tool's tag, a date that does not exist, or a tag that does not fit its value.
+            # The text stays as it is for an unknown tag, an impossible date, or a tag that does not fit its value.
             with suppress(yaml.YAMLError, ArithmeticError, AttributeError, LookupError, ValueError):
                 return Text(node.value, self._constructor.construct_object(node), origin)
         return Text(node.value, node.value, origin)

@@ -1,7 +1,7 @@
-"""Jinja that cannot reach outside itself, nor run away with time or memory.
+"""Evaluates Jinja with no access to the controller, and with limited time and memory.
 
-Jinja's own sandbox sees to the first. For the second, every value that an expression gives is paid for from one
-allowance, by its size, and what could make a huge value of small ones is paid for before it runs.
+Jinja's own sandbox denies the access. For the limits, the size of each expression's value is charged to a budget. An
+operation that could make a huge value from small ones is charged before it runs.
 """
 
 import inspect
@@ -26,14 +26,14 @@ from labrig.inputs import bounds
 from labrig.inputs.filters import FILTERS
 
 _ONE_EXPRESSION = re.compile(r"\{\{((?:(?!\}\}).)*)\}\}", re.DOTALL)
-_PRICE_OF_A_VALUE = 20
+_COST_PER_VALUE = 20
 # Filters and methods whose result can be as large as the product of two arguments.
-_WIDENING = re.compile(
+_EXPANDING = re.compile(
     "center|[lr]just|zfill|expandtabs|indent|wordwrap|batch|slice|round|to_bytes|tojson|urlize|replace|join|translate"
 )
 _RESULT = "labrig_result"
 
-_allowance: ContextVar[int] = ContextVar("allowance")
+_budget_left: ContextVar[int] = ContextVar("budget_left")
 
 
 class BudgetExceeded(Exception):
@@ -42,12 +42,12 @@ class BudgetExceeded(Exception):
 
 @contextmanager
 def budget() -> Iterator[None]:
-    """All that is evaluated in this block shares one."""
-    token = _allowance.set(bounds.RENDERED_CHARACTERS)
+    """Start a budget, which everything evaluated in the block shares."""
+    token = _budget_left.set(bounds.RENDERED_CHARACTERS)
     try:
         yield
     finally:
-        _allowance.reset(token)
+        _budget_left.reset(token)
 
 
 def names_in(text: str) -> frozenset[str]:
@@ -55,12 +55,12 @@ def names_in(text: str) -> frozenset[str]:
 
 
 def evaluate(text: str, values: Mapping[str, Any]) -> Any:
-    """Text that is one expression and nothing else gives that expression's value, of whatever type."""
+    """Render a template. A template that is a single expression gives that expression's value, of any type."""
     template = _compiled(text)[0]
     if not _ONE_EXPRESSION.fullmatch(text):
         return template.render(values)
     result = getattr(template.make_module(dict(values)), _RESULT)
-    return str(result) if isinstance(result, Undefined) else result  # str() raises, naming it
+    return str(result) if isinstance(result, Undefined) else result  # str() raises, naming the variable
 
 
 @lru_cache(1024)
@@ -75,23 +75,26 @@ def _compiled(text: str) -> tuple[Template, frozenset[str]]:
     return _ENVIRONMENT.from_string(tree), names
 
 
-def _spend(amount: int) -> None:
-    _allowance.set(left := _allowance.get() - amount)
+def _charge(amount: int) -> None:
+    _budget_left.set(left := _budget_left.get() - amount)
     if left < 0:
         raise BudgetExceeded(
             f"expected it to make at most {bounds.RENDERED_CHARACTERS:,} characters, all steps counted"
         )
 
 
-def _paid_for(value: Any) -> Any:
+def _charge_for(value: Any) -> Any:
     value = list(value) if isinstance(value, GeneratorType) else value
     for size in _sizes(value):
-        _spend(size + _PRICE_OF_A_VALUE)
+        _charge(size + _COST_PER_VALUE)
     return value
 
 
 def _sizes(value: Any, depth: int = 0) -> Iterator[int]:
-    """Of the value and of all in it. It is lazy, since a list can hold another very many times."""
+    """Yield the size of a value and of everything in it.
+
+    It is lazy, since a list can contain another list very many times.
+    """
     if depth > bounds.DEPTH:
         raise BudgetExceeded(f"expected at most {bounds.DEPTH} levels of nesting")
     if isinstance(value, Namespace):
@@ -108,7 +111,7 @@ def _sizes(value: Any, depth: int = 0) -> Iterator[int]:
 
 
 def _size_of_number(bits: int) -> int:
-    """Arithmetic takes time by the square of a number's length."""
+    """Return the cost of a number, which is the square of its length, like the time of arithmetic."""
     return bits * bits // 64
 
 
@@ -116,44 +119,48 @@ def _size(value: Any) -> int:
     return sum(_sizes(value))
 
 
-def _pay_ahead(name: str, arguments: Sequence[Any]) -> None:
+def _charge_ahead(name: str, arguments: Sequence[Any]) -> None:
     if name in ("format", "format_map") and arguments:
         pattern = str(arguments[0])
         takes_a_width = re.search(r"\*|:[^}]*\{", pattern)
         widths = [int(digits[:20]) for digits in re.findall(r"\d+", str(arguments) if takes_a_width else pattern)]
-        _spend((pattern.count("%") + pattern.count("{")) * max([*widths, _size(arguments[1:])]))
-    elif _WIDENING.fullmatch(name):
-        _spend(math.prod(sorted(abs(it) if isinstance(it, int) else _size(it) for it in arguments)[-2:]))
+        _charge((pattern.count("%") + pattern.count("{")) * max([*widths, _size(arguments[1:])]))
+    elif _EXPANDING.fullmatch(name):
+        _charge(
+            math.prod(
+                sorted(abs(argument) if isinstance(argument, int) else _size(argument) for argument in arguments)[-2:]
+            )
+        )
 
 
 def _metered(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-    """For `map`, which calls a filter where no expression stands."""
+    """Wrap a filter so that each call is charged. `map` calls filters outside any expression."""
 
     @wraps(function)
     def metered(*arguments: Any, **named: Any) -> Any:
-        _pay_ahead(name, [*arguments, *named.values()])
-        return _paid_for(function(*arguments, **named))
+        _charge_ahead(name, [*arguments, *named.values()])
+        return _charge_for(function(*arguments, **named))
 
     return metered
 
 
 class _Meter(NodeTransformer):
-    """Sends the value of each expression through the filter `paid`."""
+    """A transformer that sends the value of each expression through the filter `paid`."""
 
     def visit(self, node: nodes.Node, *_: Any, **__: Any) -> Any:
         self.generic_visit(node)
         if isinstance(node, nodes.CallBlock):  # the compiler wants the call itself
-            node.call = _bare(node.call)
-        if isinstance(node, (nodes.Getattr, nodes.Getitem)) and isinstance(_bare(node.node), nodes.Name):
-            node.node = _bare(node.node)  # one entry of a large mapping costs only itself
+            node.call = _unwrap(node.call)
+        if isinstance(node, (nodes.Getattr, nodes.Getitem)) and isinstance(_unwrap(node.node), nodes.Name):
+            node.node = _unwrap(node.node)  # one entry of a large mapping costs only itself
         is_value = isinstance(node, nodes.Expr) and not isinstance(node, (nodes.Slice, nodes.NSRef))
         if is_value and getattr(node, "ctx", "load") == "load":
             return nodes.Filter(node, "paid", [], [], None, None, lineno=node.lineno)
         return node
 
 
-def _bare(paid: Any) -> Any:
-    return paid.node
+def _unwrap(filter_node: Any) -> Any:
+    return filter_node.node
 
 
 class _Environment(ImmutableSandboxedEnvironment):
@@ -164,23 +171,23 @@ class _Environment(ImmutableSandboxedEnvironment):
         self.globals["lookup"] = _lookup
         del self.globals["lipsum"]
         self.filters = {name: _metered(name, function) for name, function in (self.filters | FILTERS).items()}
-        # Jinja works out what is constant as it compiles, unless a filter wants the context.
-        self.filters["paid"] = pass_context(lambda _, value: _paid_for(value))
+        # Jinja evaluates constants at compile time, unless the filter takes the context.
+        self.filters["paid"] = pass_context(lambda _, value: _charge_for(value))
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         if operator == "%" and isinstance(left, (str, bytes)):
-            _pay_ahead("format", [left, right])
+            _charge_ahead("format", [left, right])
         elif operator == "**" and isinstance(left, int) and isinstance(right, int):
-            _spend(_size_of_number(left.bit_length() * right))
+            _charge(_size_of_number(left.bit_length() * right))
         elif operator == "*" and isinstance(left, int) != isinstance(right, int):
             times, repeated = (left, right) if isinstance(left, int) else (right, left)
-            _spend(0 if isinstance(repeated, float) else abs(times) * _size(repeated))
+            _charge(0 if isinstance(repeated, float) else abs(times) * _size(repeated))
         return super().call_binop(context, operator, left, right)
 
     def call(self, context: Context, function: Any, /, *arguments: Any, **named: Any) -> Any:
         method = inspect.unwrap(function) if inspect.isfunction(function) else function  # the sandbox wraps `format`
         if inspect.isbuiltin(method):
-            _pay_ahead(method.__name__, [method.__self__, *arguments, *named.values()])
+            _charge_ahead(method.__name__, [method.__self__, *arguments, *named.values()])
         return super().call(context, function, *arguments, **named)
 
 

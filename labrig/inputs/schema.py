@@ -1,4 +1,4 @@
-"""The JSON Schema of the settings, and checking one variable against it."""
+"""Builds the JSON Schema of the settings, and converts and checks variables against it."""
 
 import difflib
 import re
@@ -19,7 +19,7 @@ from labrig.inputs.values import Text, is_from_a_vault, is_null
 Rule = Mapping[str, Any]
 
 _BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(("false", "no", "off", "0"), False)
-_KINDS = {
+_TYPE_NAMES = {
     "string": "text",
     "boolean": "true or false",
     "integer": "a whole number",
@@ -35,7 +35,7 @@ def load_rules(name: str) -> dict[str, Any]:
 
 
 def settings_schema(components: Iterable[str], task_rules: Mapping[str, Rule]) -> dict[str, Any]:
-    """The engine's settings and the tasks' own, as one schema."""
+    """Return one schema for the engine's settings and the tasks' settings."""
     rules: dict[str, Any] = {**load_rules("settings.yml"), **task_rules}
     for name in ("stack", "stack_extra", "stack_exclude"):
         rules[name]["items"] = {"type": "string", "enum": sorted(components)}
@@ -48,12 +48,12 @@ def settings_schema(components: Iterable[str], task_rules: Mapping[str, Rule]) -
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", "type": "object", "properties": rules}
 
 
-def convert(name: str, typed: Any, rule: Rule, origin: Origin) -> Any:
-    """Turn what was typed into the value that `rule` describes, or say what was expected."""
-    shaped = _shape(typed, rule)
-    value = _plain(shaped, rule)
+def convert(name: str, raw: Any, rule: Rule, origin: Origin) -> Any:
+    """Return a raw value as the type that `rule` describes. Raise InputError with what was expected."""
+    structured = _restructure(raw, rule)
+    value = _coerce(structured, rule)
     errors = Draft202012Validator(rule).iter_errors(value)
-    if messages := [_explain(error, name, shaped, origin) for error in errors]:
+    if messages := [_explain(error, name, structured, origin) for error in errors]:
         raise InputError(*messages)
     if empty := next(_empty_secrets(name, value, rule), None):
         raise InputError(f"{origin}: {empty}: the secret is empty; {CHECK_THE_ENVIRONMENT}. For no secret, use null")
@@ -63,10 +63,10 @@ def convert(name: str, typed: Any, rule: Rule, origin: Origin) -> Any:
 def _empty_secrets(name: str, value: Any, rule: Rule) -> Iterator[str]:
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from _empty_secrets(f"{name}.{key}", item, _parts(rule, key))
+            yield from _empty_secrets(f"{name}.{key}", item, _child_rule(rule, key))
     elif isinstance(value, list):
         for item in value:
-            yield from _empty_secrets(name, item, _parts(rule))
+            yield from _empty_secrets(name, item, _child_rule(rule))
     elif rule.get("writeOnly") and isinstance(value, str) and not value.strip():
         yield name
 
@@ -81,74 +81,76 @@ def _types(rule: Rule) -> list[str]:
     return [types] if isinstance(types, str) else list(types)
 
 
-def _parts(rule: Rule, key: str | None = None) -> Rule:
-    part = rule.get("items") if key is None else rule.get("properties", {}).get(key, rule.get("additionalProperties"))
-    return part if isinstance(part, dict) else {}
+def _child_rule(rule: Rule, key: str | None = None) -> Rule:
+    child = rule.get("items") if key is None else rule.get("properties", {}).get(key, rule.get("additionalProperties"))
+    return child if isinstance(child, dict) else {}
 
 
-def _shape(typed: Any, rule: Rule) -> Any:
-    """Respell names, and open up the lists and mappings that are on one line, as `--data` and INI have them."""
-    if isinstance(typed, dict):
-        entries = ((normalise(key, rule.get("propertyNames", {})), item) for key, item in typed.items())
-        return {key: _shape(item, _parts(rule, key)) for key, item in entries}
-    if isinstance(typed, list):
-        return [_shape(item, _parts(rule)) for item in typed]
+def _restructure(raw: Any, rule: Rule) -> Any:
+    """Normalise spellings, and parse the lists and mappings that `--data` and INI give as one line of text."""
+    if isinstance(raw, dict):
+        entries = ((normalise(key, rule.get("propertyNames", {})), item) for key, item in raw.items())
+        return {key: _restructure(item, _child_rule(rule, key)) for key, item in entries}
+    if isinstance(raw, list):
+        return [_restructure(item, _child_rule(rule)) for item in raw]
     types = _types(rule)
-    if is_null(typed) and types in (["array"], ["object"]):
+    if is_null(raw) and types in (["array"], ["object"]):
         return [] if types == ["array"] else {}  # all its entries are commented out
-    if is_null(typed):
-        return typed
-    if {"array", "object"} & set(types) and typed.startswith(("[", "{")):
-        return _shape(parse_yaml(str(typed), lambda _: typed.origin, lambda _: None), rule)
-    typed = normalise(typed, rule)
-    if "array" in types and not ("string" in types and re.search(rule.get("pattern", ""), typed)):
-        return [normalise(Text(item, item, typed.origin), _parts(rule)) for item in _items(typed, _parts(rule))]
-    return typed
+    if is_null(raw):
+        return raw
+    if {"array", "object"} & set(types) and raw.startswith(("[", "{")):
+        return _restructure(parse_yaml(str(raw), lambda _: raw.origin, lambda _: None), rule)
+    raw = normalise(raw, rule)
+    if "array" in types and not ("string" in types and re.search(rule.get("pattern", ""), raw)):
+        return [
+            normalise(Text(item, item, raw.origin), _child_rule(rule)) for item in _split_list(raw, _child_rule(rule))
+        ]
+    return raw
 
 
-def _items(text: str, rule: Rule) -> list[str]:
-    """Commas separate names, but belong to free text such as `numpy>=2,<3`."""
+def _split_list(text: str, rule: Rule) -> list[str]:
+    """Split a list of names at commas. Free text such as `numpy>=2,<3` is not split."""
     items = text.split(",") if rule.keys() & {"enum", "pattern"} else []
     return [item.strip() for item in items if item.strip() != ""] or [text.strip()]
 
 
-def _plain(typed: Any, rule: Rule) -> Any:
-    if isinstance(typed, dict):
-        return {str(key): _plain(item, _parts(rule, key)) for key, item in typed.items()}
-    if isinstance(typed, list):
-        return [_plain(item, _parts(rule)) for item in typed]
-    if is_null(typed):
+def _coerce(raw: Any, rule: Rule) -> Any:
+    if isinstance(raw, dict):
+        return {str(key): _coerce(item, _child_rule(rule, key)) for key, item in raw.items()}
+    if isinstance(raw, list):
+        return [_coerce(item, _child_rule(rule)) for item in raw]
+    if is_null(raw):
         return None
     types = _types(rule)
-    if "boolean" in types and typed.lower() in _BOOLEANS:
-        return _BOOLEANS[typed.lower()]
-    if "integer" in types and re.fullmatch(r"-?[0-9]{1,18}", typed):
-        return int(typed)
-    if "number" in types and re.fullmatch(r"[0-9]{1,18}(\.[0-9]+)?", typed):
-        return float(typed)
-    return str(typed)
+    if "boolean" in types and raw.lower() in _BOOLEANS:
+        return _BOOLEANS[raw.lower()]
+    if "integer" in types and re.fullmatch(r"-?[0-9]{1,18}", raw):
+        return int(raw)
+    if "number" in types and re.fullmatch(r"[0-9]{1,18}(\.[0-9]+)?", raw):
+        return float(raw)
+    return str(raw)
 
 
-def _explain(error: ValidationError, name: str, typed: Any, origin: Origin) -> str:
+def _explain(error: ValidationError, name: str, raw: Any, origin: Origin) -> str:
     for step in error.absolute_path:
-        if isinstance(typed, dict):
-            origin = next(key.origin for key in typed if key == step)
+        if isinstance(raw, dict):
+            origin = next(key.origin for key in raw if key == step)
             name += f".{step}"
-        typed = typed[step]
-        origin = getattr(typed, "origin", origin)
+        raw = raw[step]
+        origin = getattr(raw, "origin", origin)
     if "propertyNames" in error.absolute_schema_path:
-        origin = next(key.origin for key in typed if key == error.instance)
+        origin = next(key.origin for key in raw if key == error.instance)
     rule: Rule = error.schema if isinstance(error.schema, dict) else {}
     found = {dict: "a mapping", list: "a list", type(None): "nothing"}.get(type(error.instance), repr(error.instance))
     found = re.sub(r"(?<=://).*@|(?<=')[^/]*:.*@", "***@", redact(found))  # a malformed URL has its password too
-    if isinstance(error.instance, str) and (rule.get("writeOnly") or is_from_a_vault(typed)):
+    if isinstance(error.instance, str) and (rule.get("writeOnly") or is_from_a_vault(raw)):
         found = "something else"
     hint = suggestion(error.instance, rule["enum"]) if isinstance(error.instance, str) and "enum" in rule else ""
     return f"{origin}: {name}: expected {' or '.join(expectations(rule))}, found {found}{hint}"
 
 
 def expectations(rule: Rule) -> Iterator[str]:
-    """What a rule accepts, in words."""
+    """Yield what a rule accepts, in words."""
     if "x-expected" in rule:
         yield rule["x-expected"]
     elif "enum" in rule:
@@ -156,4 +158,4 @@ def expectations(rule: Rule) -> Iterator[str]:
     else:
         low, high = rule.get("minimum"), rule.get("maximum")
         bounds = ("" if low is None else f" from {low}") + ("" if high is None else f" to {high}")
-        yield from (_KINDS[kind] + bounds for kind in _types(rule) if kind != "null")
+        yield from (_TYPE_NAMES[kind] + bounds for kind in _types(rule) if kind != "null")

@@ -28,12 +28,12 @@ MEANS = (
     *("rollout_*", "build_*", "maintenance_window", "reboot", "keep_generations"),
     *("proxy_url", "no_proxy", "python_index_url", "python_mirror_url", "wheelhouse", "offline"),
 )
-"""Patterns for the settings that say how and when a stack arrives, and not which stack."""
+"""Patterns for the settings that control how and when a stack is delivered, and not what is in it."""
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Checked values. `origins` has those that the user set."""
+    """A host's validated settings. `origins` covers only the settings that the user set."""
 
     values: Mapping[str, Any]
     origins: Mapping[str, Origin]
@@ -42,17 +42,17 @@ class Settings:
         return self.values[name]
 
     def pinned(self, name: str) -> Any:
-        """The value, or None where the choice is left to labrig."""
+        """Return a setting's value, or None if it is `auto`, which leaves the choice to labrig."""
         return None if self.values[name] == "auto" else self.values[name]
 
     def environments(self) -> dict[str, Settings]:
-        """The settings of each environment, the default one first."""
-        found = {DEFAULT_ENVIRONMENT: self}
+        """Return the settings of each environment, with the default environment first."""
+        by_name = {DEFAULT_ENVIRONMENT: self}
         for name, overrides in self["environments"].items():
             origins = dict.fromkeys(overrides or {}, self.origins["environments"])
             forced = {key: self[key] for key, origin in self.origins.items() if origin == COMMAND_LINE}
-            found[name] = Settings({**self.values, **(overrides or {}), **forced}, {**origins, **self.origins})
-        return found
+            by_name[name] = Settings({**self.values, **(overrides or {}), **forced}, {**origins, **self.origins})
+        return by_name
 
 
 class SettingsReader:
@@ -67,14 +67,16 @@ class SettingsReader:
     def read(self, scope: Variables) -> Settings:
         chosen: Variables = {}
         # Later entries win: a prefixed name over a bare one, and the command line over both.
-        ours = self.ours(scope.values(), scope)
-        for name, variable in sorted(ours, key=lambda it: (it[1].origin == COMMAND_LINE, it[0] != it[1].name)):
+        settings = self.ours(scope.values(), scope)
+        for name, variable in sorted(
+            settings, key=lambda pair: (pair[1].origin == COMMAND_LINE, pair[0] != pair[1].name)
+        ):
             chosen[name] = variable
         values = {name: self.convert(name, variable, scope) for name, variable in chosen.items()}
         return Settings(self._defaults | values, {name: variable.origin for name, variable in chosen.items()})
 
     def ours(self, variables: Iterable[Variable], scope: Variables) -> Iterator[tuple[str, Variable]]:
-        """Those of `variables` that are settings, each with the setting's name."""
+        """Yield each variable that is a setting, with the setting's name."""
         prefix_only = self.prefix_only(scope)
         for variable in variables:
             name = variable.name.removeprefix(PREFIX)
@@ -89,22 +91,22 @@ class SettingsReader:
     def convert(self, name: str, variable: Variable, scope: Variables) -> Any:
         if variable in self._converted:
             return self._converted[variable]
-        typed, secrets = templating.render_with_secrets(variable, scope)
-        for text in texts_in(typed):
+        raw, secrets = templating.render_with_secrets(variable, scope)
+        for text in texts_in(raw):
             url_tokens.learn(text, secrets.get(text, ()))
         try:
-            value = schema.convert(variable.name, typed, self.rules[name], variable.origin)
+            value = schema.convert(variable.name, raw, self.rules[name], variable.origin)
             self._protect_secrets(name, value, secrets, f"{variable.origin}: {variable.name}")
-            value = self._meaning(name, value, f"{variable.origin}: {variable.name}")
+            value = self._resolve(name, value, f"{variable.origin}: {variable.name}")
         except InputError as error:
-            messages = (_without_vault_values(message, typed) for message in error.messages)
+            messages = (_without_vault_values(message, raw) for message in error.messages)
             raise type(error)(*messages, *spelling.caveats(variable)) from None
         if not variable.is_template:
             self._converted[variable] = value
         return value
 
     def near_miss(self, variable: Variable, prefix_only: bool) -> str | None:
-        """A warning, if the variable looks like a misspelt setting."""
+        """Return a warning if the variable looks like a misspelt setting."""
         name = variable.name.removeprefix(PREFIX)
         prefixed = name != variable.name
         if name != name.lower() and name.lower().startswith("ansible_"):
@@ -133,10 +135,10 @@ class SettingsReader:
             for key, override in (overrides or {}).items():
                 self._protect_secrets(key, override, secrets, f"{where}.{environment}.{key}")
 
-    def _meaning(self, name: str, value: Any, where: str) -> Any:
-        """Check what a schema cannot say, and read the patches that are named."""
+    def _resolve(self, name: str, value: Any, where: str) -> Any:
+        """Check what a schema cannot express, and return the value with its paths resolved and patches read."""
         if self.rules[name].get("x-path") and value and is_path(value):
-            value = _as_it_exists(self._site, value)
+            value = _existing_spelling(self._site, value)
             self._check_exists(value, where)
         for location in filter(is_path, _sources_in(value)) if self.rules[name].get("x-sources") else ():
             self._check_exists(location, where)
@@ -145,9 +147,9 @@ class SettingsReader:
         if name == "build_cache" and value and local_path(self._site, value).is_file():
             raise InputError(f"{where}: expected a folder on the controller, found the file {value!r}")
         if self.rules[name].get("x-patches"):
-            entries = [entry if isinstance(entry, dict) else {"src": entry} for entry in value]
+            patches = [patch if isinstance(patch, dict) else {"src": patch} for patch in value]
             try:
-                return [read_patch(local_path(self._site, entry["src"]), entry) for entry in entries]
+                return [read_patch(local_path(self._site, patch["src"]), patch) for patch in patches]
             except ValueError as error:
                 raise InputError(f"{where}: expected {error}") from None
         if self.rules[name].get("x-requirements"):
@@ -160,8 +162,11 @@ class SettingsReader:
                     ) from None
         if name == "environments":
             return {
-                own: {key: self._meaning(key, it, f"{where}.{own}.{key}") for key, it in (overrides or {}).items()}
-                for own, overrides in value.items()
+                environment: {
+                    key: self._resolve(key, override, f"{where}.{environment}.{key}")
+                    for key, override in (overrides or {}).items()
+                }
+                for environment, overrides in value.items()
             }
         return value
 
@@ -170,15 +175,15 @@ class SettingsReader:
             raise InputError(f"{where}: expected a path on the controller, but {path} does not exist in {self._site}")
 
 
-def _without_vault_values(message: str, typed: Any) -> str:
+def _without_vault_values(message: str, raw: Any) -> str:
     where, colon, rest = message.partition(": expected ")
-    for text in (it for it in texts_in(typed) if it and it.origin.is_encrypted):
+    for text in (text for text in texts_in(raw) if text and text.origin.is_encrypted):
         rest = re.sub(rf"{re.escape(repr(str(text)))}|(?<=but ){re.escape(text)}(?= )", HIDDEN, rest)
     return where + colon + rest
 
 
 def _sources_in(entries: Any) -> Iterator[str]:
-    """An entry is a mapping with perhaps a `source`, or a source, or a plain name."""
+    """Yield the sources in a setting. Each entry is a mapping that may have a `source`, a source, or a plain name."""
     for entry in entries.values() if isinstance(entries, dict) else entries:
         if isinstance(entry, dict):
             yield from filter(None, [entry.get("source")])
@@ -191,14 +196,20 @@ def is_path(location: str) -> bool:
 
 
 def local_path(site: Path, path: str) -> Path:
-    return _expanded(site, _as_it_exists(site, path))
+    return _expanded(site, _existing_spelling(site, path))
 
 
-def _as_it_exists(site: Path, path: str) -> str:
-    """A site that was written on Windows has backslashes, which elsewhere are letters like any other."""
+def _existing_spelling(site: Path, path: str) -> str:
+    """Return `path`, with slashes for backslashes if only that spelling exists.
+
+    A site that was written on Windows has backslashes, which are ordinary characters elsewhere.
+    """
     if "\\" not in path:
         return path
-    return next((it for it in (path, path.replace("\\", "/")) if os.path.lexists(_expanded(site, it))), path)
+    return next(
+        (candidate for candidate in (path, path.replace("\\", "/")) if os.path.lexists(_expanded(site, candidate))),
+        path,
+    )
 
 
 def _expanded(site: Path, path: str) -> Path:

@@ -1,4 +1,4 @@
-"""`labrig.id`: what makes all clones of a site one site to its hosts."""
+"""Reads and writes `labrig.id`, by which hosts recognise all clones of a site as one site."""
 
 import os
 import re
@@ -14,11 +14,11 @@ _HEADER = "# Written by labrig; keep it in git. A host's install root accepts on
 
 
 def text_of(ids: Iterable[str] = ()) -> str:
-    return _HEADER + "".join(f"{it}\n" for it in ids or [secrets.token_hex(16)])
+    return _HEADER + "".join(f"{site_id}\n" for site_id in ids or [secrets.token_hex(16)])
 
 
 class SiteIds:
-    """There can be several, as after a merge of two clones that each made one. New roots get the first.
+    """The ids of a site. There can be several, as after a merge of two clones, and new roots get the first.
 
     A site that has no file yet takes the ids of the roots that it has `recognised` as its own.
     """
@@ -32,7 +32,7 @@ class SiteIds:
         return bool(self.all) or os.access(self._path.parent, os.W_OK)
 
     def settle(self) -> str:
-        """The id for a new root. Raises OSError if the site has none and cannot be written."""
+        """Return the id for a new root, creating the file if needed. Raise OSError if it cannot be written."""
         if not self._path.exists():
             with self._path.open("x", encoding="utf-8") as file:
                 file.write(text_of(sorted(self.recognised)))

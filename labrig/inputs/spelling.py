@@ -1,4 +1,4 @@
-"""Other ways in which people write a name or a keyword, where only one thing can be meant."""
+"""Accepts other spellings of a name or a keyword, where only one meaning is possible."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -11,34 +11,37 @@ _MANGLED_PATH = re.compile(r"[A-Za-z]:.*[\x00-\x1f\x85\xa0\u2028\u2029](?!\Z)|.*
 
 
 def folded(name: str) -> str:
-    """The same for `flash-attn`, `flash_attn` and `Flash Attn`."""
+    """Return a name in a form that is the same for `flash-attn`, `flash_attn` and `Flash Attn`."""
     return re.sub(r"[-_.\s]+", "-", name.strip().lower())
 
 
-def is_one_typo_from(typed: str, meant: str) -> bool:
-    """A letter is missing, added or changed, or two have changed places."""
-    while typed and typed[:1] == meant[:1]:
-        typed, meant = typed[1:], meant[1:]
-    while typed and typed[-1:] == meant[-1:]:
-        typed, meant = typed[:-1], meant[:-1]
-    longer = max(len(typed), len(meant))
-    return longer == 1 or (longer == 2 and typed == meant[::-1])
+def is_one_typo_from(written: str, meant: str) -> bool:
+    """Return whether one letter is missing, added or changed, or two adjacent letters are swapped."""
+    while written and written[:1] == meant[:1]:
+        written, meant = written[1:], meant[1:]
+    while written and written[-1:] == meant[-1:]:
+        written, meant = written[:-1], meant[:-1]
+    longer = max(len(written), len(meant))
+    return longer == 1 or (longer == 2 and written == meant[::-1])
 
 
-def normalise(typed: Text, rule: Mapping[str, Any]) -> Text:
-    """As the rule wants it. What it accepts already is never changed, and neither is free text such as a path."""
-    if _is_accepted(typed, rule):
-        return typed
-    meant = next((word for word in _candidates(typed, rule) if _is_accepted(word, rule)), None)
-    return typed if meant is None else Text(meant, meant, typed.origin)
+def normalise(text: Text, rule: Mapping[str, Any]) -> Text:
+    """Return the spelling of `text` that the rule accepts, if there is one.
+
+    Text that the rule already accepts is never changed, and neither is free text such as a path.
+    """
+    if _is_accepted(text, rule):
+        return text
+    meant = next((word for word in _candidates(text, rule) if _is_accepted(word, rule)), None)
+    return text if meant is None else Text(meant, meant, text.origin)
 
 
 def _is_accepted(text: str, rule: Mapping[str, Any]) -> bool:
     return text in rule["enum"] if "enum" in rule else bool(re.search(rule.get("pattern", ""), text))
 
 
-def _candidates(typed: Text, rule: Mapping[str, Any]) -> Iterator[str]:
-    word = typed.strip()
+def _candidates(text: Text, rule: Mapping[str, Any]) -> Iterator[str]:
+    word = text.strip()
     yield word
     yield from (name for name in rule.get("enum", ()) if isinstance(name, str) and folded(name) == folded(word))
     if _WORD.fullmatch(word):
@@ -49,10 +52,10 @@ def _candidates(typed: Text, rule: Mapping[str, Any]) -> Iterator[str]:
 
 
 def caveats(variable: Variable) -> Iterator[str]:
-    """Where the file's format has made something of a value that its writer is unlikely to have meant."""
+    """Yield a warning wherever the file's format changed a value in a way that its author probably did not mean."""
     if variable.caveat:
         yield f"{variable.origin}: {variable.name}: {variable.caveat}"
-    for text in filter(_MANGLED_PATH.match, texts_in(variable.typed)):
+    for text in filter(_MANGLED_PATH.match, texts_in(variable.raw)):
         yield (
             f"{text.origin}: {variable.name}: a backslash in quotes was read as an escape, which leaves a control "
             "character in the value; double it, or use /"

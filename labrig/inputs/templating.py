@@ -1,4 +1,4 @@
-"""Jinja references in the variables that labrig reads. The others stay unrendered."""
+"""Renders Jinja in the variables that labrig reads. Other variables stay unrendered."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
-from labrig.credentials import holds_secret, is_secret_name
+from labrig.credentials import contains_secret, is_secret_name
 from labrig.errors import InputError, Origin
 from labrig.inputs import bounds
 from labrig.inputs.values import Encrypted, Text, Variable, Variables, is_from_a_vault, texts_in
@@ -22,86 +22,94 @@ _EMPTY_LOGIN = re.compile(r"://([^/\s@]*:)?@")
 
 
 def render(variable: Variable, scope: Variables) -> Any:
-    """The variable as typed, with its references filled in from `scope`."""
+    """Return a variable's raw value, with its templates rendered from `scope`."""
     return render_with_secrets(variable, scope)[0]
 
 
 def render_with_secrets(variable: Variable, scope: Variables) -> tuple[Any, Secrets]:
-    """Also return what was filled in from a `!vault` value, or from a variable with a secret's name."""
+    """Render a variable, and also return the secrets that went into it.
+
+    A secret comes from a `!vault` value, or from a variable with a secret's name.
+    """
     if not variable.is_template:
-        return variable.typed, {}
+        return variable.raw, {}
     from labrig.inputs import sandbox  # Jinja is slow to load
 
-    rendering = _Rendering(scope)
+    renderer = _Renderer(scope)
     with sandbox.budget():
-        return rendering.of(variable, ()), rendering.secrets
+        return renderer.render(variable, ()), renderer.secrets
 
 
-class _Rendering:
-    """Each variable is rendered once, however many others refer to it."""
+class _Renderer:
+    """A renderer that renders each variable once, however many others refer to it."""
 
     def __init__(self, scope: Variables) -> None:
         self._scope = scope
         self._rendered: dict[Variable, Any] = {}
         self.secrets: Secrets = {}
 
-    def of(self, variable: Variable, referrers: tuple[str, ...]) -> Any:
+    def render(self, variable: Variable, referrers: tuple[str, ...]) -> Any:
         if variable not in self._rendered:
             chain = (*referrers, variable.name)
-            self._rendered[variable] = self._filled(variable.typed, chain) if variable.is_template else variable.typed
+            self._rendered[variable] = self._render_raw(variable.raw, chain) if variable.is_template else variable.raw
         return self._rendered[variable]
 
-    def _filled(self, typed: Any, chain: tuple[str, ...]) -> Any:
+    def _render_raw(self, raw: Any, chain: tuple[str, ...]) -> Any:
         from labrig.inputs import sandbox
 
-        if isinstance(typed, dict):
-            return {key: self._filled(item, chain) for key, item in typed.items()}
-        if isinstance(typed, list):
-            return [self._filled(item, chain) for item in typed]
-        if not typed.is_template:
-            return typed
-        where = f"{typed.origin}: {chain[-1]}"
-        if isinstance(typed, Encrypted):
-            if holds_secret("secret", plain := typed.plain(chain[-1])):
+        if isinstance(raw, dict):
+            return {key: self._render_raw(item, chain) for key, item in raw.items()}
+        if isinstance(raw, list):
+            return [self._render_raw(item, chain) for item in raw]
+        if not raw.is_template:
+            return raw
+        where = f"{raw.origin}: {chain[-1]}"
+        if isinstance(raw, Encrypted):
+            if contains_secret("secret", plain := raw.plain(chain[-1])):
                 self.secrets[plain] = {plain: chain[-1]}
             return plain
         if len(chain) > bounds.DEPTH:
             raise bounds.TooLarge(f"{where}: expected {chain[0]} to go through at most {bounds.DEPTH} variables")
         try:
-            names = sorted(sandbox.names_in(str(typed)) & self._scope.keys())
-            result = sandbox.evaluate(str(typed), {name: self._value(name, chain) for name in names})
+            names = sorted(sandbox.names_in(str(raw)) & self._scope.keys())
+            result = sandbox.evaluate(str(raw), {name: self._value(name, chain) for name in names})
             is_secret = is_from_a_vault([self._rendered[self._scope[name]] for name in names])
-            result = _located(result, replace(typed.origin, is_encrypted=True) if is_secret else typed.origin)
+            result = _with_origin(result, replace(raw.origin, is_encrypted=True) if is_secret else raw.origin)
         except InputError:
             raise
         except Exception as error:  # an expression can raise anything
-            kind = bounds.TooLarge if isinstance(error, (sandbox.BudgetExceeded, RecursionError)) else InputError
-            if typed.origin.is_encrypted or any(map(is_secret_name, chain)):
-                # A password with `{{` in it is taken for a template, and Jinja's complaint would quote a part.
-                detail = f": {error}" if isinstance(error, sandbox.UndefinedError) and " " in typed else ""
-                raise kind(f"{where}: cannot render its value{detail}; write a literal {{{{ after !unsafe") from None
-            reason = getattr(error, "message", error)  # without the place in Jinja's own code
-            raise kind(f"{where}: cannot render {typed[:_CHARACTERS_SHOWN]!r}: {reason}") from None
-        self._note_secrets(typed, names, result)
-        if isinstance(result, Text) and _EMPTY_LOGIN.search(result) and not _EMPTY_LOGIN.search(typed):
+            error_type = bounds.TooLarge if isinstance(error, (sandbox.BudgetExceeded, RecursionError)) else InputError
+            if raw.origin.is_encrypted or any(map(is_secret_name, chain)):
+                # A password with `{{` in it is taken for a template, and Jinja's error would quote a part.
+                detail = f": {error}" if isinstance(error, sandbox.UndefinedError) and " " in raw else ""
+                raise error_type(
+                    f"{where}: cannot render its value{detail}; write a literal {{{{ after !unsafe"
+                ) from None
+            reason = getattr(error, "message", error)  # without the location in Jinja's own code
+            raise error_type(f"{where}: cannot render {raw[:_CHARACTERS_SHOWN]!r}: {reason}") from None
+        self._track_secrets(raw, names, result)
+        if isinstance(result, Text) and _EMPTY_LOGIN.search(result) and not _EMPTY_LOGIN.search(raw):
             raise InputError(f"{where}: the password or token in the URL came out empty; {CHECK_THE_ENVIRONMENT}")
         return result
 
     def _value(self, name: str, chain: tuple[str, ...]) -> Any:
-        """Whole numbers stay numbers, so that arithmetic works; the rest keeps its spelling."""
+        """Return a variable's value for Jinja.
+
+        Whole numbers stay numbers, so that arithmetic works. Everything else keeps its spelling.
+        """
         if name in chain:
             raise ValueError(f"the variables form a cycle: {' -> '.join((*chain, name))}")
-        typed = self.of(self._scope[name], chain)
-        if isinstance(typed, Text) and type(typed.reading) is int and str(typed.reading) == typed:
-            return typed.reading
-        return typed
+        raw = self.render(self._scope[name], chain)
+        if isinstance(raw, Text) and type(raw.parsed) is int and str(raw.parsed) == raw:
+            return raw.parsed
+        return raw
 
-    def _note_secrets(self, template: str, names: Iterable[str], result: Any) -> None:
+    def _track_secrets(self, template: str, names: Iterable[str], result: Any) -> None:
         inputs = {name: os.environ.get(name) for name in _LOOKUP.findall(template)}
         inputs |= {name: self._rendered[self._scope[name]] for name in names}
         candidates: dict[str, str] = {}
         for name, value in (pair for named in inputs.items() for pair in _named_texts(*named)):
-            candidates |= self.secrets.get(value, {}) | ({value: name} if holds_secret(name, value) else {})
+            candidates |= self.secrets.get(value, {}) | ({value: name} if contains_secret(name, value) else {})
         spellings = {spelling: name for secret, name in candidates.items() for spelling in _spellings(secret)}
         for text in texts_in(result):
             if found := {secret: name for secret, name in spellings.items() if secret in text}:
@@ -124,11 +132,11 @@ def _spellings(secret: str) -> set[str]:
     return {secret, quote(secret), quote(secret, safe="")}
 
 
-def _located(result: Any, origin: Origin) -> Any:
+def _with_origin(result: Any, origin: Origin) -> Any:
     if isinstance(result, dict):
-        return {_text(key, origin): _located(item, origin) for key, item in result.items()}
+        return {_text(key, origin): _with_origin(item, origin) for key, item in result.items()}
     if isinstance(result, (list, tuple, Iterator)):
-        return [_located(item, origin) for item in result]
+        return [_with_origin(item, origin) for item in result]
     return _text(result, origin)
 
 

@@ -1,7 +1,7 @@
-"""Variables that remember how and where they were typed.
+"""Variables that remember how and where they were written.
 
-YAML reads `3.10` as 3.1 and `TRUE` as a boolean. Ansible sees those readings, but a version or a CMake
-option must stay as typed, so every variable keeps both.
+YAML parses `3.10` as 3.1 and `TRUE` as a boolean. Ansible sees the parsed values, but a version or a CMake option must
+stay as written, so every variable keeps both. A raw value is a Text, or lists and dicts of them.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,23 +13,23 @@ from labrig.credentials import without_secrets
 from labrig.errors import Origin
 from labrig.shared.redaction import HIDDEN
 
-_Kind = TypeVar("_Kind", bound="Text")
+_TextType = TypeVar("_TextType", bound="Text")
 
 
 class Text(str):
-    """A scalar as typed. `reading` is what Ansible would make of it, and `tag` its YAML tag, if any."""
+    """A scalar as the user wrote it. `parsed` is the value that Ansible would parse, and `tag` is its YAML tag."""
 
-    reading: Any
+    parsed: Any
     origin: Origin
     tag: str
 
-    def __new__(cls: type[_Kind], typed: str, reading: Any, origin: Origin, tag: str = "") -> _Kind:
-        text = str.__new__(cls, typed)
-        text.reading, text.origin, text.tag = reading, origin, tag
+    def __new__(cls: type[_TextType], raw: str, parsed: Any, origin: Origin, tag: str = "") -> _TextType:
+        text = str.__new__(cls, raw)
+        text.parsed, text.origin, text.tag = parsed, origin, tag
         return text
 
     def __bool__(self) -> bool:
-        return bool(self.reading)
+        return bool(self.parsed)
 
     @property
     def is_template(self) -> bool:
@@ -37,7 +37,7 @@ class Text(str):
 
 
 class Encrypted(Text):
-    """A `!vault` value. It is decrypted only if labrig reads its variable, since another team may hold its password."""
+    """A `!vault` value. It is decrypted only if labrig reads its variable, since another team may have the password."""
 
     decrypt: Callable[[str, str], str]
 
@@ -48,16 +48,16 @@ class Encrypted(Text):
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """`typed` is a Text, or lists and dicts of them. `caveat` says how its file's format has changed it."""
+    """A variable with its `raw` value. `caveat` says how its file's format has changed the value."""
 
     name: str
-    typed: Any
+    raw: Any
     origin: Origin
     caveat: str = ""
 
     @cached_property
     def value(self) -> Any:
-        return reading_of(self.typed)
+        return reading_of(self.raw)
 
     @cached_property
     def shown(self) -> Any:
@@ -65,40 +65,40 @@ class Variable:
 
     @cached_property
     def is_template(self) -> bool:
-        return any(text.is_template for text in texts_in(self.typed))
+        return any(text.is_template for text in texts_in(self.raw))
 
 
 Variables = dict[str, Variable]
 
 
-def reading_of(typed: Any) -> Any:
-    if isinstance(typed, dict):
-        return {_as_json_key(key): reading_of(item) for key, item in typed.items()}
-    if isinstance(typed, list):
-        return [reading_of(item) for item in typed]
-    return typed.reading if isinstance(typed, Text) else typed
+def reading_of(raw: Any) -> Any:
+    if isinstance(raw, dict):
+        return {_as_json_key(key): reading_of(item) for key, item in raw.items()}
+    if isinstance(raw, list):
+        return [reading_of(item) for item in raw]
+    return raw.parsed if isinstance(raw, Text) else raw
 
 
 def _as_json_key(key: Any) -> Any:
-    reading = reading_of(key)
-    return reading if isinstance(reading, (str, int, float, type(None))) else str(key)
+    parsed = reading_of(key)
+    return parsed if isinstance(parsed, (str, int, float, type(None))) else str(key)
 
 
-def texts_in(typed: Any) -> Iterator[Text]:
-    if isinstance(typed, (dict, list)):
-        for item in typed.values() if isinstance(typed, dict) else typed:
+def texts_in(raw: Any) -> Iterator[Text]:
+    if isinstance(raw, (dict, list)):
+        for item in raw.values() if isinstance(raw, dict) else raw:
             yield from texts_in(item)
-    elif isinstance(typed, Text):
-        yield typed
+    elif isinstance(raw, Text):
+        yield raw
 
 
-def is_from_a_vault(typed: Any) -> bool:
-    return any(text.origin.is_encrypted for text in texts_in(typed))
+def is_from_a_vault(raw: Any) -> bool:
+    return any(text.origin.is_encrypted for text in texts_in(raw))
 
 
-def is_null(typed: Any) -> bool:
-    return typed is None or (isinstance(typed, Text) and typed.reading is None)
+def is_null(raw: Any) -> bool:
+    return raw is None or (isinstance(raw, Text) and raw.parsed is None)
 
 
 def variables_of(mapping: dict[Text, Any]) -> Variables:
-    return {str(key): Variable(str(key), typed, key.origin) for key, typed in mapping.items()}
+    return {str(key): Variable(str(key), raw, key.origin) for key, raw in mapping.items()}

@@ -16,7 +16,7 @@ from labrig.shared.text import decode
 
 _HEADER = "$ANSIBLE_VAULT"
 _ROUNDS = 10_000
-_HOW_TO_GIVE = "pass --vault-password-file or --ask-vault-pass to labrig, or set ANSIBLE_VAULT_PASSWORD_FILE"
+_PASSWORD_HINT = "pass --vault-password-file or --ask-vault-pass to labrig, or set ANSIBLE_VAULT_PASSWORD_FILE"
 
 
 def is_encrypted(text: str) -> bool:
@@ -24,7 +24,7 @@ def is_encrypted(text: str) -> bool:
 
 
 class Vault:
-    """The passwords are fetched when the first encrypted text needs them, and each is tried in turn."""
+    """A decrypter that reads its passwords only when they are first needed, and tries each in turn."""
 
     def __init__(self, password_files: Sequence[Path] = (), *, ask: bool = False) -> None:
         self._files, self._ask = password_files, ask
@@ -37,27 +37,27 @@ class Vault:
 
     @cached_property
     def _passwords(self) -> list[bytes]:
-        passwords = list(map(_password_in, self._files))
+        passwords = list(map(_read_password, self._files))
         if self._ask:
             passwords.append(click.prompt("Vault password", hide_input=True, err=True).strip().encode())
         return passwords
 
     def _decrypt(self, text: str, where: str) -> str:
         if not self._passwords:
-            raise InputError(f"{where}: is encrypted with Ansible Vault, and no password was given; {_HOW_TO_GIVE}")
+            raise InputError(f"{where}: is encrypted with Ansible Vault, and no password was given; {_PASSWORD_HINT}")
         try:
             body = bytes.fromhex(text.strip().partition("\n")[2])
             salt, signature, encrypted = map(bytes.fromhex, body.decode().split("\n"))
             for password in self._passwords:
                 keys = hashlib.pbkdf2_hmac("sha256", password, salt, _ROUNDS, 80)
                 if hmac.compare_digest(hmac.digest(keys[32:64], encrypted, "sha256"), signature):
-                    return decode(_deciphered(encrypted, keys[:32], keys[64:]))
+                    return decode(_aes_decrypt(encrypted, keys[:32], keys[64:]))
         except ValueError:
             raise InputError(f"{where}: the encrypted text is damaged, or does not hold UTF-8 text") from None
         raise InputError(f"{where}: the vault password does not decrypt it")
 
 
-def _deciphered(encrypted: bytes, key: bytes, counter: bytes) -> bytes:
+def _aes_decrypt(encrypted: bytes, key: bytes, counter: bytes) -> bytes:
     # Few sites have a vault, and the library is slow to load.
     from cryptography.hazmat.primitives import ciphers, padding
 
@@ -66,9 +66,9 @@ def _deciphered(encrypted: bytes, key: bytes, counter: bytes) -> bytes:
     return unpadder.update(padded) + unpadder.finalize()
 
 
-def _password_in(file: Path) -> bytes:
+def _read_password(file: Path) -> bytes:
     content = read_bytes(file)
-    # A file on a Windows drive counts as executable under WSL, whatever it holds.
+    # A file on a Windows drive counts as executable under WSL, whatever it contains.
     if content.startswith((b"#!", b"\x7fELF")) and os.access(file, os.X_OK):
         try:
             content = subprocess.run([file.absolute()], stdout=subprocess.PIPE, check=True).stdout.strip(b"\r\n")

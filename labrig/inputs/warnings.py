@@ -1,14 +1,14 @@
-"""What is worth saying of input that can be used all the same."""
+"""Warnings about input that labrig can still use."""
 
 from labrig.credentials import redact
 
 
 class Warnings(dict[str, bool]):
-    """Each message once, in order, with whether `labrig check --strict` takes it for an error."""
+    """The distinct warnings in order, each with whether `labrig check --strict` treats it as an error."""
 
     def note(self, message: str) -> None:
         self.setdefault(redact(message), False)
 
     def doubt(self, message: str) -> None:
-        """For what is probably not read as its writer meant it."""
+        """Warn of input that is probably misread. `labrig check --strict` fails on such a warning."""
         self[redact(message)] = True

@@ -12,10 +12,12 @@ _TORCH = re.compile(r"package=(?P<place>.+)/torch-(?P<version>\d[\w.+]{0,80})\.d
 
 @dataclass(frozen=True)
 class Adoptable:
-    """`places` are those of the catalogue's layouts that exist, each with the minor version of its Python, if any.
+    """The contents of a folder to adopt.
 
-    The `embedded` ones are whole Pythons, and the others venvs. A folder `is_hidden` if the probe may not look in it.
-    `torches` has the version of torch in each Python that has one, such as 2.9.1+cu130.
+    `places` has the paths of the catalogue's layouts that exist, each with the minor version of its Python, if any. The
+    `embedded` paths are whole Pythons, and the others are venvs.
+    `is_hidden` means that the probe may not look in the folder. `torches` has the version of torch in each Python that
+    has it, such as 2.9.1+cu130.
     """
 
     exists: bool = False
@@ -31,8 +33,10 @@ def parse_adoptable(sections: Sections) -> dict[str, Adoptable]:
 
 
 def _adoptable(lines: list[str]) -> Adoptable:
-    found = list(filter(None, (re.fullmatch(r"([^|]+)\|(3\.\d+|)(\|embedded)?", line) for line in lines)))
-    places, embedded = {it[1]: it[2] for it in found}, frozenset(it[1] for it in found if it[3])
-    records = sorted(filter(None, map(_TORCH.fullmatch, lines)), key=lambda it: numbers(it["version"]))
-    torches = {it["place"]: it["version"] for it in records}  # the newest, where an update has left two records
-    return Adoptable("exists" in lines, "hidden" in lines, "owner=root" in lines, places, embedded, torches)
+    matches = list(filter(None, (re.fullmatch(r"([^|]+)\|(3\.\d+|)(\|embedded)?", line) for line in lines)))
+    paths, embedded = {match[1]: match[2] for match in matches}, frozenset(match[1] for match in matches if match[3])
+    dist_infos = sorted(filter(None, map(_TORCH.fullmatch, lines)), key=lambda match: numbers(match["version"]))
+    torch_versions = {
+        match["place"]: match["version"] for match in dist_infos
+    }  # the newest, where an update has left two records
+    return Adoptable("exists" in lines, "hidden" in lines, "owner=root" in lines, paths, embedded, torch_versions)

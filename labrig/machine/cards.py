@@ -1,4 +1,4 @@
-"""Reads the graphics sections of a probe: the PCI bus first, then what each driver says of its cards."""
+"""Parses the graphics sections of a probe: the PCI bus first, then what each driver reports about its cards."""
 
 import re
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _SMI_ROW = re.compile(
 
 
 def bus_address(text: str) -> str:
-    """One spelling for `01:00.0`, `0000:01:00.0` and `00000000:01:00.0`."""
+    """Return a PCI address in one form for `01:00.0`, `0000:01:00.0` and `00000000:01:00.0`."""
     *domain, bus, slot = text.lower().split(":")
     return f"{int(domain[0], 16) if domain else 0:04x}:{bus}:{slot}"
 
@@ -27,20 +27,23 @@ def parse_cards(sections: Sections) -> tuple[Card, ...]:
         address, pci, *driver = line.split()
         cards[address] = Card(address, pci, *driver[:1])
     # WSL2 and some sandboxes show the driver's cards without their PCI devices.
-    for seen in (*nvidia_cards(sections), *_amd_cards(sections)):
-        cards[seen.address] = replace(seen, bound_to=cards.get(seen.address, seen).bound_to)
+    for reported in (*nvidia_cards(sections), *_amd_cards(sections)):
+        cards[reported.address] = replace(reported, bound_to=cards.get(reported.address, reported).bound_to)
     known = {card.pci for card in cards.values()}
-    behind_windows = [card for card in _wsl_cards(sections) if card.pci not in known]
-    return (*(cards[address] for address in sorted(cards)), *behind_windows)
+    wsl_cards = [card for card in _wsl_cards(sections) if card.pci not in known]
+    return (*(cards[address] for address in sorted(cards)), *wsl_cards)
 
 
 def _wsl_cards(sections: Sections) -> Iterator[Card]:
-    """Windows does not say where on the bus they are. ROCm's answer, where it is installed, comes first."""
+    """Yield the cards of a WSL2 host, first those that ROCm reports.
+
+    Windows gives no bus addresses, so they are made up.
+    """
     agents = re.findall(r"Name: +(gfx[0-9a-f]+) *\n +Chip ID: +(\d+)", sections.one("rocminfo").text)
-    served = {f"1002:{int(chip):04x}": (arch, str(ordinal)) for ordinal, (arch, chip) in enumerate(agents)}
+    rocm_cards = {f"1002:{int(chip):04x}": (arch, str(ordinal)) for ordinal, (arch, chip) in enumerate(agents)}
     listed = map(":".join, re.findall(r"ven_(\w{4})&dev_(\w{4})", sections.one("windows-displays").text.lower()))
-    for number, pci in enumerate(dict.fromkeys([*served, *listed])):
-        arch, selector = served.get(pci, (None, None))
+    for number, pci in enumerate(dict.fromkeys([*rocm_cards, *listed])):
+        arch, selector = rocm_cards.get(pci, (None, None))
         yield Card(f"0000:ff:{number:02x}.0", pci, arch=arch, selector=selector)
 
 
@@ -48,11 +51,11 @@ def parse_nvidia_driver(sections: Sections) -> NvidiaDriver:
     module = sections.one("nvidia-module").text
     modules = ("open" if "Open Kernel Module" in module else "proprietary") if module else None
     loaded = next(iter(re.findall(r" (\d{3}\.[\d.]+) ", module)), None)
-    answer = sections.one("nvidia-smi").lines
-    if row := next(filter(None, map(_SMI_ROW.fullmatch, answer)), None):
+    smi_lines = sections.one("nvidia-smi").lines
+    if row := next(filter(None, map(_SMI_ROW.fullmatch, smi_lines)), None):
         return NvidiaDriver(row["driver"], modules, loaded=loaded)
-    complaint = (answer[0] if answer else "nvidia-smi did not answer") if sections.has("nvidia-smi") else None
-    return NvidiaDriver(None, modules, complaint, loaded)
+    error = (smi_lines[0] if smi_lines else "nvidia-smi did not answer") if sections.has("nvidia-smi") else None
+    return NvidiaDriver(None, modules, error, loaded)
 
 
 def nvidia_cards(sections: Sections) -> Iterator[Card]:
@@ -72,7 +75,7 @@ def _amd_cards(sections: Sections) -> Iterator[Card]:
         {name: int(value) for name, value in map(str.split, section.lines)}
         for section in sorted(sections.all("kfd"), key=lambda section: int(section.subject))
     ]
-    # The runtime numbers its GPUs in the order of these nodes. Those without SIMDs are processors.
+    # The runtime numbers its GPUs in the order of these nodes. Nodes without SIMDs are CPUs.
     for ordinal, node in enumerate(node for node in nodes if node.get("simd_count")):
         target, location = node.get("gfx_target_version", 0), node["location_id"]
         yield Card(

@@ -15,7 +15,7 @@ from labrig.machine.fabric import NVSWITCH, described_fabric
 from labrig.machine.model import Account, Card, Machine, NvidiaDriver, Release
 from labrig.machine.windows import Display, WindowsState
 
-# What every processor sold with a supported GPU has.
+# Every CPU that is sold with a supported GPU has these flags.
 _CPU_FLAGS = frozenset({"sse4_2", "avx", "avx2", "bmi2", "fma", "f16c"})
 _DEFAULTS: dict[str, Any] = {"pci": [], "driver": None, "cpus": 8, "ram_gb": 32, "secure_boot": False}
 
@@ -45,18 +45,18 @@ def read_described(path: Path, catalogue: Catalogue, warn: Callable[[str], None]
         "ram_gb": {"type": "number", "minimum": 1, "maximum": 1_000_000},
         "secure_boot": {"type": "boolean"},
     }
-    written = variables_of(read_yaml(path, warn))
-    own = written.pop("vars", None)
+    fields = variables_of(read_yaml(path, warn))
+    vars_section = fields.pop("vars", None)
     values = {}
-    for name, variable in written.items():
+    for name, variable in fields.items():
         if name not in rules:
             known = [*rules, "vars"]
             raise InputError(f"{variable.origin}: {name}: expected {', '.join(known)}{schema.suggestion(name, known)}")
-        if not is_null(variable.typed):
-            values[name] = schema.convert(name, variable.typed, rules[name], variable.origin)
+        if not is_null(variable.raw):
+            values[name] = schema.convert(name, variable.raw, rules[name], variable.origin)
     if "os" not in values:
         raise InputError(f"{Origin(label(path), 1)}: os: expected {rules['os']['x-expected']}")
-    variables = variables_of(mapping(own.typed, own.origin, "vars")) if own else {}
+    variables = variables_of(mapping(vars_section.raw, vars_section.origin, "vars")) if vars_section else {}
     return described_machine(values, catalogue), variables
 
 
@@ -70,12 +70,12 @@ def described_machine(description: dict[str, Any], catalogue: Catalogue) -> Mach
     distribution, _, version = name.partition("-")
     devices = [pci.lower() for pci in values["pci"]]
     cards = [Card(f"0000:{bus:02x}:00.0", pci) for bus, pci in enumerate(devices, 1) if not NVSWITCH.fullmatch(pci)]
-    # AMD's versions begin with the year. amdgpu comes with the kernel, so on Linux it always answers.
+    # AMD's versions begin with the year. amdgpu comes with the kernel, so on Linux it always works.
     driver, is_windows = values["driver"], distribution == "windows"
     drivers = {"amd" if is_windows and int(driver.partition(".")[0]) < 100 else "nvidia": driver} if driver else {}
     for vendor in drivers if is_windows else ("amd", *drivers):
-        own = [index for index, card in enumerate(cards) if card.vendor == vendor]
-        for ordinal, index in enumerate(own):
+        indexes = [index for index, card in enumerate(cards) if card.vendor == vendor]
+        for ordinal, index in enumerate(indexes):
             cards[index] = replace(cards[index], selector=str(ordinal))
     machine = Machine(
         release=Release(distribution, version),

@@ -1,4 +1,4 @@
-"""What a host has of GPU drivers, and what its next boot would meet."""
+"""The GPU drivers that a host has, and the modules that its next boot would load."""
 
 import re
 from collections.abc import Mapping
@@ -8,7 +8,7 @@ from labrig.machine.fabric import Fabric, parse_fabric
 from labrig.machine.sections import Sections
 from labrig.terminal_codes import printable
 
-# A desktop's own programs hold compute contexts while they do nothing. The kernel cuts a name at 15 characters.
+# A desktop's own programs keep compute contexts while they do nothing. The kernel cuts a name at 15 characters.
 _DESKTOP = re.compile(
     r"Xorg|Xwayland|gnome-.*|mutter.*|kwin.*|plasmashell|kscreenlocker.*|cosmic-.*|sddm.*|xdg-desktop-por"
     r"|snapd-desktop-i|nautilus|ptyxis|chrome|chromium.*|firefox.*|msedge|code|slack"
@@ -27,18 +27,19 @@ class Module:
 
     @property
     def is_built_here(self) -> bool:
-        """By DKMS or akmods, and so signed with the host's own key if at all."""
+        """Whether DKMS or akmods built the module, which is then signed with the host's own key if at all."""
         return bool(re.search("/(updates|extra|weak-updates)/", self.path))
 
 
 @dataclass(frozen=True)
 class Boot:
-    """`modules` maps a kernel and a vendor to that vendor's module for it.
+    """The running kernel, the next kernel, and the state of Secure Boot.
 
+    `modules` maps a kernel and a vendor to that vendor's module for the kernel.
     `other_system` is the boot loader's next entry, if that entry does not start this system.
     `waiting_keys` have been imported with mokutil, and wait for a person to confirm them at the next boot. The set is
     empty if there is a request that the probe may not read, and None if there is no request.
-    `log` has the kernel's complaints about GPU drivers since the host started.
+    `log` has the kernel's errors about GPU drivers since the host started.
     """
 
     time: int = 0
@@ -62,11 +63,14 @@ class Boot:
         return self.modules.get((self.next_kernel, vendor))
 
     def waits_to_enrol(self, key: str | None) -> bool:
-        """A request that cannot be read is taken to be for this key."""
+        """Return whether this key awaits enrolment. A request that cannot be read is assumed to be for this key."""
         return self.waiting_keys is not None and bool(key) and (not self.waiting_keys or key in self.waiting_keys)
 
     def complaints(self, vendor: str) -> list[str]:
-        """The kernel does not name a module whose signature it rejects, so such a line counts for both vendors."""
+        """Return the kernel's errors about this vendor's driver.
+
+        The kernel does not name a module whose signature it rejects, so such a line counts for both vendors.
+        """
         others = "NVRM|nvidia" if vendor == "amd" else "amdgpu|kfd"
         return [line for line in self.log if not re.search(others, line)]
 
@@ -78,7 +82,7 @@ class Boot:
 
 @dataclass(frozen=True)
 class Package:
-    """`upgrade` is the newer version that a hold keeps back."""
+    """A system package. `upgrade` is the newer version that a hold keeps back."""
 
     version: str
     configured: bool = True
@@ -88,8 +92,10 @@ class Package:
 
 @dataclass(frozen=True)
 class DriverState:
-    """`files` has the time of each file that labrig manages or watches, and `added` the lines of its record.
+    """What a driver task needs to know about a host.
 
+    `files` has the time of each file that labrig manages or watches. `added` has the lines of labrig's record of what
+    it added to the system.
     `gpu_jobs` counts the processes that compute on a GPU, and `gpu_programs` has their names where they are known.
     """
 
@@ -117,7 +123,7 @@ def parse_driver_state(sections: Sections) -> DriverState:
     return DriverState(
         boot=_boot(sections),
         packages=_packages(sections),
-        files={path: int(time) for time, path in (it.split(" ", 1) for it in sections.one("managed-files").lines)},
+        files={path: int(time) for time, path in (line.split(" ", 1) for line in sections.one("managed-files").lines)},
         added=frozenset(sections.one("added").lines),
         other_repositories=frozenset(url.rstrip("/") for url in sections.one("other-repositories").lines),
         logins=tuple(dict.fromkeys(sections.one("logins").lines)),
@@ -135,18 +141,22 @@ def _boot(sections: Sections) -> Boot:
     time, kernel, next_kernel = sections.one("boot").lines
     modules = {}
     for section in sections.all("module"):
-        own_kernel, name = section.subject.split()
+        module_kernel, name = section.subject.split()
         info = {key: value.strip() for key, _, value in (line.partition(":") for line in section.lines)}
-        modules[own_kernel, "amd" if name == "amdgpu" else "nvidia"] = Module(
+        modules[module_kernel, "amd" if name == "amdgpu" else "nvidia"] = Module(
             info.get("filename", ""),
             int(info["changed"]),
             info.get("version"),
             is_open=info.get("license") != "NVIDIA",
             signing_key=_serial(info["sig_key"]) if info.get("sig_key") else None,
         )
-    # A key can be trusted without being in that list, as a module that is loaded shows.
+    # A key can be trusted without being in mokutil's list. A loaded module proves that its key is trusted.
     loaded = [*sections.one("nvidia-module").text.split(), sections.one("amdgpu-loaded").text]
-    proven = [it.signing_key for (own, _), it in modules.items() if own == kernel and it.version in loaded]
+    proven = [
+        module.signing_key
+        for (built_for, _), module in modules.items()
+        if built_for == kernel and module.version in loaded
+    ]
     certificate = next(sections.all("signing-key"), None)
     return Boot(
         int(time),
@@ -164,12 +174,12 @@ def _boot(sections: Sections) -> Boot:
 
 
 def _serials(listing: str) -> frozenset[str]:
-    """The serial numbers in one of mokutil's lists."""
+    """Return the serial numbers in a list that mokutil printed."""
     return frozenset(map(_serial, re.findall(r"(?:[0-9a-f]{2}:){3,}[0-9a-f]{2}|(?<=\(0x)[0-9a-f]+", listing)))
 
 
 def _serial(text: str) -> str:
-    """A module names its key by the serial number of the certificate."""
+    """Normalise a certificate's serial number, by which a module names its key."""
     return text.replace(":", "").lower().lstrip("0")
 
 
@@ -183,7 +193,7 @@ def _packages(sections: Sections) -> dict[str, Package]:
     upgrades |= dict(re.findall(r"^(\S+) (\d\S*)$", sections.one("dnf-upgrades").text, re.MULTILINE))
     packages = {}
     for state, full_name, *version in map(str.split, sections.one("packages").lines):
-        name = full_name.removesuffix(":amd64")  # a 32-bit twin keeps its suffix, and is a package of its own
+        name = full_name.removesuffix(":amd64")  # the 32-bit package keeps its suffix, and is listed separately
         # dpkg also lists what is not installed, and what has left only its settings behind.
         if state[1] not in "nc":
             held = state[0] == "h" or name in locked

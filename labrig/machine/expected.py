@@ -1,4 +1,4 @@
-"""What a probe's sections must look like. A host can print anything, and all that follows relies on this."""
+"""Validates a probe's sections. A host can print anything, and the parsers rely on these checks."""
 
 import re
 from typing import NoReturn
@@ -25,8 +25,8 @@ from labrig.shared.records import (
 _NUMBER = r"[0-9]{1,19}"
 _ANY = ".*"
 
-# For each kind of section: its subject, and each of its lines, or its very lines if there is a list.
-_EVERYWHERE: dict[str, tuple[str, str | list[str]]] = {
+# For each kind of section: a pattern for its subject, and either one pattern for all lines or a list with one per line.
+_COMMON: dict[str, tuple[str, str | list[str]]] = {
     "cpus": ("", [r"[1-9][0-9]{0,5}"]),
     "identity": ("", "[A-Za-z0-9-]{1,80}"),
     "root-files": ("", INSIDE),
@@ -36,7 +36,7 @@ _EVERYWHERE: dict[str, tuple[str, str | list[str]]] = {
     "launchers": (INSIDE, _ANY),
     "ledger": (INSIDE, _ANY),
 }
-_LINUX = _EVERYWHERE | {
+_LINUX = _COMMON | {
     "uname": ("", [_ANY, _ANY]),
     "memory": ("", [rf"MemTotal: +{_NUMBER} kB"]),
     "account": ("", [_NUMBER, _ANY, "yes|no", _ANY]),
@@ -48,7 +48,7 @@ _LINUX = _EVERYWHERE | {
     "packages": ("", r"\S\S+ +\S.*"),
     "managed-files": ("", rf"{_NUMBER} .+"),
 }
-_WINDOWS = _EVERYWHERE | {
+_WINDOWS = _COMMON | {
     "windows": ("", rf"build={_NUMBER}|(?!build=).*"),
     "memory": ("", [_NUMBER]),
     "disks": ("", rf".+={_NUMBER}"),
@@ -56,13 +56,13 @@ _WINDOWS = _EVERYWHERE | {
     "display": (_ANY, rf"problem=({_NUMBER})?|(?!problem=).*"),
 }
 _REQUIRED = ("cpus", "memory", "uname", "account")
-# The names with which a section must have a line.
+# The fields that a section must have, each on its own line.
 _FIELDS = {
     "windows": "build processor name administrator home path program-files long-paths smart-app-control",
     "display": "service problem location driver adrenalin",
     "module": "changed",
 }
-_ENDLESS_NUMBER = re.compile(r"(?<!\d)\d{1001}")
+_HUGE_NUMBER = re.compile(r"(?<!\d)\d{1001}")
 
 _RECORDS = {
     "record": GenerationRecord,
@@ -87,7 +87,7 @@ def check(sections: Sections) -> None:
             names = {re.split("[=:]", line)[0] for line in section.lines}
             if missing := [name for name in _FIELDS[section.kind].split() if name not in names]:
                 _refuse(section, f"has no {', '.join(missing)}")
-        if _ENDLESS_NUMBER.search(section.text):
+        if _HUGE_NUMBER.search(section.text):
             _refuse(section, "has a number of more than 1,000 digits")
         if section.kind in _RECORDS and section.record:
             _check_record(section)
@@ -105,19 +105,19 @@ def _check_lines(section: Section, subject: str, lines: str | list[str]) -> None
 
 
 def _check_record(section: Section) -> None:
-    """One of a newer format is for the planner to refuse, by that name."""
-    way = first_mismatch(section.record, Record)
-    if way is None and section.record["format"] <= RECORD_FORMAT:
-        special = _STATE_FILES.get(f"{section.subject.partition('-')[0]}-") if section.kind == "ledger" else None
-        way = first_mismatch(section.record, special or _RECORDS[section.kind])
-    if way is not None:
-        what = " of ".join(filter(None, [section.kind, section.subject]))
+    """Check a record against its type. A record of a newer format passes, so that the planner can refuse it as such."""
+    path = first_mismatch(section.record, Record)
+    if path is None and section.record["format"] <= RECORD_FORMAT:
+        state_type = _STATE_FILES.get(f"{section.subject.partition('-')[0]}-") if section.kind == "ledger" else None
+        path = first_mismatch(section.record, state_type or _RECORDS[section.kind])
+    if path is not None:
+        name = " of ".join(filter(None, [section.kind, section.subject]))
         raise HostError(
-            f"the host's {what} is not as labrig wrote it, at {'.'.join(way)[:200]!r}",
+            f"the host's {name} is not as labrig wrote it, at {'.'.join(path)[:200]!r}",
             ["delete that JSON file from the install root, and deploy"],
         )
 
 
-def _refuse(section: Section, fault: str) -> NoReturn:
+def _refuse(section: Section, reason: str) -> NoReturn:
     name = f"{section.kind} {section.subject[:200]}".strip()
-    raise HostError(f"the probe's output is not what labrig expects: its section `{name}` {fault}")
+    raise HostError(f"the probe's output is not what labrig expects: its section `{name}` {reason}")

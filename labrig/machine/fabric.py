@@ -13,9 +13,10 @@ _CONNECTX_7 = "15b3:1021"
 
 @dataclass(frozen=True)
 class Fabric:
-    """`is_bridged`: the switches are behind a network adapter, as on B200 and B300 boards, and need nvlsm too.
+    """The state of a host that needs Fabric Manager.
 
-    `version` is that of the installed Fabric Manager. `disabled` are the driver's services that do not start at boot.
+    `is_bridged` means that the switches are behind a network adapter, as on B200 and B300 boards, and need nvlsm too.
+    `version` is Fabric Manager's installed version. `disabled` lists the driver's services that do not start at boot.
     """
 
     is_bridged: bool = False
@@ -25,7 +26,10 @@ class Fabric:
 
 
 def parse_fabric(sections: Sections) -> Fabric | None:
-    """None where the host needs no Fabric Manager. A virtual machine that sees no switch relies on its hypervisor's."""
+    """Return the state of Fabric Manager, or None if the host does not need it.
+
+    A virtual machine that sees no switch relies on its hypervisor's Fabric Manager.
+    """
     facts = {name: value for name, _, value in (line.partition("=") for line in sections.one("fabric").lines)}
     switches = [line for line in sections.one("nvswitches").lines if not line.endswith(" vfio-pci")]
     if not (switches or "bridge" in facts) or facts.get("nvlink") == "off":
@@ -36,7 +40,7 @@ def parse_fabric(sections: Sections) -> Fabric | None:
 
 
 def described_fabric(pci: Collection[str], targets: Collection[str]) -> Fabric | None:
-    """That of a freshly installed machine with these devices, whose cards have these targets."""
+    """Return the fabric of a freshly installed machine with these PCI devices and GPU targets."""
     if _CONNECTX_7 in pci and {"sm_100", "sm_103"} & set(targets):
         return Fabric(is_bridged=True)
     return Fabric() if any(map(NVSWITCH.fullmatch, pci)) else None

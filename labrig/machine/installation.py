@@ -1,4 +1,4 @@
-"""What labrig has put under one install root, and whether it is still as it was left."""
+"""What labrig has installed under one install root, and whether it has changed since."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -24,10 +24,10 @@ def qualified(environment: str, name: str) -> str:
 
 @dataclass(frozen=True)
 class Generation:
-    """`record` is its generation.json, or empty if that is gone or unreadable.
+    """A generation as the probe found it. `record` is its generation.json, or empty if that is gone or unreadable.
 
-    `unpatched` are the files that were patched, and have another hash now. `deeper_damage` is what has been found
-    inside its packages. `has_list` is off for a generation from before the lists of files.
+    `unpatched` lists the patched files whose hash has changed. `deeper_damage` is the damage found inside its packages.
+    `has_list` is false for an older generation that has no list of its files.
     """
 
     name: str
@@ -47,7 +47,7 @@ class Generation:
 
     @property
     def pending(self) -> list[str]:
-        """Those among `left_out` that have not failed, but were still to be compiled."""
+        """The components in `left_out` that have not failed, but were still to be compiled."""
         return [name for name in self.left_out if name in self.record.get("pending", ())]
 
     @property
@@ -56,27 +56,27 @@ class Generation:
 
     @property
     def inputs(self) -> list[object]:
-        """The same for a generation and its repair."""
+        """The key and the packages, which are the same for a generation and its repair."""
         return [self.record.get("key"), self.record.get("packages")]
 
     def damage(self) -> list[str]:
-        """How the files differ from those that were proved."""
+        """Return how the files differ from the files that were proved."""
         if not self.record:
             return ["its record is missing"]
         if self.is_newer:
             return ["a newer labrig made it"]
-        if not self._is_record_whole():
+        if not self._is_record_complete():
             return ["its record is incomplete"]
         proved = self.record["files"]
-        found = [
+        differences = [
             *(f"{path} is missing" for path in proved if path not in self.files),
             *(f"{path} has changed" for path in proved if self.files.get(path, proved[path]) != proved[path]),
             *(f"{path} was added" for path in self.files if path not in proved),
             *(f"{path} has lost its patch" for path in self.unpatched),
         ]
-        return list(dict.fromkeys([*found, *self.deeper_damage]))
+        return list(dict.fromkeys([*differences, *self.deeper_damage]))
 
-    def _is_record_whole(self) -> bool:
+    def _is_record_complete(self) -> bool:
         has_sources = all("source" in part for part in self.parts.values() if "artefact" in part)
         has_packages = "packages" in self.record or not self.record.get("has_python")
         return bool(self.parts) and has_packages and has_sources
@@ -84,11 +84,13 @@ class Generation:
 
 @dataclass(frozen=True)
 class Installation:
-    """`live` maps (environment, slot) to a generation; `launchers` says of each whether it is intact.
+    """The contents of an install root.
 
-    `other_writers` say who could change the root and should not. Nothing in it is then read.
-    `hold` is what a rollback has left. `history` and `stored`, every generation by name, are probed only for one.
-    `owner` is the root's record of its site and machine. `is_local` is off where other machines may mount the root.
+    `live` maps (environment, slot) to a generation. `launchers` says whether each launcher is intact.
+    `other_writers` says who could change the root and should not. If anyone can, nothing in the root is read.
+    `hold` is what a rollback has left. `history` and `stored` (every generation, by name) are probed only for a
+    rollback.
+    `owner` is the root's record of its site and machine. `is_local` is false if other machines may mount the root.
     """
 
     writable: bool = True
@@ -113,8 +115,8 @@ class Installation:
                 "move it away, or set install_root to a new folder; labrig protects the one that it makes",
             )
 
-    def check_guarded(self, root: str) -> None:
-        """On Linux, where labrig changes the rights of no folder that it did not make."""
+    def check_protected(self, root: str) -> None:
+        """Refuse a Linux root that others can change. labrig changes the rights only of folders that it made."""
         if self.other_writers:
             raise Refusal(
                 "root-unprotected",
@@ -127,16 +129,19 @@ class Installation:
 
     @property
     def adoptions(self) -> dict[str, Generation]:
-        """By environment. The ledger of an adopted install has a generation's record."""
-        own = {name: ledger for name, ledger in self.state_files.items() if name.startswith(ADOPTED) and ledger.record}
+        """The adopted installs, by environment. The state file of an adopted install has a generation's record."""
+        adopted = {name: state for name, state in self.state_files.items() if name.startswith(ADOPTED) and state.record}
         return {
-            name.removeprefix(ADOPTED): Generation(name, it.read_as(AdoptionRecord), it.files)
-            for name, it in own.items()
+            name.removeprefix(ADOPTED): Generation(name, state.read_as(AdoptionRecord), state.files)
+            for name, state in adopted.items()
         }
 
     def live_or_adopted(self) -> list[tuple[str, Generation]]:
-        """Each with its environment."""
-        return [*((environment, it) for (environment, _), it in self.live.items()), *self.adoptions.items()]
+        """Return each live or adopted generation, with its environment."""
+        return [
+            *((environment, generation) for (environment, _), generation in self.live.items()),
+            *self.adoptions.items(),
+        ]
 
     def generations_of(self, environment: str) -> dict[str, Generation]:
         return {slot: generation for (owner, slot), generation in self.live.items() if owner == environment}
@@ -148,15 +153,15 @@ class Installation:
         return stored_build(artefact)[1] in self.files
 
     def build_progress(self, artefact: str) -> int:
-        """More for a build that is running than for one that stopped, and 0 for one that has not begun."""
+        """Rank a build: highest if it is running, lower if it has stopped, and 0 if it has not begun."""
         return 2 * (f"work/{artefact}/running" in self.files) + (f"work/{artefact}/source.json" in self.files)
 
     def someone_elses_folders(self) -> list[str]:
-        is_ours = any(name.startswith(("lib/kit-", "tools/uv-", OWNER)) for name in self.files)
-        return [] if is_ours else sorted(name for name in self.files if "/" not in name)
+        is_labrig_root = any(name.startswith(("lib/kit-", "tools/uv-", OWNER)) for name in self.files)
+        return [] if is_labrig_root else sorted(name for name in self.files if "/" not in name)
 
     def summary(self) -> list[str]:
-        """Each live component, with its version."""
+        """Return each live component, with its version."""
         return [
             " ".join(filter(None, [qualified(environment, name), part["version"], part["variant"]]))
             for environment, generation in self.live_or_adopted()

@@ -1,4 +1,4 @@
-"""What the probe says of labrig-env: whether it is whole, and who holds which generation with it."""
+"""What the probe reports about labrig-env: whether it is intact, and which users have leases on generations."""
 
 import json
 import re
@@ -12,7 +12,10 @@ from labrig.terminal_codes import masked
 
 @dataclass(frozen=True)
 class Lease:
-    """`user` owns the hold's file. `folder` is that user's own word, and None if it cannot be read."""
+    """A personal environment's lease on a generation.
+
+    `user` owns the lease's file. `folder` is whatever that user wrote there, or None if it cannot be read.
+    """
 
     generation: str
     user: str
@@ -21,7 +24,7 @@ class Lease:
 
 @dataclass(frozen=True)
 class LabrigEnv:
-    """`link` is where Linux's link on PATH leads, or `file` if something else has its name."""
+    """The state of labrig-env. `link` is the target of Linux's link on PATH, or `file` if that is not a link."""
 
     intact: bool = False
     link: str = ""
@@ -30,18 +33,18 @@ class LabrigEnv:
 
 def parse_labrig_env(sections: Sections) -> LabrigEnv:
     files = sections.one("labrig-env").lines
-    holds = [_hold(*line.split("|", 2)) for line in sections.one("holds").lines if line.count("|") >= 2]
+    leases = [_lease(*line.split("|", 2)) for line in sections.one("holds").lines if line.count("|") >= 2]
     return LabrigEnv(
         bool(files) and all(line.endswith(": OK") for line in files),
         sections.one("labrig-env-link").text,
-        tuple(sorted(holds, key=lambda hold: (hold.generation, hold.user, hold.folder or ""))),
+        tuple(sorted(leases, key=lambda lease: (lease.generation, lease.user, lease.folder or ""))),
     )
 
 
-def _hold(name: str, user: str, text: str) -> Lease:
+def _lease(name: str, user: str, text: str) -> Lease:
     folder = None
     with suppress(ValueError, TypeError, KeyError, RecursionError):
-        written: LeaseRecord = json.loads(text)
-        if written["format"] == RECORD_FORMAT:
-            folder = masked(re.sub(r"[/\\][^/\\]*\Z", "", written["marker"]))
+        record: LeaseRecord = json.loads(text)
+        if record["format"] == RECORD_FORMAT:
+            folder = masked(re.sub(r"[/\\][^/\\]*\Z", "", record["marker"]))
     return Lease(name.rpartition("+")[0].replace("+", "/"), masked(user) or "unknown", folder)

@@ -1,4 +1,4 @@
-"""The frozen picture of a host that the planner works from."""
+"""The immutable description of a host that the planner works from."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ VENDORS = {"10de": "nvidia", "1002": "amd"}
 
 @dataclass(frozen=True)
 class Release:
-    """An operating system, as /etc/os-release names it. `like` holds the systems that it derives from."""
+    """An operating system, as /etc/os-release names it. `like` lists the systems that it derives from."""
 
     id: str
     version: str
@@ -27,7 +27,10 @@ class Release:
 
 @dataclass(frozen=True)
 class Account:
-    """Whom labrig is logged in as. One that `is_read_only` is no `administrator`, but is shown what one would see."""
+    """The account that labrig is logged in as.
+
+    An account that `is_read_only` is not an `administrator`, but is shown what an administrator would see.
+    """
 
     home: str
     is_root: bool
@@ -38,7 +41,7 @@ class Account:
 
 @dataclass(frozen=True)
 class Card:
-    """A display or accelerator device. `arch`, `name` and `selector` are a working driver's answers."""
+    """A display or accelerator device. `arch`, `name` and `selector` are set only if a working driver reports them."""
 
     address: str
     pci: str
@@ -54,8 +57,9 @@ class Card:
 
 @dataclass(frozen=True)
 class NvidiaDriver:
-    """`version` is set only when the driver answers; otherwise `complaint` may say why it does not.
+    """The state of NVIDIA's driver.
 
+    `version` is set only if the driver responds. Otherwise `complaint` may say why it does not.
     `loaded` is the version of the module in the kernel.
     """
 
@@ -67,7 +71,7 @@ class NvidiaDriver:
 
 @dataclass(frozen=True)
 class Interpreter:
-    """`packages` and `torch_backend` are known only for an interpreter that the site names."""
+    """A Python on the host. `packages` and `torch_backend` are known only for an interpreter that the site names."""
 
     path: str
     version: str
@@ -107,17 +111,20 @@ class Machine:
     described: bool = False
 
     def expand(self, path: str) -> str:
-        """A setting's path, as the probe spells it."""
+        """Return a setting's path as the probe spells it, with `~` expanded and the host's separators."""
         separator = "\\" if self.windows else "/"
         path = path.replace("/", separator).rstrip(separator)
         return self.account.home + path[1:] if path.startswith(f"~{separator}") else path
 
     def installation_at(self, root: str) -> Installation:
-        """An empty one, if the probe did not look there."""
+        """Return the installation at `root`, which is empty if the probe did not look there."""
         return self.installations.get(root, Installation())
 
     def shares_with_another(self, root: str) -> bool:
-        """Whether another machine has this root. On a local disk, such a record means a clone or a new name."""
+        """Return whether another machine owns this root.
+
+        On a local disk, another machine's record only means that the host was cloned or renamed.
+        """
         installation = self.installation_at(root)
         if installation.owner.get("machine", self.identity) == self.identity:
             return False
@@ -127,5 +134,5 @@ class Machine:
         return not (installation.owner["is_local"] and installation.is_local)
 
     def interpreter_at(self, path: str) -> Interpreter | None:
-        """The last one found, which has its packages listed if the site named it."""
-        return next((found for found in reversed(self.interpreters) if found.path == self.expand(path)), None)
+        """Return the last interpreter found at `path`, which has its packages listed if the site named it."""
+        return next((python for python in reversed(self.interpreters) if python.path == self.expand(path)), None)

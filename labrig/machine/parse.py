@@ -61,7 +61,7 @@ def _linux_machine(sections: Sections) -> Machine:
         cards=parse_cards(sections),
         drivers=parse_driver_state(sections),
         versions={
-            section.subject: found[0] for section in sections.all("version") if (found := _version_in(section.text))
+            section.subject: match[0] for section in sections.all("version") if (match := _version_in(section.text))
         },
         files=frozenset(section.subject for section in sections.all("file")),
         task_output={run.subject: "\n".join(line[1:] for line in run.lines).strip() for run in sections.all("task")},
@@ -86,16 +86,16 @@ def _release(lines: list[str]) -> Release:
 
 def _interpreters(sections: Sections) -> Iterator[Interpreter]:
     for section in sections.all("python"):
-        answer = re.search(r"^(\d+\.\d+\.\d+)\n(True|False)$", section.text, re.MULTILINE)
-        if not answer:
+        match = re.search(r"^(\d+\.\d+\.\d+)\n(True|False)$", section.text, re.MULTILINE)
+        if not match:
             continue
         listing = sections.one("python-packages", section.subject).text
         packages = re.findall(r"^([\w.]+)-([^-\s]+?)(?:-py[\d.]+)?\.(?:dist|egg)-info$", listing, re.MULTILINE)
         backend = re.search(r"^(cuda|hip)\b.*= *['\"]([\d.]+)", listing, re.MULTILINE)
         yield Interpreter(
             section.subject,
-            answer[1],
-            headers=answer[2] == "True",
+            match[1],
+            headers=match[2] == "True",
             package_folders=tuple(line for line in section.lines if re.match(r"/|[A-Za-z]:\\", line)),
             packages={canonicalize_name(name): version for name, version in reversed(packages)},
             torch_backend=(backend[1], backend[2]) if backend else None,
@@ -119,7 +119,9 @@ def _installation(sections: Sections) -> Installation:
     for pointer in sections.all("live"):
         environment, slot = pointer.subject.split("/")
         live[environment, slot] = _generation(sections, pointer.text, pointer.subject)
-    stored = [_generation(sections, it.subject.partition("/")[2], it.subject) for it in sections.all("stored")]
+    stored = [
+        _generation(sections, section.subject.partition("/")[2], section.subject) for section in sections.all("stored")
+    ]
     return Installation(
         bool(sections[0].lines),
         frozenset(sections.one("root-files").lines),
@@ -138,9 +140,12 @@ def _installation(sections: Sections) -> Installation:
 
 
 def _is_local(mount: str) -> bool:
-    """A folder that is bound from elsewhere can be in other containers too. Windows names no mount."""
-    kind, top, place = [*mount.split(), "ntfs", "/", "/"][:3]
-    return kind in _LOCAL_FILE_SYSTEMS and ("/" in (top, place) or kind == "btrfs")
+    """Return whether a mount is private to this machine.
+
+    A folder that is bound from elsewhere can be in other containers too. Windows reports no mount.
+    """
+    file_system, source_folder, mount_point = [*mount.split(), "ntfs", "/", "/"][:3]
+    return file_system in _LOCAL_FILE_SYSTEMS and ("/" in (source_folder, mount_point) or file_system == "btrfs")
 
 
 def _generation(sections: Sections, name: str, subject: str) -> Generation:
@@ -151,7 +156,7 @@ def _generation(sections: Sections, name: str, subject: str) -> Generation:
 
 
 def _launchers(section: Section) -> dict[str, bool]:
-    """On Windows a command has two, and both must be intact."""
+    """Return whether each command's launcher is intact. On Windows a command has two, and both must be."""
     intact: dict[str, bool] = {}
     for path, _, verdict in (line.rpartition(": ") for line in section.lines):
         command = re.sub(r"\.(cmd|ps1)$", "", path.rpartition("/")[2])
@@ -160,7 +165,7 @@ def _launchers(section: Section) -> dict[str, bool]:
 
 
 def _files(sections: Sections, pointer: str) -> dict[str, str]:
-    """In the form that the worker's `fingerprints` gives them."""
+    """Return a generation's files, in the format of the worker's `fingerprints`."""
     files = {}
     for line in sections.one("files", pointer).lines:
         mode, size, modified, path = line.split("|", 3)

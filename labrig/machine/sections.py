@@ -12,7 +12,7 @@ from typing import Any
 from labrig.errors import HostError
 from labrig.shared.records import RECORD_FORMAT
 
-MOST_MEGABYTES = 16
+MAX_MEGABYTES = 16
 _START, _END = re.compile(r"@@labrig-probe\r?$", re.MULTILINE), re.compile(r"^@@end\r?$", re.MULTILINE)
 
 
@@ -28,7 +28,7 @@ class Section:
 
     @cached_property
     def record(self) -> Any:
-        """One of the worker's JSON files, or empty if it is damaged. Of a newer one, only the format is understood."""
+        """The section's JSON record, which is empty if it is damaged. A newer record is reduced to its format."""
         try:
             record = json.loads(self.text)
         except (ValueError, RecursionError):
@@ -40,18 +40,18 @@ class Section:
 
 
 class Sections(list[Section]):
-    """It is not changed once it is made."""
+    """The sections of a probe's output. Lookups are cached, so the list must not change once it is made."""
 
     @classmethod
     def split(cls, output: str) -> Sections:
-        """Whatever a login script printed before the probe began, or after it ended, is dropped."""
-        if len(output) > MOST_MEGABYTES << 20:
-            raise HostError(f"the probe printed more than {MOST_MEGABYTES} MB", _last_lines(output))
+        """Split a probe's output, dropping whatever a login script printed before or after the probe."""
+        if len(output) > MAX_MEGABYTES << 20:
+            raise HostError(f"the probe printed more than {MAX_MEGABYTES} MB", _last_lines(output))
         _, *bodies = _START.split(output)
         body, *endings = _END.split(bodies[-1]) if bodies else [""]
         if not endings:
             raise HostError("the probe did not run to its end", _last_lines(output))
-        if len(endings) > 1:  # a file's content has imitated the end, and there is no telling what else
+        if len(endings) > 1:  # a file's content has imitated the end marker, so any section could be forged
             raise HostError("the probe's output has more than one end", _last_lines(body))
         sections = [Section("start")]
         for line in body.split("\n"):
@@ -72,7 +72,7 @@ class Sections(list[Section]):
         return self._first.get((kind, subject)) or Section(kind)
 
     def groups(self, kind: str) -> Iterator[Sections]:
-        """Each section of this kind, with those that follow it up to the next."""
+        """Yield each section of this kind, together with the sections that follow it up to the next."""
         starts = [index for index, section in enumerate(self) if section.kind == kind]
         for start, end in zip(starts, [*starts[1:], len(self)], strict=False):
             yield Sections(self[start:end])

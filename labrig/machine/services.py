@@ -1,4 +1,4 @@
-"""What a host's ledgers say of its services."""
+"""The state of a host's services, from its state files."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,10 @@ from labrig.shared.records import ServiceRecord
 
 @dataclass(frozen=True)
 class ServiceState:
-    """It has a `key` only once it has passed its proof, and no `generation` if it runs an adopted install."""
+    """A service as the probe found it.
+
+    It has a `key` only once it has passed its proof, and no `generation` if it runs an adopted install.
+    """
 
     key: str | None
     generation: str | None
@@ -25,15 +28,15 @@ class ServiceState:
 
 
 def services_in(installation: Installation) -> dict[str, ServiceState]:
-    found = {}
-    for name, ledger in installation.state_files.items():
+    services = {}
+    for name, state_file in installation.state_files.items():
         if name.startswith(SERVICE):
-            record = ledger.read_as(ServiceRecord)
+            record = state_file.read_as(ServiceRecord)
             running = record.get("running")
-            # These two are made anew at each start, so it counts only whether they exist.
+            # These two files are created at each start, so only their existence matters.
             port_kept = record.get("port_kept")
-            damage = [line for line in ledger.damage() if not line.startswith((f"{running} ", f"{port_kept} "))]
-            is_running, has_port = running in ledger.files, port_kept in ledger.files
+            damage = [line for line in state_file.damage() if not line.startswith((f"{running} ", f"{port_kept} "))]
+            is_running, has_port = running in state_file.files, port_kept in state_file.files
             state = ServiceState(record.get("key"), record.get("generation"), is_running, has_port, damage, record)
-            found[name.removeprefix(SERVICE)] = state
-    return found
+            services[name.removeprefix(SERVICE)] = state
+    return services

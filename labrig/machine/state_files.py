@@ -1,4 +1,4 @@
-"""The worker's notes of work that makes no generation, and whether the files of that work are as it left them."""
+"""The worker's records of work that makes no generation, and whether the files of that work have changed."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from labrig.shared.records import StateRecord
 
 @dataclass(frozen=True)
 class StateFile:
-    """`record` is empty if there is none. `files` has the fingerprint of each watched file that exists now."""
+    """A file in `state/`. `record` is empty if there is none. `files` has each existing watched file's fingerprint."""
 
     record: StateRecord = field(default_factory=StateRecord)
     files: Mapping[str, str] = field(default_factory=dict)
@@ -22,8 +22,8 @@ class StateFile:
     def damage(self) -> list[str]:
         return [
             f"{path} {'has changed' if path in self.files else 'is missing'}"
-            for path, left in self.record.get("files", {}).items()
-            if self.files.get(path) != left
+            for path, recorded in self.record.get("files", {}).items()
+            if self.files.get(path) != recorded
         ]
 
 

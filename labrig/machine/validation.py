@@ -19,23 +19,23 @@ def first_mismatch(value: Any, hint: Any) -> list[str] | None:
         return None if None in paths else max(filter(None, paths), default=[])
     if origin is Annotated:
         path = first_mismatch(value, arguments[0])
-        return path if path is not None or all(_obeys(value, rule) for rule in arguments[1:]) else []
+        return path if path is not None or all(_satisfies(value, rule) for rule in arguments[1:]) else []
     kind = dict if is_typeddict(hint) else origin or hint
     if not isinstance(value, _JSON_TYPES.get(kind, kind)):
         return []
-    for step, item, item_hint in _items(value, hint, arguments):
-        if (path := first_mismatch(item, item_hint)) is not None:
-            return [str(step), *path]
+    for key, child, child_hint in _children(value, hint, arguments):
+        if (path := first_mismatch(child, child_hint)) is not None:
+            return [str(key), *path]
     return None
 
 
-def _obeys(value: Any, rule: object) -> bool:
+def _satisfies(value: Any, rule: object) -> bool:
     if isinstance(rule, range):
         return bool(rule.start <= value < rule.stop)
     return not isinstance(rule, re.Pattern) or bool(rule.fullmatch(value))
 
 
-def _items(value: Any, hint: Any, arguments: tuple[Any, ...]) -> Iterator[tuple[object, Any, Any]]:
+def _children(value: Any, hint: Any, arguments: tuple[Any, ...]) -> Iterator[tuple[object, Any, Any]]:
     if is_typeddict(hint):
         for name, field_hint in _fields(hint).items():
             if name in value or name in hint.__required_keys__ or REQUIRED in get_args(field_hint):

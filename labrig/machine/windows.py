@@ -1,4 +1,4 @@
-"""What only a Windows host has."""
+"""The state that only a Windows host has."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from labrig.shared.specs import Toolset
 
 @dataclass(frozen=True)
 class Display:
-    """A card as the Device Manager has it. `version` is in its vendor's own numbering, if that is known."""
+    """A card as Device Manager lists it. `version` is in its vendor's own numbering, if that is known."""
 
     has_driver: bool = False
     problem: int = 0
@@ -21,9 +21,10 @@ class Display:
 
 @dataclass(frozen=True)
 class WindowsState:
-    """`displays` go by bus address. `display_failure` is why they could not be listed.
+    """What the probe found on a Windows host.
 
-    `installed` are labrig's installs since Windows started, each with whether it asked for a reboot.
+    `displays` is keyed by bus address, and `display_failure` says why the cards could not be listed.
+    `installed` has labrig's installs since Windows started, each with whether it asked for a reboot.
     """
 
     name: str = ""

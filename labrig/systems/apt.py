@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from labrig.errors import HostError
 from labrig.shared.logins import login_of, without_login
-from labrig.systems.base import PackageManager, Repository, no_headers
+from labrig.systems.base import PackageManager, Repository, no_headers_error
 from labrig.systems.linux import operations, record, shell, trust_key, write_file
 from labrig.systems.recording import forget, plain_name, recording
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # At boot, unattended upgrades often hold the locks for some minutes.
 _PATIENCE_SECONDS, _PAUSE_SECONDS = 600, 5
-# By the lock's path, which is the same in every language. One that cannot be opened is not worth waiting for.
+# Matches the lock's path, which is the same in every language. A lock that cannot be opened is not worth waiting for.
 _LOCKED = re.compile(
     r"^(?!.*open lock).*(/var/(lib|cache)/(apt|dpkg)/\S*lock|locked by another process).*", re.MULTILINE
 )
@@ -33,34 +33,34 @@ class Apt(PackageManager):
     name = "apt"
 
     def install(self, remote: Remote, packages: Sequence[str]) -> None:
-        self._get_ready(remote)
-        with _recording(remote, packages), _despite_others(remote, packages):
-            _patiently(
+        self._refresh_and_repair(remote)
+        with _recording(remote, packages), _ignoring_other_broken_packages(remote, packages):
+            _retry_while_locked(
                 remote,
                 partial(remote.operation, operations().apt.packages, packages=list(packages), no_recommends=True),
             )
 
     def swap_in(self, remote: Remote, packages: Sequence[str]) -> None:
-        self._get_ready(remote)
+        self._refresh_and_repair(remote)
         with _recording(remote, packages):
             _apt_get(remote, "install", "--no-install-recommends", "--allow-downgrades", *packages)
 
     def install_beside(self, remote: Remote, packages: Sequence[str], replacing: Sequence[str]) -> None:
-        losses = remote.script("linux/packages.sh", "losses", *packages).split()
-        if others := [name for name in losses if name not in replacing]:
+        removed = remote.script("linux/packages.sh", "losses", *packages).split()
+        if others := [name for name in removed if name not in replacing]:
             raise HostError(f"installing {', '.join(packages)} would remove {', '.join(others)}")
         self.swap_in(remote, packages)
 
     def finish(self, remote: Remote) -> None:
         with recording(remote, (), ()):
-            _mend(remote)
+            _repair(remote)
 
     def hold(self, remote: Remote, packages: Sequence[str]) -> None:
-        _patiently(remote, partial(shell, remote, *_QUIET, "apt-mark", "hold", *packages))
+        _retry_while_locked(remote, partial(shell, remote, *_QUIET, "apt-mark", "hold", *packages))
         record(remote, "hold", *packages)
 
     def release(self, remote: Remote, packages: Sequence[str]) -> None:
-        _patiently(remote, partial(shell, remote, *_QUIET, "apt-mark", "unhold", *packages))
+        _retry_while_locked(remote, partial(shell, remote, *_QUIET, "apt-mark", "unhold", *packages))
         forget(remote, "hold", *packages)
 
     def repository_path(self, repository: Repository) -> str:
@@ -73,17 +73,17 @@ class Apt(PackageManager):
         path = self.repository_path(repository)
         if login := login_of(repository.urls[0]):
             server = "/".join(without_login(repository.urls[0]).split("/")[:3])
-            entry = f"machine {server} login {login[0]} password {login[1]}\n"
-            write_file(remote, f"/etc/apt/auth.conf.d/labrig-{repository.name}.conf", entry, mode="600")
+            credentials = f"machine {server} login {login[0]} password {login[1]}\n"
+            write_file(remote, f"/etc/apt/auth.conf.d/labrig-{repository.name}.conf", credentials, mode="600")
         urls = " ".join(map(without_login, repository.urls))
         write_file(remote, path, f"Types: deb\nURIs: {urls}\n{suite}\nSigned-By: {key}\n")
-        # Below 100, a repository supplies only what is neither installed nor to be had elsewhere.
+        # Below 100, a repository supplies only what is neither installed nor available elsewhere.
         pin = f"Package: *\nPin: release o={repository.origin}\nPin-Priority: {600 if preferred else 50}\n"
         if repository.origin:
             write_file(remote, f"/etc/apt/preferences.d/labrig-{repository.name}", pin)
         try:
-            only_this = (f"-oDir::Etc::SourceList={path}", "-oDir::Etc::SourceParts=-", "--no-list-cleanup")
-            _apt_get(remote, "update", "--error-on=any", *only_this)
+            only_this_list = (f"-oDir::Etc::SourceList={path}", "-oDir::Etc::SourceParts=-", "--no-list-cleanup")
+            _apt_get(remote, "update", "--error-on=any", *only_this_list)
         except HostError:
             remote.operation(operations().files.file, path=path, present=False)  # it would fail every later update
             raise
@@ -95,24 +95,26 @@ class Apt(PackageManager):
             remote.script("linux/enable_non_free.sh", _NON_FREE)
             return
         # Two of NVIDIA's pinning packages would pin two branches at once.
-        rivals = [name for name in self.machine.drivers.packages if "driver-pinning-" in name and name != preparation]
-        self._get_ready(remote)
-        with _recording(remote, [preparation]), _despite_others(remote, [preparation]):
-            _apt_get(remote, "install", "--purge", preparation, *(f"{name}-" for name in rivals))
+        conflicting = [
+            name for name in self.machine.drivers.packages if "driver-pinning-" in name and name != preparation
+        ]
+        self._refresh_and_repair(remote)
+        with _recording(remote, [preparation]), _ignoring_other_broken_packages(remote, [preparation]):
+            _apt_get(remote, "install", "--purge", preparation, *(f"{name}-" for name in conflicting))
 
     def at_version(self, package: str, pattern: str) -> str:
         return f"{package}={pattern}"
 
     def install_headers(self, remote: Remote, kernel: str, *, may_upgrade: bool) -> bool:
         self.refresh(remote)
-        own, flavours = f"linux-headers-{kernel}", self.kernel_flavours()
-        following = [f"linux-headers-{name}" for name in flavours]
-        offered = self.offered(remote, own, *following)
-        if own in offered or remote.script("linux/packages.sh", "resolves", own).strip():
-            self.install(remote, list(dict.fromkeys([own, *offered])))
+        headers, flavours = f"linux-headers-{kernel}", self.kernel_flavours()
+        metapackages = [f"linux-headers-{name}" for name in flavours]
+        offered = self.offered(remote, headers, *metapackages)
+        if headers in offered or remote.script("linux/packages.sh", "resolves", headers).strip():
+            self.install(remote, list(dict.fromkeys([headers, *offered])))
             return True
         if not (may_upgrade and offered):
-            raise no_headers(kernel)
+            raise no_headers_error(kernel)
         remote.report(
             f"no repository has the headers of kernel {kernel}; installing the current kernel and its headers"
         )
@@ -120,38 +122,41 @@ class Apt(PackageManager):
         return False
 
     def kernel_flavours(self) -> list[str]:
-        """From the packages that follow new kernels, such as linux-image-generic-hwe-24.04."""
-        names = (
+        """Return the flavours of the kernel metapackages, such as linux-image-generic-hwe-24.04."""
+        matches = (
             re.fullmatch(r"linux-image-(?!unsigned|extra)([a-z].*)", name) for name in self.machine.drivers.packages
         )
-        return [name[1] for name in names if name]
+        return [match[1] for match in matches if match]
 
-    def _get_ready(self, remote: Remote) -> None:
+    def _refresh_and_repair(self, remote: Remote) -> None:
         self.refresh(remote)
         try:
-            _mend(remote)
+            _repair(remote)
         except HostError as error:
             # What is about to be installed may replace the very package that is broken.
             remote.report(f"an earlier install could not be completed: {' '.join(error.evidence[-1:])}")
 
     def refresh(self, remote: Remote) -> None:
         try:
-            _patiently(remote, partial(remote.operation, operations().apt.update))
+            _retry_while_locked(remote, partial(remote.operation, operations().apt.update))
         except HostError as error:
             # One dead third-party repository fails the update, and rarely matters to the install.
             remote.report(f"apt-get update failed; trying the lists that are there: {' '.join(error.evidence[-1:])}")
 
 
-def _mend(remote: Remote) -> None:
-    _patiently(remote, partial(remote.script, "linux/packages.sh", "mend"))
+def _repair(remote: Remote) -> None:
+    _retry_while_locked(remote, partial(remote.script, "linux/packages.sh", "mend"))
 
 
 def _apt_get(remote: Remote, *words: str) -> None:
-    _patiently(remote, partial(shell, remote, *_APT_GET, *words))
+    _retry_while_locked(remote, partial(shell, remote, *_APT_GET, *words))
 
 
-def _patiently(remote: Remote, action: Callable[[], object]) -> None:
-    """apt can be told to wait for dpkg's lock, but not for those of its own lists and downloads."""
+def _retry_while_locked(remote: Remote, action: Callable[[], object]) -> None:
+    """Run `action`, retrying while apt is locked.
+
+    apt can be told to wait for dpkg's lock, but not for the locks of its own lists and downloads.
+    """
     for waited in count(step=_PAUSE_SECONDS):
         try:
             action()
@@ -164,8 +169,11 @@ def _patiently(remote: Remote, action: Callable[[], object]) -> None:
 
 
 @contextmanager
-def _despite_others(remote: Remote, packages: Sequence[str]) -> Iterator[None]:
-    """apt fails for as long as any package is broken, such as the driver that is about to be replaced."""
+def _ignoring_other_broken_packages(remote: Remote, packages: Sequence[str]) -> Iterator[None]:
+    """Ignore a failure if these packages were installed.
+
+    apt fails for as long as any package is broken, such as the driver that is about to be replaced.
+    """
     try:
         yield
     except HostError:

@@ -1,4 +1,4 @@
-"""What every operating system can be asked."""
+"""The interfaces of an operating system and of its package manager."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Repository:
-    """`origin` and `suite` are apt's. Without a suite, the repository is flat.
+    """A package repository. `origin` and `suite` are for apt. Without a suite, the repository is flat.
 
     A key file with the hash `key_sha256` is accepted whatever its fingerprint.
     """
@@ -35,43 +35,48 @@ class Repository:
 
     @property
     def identity(self) -> str:
-        """Hosts record this, so a change to the fields here makes each host add the repository again."""
+        """The repository's name and key.
+
+        Hosts record this, so a change to the fields here makes each host add the repository again.
+        """
         fields = (self.name, self.urls, self.key_url, self.fingerprint, self.origin, self.suite)
         return f"{self.name} {key_of(fields)}"
 
 
 class System(ABC):
     kind: str
-    """The detected group of such hosts."""
+    """The name of the detected group that such hosts join."""
     shared_root: str
     personal_root: str
     packages: PackageManager | None = None
-    """A distribution's package manager, if labrig knows it. Without, what the host has installed still serves."""
+    """The distribution's package manager, if labrig knows it. Otherwise labrig uses only what is installed."""
     table_prefix = ""
     program_suffix = ""
     launcher_suffix = ""
     script_suffix = "sh"
 
     def __init__(self, machine: Machine, catalogue: Catalogue, row: Row | None) -> None:
-        """`row` is the catalogue's entry for this release, if it has one."""
+        """Describe a machine's system. `row` is the catalogue's row for its release, if there is one."""
         self.machine, self.catalogue, self.row = machine, catalogue, row
 
     @property
     def name(self) -> str:
-        """The same for all releases that can run each other's builds."""
+        """The system's name, which is the same for all releases that can run each other's builds."""
         return str(self.row["names"][0] if self.row else self.machine.release)
 
     @property
     def own_personal_root(self) -> str:
-        """For a machine whose home folder has the root of another machine already."""
+        """The personal root for a machine whose home folder already has another machine's root."""
         return f"{self.machine.expand(self.personal_root)}-{self.machine.identity}"
 
     def root_for(self, settings: Settings) -> str:
         machine = self.machine
         if root := settings.pinned("install_root") or (machine.account.administrator and self.shared_root):
             return machine.expand(root)
-        usual, own = machine.expand(self.personal_root), self.own_personal_root
-        return own if machine.installation_at(own).owner or machine.shares_with_another(usual) else usual
+        usual, per_machine = machine.expand(self.personal_root), self.own_personal_root
+        return (
+            per_machine if machine.installation_at(per_machine).owner or machine.shares_with_another(usual) else usual
+        )
 
     @property
     def manager_name(self) -> str | None:
@@ -79,11 +84,11 @@ class System(ABC):
         return self.packages.name if self.packages else None
 
     def rows(self, table: str, **wanted: str) -> list[Row]:
-        """Of a table that each kind of system has its own of."""
+        """Return rows from this system's variant of a catalogue table."""
         return self.catalogue.rows(self.table_prefix + table, **wanted)
 
     def lacks(self, tools: Iterable[str]) -> list[str]:
-        """Which of the catalogue's `tools` are not on the host."""
+        """Return which of the catalogue's `tools` are not on the host."""
         return [
             row["name"]
             for row in self._tool_rows(tools)
@@ -100,23 +105,23 @@ class System(ABC):
         return [row for row in self.rows("tools") if row["name"] in names]
 
     def lacks_room_for(self, tools: Iterable[str]) -> str | None:
-        """Why these would not fit on the disk, where that is known."""
+        """Return why these tools would not fit on the disk, if that is known."""
         return None
 
     def compilers(self, toolkit: Toolkit | None) -> tuple[str, ...]:
-        """The tools that compile the host's side of a build with this toolkit."""
+        """Return the tools that compile the CPU side of a build with this toolkit."""
         return "C compiler", "C++ compiler"
 
     def toolset(self, toolkit: Toolkit | None) -> Toolset | None:
-        """The compiler that a build must be set up for, where the one on PATH is not simply taken."""
+        """Return the compiler that a build must be set up for, or None to use the compiler on PATH."""
         return None
 
     def reboot_reason(self) -> str | None:
-        """Why the host needs a reboot, other than for a driver."""
+        """Return why the host needs a reboot, other than for a driver."""
         return None
 
     def notes(self) -> Iterator[Problem]:
-        """What a person should know of the system, for any stack."""
+        """Yield what the user should know about the system, whatever the stack."""
         return iter(())
 
     @abstractmethod
@@ -124,15 +129,15 @@ class System(ABC):
 
     @abstractmethod
     def setup_steps(self, root: str) -> Iterator[Step]:
-        """What must be done, once, before anything is installed in `root`."""
+        """Yield the steps that must run once, before anything is installed in `root`."""
 
     @abstractmethod
     def toolkit_variables(self, toolkit: Toolkit) -> dict[str, str]:
-        """What tells a build where its toolkit is."""
+        """Return the environment variables that tell a build where its toolkit is."""
 
     @abstractmethod
     def cmake_compilers(self, toolkit: Toolkit) -> dict[str, str]:
-        """The options that make CMake compile with this toolkit."""
+        """Return the options that make CMake compile with this toolkit."""
 
     @abstractmethod
     def is_absolute(self, path: str) -> bool: ...
@@ -142,23 +147,26 @@ class System(ABC):
 
     @abstractmethod
     def command(self, *words: str) -> str:
-        """A command line in which every word stays one value."""
+        """Return a command line in which each word is quoted as one argument."""
 
     @staticmethod
     @abstractmethod
     def script_call(script: str, arguments: Sequence[str], env: Mapping[str, str]) -> tuple[str, str]:
-        """The command that runs a script, and its standard input. Only that has the values, which can be secret."""
+        """Return the command that runs a script, and its standard input.
+
+        The values can be secret, so only the standard input has them.
+        """
 
     @abstractmethod
     def make_parent_command(self, path: str) -> str:
-        """The command that makes the folders above `path`, readable by all."""
+        """Return the command that makes the folders above `path`, readable by all."""
 
     @abstractmethod
     def rename_command(self, old: str, new: str) -> str: ...
 
     @abstractmethod
     def are_runnable_command(self, paths: Sequence[str]) -> str:
-        """The command that succeeds if this account may run all of these files."""
+        """Return the command that succeeds if this account may run all of these files."""
 
     @abstractmethod
     def reboot_command(self) -> str: ...
@@ -171,7 +179,7 @@ class System(ABC):
 
 
 class PackageManager(ABC):
-    """Whatever one of these adds to a system, it also records there."""
+    """A distribution's package manager. Whatever it adds to a host, it also records on that host."""
 
     name: str
     """The key under which the catalogue lists its package names."""
@@ -180,7 +188,7 @@ class PackageManager(ABC):
         self.machine, self.catalogue = machine, catalogue
 
     def offered(self, remote: Remote, *packages: str) -> dict[str, list[str]]:
-        """The versions of these packages that are installed or in a repository. A package with none is left out."""
+        """Return the installed and available versions of these packages. A package with none is left out."""
         versions: dict[str, list[str]] = {}
         for line in remote.script("linux/packages.sh", "offered", *packages).splitlines():
             if len(words := line.split()) == 2:
@@ -195,11 +203,11 @@ class PackageManager(ABC):
 
     @abstractmethod
     def swap_in(self, remote: Remote, packages: Sequence[str]) -> None:
-        """Install these in place of whatever conflicts, in one transaction that downloads before it removes."""
+        """Install packages in place of whatever conflicts, in one transaction that downloads before it removes."""
 
     @abstractmethod
     def install_beside(self, remote: Remote, packages: Sequence[str], replacing: Sequence[str]) -> None:
-        """Install these, or move them to the version asked for. Fail if that would remove more than `replacing`."""
+        """Install packages, or change their versions. Fail if that would remove more than `replacing`."""
 
     @abstractmethod
     def finish(self, remote: Remote) -> None:
@@ -219,26 +227,26 @@ class PackageManager(ABC):
 
     @abstractmethod
     def prepare(self, remote: Remote, preparation: str) -> None:
-        """One of a catalogue row's `before`: what must be done before its packages can be installed."""
+        """Apply one of a catalogue row's `before` entries, which its packages need before they can be installed."""
 
     @abstractmethod
     def at_version(self, package: str, pattern: str) -> str:
-        """How to ask for a package in a version that matches a glob."""
+        """Return the argument that asks for a package in a version that matches a glob."""
 
     @abstractmethod
     def install_headers(self, remote: Remote, kernel: str, *, may_upgrade: bool) -> bool:
-        """Install what building modules takes, for this kernel and for those that will follow it.
+        """Install what is needed to build modules, for this kernel and for later kernels.
 
         Distributions withdraw the headers of old kernels. With `may_upgrade`, the current kernel and its headers are
         then installed instead, and the result is False.
         """
 
     def kernel_flavours(self) -> list[str]:
-        """The kinds of kernel that the host follows, where prebuilt modules are named after them."""
+        """Return the kernel flavours that the host follows, where prebuilt modules are named after them."""
         return []
 
 
-def no_headers(kernel: str) -> HostError:
+def no_headers_error(kernel: str) -> HostError:
     return HostError(
         f"no repository has the headers of kernel {kernel}, so no module can be built for it; "
         "install the distribution's current kernel, make it the boot loader's default, and deploy again"

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from labrig.errors import HostError
 from labrig.shared.logins import login_of, without_login
-from labrig.systems.base import PackageManager, Repository, no_headers
+from labrig.systems.base import PackageManager, Repository, no_headers_error
 from labrig.systems.linux import operations, record, shell, trust_key, write_file
 from labrig.systems.recording import forget, plain_name, recording
 
@@ -35,12 +35,12 @@ class Dnf(PackageManager):
             _with_crb_if_needed(remote, partial(shell, remote, *_DNF, "install", "--allowerasing", *packages))
 
     def install_beside(self, remote: Remote, packages: Sequence[str], replacing: Sequence[str]) -> None:
-        """Without --allowerasing, dnf removes only the packages that these make obsolete."""
+        """Install without --allowerasing, so that dnf removes only the packages that these make obsolete."""
         with recording(remote, packages):
             _with_crb_if_needed(remote, partial(shell, remote, *_DNF, "install", *packages))
 
     def finish(self, remote: Remote) -> None:
-        """rpm has no state between unpacked and installed, so there is only the record to complete."""
+        """Complete only labrig's record, since rpm has no state between unpacked and installed."""
         with recording(remote, (), ()):
             pass
 
@@ -64,7 +64,7 @@ class Dnf(PackageManager):
         trust_key(remote, repository, key)
         path, names = (
             self.repository_path(repository),
-            [f"labrig-{repository.name}-{n}" for n in range(len(repository.urls))],
+            [f"labrig-{repository.name}-{index}" for index in range(len(repository.urls))],
         )
         # A higher number ranks lower, and 99 is everyone's default.
         common = f"gpgcheck=1\ngpgkey=file://{key}\nskip_if_unavailable=0\npriority={99 if preferred else 200}\n"
@@ -111,7 +111,7 @@ class Dnf(PackageManager):
         if self._install_from_vault(remote, kernel, wanted):
             return True
         if not may_upgrade:
-            raise no_headers(kernel)
+            raise no_headers_error(kernel)
         remote.report(
             f"no repository has the headers of kernel {kernel}; installing the current kernel and its headers"
         )
@@ -122,14 +122,17 @@ class Dnf(PackageManager):
         return False
 
     def _install_from_vault(self, remote: Remote, kernel: str, packages: Sequence[str]) -> bool:
-        """The vault serves this one command, and its packages must be signed by a key that rpm already trusts."""
+        """Install packages from the distribution's vault of old releases, and return whether that worked.
+
+        The vault is enabled for this one command, and its packages must be signed by a key that rpm already trusts.
+        """
         release = self.machine.release
         if not (row := self.catalogue.row("vaults", distribution=release.id)):
             return False
         built_for = re.search(r"\.el(\d+)_(\d+)", kernel)
         url = row["url"].format(release=".".join(built_for.groups()) if built_for else release.version)
         settings = ("gpgcheck=1", "includepkgs=kernel-devel*")
-        options = (f"--repofrompath=labrig-vault,{url}", *(f"--setopt=labrig-vault.{it}" for it in settings))
+        options = (f"--repofrompath=labrig-vault,{url}", *(f"--setopt=labrig-vault.{setting}" for setting in settings))
         remote.report(f"looking for the headers of kernel {kernel} in {without_login(url)}")
         try:
             with recording(remote, packages):
@@ -143,9 +146,9 @@ class Dnf(PackageManager):
 
 
 def _login_in_variables(remote: Remote, repository: str, username: str, password: str) -> str:
-    """Returns the settings that use the variables, which only root can read.
+    """Write a login to dnf variables that only root can read, and return the settings that use them.
 
-    dnf 5 stops for any account that cannot read a .repo file, but passes over such a variable. The repository is
+    dnf 5 stops for any account that cannot read a .repo file, but skips such a variable. The repository is
     therefore off for everyone but root, as it is under dnf 4.
     """
     settings = ""
@@ -157,9 +160,10 @@ def _login_in_variables(remote: Remote, repository: str, username: str, password
 
 
 def _with_crb_if_needed(remote: Remote, install: Callable[..., None]) -> None:
-    """Packages of EPEL and of the vendors can need CodeReady Builder, which the RHEL-likes leave off.
+    """Run `install`, and retry with the CodeReady Builder repository if it fails.
 
-    It is turned on for the one command, so the host's own settings stay as they are.
+    Packages of EPEL and of the vendors can need that repository, which the RHEL-likes leave off. It is turned on for
+    the one command, so the host's own settings stay as they are.
     """
     try:
         install()

@@ -1,4 +1,4 @@
-"""Linux."""
+"""Linux's paths, commands and setup steps, and the helpers that its package managers share."""
 
 import importlib
 import io
@@ -58,7 +58,7 @@ class Linux(System):
 
     def setup_steps(self, root: str) -> Iterator[Step]:
         if installation := self.machine.installations.get(root):
-            installation.check_guarded(root)
+            installation.check_protected(root)
         if self.machine.account.administrator and self.packages and UNFINISHED_INSTALL in self.machine.files:
             why = "an earlier run was cut off in the middle of it"
             yield Step("finish-packages", "Finish installing system packages", why, self.packages.finish, replan=True)
@@ -141,7 +141,7 @@ def refresh_initramfs(remote: Remote) -> None:
 
 @contextmanager
 def released(manager: PackageManager, remote: Remote, packages: Sequence[str]) -> Iterator[None]:
-    """Lifts the holds on these packages for an install, and puts the holds back if the install fails."""
+    """Lift the holds on these packages for an install, and put the holds back if the install fails."""
     held = [name for name in packages if manager.machine.drivers.packages[name].held]
     if held:
         manager.release(remote, held)
@@ -156,7 +156,7 @@ def released(manager: PackageManager, remote: Remote, packages: Sequence[str]) -
 
 @contextmanager
 def explaining_module_failures(remote: Remote, kernel: str) -> Iterator[None]:
-    """A package manager says only that a script failed. The reason is in the module's own build log."""
+    """Add a kernel module's build errors to a failure, since a package manager says only that a script failed."""
     start = remote.script("linux/module_log.sh", "now").split()[-1]
     try:
         yield

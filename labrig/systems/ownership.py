@@ -1,4 +1,4 @@
-"""An install root belongs to one site and one machine. Whoever else would change it is refused."""
+"""Makes sure that an install root is changed only by the site and the machine that own it."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -18,11 +18,13 @@ from labrig.work.steps import Remote, Step
 
 
 def settings_conflict(names: Mapping[str, Settings], root: str) -> Refusal | None:
-    """`names` are inventory names of one machine with one root."""
+    """Return a refusal if these inventory names, which share one machine and one root, have different settings."""
     first, *others = (settings.values for settings in names.values())
     ignored = (*MEANS, "install_root")
-    differing = [it for it in first if any(first[it] != other[it] for other in others)]
-    if not (differing := [it for it in differing if not any(fnmatchcase(it, pattern) for pattern in ignored)]):
+    differing = [setting for setting in first if any(first[setting] != other[setting] for other in others)]
+    if not (
+        differing := [setting for setting in differing if not any(fnmatchcase(setting, pattern) for pattern in ignored)]
+    ):
         return None
     message = f"{' and '.join(names)} are one machine, and ask for different {first_few(differing, 3)} in {root}"
     return Refusal(
@@ -32,9 +34,10 @@ def settings_conflict(names: Mapping[str, Settings], root: str) -> Refusal | Non
 
 @dataclass(frozen=True)
 class Claimant:
-    """A site's host that wants a root. `settings_of` gives what any name of the inventory would ask of this machine.
+    """A site's host that wants to use an install root.
 
-    `signature` is set in a deploy, which alone writes a root's record.
+    `settings_of` returns the settings that any inventory name would have on this machine.
+    `signature` is set only in a deploy, since only a deploy writes a root's owner record.
     """
 
     host: str
@@ -44,7 +47,10 @@ class Claimant:
     signature: Signature | None = None
 
     def is_unidentified(self, installation: Installation) -> bool:
-        """A site without an id that shows no sign of being a clone. It may look at the root, and change nothing."""
+        """Return whether the site has no id and is not evidently a clone of the root's owner.
+
+        Such a site may read the root, but not change it.
+        """
         return bool(installation.owner) and not self.ids.all and not self._has_locked(installation)
 
     def check(self, system: System, root: str) -> None:
@@ -71,18 +77,25 @@ class Claimant:
             )
 
     def check_names(self, system: System, root: str, settings: Settings) -> None:
-        """The root's record shows another name of the machine, even if that name is not in this run."""
+        """Refuse if the root's record has another inventory name for this machine, with different settings.
+
+        That name need not be in this run.
+        """
         name = self._other_name(system, root)
         if (
             name
-            and (theirs := self.settings_of(name))
-            and (refusal := settings_conflict({name: theirs, self.host: settings}, root))
+            and (other_settings := self.settings_of(name))
+            and (refusal := settings_conflict({name: other_settings, self.host: settings}, root))
         ):
             raise refusal
 
     def neighbours(self, system: System, root: str) -> list[str]:
-        """The machine's other live roots, which another site or another of its names looks after."""
-        return [it for it in _other_roots(system, root) if self._is_foreign(system, it) or self._other_name(system, it)]
+        """Return the machine's other live roots that belong to another site or to another inventory name."""
+        return [
+            other
+            for other in _other_roots(system, root)
+            if self._is_foreign(system, other) or self._other_name(system, other)
+        ]
 
     def former_roots(self, system: System, root: str) -> Iterator[Problem]:
         machine = system.machine
@@ -104,9 +117,9 @@ class Claimant:
             return None
         record: OwnerRecord = {"format": RECORD_FORMAT, "host": self.host, "machine": machine.identity}
         record |= {"is_local": installation.is_local, "by": self.signature["by"], "since": self.signature["since"]}
-        # The probe finds these by itself.
+        # The probe finds the usual roots by itself, so only the others are recorded.
         usual = (system.shared_root, machine.expand(system.personal_root), system.own_personal_root)
-        unusual = [it for it in (root, *_other_roots(system, root)) if it not in usual]
+        unusual = [path for path in (root, *_other_roots(system, root)) if path not in usual]
 
         def run(remote: Remote) -> None:
             text = json.dumps(record | {"site": owner.get("site") or self.ids.settle()})
@@ -117,9 +130,13 @@ class Claimant:
         return Step(f"claim-{root}", f"Record that {root} is this site's", "no other site may then change it", run)
 
     def _has_locked(self, installation: Installation) -> bool:
-        """A clone that has no id yet shows itself by its lock, which holds the very packages that are live."""
+        """Return whether the lock has exactly the packages that are live, which identifies a clone without an id."""
         locked = [pin.chosen for pin in self.lock.pins if pin.name == PACKAGES]
-        live = [it.record["packages"] for it in installation.live.values() if it.record.get("packages")]
+        live = [
+            generation.record["packages"]
+            for generation in installation.live.values()
+            if generation.record.get("packages")
+        ]
         return bool(live) and all(packages in locked for packages in live)
 
     def _is_foreign(self, system: System, root: str) -> bool:
@@ -130,16 +147,18 @@ class Claimant:
         owner = system.machine.installation_at(root).owner
         if owner.get("machine") != system.machine.identity or owner["host"] == self.host:
             return None
-        theirs = self.settings_of(owner["host"])
+        other_settings = self.settings_of(owner["host"])
         # That name may log in as another account, and then has another default root.
-        is_still_theirs = theirs and (not theirs.pinned("install_root") or system.root_for(theirs) == root)
-        return str(owner["host"]) if is_still_theirs else None
+        still_uses_root = other_settings and (
+            not other_settings.pinned("install_root") or system.root_for(other_settings) == root
+        )
+        return str(owner["host"]) if still_uses_root else None
 
 
 def _other_roots(system: System, root: str) -> list[str]:
     machine = system.machine
     return [
-        it
-        for it, own in machine.installations.items()
-        if own.live and it != root and not machine.shares_with_another(it)
+        path
+        for path, installation in machine.installations.items()
+        if installation.live and path != root and not machine.shares_with_another(path)
     ]

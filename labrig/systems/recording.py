@@ -1,4 +1,4 @@
-"""Notes which packages an install really added, as against those that it was asked for."""
+"""Records which packages an install really added, as opposed to the packages that it asked for."""
 
 from __future__ import annotations
 
@@ -14,38 +14,45 @@ if TYPE_CHECKING:
 
 
 def plain_name(package: str) -> str:
-    """Without apt's version or architecture, or rpm's architecture."""
+    """Return a package's name without apt's version or architecture, or rpm's architecture."""
     name = package.partition("=")[0].partition(":")[0]
     return name.removesuffix(".x86_64").removesuffix(".noarch")
 
 
 @contextmanager
 def recording(remote: Remote, asked: Sequence[str], expected: Collection[str] | None = None) -> Iterator[None]:
-    """Around an install. `expected` keeps out what somebody else installs while this one waits for the lock."""
+    """Record the packages that the install in the block adds.
 
-    def listed() -> set[str]:
+    `expected` keeps out what somebody else installs while this install waits for the package manager's lock.
+    """
+
+    def list_installed() -> set[str]:
         return set(remote.script("linux/packages.sh", "list").split())
 
-    def record_the_new() -> None:
-        new = [name for name in listed() if plain_name(name) in awaited or (expected is None and name not in before)]
+    def record_added() -> None:
+        new = [
+            name
+            for name in list_installed()
+            if plain_name(name) in pending or (expected is None and name not in before)
+        ]
         record(remote, "installed", *sorted(new))
         remote.script("linux/packages.sh", "end")
 
-    before = listed()
+    before = list_installed()
     present = set(map(plain_name, before))
-    # What an install that was cut off had added is on the host by now, and yet was not found there.
+    # Packages that an interrupted install added are on the host already, but must not be recorded as found there.
     lacking = sorted({*map(plain_name, asked), *(expected or ())} - present)
-    awaited = set(remote.script("linux/packages.sh", "begin", *lacking).split())
+    pending = set(remote.script("linux/packages.sh", "begin", *lacking).split())
     record(remote, "package", *asked)
-    if found := [name for name in asked if plain_name(name) in present - awaited]:
+    if found := [name for name in asked if plain_name(name) in present - pending]:
         record(remote, "found", *found)
     try:
         yield
     except HostError:
         with suppress(HostError):  # a failed install can leave packages behind too
-            record_the_new()
+            record_added()
         raise
-    record_the_new()
+    record_added()
 
 
 def forget(remote: Remote, kind: str, *names: str) -> None:

@@ -17,7 +17,7 @@ _MSVC = "MSVC "
 
 
 def quote(text: str) -> str:
-    """As a PowerShell string. It takes typographic quotes for plain ones."""
+    """Return `text` as a PowerShell string. PowerShell treats typographic quotes as plain quotes."""
     return "'" + re.sub("['\u2018\u2019\u201a\u201b]", r"\g<0>\g<0>", text) + "'"
 
 
@@ -62,7 +62,7 @@ class Windows(System):
         return "\n".join(f"[IO.File]::OpenRead({quote(path)}).Close()" for path in paths)
 
     def reboot_command(self) -> str:
-        # Without /f, any program with an unsaved document could hold the reboot up. The reason is "planned".
+        # Without /f, any program with an unsaved document could block the reboot. The reason is "planned".
         return self.command("shutdown.exe", "/r", "/f", "/t", "0", "/d", "p:4:1")
 
     def boot_id_command(self) -> str:
@@ -84,7 +84,7 @@ class Windows(System):
             yield _script_step("Allow long paths", "torch and most builds have some", "allow_long_paths")
 
     def add_service_account(self, remote: Remote, service: str) -> None:
-        """Task Scheduler gives each task a SID of its own."""
+        """Do nothing, since Task Scheduler gives each task its own SID."""
 
     def reboot_reason(self) -> str | None:
         asking = [name for name, asked in self.state.installed.items() if asked and not name.endswith("_driver")]
@@ -105,12 +105,12 @@ class Windows(System):
         missing = [tool for tool in tools if tool.startswith(_MSVC) and not self._toolset(tool.removeprefix(_MSVC))]
         for row in self._tool_rows(tools):
             if row.get("is_msvc"):
-                is_there = bool(self.toolset(None))
+                is_installed = bool(self.toolset(None))
             elif "runtime" in row:
-                is_there = within(self.state.runtime or "0", row["runtime"])
+                is_installed = within(self.state.runtime or "0", row["runtime"])
             else:
-                is_there = not super().lacks([row["name"]])
-            missing += [] if is_there else [row["name"]]
+                is_installed = not super().lacks([row["name"]])
+            missing += [] if is_installed else [row["name"]]
         return missing
 
     def packages_for(self, tools: Iterable[str]) -> list[str]:
@@ -124,20 +124,25 @@ class Windows(System):
         return f"installing that takes {needed} MB, and {drive} has {free} MB free" if free < needed else None
 
     def compilers(self, toolkit: Toolkit | None) -> tuple[str, ...]:
-        return (_MSVC + self._accepted_by(toolkit),) if toolkit else _COMPILERS
+        return (_MSVC + self._msvc_range(toolkit),) if toolkit else _COMPILERS
 
     def toolset(self, toolkit: Toolkit | None) -> Toolset | None:
-        return self._toolset(self._accepted_by(toolkit))
+        return self._toolset(self._msvc_range(toolkit))
 
     def toolkit_variables(self, toolkit: Toolkit) -> dict[str, str]:
         if toolkit.kind == "cuda":
             return dict.fromkeys(("CUDA_HOME", "CUDA_PATH"), toolkit.path)
         llvm = ntpath.dirname(ntpath.dirname(toolkit.compiler))
-        places = {"LLVM_PATH": llvm, "HIP_DEVICE_LIB_PATH": self.path(llvm, "amdgcn", "bitcode")}
-        return dict.fromkeys(("ROCM_HOME", "ROCM_PATH", "HIP_PATH"), toolkit.path) | places | {"HIP_PLATFORM": "amd"}
+        llvm_paths = {"LLVM_PATH": llvm, "HIP_DEVICE_LIB_PATH": self.path(llvm, "amdgcn", "bitcode")}
+        return (
+            dict.fromkeys(("ROCM_HOME", "ROCM_PATH", "HIP_PATH"), toolkit.path) | llvm_paths | {"HIP_PLATFORM": "amd"}
+        )
 
     def cmake_compilers(self, toolkit: Toolkit) -> dict[str, str]:
-        """CMake reads a backslash as an escape. It has no HIP language here, so AMD's clang compiles everything."""
+        """Return the compiler options with forward slashes, since CMake reads a backslash as an escape.
+
+        CMake has no HIP language on Windows, so AMD's clang compiles everything.
+        """
         compiler = PureWindowsPath(toolkit.compiler)
         if toolkit.kind == "cuda":
             return {"CMAKE_CUDA_COMPILER": compiler.as_posix()}
@@ -147,8 +152,11 @@ class Windows(System):
             "CMAKE_PREFIX_PATH": PureWindowsPath(toolkit.path).as_posix(),
         }
 
-    def _accepted_by(self, toolkit: Toolkit | None) -> str:
-        """A toolkit that the catalogue lacks gets the range that all of them accept."""
+    def _msvc_range(self, toolkit: Toolkit | None) -> str:
+        """Return the MSVC versions that a toolkit accepts.
+
+        A toolkit that the catalogue lacks gets the range that all toolkits accept.
+        """
         assert self.row
         if not toolkit:
             return str(self.row["msvc"]["any"])

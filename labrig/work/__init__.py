@@ -1,1 +1,1 @@
-"""The terms in which systems, tasks and the planner ask for work: steps, and the sources that they send."""
+"""The types with which systems, tasks and the planner describe work on a host."""

@@ -15,13 +15,13 @@ REBOOT = "reboot"
 
 
 class Remote(Protocol):
-    """A host, during a deploy. Everything runs with administrator rights where labrig has them."""
+    """A connected host, as a step sees it. Everything runs with administrator rights where labrig has them."""
 
     report: Callable[[str], None]
-    """Tell the person at the controller how the step is going."""
+    """Report the step's progress to the user."""
 
     def operation(self, operation: Callable[..., object], /, **arguments: Any) -> None:
-        """Run any pyinfra operation, such as `files.put`, at once. `arguments` can have pyinfra's global arguments."""
+        """Run a pyinfra operation, such as `files.put`, at once. `arguments` can include pyinfra's global arguments."""
 
     def script(self, name: str, *arguments: str) -> str:
         """Run a script from `files/`, and return what it printed."""
@@ -30,40 +30,40 @@ class Remote(Protocol):
         """Copy a source that is on the controller to the host, as one archive."""
 
     def resume_upload(self, local: Path, path: str) -> None:
-        """Add to a file on the host what it lacks of one on the controller. If there is no such file, do nothing."""
+        """Upload the rest of a partly uploaded file. Do nothing if there is no such file."""
 
     def cache_model(self, request: CacheModel, settings: Settings) -> list[CachedFile]:
-        """Get a model's files onto the controller, once for all hosts."""
+        """Download a model's files to the controller, once for all hosts."""
 
     def send_folder(self, local: Path, path: str) -> None:
-        """Make a folder on the host the same as one on the controller."""
+        """Mirror a folder of the controller to the host."""
 
     def send_program(self, wheel: Wheel, name: str, path: str) -> None:
         """Fetch a wheel on the controller, and copy the program `name` in it to the host."""
 
     def reboot(self) -> None:
-        """Return once the host answers with a new boot id."""
+        """Reboot the host, and return once it answers with a new boot id."""
 
     def job(self, name: str, settings: JobSettings, request: Request) -> None:
-        """Have the worker do a job. It outlives the connection, and a job of the same name is rejoined."""
+        """Run a job in the worker. The job outlives the connection, and a running job of the same name is rejoined."""
 
 
 @dataclass(frozen=True)
 class Step:
-    """Steps with the same `key` do the same work, so it is done once.
+    """A unit of work on a host. Steps with the same `key` do the same work, so only one of them runs.
 
     `replan`: the step changes what the probe finds, so the rest is planned anew after it.
     `optional`: the step serves only these components, as `environment/name`, and they may be left out.
-    `makes`: the artefact that it leaves on the host. It does not run if a cache or another host has that.
-    `is_a_check`: it changes nothing, so later plans have it too. Once it has passed, a run does not repeat it.
-    `compiles`: it makes that artefact by compiling.
-    `awaits`: the artefacts that it installs, where one of them is compiled first. It runs as soon as they are there.
-    `tools`: the names of the tools that it installs with the system's package manager.
-    `installs`: the row of the catalogue's `sizes` that counts for it, such as `toolkit`.
-    `downloads`: it gets a file from outside, unless the wheelhouse has it. No bundle knows which.
-    `environments`: it serves only these. If it fails, the host's other environments still get their steps.
-    `removes`: it takes something away, which must stay as long as its replacement has failed.
-    `runs_last`: it can stop the host, and must hold up no other step.
+    `makes`: the artefact that the step leaves on the host. The step is skipped if a cache or another host has it.
+    `is_a_check`: the step changes nothing, so later plans have it too. Once it has passed, a run does not repeat it.
+    `compiles`: the step makes its artefact by compiling.
+    `awaits`: the artefacts that the step installs, if any must be compiled first. It runs as soon as all are there.
+    `tools`: the names of the tools that the step installs with the system's package manager.
+    `installs`: the row of the catalogue's `sizes` that applies to the step, such as `toolkit`.
+    `downloads`: the step downloads a file, unless the wheelhouse has it. A bundle cannot tell which file.
+    `environments`: the step serves only these. If it fails, the host's other environments still get their steps.
+    `removes`: the step removes something, which must stay as long as its replacement has failed.
+    `runs_last`: the step can stop the host, and must not delay any other step.
     """
 
     key: str

@@ -16,7 +16,7 @@ from labrig.inputs.inventory.model import Inventory
 from labrig.inputs.reading import Document
 from labrig.inputs.values import Text, Variable, Variables
 
-Doubt = Callable[[str], None]
+Warn = Callable[[str], None]
 
 _SECTION = re.compile(r"\[([^:\]\s]+)(?::(vars|children|hosts))?\]\s*(?:#.*)?")
 _CHILD = re.compile(r"([^:\]\s]+)\s*(?:#.*)?")
@@ -25,7 +25,7 @@ _LOST_BACKSLASH = "on a host's line, a backslash outside quotes is dropped; put 
 _KEPT_COMMENT = "in a :vars section, a comment after a value is part of it; move the comment, or quote the value"
 
 
-def read(document: Document, inventory: Inventory, doubt: Doubt) -> None:
+def read(document: Document, inventory: Inventory, warn: Warn) -> None:
     group, kind = "ungrouped", "hosts"
     declared = set(inventory.groups)
     mentioned: dict[str, Origin] = {}
@@ -45,9 +45,9 @@ def read(document: Document, inventory: Inventory, doubt: Doubt) -> None:
         elif line.startswith("[") and line.endswith("]"):
             raise InputError(f"{origin}: expected [group], [group:vars] or [group:children]")
         elif kind == "vars":
-            _add_once(_group_variable(line, origin), variables[group], doubt)
+            _add_once(_group_variable(line, origin), variables[group], warn)
         elif kind == "hosts":
-            _add_hosts(group, line, origin, inventory, doubt)
+            _add_hosts(group, line, origin, inventory, warn)
         elif child := _CHILD.fullmatch(line):
             mentioned.setdefault(child[1], origin)
             inventory.add_child(group, child[1], origin)
@@ -56,34 +56,32 @@ def read(document: Document, inventory: Inventory, doubt: Doubt) -> None:
     for name, origin in mentioned.items():
         if name not in declared:
             raise InputError(f"{origin}: {name}: expected a [{name}] or [{name}:children] section too")
-    for name, own in variables.items():
-        inventory.add_group_variables(name, own)
+    for name, group_variables in variables.items():
+        inventory.add_group_variables(name, group_variables)
 
 
-def _add_hosts(group: str, line: str, origin: Origin, inventory: Inventory, doubt: Doubt) -> None:
+def _add_hosts(group: str, line: str, origin: Origin, inventory: Inventory, warn: Warn) -> None:
     try:
-        entry, *assignments = shlex.split(line, comments=True)
+        pattern, *assignments = shlex.split(line, comments=True)
     except ValueError as error:
         raise InputError(f"{origin}: expected `host name=value ...`: {error}") from None
     unquoted = re.sub(r"""'[^']*'|"[^"]*"|#.*""", "", line)
     with_backslash = re.findall(r"(?<!\S)(\w+)=[^\s\\]*\\\w", unquoted) if "\\" in unquoted else []
     variables: Variables = {}
     for variable in (_variable(text, origin) for text in assignments):
-        _add_once(replace(variable, caveat=_LOST_BACKSLASH * (variable.name in with_backslash)), variables, doubt)
-    inventory.add_hosts(group, entry, variables, origin)
+        _add_once(replace(variable, caveat=_LOST_BACKSLASH * (variable.name in with_backslash)), variables, warn)
+    inventory.add_hosts(group, pattern, variables, origin)
 
 
 def _group_variable(line: str, origin: Origin) -> Variable:
     variable = _variable(line, origin)
-    keeps_comment = (
-        isinstance(variable.typed, Text) and line.endswith(variable.typed) and _COMMENT.search(variable.typed)
-    )
+    keeps_comment = isinstance(variable.raw, Text) and line.endswith(variable.raw) and _COMMENT.search(variable.raw)
     return replace(variable, caveat=_KEPT_COMMENT) if keeps_comment else variable
 
 
-def _add_once(variable: Variable, variables: Variables, doubt: Doubt) -> None:
+def _add_once(variable: Variable, variables: Variables, warn: Warn) -> None:
     if earlier := variables.get(variable.name):
-        doubt(f"{variable.origin}: {variable.name} is given twice; this replaces {earlier.origin}")
+        warn(f"{variable.origin}: {variable.name} is given twice; this replaces {earlier.origin}")
     variables[variable.name] = variable
 
 
@@ -100,7 +98,7 @@ def _variable(assignment: str, origin: Origin) -> Variable:
 
 
 def _literal(node: ast.expr | None, source: bytes, origin: Origin, depth: int = 0) -> Any:
-    """Values are Python literals where they can be, as in Ansible."""
+    """Return the raw value of a Python literal. Ansible reads an INI value as a literal where it can."""
     if node is None:
         raise ValueError("not a literal")
     if depth > bounds.DEPTH:
@@ -110,6 +108,6 @@ def _literal(node: ast.expr | None, source: bytes, origin: Origin, depth: int = 
         return list(map(inner, node.elts))
     if isinstance(node, ast.Dict):
         return dict(zip(map(inner, node.keys), map(inner, node.values), strict=True))
-    reading = ast.literal_eval(node)
-    typed = reading if isinstance(reading, str) else source[node.col_offset : node.end_col_offset].decode()
-    return Text(typed, typed if len(typed) > bounds.NAME_CHARACTERS else reading, origin)
+    parsed = ast.literal_eval(node)
+    text = parsed if isinstance(parsed, str) else source[node.col_offset : node.end_col_offset].decode()
+    return Text(text, text if len(text) > bounds.NAME_CHARACTERS else parsed, origin)

@@ -14,7 +14,7 @@ _SUBSCRIPT = re.compile(r"(?P<name>[^~].*)\[(?:(?P<index>-?\d{1,9})|(?P<first>\d
 
 
 def select(inventory: Inventory, limits: Sequence[str], detected: Collection[str], where: str) -> list[str]:
-    """The hosts that `limits` choose together, in the inventory's order; all hosts without a limit.
+    """Return the hosts that `limits` match together, in the inventory's order. Without a limit, return all hosts.
 
     Ansible only warns of a pattern that matches nothing. Here that is an error, since a mistyped `!ws1` would
     otherwise deploy to the host that was to be left out.
@@ -24,7 +24,7 @@ def select(inventory: Inventory, limits: Sequence[str], detected: Collection[str
     matcher = _Matcher(inventory, detected, where)
     patterns = [pattern for limit in limits for pattern in _patterns_in(limit, inventory, where)]
     added = [pattern for pattern in patterns if not pattern.startswith(("&", "!"))] or ["all"]
-    chosen = {host for it in added for host in ([it] if it in inventory.hosts else matcher.hosts(it))}
+    chosen = {host for name in added for host in ([name] if name in inventory.hosts else matcher.hosts(name))}
     for pattern in patterns:
         if pattern.startswith("&"):
             chosen.intersection_update(matcher.hosts(pattern[1:]))
@@ -36,9 +36,9 @@ def select(inventory: Inventory, limits: Sequence[str], detected: Collection[str
 
 
 def _patterns_in(limit: str, inventory: Inventory, where: str) -> Iterator[str]:
-    is_whole = limit in inventory.hosts or limit in inventory.groups  # as an IPv6 address, it may have colons
-    parts = limit.split(",") if "," in limit or is_whole else _BETWEEN_COLONS.findall(limit)
-    for part in [it.strip() for it in parts if it.strip()] or [limit]:
+    is_name = limit in inventory.hosts or limit in inventory.groups  # as an IPv6 address, it may have colons
+    parts = limit.split(",") if "," in limit or is_name else _BETWEEN_COLONS.findall(limit)
+    for part in [part.strip() for part in parts if part.strip()] or [limit]:
         if not part.startswith("@"):
             yield part
         elif lines := [line.strip() for line in read_text(Path(part[1:])).splitlines() if line.strip()]:
@@ -64,12 +64,12 @@ class _Matcher:
                 "expected a host or a group of the inventory"
             )
         if subscript:
-            return self._at(subscript, hosts)
+            return self._subscripted(subscript, hosts)
         if not hosts and not groups:
             raise InputError(f"{self._where}: {pattern!r} matches no host of the inventory")
         return hosts
 
-    def _at(self, subscript: re.Match[str], hosts: list[str]) -> list[str]:
+    def _subscripted(self, subscript: re.Match[str], hosts: list[str]) -> list[str]:
         if subscript["index"]:
             found = hosts[int(subscript["index"]) :][:1] if int(subscript["index"]) >= -len(hosts) else []
         else:
@@ -84,7 +84,9 @@ class _Matcher:
 
     def _matching(self, names: Collection[str], pattern: str) -> list[str]:
         is_expression = pattern.startswith("~")
-        if not is_expression and set(pattern).isdisjoint("*?["):  # many names must not each be tried on every host
+        if not is_expression and set(pattern).isdisjoint(
+            "*?["
+        ):  # a lookup, since matching many names against every host is slow
             return [pattern] if pattern in names else []
         try:
             expression = re.compile(pattern[1:] if is_expression else fnmatch.translate(pattern))

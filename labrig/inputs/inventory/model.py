@@ -14,7 +14,7 @@ from labrig.inputs.values import Variables
 
 @dataclass
 class VariableSets:
-    """What was written for one group or host: in the inventory itself, and in each variables folder."""
+    """The variables of one group or host: from the inventory itself, and from each variables folder."""
 
     inline: Variables = field(default_factory=dict)
     files: list[Variables] = field(default_factory=list)
@@ -41,19 +41,22 @@ class Inventory:
         self.hosts: dict[str, Host] = {}
         self.groups: dict[str, Group] = {"all": Group()}
         self._depths: dict[str, int] = {}
-        self._nestings: dict[tuple[str, str], Origin] = {}
+        self._child_origins: dict[tuple[str, str], Origin] = {}
         self._members: dict[str, list[str]] = {}
-        self._values = 0
+        self._value_count = 0
         self.add_child("all", "ungrouped", Origin("inventory"))
 
     def group(self, name: str) -> Group:
         return self.groups.setdefault(name, Group())
 
-    def add_hosts(self, group: str, entry: str, variables: Variables, origin: Origin) -> list[str]:
-        """Returns the hosts' names. As in Ansible, a port in the entry counts only where a host is first named."""
-        names, port = ranges.expand(entry, origin)
-        self._values += len(names) * (1 + len(variables))
-        if self._values > bounds.VALUES:
+    def add_hosts(self, group: str, pattern: str, variables: Variables, origin: Origin) -> list[str]:
+        """Add the hosts that `pattern` expands to, and return their names.
+
+        As in Ansible, a port in the pattern counts only where a host is first named.
+        """
+        names, port = ranges.expand(pattern, origin)
+        self._value_count += len(names) * (1 + len(variables))
+        if self._value_count > bounds.VALUES:
             raise bounds.TooLarge(f"{origin}: expected at most {bounds.VALUES:,} values, with ranges written out")
         for name in names:
             self._add_host(group, name, variables if name in self.hosts else port | variables)
@@ -73,7 +76,7 @@ class Inventory:
             raise InputError(f"{origin}: the groups form a cycle: all -> {parent} -> all")
         self.group(child).parents.add(parent)
         self.group(parent).children[child] = None
-        self._nestings.setdefault((parent, child), origin)
+        self._child_origins.setdefault((parent, child), origin)
 
     def add_group_variables(self, name: str, variables: Variables) -> None:
         if priority := variables.pop("ansible_group_priority", None):
@@ -84,7 +87,7 @@ class Inventory:
         self.group(name).inline.update(variables)
 
     def finish(self) -> None:
-        """Once every source is read, put stray groups under `all` and stray hosts in `ungrouped`."""
+        """Put parentless groups under `all` and groupless hosts in `ungrouped`, once every source is read."""
         for name, group in self.groups.items():
             if name != "all" and not group.parents:
                 self.add_child("all", name, Origin("inventory"))
@@ -97,12 +100,12 @@ class Inventory:
         self._measure_depths()
 
     def groups_of(self, host: str) -> list[str]:
-        """The host's groups besides `all`, from lowest rank to highest."""
+        """Return the host's groups besides `all`, from lowest precedence to highest."""
         names = self._with_ancestors(self.hosts[host].groups) - {"all"}
         return sorted(names, key=lambda name: (self._depths[name], self.groups[name].priority, name))
 
     def members(self) -> dict[str, list[str]]:
-        """Each group's hosts, those of its children included."""
+        """Return each group's hosts, including the hosts of its children."""
         if not self._members:
             self._members = {name: [] for name in self.groups}
             for host in self.hosts:
@@ -111,7 +114,7 @@ class Inventory:
         return self._members
 
     def hosts_by_position(self, group: str) -> list[str]:
-        """In the order that Ansible's `group[0]` counts: the group's own hosts, then its children's, level by level."""
+        """Return a group's hosts as Ansible's `group[0]` counts them: its own, then its children's, level by level."""
         groups, seen = [group], {group}
         for name in groups:
             groups += [child for child in self.groups[name].children if child not in seen]
@@ -122,22 +125,22 @@ class Inventory:
         return _merge(self._layers(host))
 
     def as_ansible_lists_it(self, hosts: Iterable[str]) -> dict[str, Any]:
-        """The document that `ansible-inventory --list` prints, without its secrets."""
+        """Return the document that `ansible-inventory --list` prints, without its secrets."""
         values = {host: {name: var.shown for name, var in self.variables_of(host).items()} for host in hosts}
-        listing: dict[str, Any] = {"_meta": {"hostvars": {host: own for host, own in values.items() if own}}}
+        listing: dict[str, Any] = {"_meta": {"hostvars": {host: shown for host, shown in values.items() if shown}}}
         for name, group in self.groups.items():
-            entry = {"children": list(group.children), "hosts": [h for h in group.hosts if h in values]}
-            if any(entry.values()):
-                listing[name] = {key: names for key, names in entry.items() if names}
+            members = {"children": list(group.children), "hosts": [host for host in group.hosts if host in values]}
+            if any(members.values()):
+                listing[name] = {key: names for key, names in members.items() if names}
         return listing
 
     def _layers(self, host: str) -> Iterator[Variables]:
-        everyone = self.groups["all"]
+        all_group = self.groups["all"]
         groups = [self.groups[name] for name in self.groups_of(host)]
-        yield everyone.inline
+        yield all_group.inline
         yield from (group.inline for group in groups)
-        yield from everyone.files
-        # All that is beside the inventory ranks below all that is at the site's top.
+        yield from all_group.files
+        # Every file beside the inventory has lower precedence than every file at the top of the site.
         for folder in zip(*(group.files for group in groups), strict=True):
             yield from folder
         yield self.hosts[host].merged()
@@ -157,12 +160,12 @@ class Inventory:
                 deepest = max(parents[name], key=self._depths.__getitem__, default=None)
                 self._depths[name] = 0 if deepest is None else self._depths[deepest] + 1
                 if deepest is not None and self._depths[name] > bounds.DEPTH:
-                    where = f"{self._nestings[deepest, name]}: {name}"
+                    where = f"{self._child_origins[deepest, name]}: {name}"
                     raise bounds.TooLarge(f"{where}: expected at most {bounds.DEPTH} levels of groups")
         except CycleError as error:
             cycle = error.args[1]
             links = set(pairwise(cycle))
-            closing = next(origin for link, origin in reversed(self._nestings.items()) if link in links)
+            closing = next(origin for link, origin in reversed(self._child_origins.items()) if link in links)
             raise InputError(f"{closing}: the groups form a cycle: {' -> '.join(cycle)}") from None
 
 

@@ -22,12 +22,12 @@ def read(script: Path, inventory: Inventory) -> None:
 
 
 def add_listing(listing: dict[Text, Any], inventory: Inventory) -> list[str]:
-    """Returns the hosts that the listing names."""
+    """Add a listing's groups and hosts to the inventory, and return the hosts' names."""
     hosts: dict[str, None] = {}
-    variables: dict[Text, Any] = {}
+    hostvars: dict[Text, Any] = {}
     for name, body in listing.items():
         if name == META:
-            variables = mapping(_entries(body, name).get("hostvars"), name.origin, "hostvars")
+            hostvars = mapping(_entries(body, name).get("hostvars"), name.origin, "hostvars")
             continue
         group = _entries({"hosts": body} if isinstance(body, list) else body, name)
         inventory.group(str(name))
@@ -36,9 +36,11 @@ def add_listing(listing: dict[Text, Any], inventory: Inventory) -> list[str]:
             inventory.add_child(str(name), child, name.origin)
         for host in _names(group.get("hosts", []), name):
             hosts.update(dict.fromkeys(inventory.add_hosts(str(name), host, {}, name.origin)))
-    for named, own in variables.items():
-        if named in hosts:
-            inventory.hosts[named].inline.update(variables_of(mapping(own, named.origin, f"host {named}")))
+    for host_name, host_variables in hostvars.items():
+        if host_name in hosts:
+            inventory.hosts[host_name].inline.update(
+                variables_of(mapping(host_variables, host_name.origin, f"host {host_name}"))
+            )
     return list(hosts)
 
 
@@ -47,7 +49,7 @@ def _entries(body: Any, name: Text) -> dict[Any, Any]:
 
 
 def _names(listed: Any, group: Text) -> list[str]:
-    if not isinstance(listed, list) or not all(isinstance(it, Text) for it in listed):
+    if not isinstance(listed, list) or not all(isinstance(name, Text) for name in listed):
         raise InputError(f"{group.origin}: expected the hosts and the children of {group} to be lists of names")
     return list(map(str, listed))
 
@@ -60,6 +62,6 @@ def _output_of(script: Path, *arguments: str) -> dict[Text, Any]:
         raise InputError(f"{origin}: the inventory script failed: {error}") from None
     except (ValueError, RecursionError):
         raise InputError(f"{origin}: expected the inventory script to print JSON for {arguments[0]}") from None
-    # JSON is YAML too, and that reader keeps the bounds and gives each value its origin.
-    typed = parse_yaml(json.dumps(document, ensure_ascii=False), lambda _: origin, lambda _: None)
-    return mapping(typed, origin, "the script's output")
+    # JSON is YAML too, and that reader enforces the size limits and gives each value its origin.
+    raw = parse_yaml(json.dumps(document, ensure_ascii=False), lambda _: origin, lambda _: None)
+    return mapping(raw, origin, "the script's output")

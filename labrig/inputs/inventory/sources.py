@@ -22,7 +22,7 @@ _NOT_INVENTORY = re.compile(
     r"|(?i:desktop\.ini|thumbs\.db)"
 )
 _OPENS_LIKE_YAML = re.compile(r"(?:[^\S\n]*(?:#.*)?\n)*[^\S\n]*(---|\{|[\w.-]+:\s)")
-# Notepad adds its own to the one that was typed.
+# Notepad adds `.txt` to the extension that the user typed.
 _ANY_ENDING = re.compile(r"(?i)(\.(ya?ml|json))*(\.txt)?$")
 _FROM_NOTEPAD = re.compile(r"(hosts|[^.].*\.(?:ya?ml|json|ini))\.txt")
 
@@ -30,17 +30,21 @@ _FROM_NOTEPAD = re.compile(r"(hosts|[^.].*\.(?:ya?ml|json|ini))\.txt")
 def inventory_paths(site: Path, named: Sequence[str], config: AnsibleConfig, warnings: Warnings) -> list[Path]:
     if named := named or list(filter(None, os.environ.get("LABRIG_INVENTORY", "").split(","))):
         return [site / path for path in named]
-    own, configured = site / "inventory", config.inventories()
-    # Ansible's inventory may hold every server that the lab has, so it never widens a site's own.
-    if own.exists() and (outside := [it for it in configured if not it.resolve().is_relative_to(own.resolve())]):
+    site_inventory, configured = site / "inventory", config.inventories()
+    # Ansible's inventory may list every server of the lab, so it never adds hosts to a site's own inventory.
+    if site_inventory.exists() and (
+        outside := [path for path in configured if not path.resolve().is_relative_to(site_inventory.resolve())]
+    ):
         if config.file and config.file.parent == site:
-            warnings.note(f"{label(outside[0])}: Ansible's inventory is not read, since the site has {label(own)}")
-        return [own]
-    return configured or [own]
+            warnings.note(
+                f"{label(outside[0])}: Ansible's inventory is not read, since the site has {label(site_inventory)}"
+            )
+        return [site_inventory]
+    return configured or [site_inventory]
 
 
 def read_site_file(site: Path, vault: Vault, warnings: Warnings) -> Variables:
-    """Variables for all hosts, in a file that Ansible does not read."""
+    """Return the variables of `labrig.site.yml`, which apply to all hosts and which Ansible does not read."""
     path = site / SITE_FILE
     return variables_of(read_document(path, vault).as_yaml(warnings.doubt)) if os.path.lexists(path) else {}
 
@@ -85,17 +89,20 @@ def _inventory_files(path: Path, warnings: Warnings) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
-    for entry in _entries(path):
+    for child in _list_folder(path):
         # A script's helper modules lie beside the script.
-        is_module = entry.suffix == ".py" and entry.is_file() and not read_bytes(entry).startswith(b"#!/")
-        if not _NOT_INVENTORY.fullmatch(entry.name) and not is_module:
-            yield from _inventory_files(entry, warnings)
-        elif meant := _FROM_NOTEPAD.fullmatch(entry.name):
-            warnings.doubt(f"{label(entry)}: not read; did you mean {meant[1]}?")
+        is_module = child.suffix == ".py" and child.is_file() and not read_bytes(child).startswith(b"#!/")
+        if not _NOT_INVENTORY.fullmatch(child.name) and not is_module:
+            yield from _inventory_files(child, warnings)
+        elif meant := _FROM_NOTEPAD.fullmatch(child.name):
+            warnings.doubt(f"{label(child)}: not read; did you mean {meant[1]}?")
 
 
-def _entries(folder: Path) -> list[Path]:
-    """A link that leads nowhere, as to a share that is not mounted, is an error. A folder that is absent is empty."""
+def _list_folder(folder: Path) -> list[Path]:
+    """Return a folder's sorted contents, or nothing if it is absent.
+
+    A broken link, as to a share that is not mounted, is an error.
+    """
     try:
         return sorted(folder.iterdir()) if os.path.lexists(folder) else []
     except OSError as error:
@@ -103,28 +110,31 @@ def _entries(folder: Path) -> list[Path]:
 
 
 def read_variables(folder: Path, owners: Mapping[str, VariableSets], vault: Vault, warnings: Warnings) -> None:
-    """Give each owner what `folder` holds for it, which may be nothing."""
-    present = {entry.name for entry in _entries(folder)}
+    """Append to each group or host in `owners` its variables from `folder`, which may be none."""
+    present = {path.name for path in _list_folder(folder)}
     unread = set(present)
     for name, owner in owners.items():
         variables: Variables = {}
-        entries = [folder / f"{name}{end}" for end in ("", *YAML_SUFFIXES) if f"{name}{end}" in present]
-        for hidden in entries[1:]:
-            warnings.note(f"{label(hidden)}: not read, since {label(entries[0])} hides it")
-        for file in _variable_files(entries[0]) if entries else ():
+        paths = [folder / f"{name}{suffix}" for suffix in ("", *YAML_SUFFIXES) if f"{name}{suffix}" in present]
+        for hidden in paths[1:]:
+            warnings.note(f"{label(hidden)}: not read, since {label(paths[0])} hides it")
+        for file in _variable_files(paths[0]) if paths else ():
             variables.update(variables_of(read_document(file, vault).as_yaml(warnings.doubt)))
         owner.files.append(variables)
-        unread -= {entry.name for entry in entries}
-    for spelt, warn in ((folded, warnings.doubt), (_loosely, warnings.note)) if unread else ():
-        by_spelling = {spelt(name): name for name in owners}
+        unread -= {path.name for path in paths}
+    for normalise, warn in ((folded, warnings.doubt), (_loose_name, warnings.note)) if unread else ():
+        by_spelling = {normalise(name): name for name in owners}
         for file_name in sorted(unread):
-            if meant := by_spelling.get(spelt(_ANY_ENDING.sub("", file_name))):
+            if meant := by_spelling.get(normalise(_ANY_ENDING.sub("", file_name))):
                 warn(f"{label(folder / file_name)}: not read; did you mean {meant}.yml?")
                 unread.remove(file_name)
 
 
-def _loosely(name: str) -> str:
-    """The same for `desk` and `desks`, and for `ws1` and `ws01.lab.example`. Such a file may be another inventory's."""
+def _loose_name(name: str) -> str:
+    """Return a name in a form that is the same for `desk` and `desks`, and for `ws1` and `ws01.lab.example`.
+
+    A file that matches only this loosely may belong to another inventory.
+    """
     short = name if name[:1].isdigit() else name.partition(".")[0]
     return re.sub(r"(?<![0-9])0+(?=[0-9])", "", folded(short)).removesuffix("s")
 
@@ -133,6 +143,6 @@ def _variable_files(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
-    for entry in _entries(path):
-        if not entry.name.startswith(".") and not entry.name.endswith("~") and entry.suffix in ("", *YAML_SUFFIXES):
-            yield from _variable_files(entry)
+    for child in _list_folder(path):
+        if not child.name.startswith(".") and not child.name.endswith("~") and child.suffix in ("", *YAML_SUFFIXES):
+            yield from _variable_files(child)

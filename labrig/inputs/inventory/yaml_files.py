@@ -10,8 +10,8 @@ from labrig.inputs.reading import Document, mapping
 from labrig.inputs.values import Text, is_null, variables_of
 
 
-def read(document: Document, inventory: Inventory, doubt: Callable[[str], None]) -> None:
-    groups = document.as_yaml(doubt)
+def read(document: Document, inventory: Inventory, warn: Callable[[str], None]) -> None:
+    groups = document.as_yaml(warn)
     if isinstance(plugin := groups.get("plugin"), Text) and not is_null(plugin):  # type: ignore[call-overload]
         raise InputError(
             f"{document.source}: labrig cannot run the inventory plugin {plugin}; save the hosts with "
@@ -32,14 +32,14 @@ def _add_group(name: Text, body: Any, inventory: Inventory) -> None:
             raise InputError(f"{section.origin}: {section}: expected hosts, vars or children in group {group}")
         if isinstance(content, Text) and not is_null(content):
             content = {content: None}  # `hosts: ws1` is short for one entry
-        entries = mapping(content, section.origin, f"the {section} of {group}")
+        members = mapping(content, section.origin, f"the {section} of {group}")
         if section == "vars":
-            inventory.add_group_variables(group, variables_of(entries))
+            inventory.add_group_variables(group, variables_of(members))
             continue
-        for entry, value in entries.items():
+        for member, value in members.items():
             if section == "children":
-                inventory.add_child(group, str(entry), entry.origin)
-                _add_group(entry, value, inventory)
+                inventory.add_child(group, str(member), member.origin)
+                _add_group(member, value, inventory)
             else:
-                variables = variables_of(mapping(value, entry.origin, f"host {entry}"))
-                inventory.add_hosts(group, str(entry), variables, entry.origin)
+                variables = variables_of(mapping(value, member.origin, f"host {member}"))
+                inventory.add_hosts(group, str(member), variables, member.origin)
