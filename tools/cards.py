@@ -10,7 +10,7 @@ from pathlib import Path
 
 TABLE = Path(__file__).parent.parent / "labrig" / "catalogue" / "cards.tsv"
 
-# pci.ids starts each name with the chip's. The first pattern that matches it gives the target.
+# pci.ids starts each name with the chip's name. The first matching pattern gives the target.
 CHIPS = {
     "10de": {
         r"GM10[78]": "sm_50",
@@ -80,8 +80,8 @@ def main(paths: list[str]) -> None:
         f"# {versions} (https://pci-ids.ucw.cz/, by Martin Mares, Albert Pool and volunteers),\n"
         "# used under the 3-clause BSD licence.\n"
     )
-    found = {card[0]: card for text in lists for card in cards(text)}
-    TABLE.write_text(header + "".join("\t".join(found[pci]) + "\n" for pci in sorted(found)), encoding="utf-8")
+    by_id = {card[0]: card for text in lists for card in cards(text)}
+    TABLE.write_text(header + "".join("\t".join(by_id[pci]) + "\n" for pci in sorted(by_id)), encoding="utf-8")
 
 
 if __name__ == "__main__":

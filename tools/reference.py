@@ -1,4 +1,4 @@
-"""Writes the files that are made from the settings' schema and the catalogue.
+"""Writes the files that are generated from the settings' schema and the catalogue.
 
 Usage: python tools/reference.py
 """
@@ -51,7 +51,11 @@ def settings(site: Site) -> str:
         if not rule.get("x-reserved") and "x-component" not in rule
     ]
     named = [
-        (f"`_{suffix}`", meaning, ", ".join(it.name for it in site.tasks.components.values() if suffix in it.takes))
+        (
+            f"`_{suffix}`",
+            meaning,
+            ", ".join(task.name for task in site.tasks.components.values() if suffix in task.takes),
+        )
         for suffix, meaning in meanings().items()
     ]
 
@@ -76,8 +80,8 @@ def support(catalogue: Catalogue) -> str:
         return ", ".join(names)
 
     def evidence(*rows: Row, level: str | None = None) -> str:
-        doubts = [row["unconfirmed"] for row in rows if "unconfirmed" in row]
-        return (level or rows[0]["evidence"]) + f"; unconfirmed: {'; '.join(doubts)}" * bool(doubts)
+        unconfirmed = [row["unconfirmed"] for row in rows if "unconfirmed" in row]
+        return (level or rows[0]["evidence"]) + f"; unconfirmed: {'; '.join(unconfirmed)}" * bool(unconfirmed)
 
     def torch_builds() -> Iterator[Sequence[str]]:
         for row in sorted(catalogue.rows("torch"), key=lambda row: numbers(row["version"]), reverse=True):
@@ -98,75 +102,84 @@ def support(catalogue: Catalogue) -> str:
         "GPU families": table(
             ("Family", "Targets", "Driver", "Evidence"),
             (
-                (it["name"], listed(it["targets"]), driver(it["driver"]) if "driver" in it else "amdgpu", evidence(it))
-                for it in rows("families")
+                (
+                    row["name"],
+                    listed(row["targets"]),
+                    driver(row["driver"]) if "driver" in row else "amdgpu",
+                    evidence(row),
+                )
+                for row in rows("families")
             ),
         ),
         "Systems": table(
             ("System", "glibc", "GCC", "Python", "Evidence"),
-            ((listed(it["names"]), it["libc"], it["gcc"], it["python"], evidence(it)) for it in rows("systems")),
+            ((listed(row["names"]), row["libc"], row["gcc"], row["python"], evidence(row)) for row in rows("systems")),
         ),
         "NVIDIA drivers, in order of preference": table(
             ("Systems", "Branches", "Modules", "From", "Evidence"),
             (
                 (
-                    listed(it["systems"]),
-                    listed(it["branches"]),
-                    listed(it["packages"]),
-                    it.get("repository", "the distribution"),
-                    evidence(it),
+                    listed(row["systems"]),
+                    listed(row["branches"]),
+                    listed(row["packages"]),
+                    row.get("repository", "the distribution"),
+                    evidence(row),
                 )
-                for it in rows("nvidia_drivers")
+                for row in rows("nvidia_drivers")
             ),
         ),
         "torch releases": table(("torch", "Python", "Triton", "Builds"), torch_builds()),
         "torch builds": table(
             ("Build", "Has kernels for", "Evidence"),
             (
-                (f"{it['name']} {it.get('torch', '')}".strip(), listed(it["targets"]), evidence(it))
-                for it in rows("torch_variants")
-                if "targets" in it
+                (f"{row['name']} {row.get('torch', '')}".strip(), listed(row["targets"]), evidence(row))
+                for row in rows("torch_variants")
+                if "targets" in row
             ),
         ),
         "CUDA toolkits": table(
             ("CUDA", "Targets", "GCC", "glibc", "Installed from", "Evidence"),
             (
                 (
-                    it["version"],
-                    " to ".join(it["targets"]),
-                    it["gcc"],
-                    it["libc"] or "any",
-                    "wheels" if "wheels" in it else listed(it.get("systems", ["the host's own"])),
-                    evidence(it),
+                    row["version"],
+                    " to ".join(row["targets"]),
+                    row["gcc"],
+                    row["libc"] or "any",
+                    "wheels" if "wheels" in row else listed(row.get("systems", ["the host's own"])),
+                    evidence(row),
                 )
-                for it in rows("cuda")
+                for row in rows("cuda")
             ),
         ),
         "Windows": table(
             ("What", "Which", "Evidence"),
             (
-                (name.replace("_", " "), _which(it), evidence(it))
+                (name.replace("_", " "), _windows_label(row), evidence(row))
                 for name in WINDOWS_TABLES
-                for it in rows(f"windows_{name}")
+                for row in rows(f"windows_{name}")
             ),
         ),
         "Other publishers' wheels": table(
             ("Component", "Publisher", "For torch", "Evidence"),
             (
-                (f"{it['component']} {it['version']}", it["publisher"], listed(it["torch"]), evidence(it))
-                for it in rows("wheel_indexes")
+                (f"{row['component']} {row['version']}", row["publisher"], listed(row["torch"]), evidence(row))
+                for row in rows("wheel_indexes")
             ),
         ),
         "Other components": table(
             ("Component", "Version", "Evidence"),
-            ((name, it.get("version", "torch's"), evidence(it) + ran(it)) for name in COMPONENTS for it in rows(name)),
+            (
+                (name, row.get("version", "torch's"), evidence(row) + ran(row))
+                for name in COMPONENTS
+                for row in rows(name)
+            ),
         ),
     }
     return "".join(f"\n## {title}\n\n{text}" for title, text in sections.items())
 
 
-def _which(row: Row) -> str:
-    """A driver's row serves several versions, and is told from its siblings by its installer's name."""
+def _windows_label(row: Row) -> str:
+    """Label a Windows row. A driver's row serves several versions, so its installer's name identifies it."""
     if "versions" in row:
         return f"{', '.join(row['versions'])}: `{row['url'].rpartition('/')[2]}`"
     torch = row.get("torch", "")
@@ -175,9 +188,9 @@ def _which(row: Row) -> str:
 
 def pages() -> dict[str, str]:
     site = Site(ROOT)
-    made = {"docs/settings.md": settings(site), "docs/support.md": support(site.catalogue)}
-    made["docs/troubleshooting.md"] = failures(site.catalogue, table)
-    return {name: (ROOT / name).read_text("utf-8").partition(MARK)[0] + MARK + text for name, text in made.items()}
+    generated = {"docs/settings.md": settings(site), "docs/support.md": support(site.catalogue)}
+    generated["docs/troubleshooting.md"] = failures(site.catalogue, table)
+    return {name: (ROOT / name).read_text("utf-8").partition(MARK)[0] + MARK + text for name, text in generated.items()}
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import click
 from labrig.cli import commands
 from labrig.errors import ExitCode, InputError
 
-# What people try for a deploy, which is pyinfra's command.
+# Commands that people try when they want to deploy, which is done with pyinfra's command.
 _DEPLOY_GUESSES = ("deploy", "apply", "install", "provision", "run", "up")
 
 

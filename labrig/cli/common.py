@@ -1,4 +1,4 @@
-"""What the subcommands share. Each imports its heavy modules only when it runs, so that `--help` is quick."""
+"""Options and helpers for the subcommands. Heavy modules are imported inside functions, so that `--help` is quick."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ Command = Callable[..., Any]
 
 @dataclass(frozen=True)
 class SiteOptions:
-    """What the command line says about reading the site in the current folder."""
+    """The command-line options for reading the site in the current folder."""
 
     inventory: Sequence[str]
     data: Sequence[str]
@@ -44,12 +44,12 @@ class SiteOptions:
 
 
 def reading_options(command: Command) -> Command:
-    """The command gets `options` and `as_json`."""
+    """Add the options for reading a site. The command receives them as `options` and `as_json`."""
 
     @wraps(command)
     def with_options(**arguments: Any) -> Any:
-        own = {field.name: arguments.pop(field.name) for field in fields(SiteOptions) if field.name in arguments}
-        return command(options=SiteOptions(**own), **arguments)
+        values = {field.name: arguments.pop(field.name) for field in fields(SiteOptions) if field.name in arguments}
+        return command(options=SiteOptions(**values), **arguments)
 
     decorated: Command = with_options
     for option in (
@@ -92,7 +92,7 @@ def checked_site(options: SiteOptions, *, needs_lock: bool = True) -> tuple[Site
 
 
 def enable_gevent() -> None:
-    """pyinfra's connections run side by side only if this comes before they are imported."""
+    """Patch the standard library. pyinfra's connections run in parallel only if they are imported afterwards."""
     from gevent import monkey
 
     monkey.patch_all()

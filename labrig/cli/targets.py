@@ -1,4 +1,4 @@
-"""What the commands share that work for the inventory's hosts or for described machines."""
+"""Helpers for the commands that work on either the inventory's hosts or described machines."""
 
 from __future__ import annotations
 
@@ -26,17 +26,17 @@ machine_option = click.option(
 )
 
 
-def check_one_kind(machines: Sequence[Path], limit: Sequence[str]) -> None:
+def reject_limit_with_machines(machines: Sequence[Path], limit: Sequence[str]) -> None:
     if machines and limit:
         raise InputError("--limit chooses among the inventory's hosts, and --machine replaces them; give one of them")
 
 
 @contextmanager
 def site_of_described(machines: Sequence[Path], options: SiteOptions) -> Iterator[Site]:
-    """The checked site. Its warnings are shown after the block, since reading the machines adds to them."""
+    """Yield the checked site. Its warnings are shown after the block, since reading the machines adds to them."""
     from labrig.output import console
 
-    check_one_kind(machines, options.limit)
+    reject_limit_with_machines(machines, options.limit)
     named: dict[str, Path] = {}
     for path in machines:
         if (first := named.setdefault(path.stem, path)).resolve() != path.resolve():
@@ -48,7 +48,7 @@ def site_of_described(machines: Sequence[Path], options: SiteOptions) -> Iterato
 
 
 def open_site(machines: Sequence[Path], options: SiteOptions) -> tuple[Site, Callable[[], Targets]]:
-    """The checked site, and how to survey its targets once the rest of the input has been checked too."""
+    """Return the checked site, and a function that probes its targets once the other input is checked too."""
     if not machines:
         enable_gevent()
     from labrig.locking.targets import Targets
@@ -57,5 +57,5 @@ def open_site(machines: Sequence[Path], options: SiteOptions) -> tuple[Site, Cal
         site, hosts = checked_site(options)
         return site, lambda: Targets.of_hosts(site, hosts)
     with site_of_described(machines, options) as site:
-        survey = Targets.of_described(site, machines)
-    return site, lambda: survey
+        targets = Targets.of_described(site, machines)
+    return site, lambda: targets

@@ -1,1 +1,1 @@
-"""Why something failed: the catalogue's `failures`, held against a log and a host's facts."""
+"""Explains failures by matching the catalogue's `failures` against a log and a host's facts."""

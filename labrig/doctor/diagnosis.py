@@ -1,4 +1,4 @@
-"""Decides among the causes that a message can have. Pure: no host, file or clock."""
+"""Chooses among the possible causes of a message. It uses no host, file or clock."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -19,9 +19,10 @@ _KERNEL_LINES = 8
 
 @dataclass(frozen=True)
 class Diagnosis:
-    """`certainty`: facts have `decided` it, it is the `likely` cause of its message, or one `possible` of several.
+    """A cause of a failure, with its evidence and remedy.
 
-    `depends_on` is what would have to be so for a possible cause to be the one.
+    `certainty` is `decided` by facts, `likely` from the message alone, or `possible` as one of several causes.
+    `depends_on` is the condition under which a possible cause is the real cause.
     """
 
     code: str
@@ -41,55 +42,57 @@ class Diagnosis:
 def diagnose(
     lines: Iterable[str], machine: Machine | None, plan: HostPlan | None, catalogue: Catalogue
 ) -> list[Diagnosis]:
-    """In the order of the log, since later errors mostly follow from the first."""
+    """Return the causes that a log shows, in the log's order, since later errors mostly follow from the first."""
     return explain(read_log(lines, catalogue), Facts(catalogue, machine, plan))
 
 
 def causes_of(
     failures: Iterable[HostError | None], machine: Machine | None, plan: HostPlan | None, catalogue: Catalogue
 ) -> list[Problem]:
-    """For a run to report beside its failed steps and proofs."""
+    """Return the causes of `failures`, for a run to report beside its failed steps and proofs."""
     logs = ([str(failure), *failure.evidence] for failure in failures if failure)
-    found = once_each(it for lines in logs for it in diagnose(lines, machine, plan, catalogue))
-    return [Problem(it.code, it.headline, it.remedy) for it in found]
+    found = deduplicate(cause for lines in logs for cause in diagnose(lines, machine, plan, catalogue))
+    return [Problem(cause.code, cause.headline, cause.remedy) for cause in found]
 
 
 def read_log(lines: Iterable[str], catalogue: Catalogue) -> patterns.LogScan:
-    return patterns.read(
-        without_abandoned_attempts(lines), (sign for rule in rules_of(catalogue) for sign in rule.signs)
+    return patterns.scan_log(
+        without_abandoned_attempts(lines), (pattern for rule in rules_of(catalogue) for pattern in rule.patterns)
     )
 
 
-def explain(reading: patterns.LogScan, facts: Facts) -> list[Diagnosis]:
-    facts = replace(facts, clues=reading.clues)
-    seen = [
-        (min(sightings), rule)
+def explain(scan: patterns.LogScan, facts: Facts) -> list[Diagnosis]:
+    facts = replace(facts, clues=scan.clues)
+    matched = [
+        (min(matches), rule)
         for rule in rules_of(facts.catalogue)
-        if (sightings := [reading.sightings[sign] for sign in rule.signs if sign in reading.sightings])
+        if (matches := [scan.matches[pattern] for pattern in rule.patterns if pattern in scan.matches])
     ]
-    seen.sort(key=lambda pair: pair[0].line)
+    matched.sort(key=lambda pair: pair[0].line)
 
-    def found(echoes: bool) -> list[Diagnosis]:
-        return once_each(it for at, rule in seen if rule.echo == echoes for it in _decide(rule, [at.excerpt], facts))
+    def causes(echoes: bool) -> list[Diagnosis]:
+        return deduplicate(
+            cause for match, rule in matched if rule.echo == echoes for cause in _decide(rule, [match.excerpt], facts)
+        )
 
-    return found(echoes=False) or found(echoes=True)
+    return causes(echoes=False) or causes(echoes=True)
 
 
 def examine(machine: Machine, plan: HostPlan | None, catalogue: Catalogue) -> list[Diagnosis]:
-    """What is wrong with a host, by its facts alone."""
+    """Return what is wrong with a host, judged by its facts alone."""
     facts, found = Facts(catalogue, machine, plan), []
     for vendor in dict.fromkeys(gpu.vendor for gpu in facts.gpus if gpu.used and not gpu.selector):
-        found += _from_the_kernel_log(machine.drivers.boot.complaints(vendor), facts)
+        found += _diagnose_kernel_log(machine.drivers.boot.complaints(vendor), facts)
     if machine.nvidia.complaint and any(gpu.used for gpu in facts.gpus_of("nvidia")):
         causes = diagnose([f"nvidia-smi: {machine.nvidia.complaint}"], machine, plan, catalogue)
         # The kernel's own reason is better than a guess from nvidia-smi's message.
-        found += [it for it in causes if it.certainty == DECIDED or not found]
-    found += [it for rule in rules_of(catalogue) if not rule.signs for it in _decide(rule, [], facts)]
-    return once_each(found)
+        found += [cause for cause in causes if cause.certainty == DECIDED or not found]
+    found += [cause for rule in rules_of(catalogue) if not rule.patterns for cause in _decide(rule, [], facts)]
+    return deduplicate(found)
 
 
-def _from_the_kernel_log(lines: Sequence[str], facts: Facts) -> list[Diagnosis]:
-    """Lines that match no rule are still the best evidence that there is, so they are shown as they are."""
+def _diagnose_kernel_log(lines: Sequence[str], facts: Facts) -> list[Diagnosis]:
+    """Diagnose kernel log lines. If no rule matches, they are still the best evidence and are shown as they are."""
     if not lines:
         return []
     cause, remedy = "the driver did not start the card", "mend what the kernel log says; `journalctl -k` has all of it"
@@ -114,13 +117,15 @@ def _decide(rule: Rule, lines: Sequence[str], facts: Facts) -> Iterator[Diagnosi
         elif why:
             yield diagnosis(cause, DECIDED, why)
             return
-    # With no cause to fall back on, the signs are harmless unless the facts say otherwise.
+    # A rule with no unconditional cause yields nothing unless one of its conditions is true.
 
 
-def once_each(found: Iterable[Diagnosis]) -> list[Diagnosis]:
-    """A cause that two messages point to is given once, at its most certain."""
+def deduplicate(diagnoses: Iterable[Diagnosis]) -> list[Diagnosis]:
+    """Keep only the most certain diagnosis of each cause."""
     rank = [DECIDED, LIKELY, POSSIBLE].index
     best: dict[str, Diagnosis] = {}
-    for it in found:
-        best[it.code] = min(best.get(it.code, it), it, key=lambda each: rank(each.certainty))
+    for diagnosis in diagnoses:
+        best[diagnosis.code] = min(
+            best.get(diagnosis.code, diagnosis), diagnosis, key=lambda other: rank(other.certainty)
+        )
     return list(best.values())

@@ -1,4 +1,4 @@
-"""What is known of the machine on which something failed: from the host if there is one, and from the log."""
+"""The facts about a machine on which something failed, from the host if there is one and from the log."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from labrig.versions import numbers, within
 
 
 class Unknown(Exception):
-    """The facts at hand do not say."""
+    """The available facts cannot answer the question."""
 
 
 @dataclass(frozen=True)
@@ -30,19 +30,19 @@ class Facts:
 
     @property
     def probed(self) -> Machine:
-        """For what a described machine leaves unsaid, such as its modules and toolkits."""
+        """Return the machine only if it was probed. A described machine has no facts about modules or toolkits."""
         if self.machine.described:
             raise Unknown
         return self.machine
 
     @property
     def has_kernel_modules(self) -> bool:
-        """Windows has none, and WSL2 uses Windows' driver."""
+        """Return whether the driver is a kernel module here. Windows has none, and WSL2 uses Windows' driver."""
         return self.machine.release.id != "windows" and not self.machine.wsl
 
     @property
     def gpus(self) -> list[Gpu]:
-        """Used or not, since a program outside labrig's environments sees them all."""
+        """Return all GPUs, used or not, since a program outside labrig's environments sees them all."""
         if self.plan and self.plan.gpus:
             return self.plan.gpus
         if not self.host and "card" in self.clues:
@@ -60,20 +60,20 @@ class Facts:
         return dict(self.machine.installation_at(self.plan.root if self.plan else "").live)
 
     def targets_of(self, version: str, variant: str) -> list[str] | None:
-        """What that build of torch has kernels for."""
+        """Return the GPU targets that a build of torch has kernels for."""
         rows = self.catalogue.rows("torch_variants", name=variant)
         release = ".".join(map(str, numbers(version)[:2]))
         return next((row.get("targets") for row in rows if within(release, row.get("torch", ""))), None)
 
     def suspect_builds(self, vendor: str) -> dict[str, list[str]]:
-        """The targets of the torch that the log names, or else of every build that it might be."""
+        """Return the targets of the torch build that the log names, or else of every candidate build."""
         if vendor == "nvidia" and "built_for" in self.clues:
             return {"the log's torch": self.clues["built_for"][0].split()}
         rows = [row for row in self.catalogue.rows("torch_variants", vendor=vendor) if "targets" in row]
         if "build" in self.clues:
             version, variant = self.clues["build"]
             names = [row["name"] for row in rows]
-            # CUDA builds from before the catalogue's first have that one's kernels.
+            # A CUDA build that is older than any in the catalogue has the same kernels as the oldest there.
             listed = max(variant, min(names, key=numbers), key=numbers) if variant.startswith("cu") else variant
             if listed in names and (targets := self.targets_of(version, listed)):
                 return {f"torch {version}+{variant}": targets}

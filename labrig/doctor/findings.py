@@ -1,10 +1,10 @@
-"""All that `labrig doctor` has to say of one host, or of a log alone."""
+"""Collects the findings of `labrig doctor` for one host, or for a log alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from labrig.catalogue import Catalogue
-from labrig.doctor.diagnosis import Diagnosis, diagnose, examine, explain, once_each
+from labrig.doctor.diagnosis import Diagnosis, deduplicate, diagnose, examine, explain
 from labrig.doctor.facts import Facts
 from labrig.doctor.patterns import LogScan
 from labrig.errors import ExitCode, Problem
@@ -14,7 +14,7 @@ from labrig.schedule.outcome import Outcome
 
 @dataclass(frozen=True)
 class FailedJob:
-    """`log` is its path on the host, and `output` the part of it that ended in the failure."""
+    """A job that failed on a host. `log` is its log's path there, and `output` the part that ends in the failure."""
 
     message: str
     evidence: tuple[str, ...]
@@ -24,7 +24,7 @@ class FailedJob:
 
 @dataclass
 class Findings:
-    """`failures` are what is seen to be wrong, and `causes` why. `unexplained`: a log matched nothing."""
+    """One host's `failures` and their `causes`. `unexplained` is set if a log matched no rule."""
 
     outcome: Outcome | None = None
     failures: list[Diagnosis] = field(default_factory=list)
@@ -39,8 +39,8 @@ class Findings:
 
     @property
     def exit_code(self) -> ExitCode:
-        own = ExitCode.WORK_REMAINS if self.failures or self.causes else ExitCode.OK
-        return ExitCode.worst([own, self.outcome.exit_code(applying=False)]) if self.outcome else own
+        code = ExitCode.WORK_REMAINS if self.failures or self.causes else ExitCode.OK
+        return ExitCode.worst([code, self.outcome.exit_code(applying=False)]) if self.outcome else code
 
 
 def findings_of(
@@ -53,9 +53,13 @@ def findings_of(
 ) -> Findings:
     findings, plan = Findings(outcome), outcome.plan if outcome else None
     explanations = [explain(log, Facts(catalogue, machine, plan))] if log else []
-    problems = [it for it in outcome.problems if it.needs_action and it not in outcome.causes] if outcome else []
+    problems = (
+        [problem for problem in outcome.problems if problem.needs_action and problem not in outcome.causes]
+        if outcome
+        else []
+    )
     # Nothing is wrong with a host that only waits for a deploy.
-    problems += [it for it in drift if it.code != "behind" and it not in problems]
+    problems += [problem for problem in drift if problem.code != "behind" and problem not in problems]
     findings.failures += [Diagnosis(problem.code, problem.message, problem.remedy) for problem in problems]
     if outcome and outcome.failure and outcome.status != "unreachable":
         findings.causes += diagnose([str(outcome.failure), *outcome.failure.evidence], machine, plan, catalogue)
@@ -67,5 +71,5 @@ def findings_of(
     findings.causes += [cause for causes in explanations for cause in causes]
     if machine:
         findings.causes += examine(machine, plan, catalogue)
-    findings.causes = once_each(findings.causes)
+    findings.causes = deduplicate(findings.causes)
     return findings

@@ -1,4 +1,4 @@
-"""Findings, for people and as JSON."""
+"""The doctor's findings, as text and as JSON."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,47 +11,53 @@ from labrig.output import console, documents
 def document(hosts: Mapping[str, Findings]) -> dict[str, Any]:
     return documents.frame(
         {
-            name: {"status": own.status, "problems": [_problem(it) for it in (*own.failures, *own.causes)]}
-            for name, own in hosts.items()
+            name: {
+                "status": findings.status,
+                "problems": [_problem(diagnosis) for diagnosis in (*findings.failures, *findings.causes)],
+            }
+            for name, findings in hosts.items()
         }
     )
 
 
-def _problem(found: Diagnosis) -> dict[str, Any]:
+def _problem(diagnosis: Diagnosis) -> dict[str, Any]:
     return {
-        "code": found.code,
-        "message": found.cause,
-        "remedy": found.remedy,
-        "evidence": found.evidence,
-        "certainty": found.certainty,
-        "depends_on": found.depends_on,
-        "source": found.source,
+        "code": diagnosis.code,
+        "message": diagnosis.cause,
+        "remedy": diagnosis.remedy,
+        "evidence": diagnosis.evidence,
+        "certainty": diagnosis.certainty,
+        "depends_on": diagnosis.depends_on,
+        "source": diagnosis.source,
     }
 
 
 def show(hosts: Mapping[str, Findings]) -> None:
-    for name, own in hosts.items():
+    for name, findings in hosts.items():
         console.show_heading(
-            name, own.status, own.outcome.plan.summary if own.outcome and own.outcome.plan else "", stderr=False
+            name,
+            findings.status,
+            findings.outcome.plan.summary if findings.outcome and findings.outcome.plan else "",
+            stderr=False,
         )
-        for failure in own.failures:
-            _show(failure.cause, failure)
-        for cause in own.causes:
-            _show(cause.headline, cause)
-        if own.unexplained:
-            _say("Nothing in the log matches a failure that labrig knows.")
-        elif own.status == "ok":
-            _say("Nothing matches a failure that labrig knows. `labrig verify` runs the proofs.")
-        if not own.outcome and any(cause.depends_on for cause in own.causes):
-            _say("A host's facts can decide: add --limit HOST, or --machine FILE.")
+        for failure in findings.failures:
+            _show_diagnosis(failure.cause, failure)
+        for cause in findings.causes:
+            _show_diagnosis(cause.headline, cause)
+        if findings.unexplained:
+            _show_line("Nothing in the log matches a failure that labrig knows.")
+        elif findings.status == "ok":
+            _show_line("Nothing matches a failure that labrig knows. `labrig verify` runs the proofs.")
+        if not findings.outcome and any(cause.depends_on for cause in findings.causes):
+            _show_line("A host's facts can decide: add --limit HOST, or --machine FILE.")
 
 
-def _show(headline: str, found: Diagnosis) -> None:
+def _show_diagnosis(headline: str, diagnosis: Diagnosis) -> None:
     console.line("  ", (headline.replace("\n", "\n    "), "yellow"), stderr=False)
-    for evidence in found.evidence:
-        _say(f"  | {evidence}")
-    _say(f"  what to do: {found.remedy}")
+    for evidence in diagnosis.evidence:
+        _show_line(f"  | {evidence}")
+    _show_line(f"  what to do: {diagnosis.remedy}")
 
 
-def _say(text: str) -> None:
+def _show_line(text: str) -> None:
     console.line(f"  {text}", stderr=False)

@@ -1,7 +1,7 @@
 """Finds known messages in a log of any length, in one pass.
 
-A sign is plain text in which `*` stands for anything and a first `^` for a line's start,
-so no pattern can make a search slow.
+A pattern (one of a row's `signs`) is plain text in which `*` stands for anything and a leading `^` for a line's start.
+It is not a regular expression, so no pattern can make a search slow.
 """
 
 from __future__ import annotations
@@ -14,8 +14,8 @@ from labrig.credentials import redact
 from labrig.terminal_codes import without_terminal_codes
 
 # Terminals fold and indent lines, and compilers choose their quotation marks by locale.
-_PLAIN = str.maketrans('"`\u2018\u2019\u201c\u201d', "'" * 6, " \t\xa0")
-# What a log tells of its own machine.
+_NORMALISATION = str.maketrans('"`\u2018\u2019\u201c\u201d', "'" * 6, " \t\xa0")
+# Clues are facts that a log gives about the machine that wrote it.
 _CLUES = {
     "build": re.compile(r"torch[ =:-]{1,3}(\d\.\d{1,2}[\w.]{0,16})(?:\+|%2[Bb])(cu\d{3}|rocm[\d.]{2,7}\d)"),
     "built_for": re.compile(r"supports CUDA capabilities ((?:sm_\d{2,3} ?){1,32})"),
@@ -31,25 +31,25 @@ _BLOCK_CHARACTERS = 1 << 18
 _EXCERPT_CHARACTERS = 240
 
 
-def _squeezed(text: str) -> str:
-    return text.translate(_PLAIN).lower()
+def _normalise(text: str) -> str:
+    return text.translate(_NORMALISATION).lower()
 
 
 @dataclass(frozen=True)
 class Pattern:
-    """`parts` are what lies between the stars of `text`."""
+    """A message to look for. `parts` are the normalised pieces of `text` between its stars."""
 
     text: str
     parts: tuple[str, ...]
 
     @classmethod
     def of(cls, text: str) -> Pattern:
-        return cls(text, tuple(filter(None, _squeezed(text.removeprefix("^")).split("*"))))
+        return cls(text, tuple(filter(None, _normalise(text.removeprefix("^")).split("*"))))
 
-    def is_in(self, squeezed: str) -> bool:
+    def is_in(self, normalised: str) -> bool:
         position = 0
         for part in self.parts:
-            if (position := squeezed.find(part, position)) < 0:
+            if (position := normalised.find(part, position)) < 0:
                 return False
             position += len(part)
         return True
@@ -63,32 +63,32 @@ class PatternMatch:
 
 @dataclass
 class LogScan:
-    """Where each sign was first seen, and the last of each kind of clue."""
+    """The result of a scan: the first match of each pattern, and the last value of each clue."""
 
-    sightings: dict[Pattern, PatternMatch] = field(default_factory=dict)
+    matches: dict[Pattern, PatternMatch] = field(default_factory=dict)
     clues: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-def read(lines: Iterable[str], signs: Iterable[Pattern]) -> LogScan:
-    reading, unseen, before = LogScan(), set(signs), 0
+def scan_log(lines: Iterable[str], patterns: Iterable[Pattern]) -> LogScan:
+    scan, unseen, offset = LogScan(), set(patterns), 0
     for block in _blocks(lines):
         text = SUDO_WARNING.sub("", without_terminal_codes(block))
-        squeezed = _squeezed(text)
-        unfolded = squeezed.replace("\n", "")
-        # Nearly every block has no sign at all, and is never looked at line by line.
-        for sign in [sign for sign in unseen if sign.is_in(unfolded)]:
-            if place := _place(sign, squeezed.split("\n")):
-                excerpt = _excerpt(sign, " ".join(text.split("\n")[place]))
-                reading.sightings[sign] = PatternMatch(before + place.start, excerpt)
-                unseen.remove(sign)
+        normalised = _normalise(text)
+        unfolded = normalised.replace("\n", "")
+        # Nearly every block has no match at all, and is never searched line by line.
+        for pattern in [pattern for pattern in unseen if pattern.is_in(unfolded)]:
+            if span := _find_lines(pattern, normalised.split("\n")):
+                excerpt = _excerpt(pattern, " ".join(text.split("\n")[span]))
+                scan.matches[pattern] = PatternMatch(offset + span.start, excerpt)
+                unseen.remove(pattern)
         for name, clue in _CLUES.items():
-            reading.clues.update((name, found.groups()) for found in clue.finditer(text))
-        before += text.count("\n")
-    return reading
+            scan.clues.update((name, match.groups()) for match in clue.finditer(text))
+        offset += text.count("\n")
+    return scan
 
 
 def _blocks(lines: Iterable[str]) -> Iterator[str]:
-    """Each starts with the last line of the one before, which may hold half a sign."""
+    """Join the lines into blocks. Each repeats the previous block's last line, which may have half of a match."""
     block: list[str] = []
     size = 0
     for line in lines:
@@ -100,22 +100,22 @@ def _blocks(lines: Iterable[str]) -> Iterator[str]:
     yield "\n".join(block)
 
 
-def _place(sign: Pattern, lines: list[str]) -> slice | None:
-    """Its line, or the two over which it was folded. A `*` never reaches into another line."""
+def _find_lines(pattern: Pattern, lines: list[str]) -> slice | None:
+    """Return the line that matches, or the two lines of a wrapped match. A `*` never spans lines."""
     for index, line in enumerate(lines):
-        if sign.text.startswith("^") and not line.startswith(sign.parts[0]):
+        if pattern.text.startswith("^") and not line.startswith(pattern.parts[0]):
             continue
-        if sign.is_in(line):
+        if pattern.is_in(line):
             return slice(index, index + 1)
-        if index and len(sign.parts) == 1 and sign.is_in(lines[index - 1] + line):
+        if index and len(pattern.parts) == 1 and pattern.is_in(lines[index - 1] + line):
             return slice(index - 1, index + 1)
     return None
 
 
-def _excerpt(sign: Pattern, line: str) -> str:
+def _excerpt(pattern: Pattern, line: str) -> str:
     line = redact(" ".join(line.split()))
     if len(line) <= _EXCERPT_CHARACTERS:
         return line
-    kept = [index for index, character in enumerate(line) for _ in _squeezed(character)]
-    start = max(0, kept[max(0, _squeezed(line).find(sign.parts[0]))] - _EXCERPT_CHARACTERS // 4)
+    kept = [index for index, character in enumerate(line) for _ in _normalise(character)]
+    start = max(0, kept[max(0, _normalise(line).find(pattern.parts[0]))] - _EXCERPT_CHARACTERS // 4)
     return f"{'...' * bool(start)}{line[start : start + _EXCERPT_CHARACTERS]}..."

@@ -1,4 +1,4 @@
-"""The part of docs/troubleshooting.md that is made from the catalogue's `failures`."""
+"""Generates the part of docs/troubleshooting.md that lists the catalogue's `failures`."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -12,7 +12,7 @@ Table = Callable[[Sequence[str], Iterable[Sequence[str]]], str]
 def failures(catalogue: Catalogue, table: Table) -> str:
     known = [
         (
-            f"`{rule.signs[0].text}`" if rule.signs else "none; the facts alone",
+            f"`{rule.patterns[0].text}`" if rule.patterns else "none; the facts alone",
             ", ".join(f"`{cause.code}`" for cause in rule.causes),
             rule.source,
         )

@@ -1,4 +1,4 @@
-"""The lines of a log that somebody saved, whatever saved it."""
+"""Reads the lines of a saved log, in whichever encoding it was saved."""
 
 import io
 from collections.abc import Iterator

@@ -1,1 +1,1 @@
-"""`labrig lock` and `labrig bundle`: what hosts would resolve and fetch, done ahead on the controller."""
+"""`labrig lock` and `labrig bundle`: resolve and fetch on the controller what hosts would otherwise get themselves."""

@@ -1,4 +1,4 @@
-"""Fills a wheelhouse with all that a set of hosts would download."""
+"""Fills a wheelhouse with everything that a set of hosts would download."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,7 +14,7 @@ from labrig.inputs.proxy import proxy_env
 from labrig.locking.environments import Environment
 from labrig.locking.index import File, Indexes, Release
 from labrig.locking.lock_diff import HostResult
-from labrig.locking.needs import as_offline, needs_of
+from labrig.locking.needs import as_offline, offline_needs
 from labrig.locking.relock import Relock
 from labrig.locking.resolution import Resolution
 from labrig.locking.source_cache import SourceCache
@@ -27,37 +27,37 @@ from labrig.shared.requests import PackagesRequest, dump
 from labrig.shared.sources import Source
 from labrig.shared.specs import Index, default_index
 
-_USUAL_BACKEND = ("setuptools", "wheel")
+_BUILD_BACKEND = ("setuptools", "wheel")
 
 
 @dataclass
 class HostFiles:
-    """The `files` of the folder that one host uses, and what it needs that no wheelhouse can hold."""
+    """The bundle's files that one host uses, and what the host needs that a wheelhouse cannot carry."""
 
     files: set[str] = field(default_factory=set)
     not_carried: list[Problem] = field(default_factory=list)
 
 
 class Bundle:
-    def __init__(self, folder: Path, survey: Targets, report: Callable[[str], None]) -> None:
+    def __init__(self, folder: Path, targets: Targets, report: Callable[[str], None]) -> None:
         self._wheelhouse = Wheelhouse(folder, report)
-        self.folder, self._manifest, self._say = folder, self._wheelhouse.manifest, report
-        self._source_cache, self._survey = SourceCache(self._manifest, report), survey
-        survey.targets = [as_offline(survey.site, target, folder) for target in survey.targets]
-        self.relock = Relock(survey, Upgrade(), self._source_cache, report, online=True)
-        self.host_files = {name: HostFiles() for name in survey.outcomes}
+        self.folder, self._manifest, self._report = folder, self._wheelhouse.manifest, report
+        self._source_cache, self._targets = SourceCache(self._manifest, report), targets
+        targets.targets = [as_offline(targets.site, target, folder) for target in targets.targets]
+        self.relock = Relock(targets, Upgrade(), self._source_cache, report, online=True)
+        self.host_files = {name: HostFiles() for name in targets.outcomes}
         self._resolved: dict[str, list[Release]] = {}
 
     def fill(self) -> bool:
-        """Returns whether the lock was written. That comes first, so that a run which resumes wants the same files."""
+        """Write the lock, fetch every host's files, and return whether the lock was written."""
         hashes = (pin.chosen.values() for pin in self.relock.pins if pin.name == HASHES)
         self._wheelhouse.discard_damaged({sha256 for releases in hashes for files in releases for sha256 in files})
-        self.relock.work_out()
-        is_written = self.relock.write()
-        for target in self._survey.targets:
+        self.relock.compute()
+        is_written = self.relock.write()  # before any fetch for the bundle, so a resumed run wants the same files
+        for target in self._targets.targets:
             host, host_files = self.relock.hosts[target.name], self.host_files[target.name]
             if not host.stopped:
-                with _noting_failure(host):
+                with _isolate_failure(host):
                     self._pack(host, host_files, target)
                 self._manifest.hosts[target.name] = {
                     "complete": not host.stopped,
@@ -70,61 +70,65 @@ class Bundle:
         return is_written
 
     def _pack(self, host: HostResult, host_files: HostFiles, target: Target) -> None:
-        needs, proxy = needs_of(self._survey.site, self.relock.lock, target), proxy_env(target.settings)
+        needs, proxy = offline_needs(self._targets.site, self.relock.lock, target), proxy_env(target.settings)
         host_files.not_carried += needs.not_carried
         for wheel in needs.wheels:
             path = archives.wheel_file(replace(wheel, offline=False, wheelhouse=self.folder), proxy)
-            host_files.files.add(self._wheelhouse.place(File(path.name, path.as_uri(), wheel.sha256), {}))
+            host_files.files.add(self._wheelhouse.add(File(path.name, path.as_uri(), wheel.sha256), {}))
         for environment in host.environments:
             indexes, name = self.relock.indexes(environment), environment.stack.name
             if resolved := host.resolved.get(name):
                 self._pack_releases(host_files, environment, resolved.releases)
-                host_files.not_carried += [_unseen(component) for component in resolved.unseen]
+                host_files.not_carried += [_incomplete_problem(component) for component in resolved.incomplete]
             for toolkit in needs.toolkits.get(name, ()):
                 self._pack_releases(
                     host_files, environment, self._resolve(indexes, PackagesRequest(), toolkit.index, {})
                 )
             for component in environment.builds:
-                with _noting_failure(host):
+                with _isolate_failure(host):
                     self._pack_build(host_files, environment, component, resolved.versions if resolved else {})
             for tree in (tree for checkout in environment.checkouts.values() for tree in checkout.trees):
-                host_files.files |= self._first_of([tree.source], indexes)
+                host_files.files |= self._fetch_first([tree.source], indexes)
 
     def _pack_build(
         self, host_files: HostFiles, environment: Environment, name: str, versions: Mapping[str, str]
     ) -> None:
-        """The source goes too, since a host that differs in the least from its description needs another build."""
+        """Add a component's cached build, prebuilt files and sources."""
         build, recipe, indexes = environment.builds[name], environment.recipes[name], self.relock.indexes(environment)
-        if entry := environment.cache.checked(build.artefact, self._say):
+        if cached := environment.cache.checked(build.artefact, self._report):
             host_files.files.add(
-                self._wheelhouse.place(File(f"{BUILDS}/{entry.path.name}", entry.path.as_uri(), entry.sha256), {})
+                self._wheelhouse.add(File(f"{BUILDS}/{cached.path.name}", cached.path.as_uri(), cached.sha256), {})
             )
-        ways = [[source] for source in build.prebuilt] + [build.sources] * bool(build.sources and build.may_compile)
+        # The sources are included because a host that differs at all from its description needs another build.
+        alternatives = [[source] for source in build.prebuilt] + [build.sources] * bool(
+            build.sources and build.may_compile
+        )
         failures = []
-        for sources in ways:
+        for sources in alternatives:
             try:
-                host_files.files |= self._first_of(sources, indexes)
+                host_files.files |= self._fetch_first(sources, indexes)
                 if sources is build.sources and isinstance(recipe, WheelBuild):
                     for vendored in recipe.vendored.values():
-                        host_files.files |= self._first_of([vendored], indexes)
+                        host_files.files |= self._fetch_first([vendored], indexes)
                     request = packages_request(environment.stack, recipe.against)
                     releases = self._resolve(indexes, request, default_index(recipe.requires), versions)
                     self._pack_releases(host_files, environment, releases)
             except HostError as error:
                 failures.append(error)
-        if failures and not entry and (len(failures) == len(ways) or isinstance(recipe, BinaryArchive)):
+        if failures and not cached and (len(failures) == len(alternatives) or isinstance(recipe, BinaryArchive)):
             raise failures[0]
         for failure in failures:
             message = f"one way to {name}, which has another: {' '.join([str(failure), *failure.evidence[:2]])}"
             host_files.not_carried.append(Problem("spare", message, "bundle again when it answers", needs_action=False))
 
-    def _first_of(self, sources: Sequence[Source], indexes: Indexes) -> set[str]:
+    def _fetch_first(self, sources: Sequence[Source], indexes: Indexes) -> set[str]:
+        """Fetch the first of `sources` that answers, and return its path in the bundle."""
         evidence: list[str] = []
         for source in sources:
             if source.local:
-                return set()  # it is part of the site
+                return set()  # a local source travels with the site
             try:
-                path, _ = self._source_cache.get(indexes.located(source), indexes)
+                path, _ = self._source_cache.get(indexes.resolve_source(source), indexes)
             except HostError as error:
                 evidence += [f"{source.name}: {error}", *error.evidence[-2:]]
                 continue
@@ -136,7 +140,7 @@ class Bundle:
     def _resolve(
         self, indexes: Indexes, request: PackagesRequest, wanted: Index, versions: Mapping[str, str]
     ) -> list[Release]:
-        """What an environment of `request`'s parts has once `wanted` is installed in it too."""
+        """Return the releases of an environment that has `request`'s parts and then installs `wanted`."""
         if (
             key := key_of(repr(indexes), dump([request.parts, request.base_packages, wanted]), versions)
         ) not in self._resolved:
@@ -148,28 +152,28 @@ class Bundle:
         return self._resolved[key]
 
     def _pack_releases(self, host_files: HostFiles, environment: Environment, releases: Iterable[Release]) -> None:
-        indexes, known = self.relock.indexes(environment), self.relock.lock.hashes(environment.stack.platform)
+        indexes, hashes = self.relock.indexes(environment), self.relock.lock.hashes(environment.stack.platform)
         for release in releases:
-            is_new, locked = str(release) not in known.get(release.index, {}), release.hashes_in(known)
+            is_new, locked = str(release) not in hashes.get(release.index, {}), release.hashes_in(hashes)
             for file in release.installable:
                 if is_new or file.sha256 in locked:
-                    host_files.files.add(self._wheelhouse.place(file, dict(indexes.proxy), locked))
+                    host_files.files.add(self._wheelhouse.add(file, dict(indexes.proxy), locked))
             if not release.files:
                 message = f"{release.name}, which a requirement takes from a repository or a folder"
                 host_files.not_carried.append(
                     Problem("no-file", message, "put its wheel in the folder, and ask by name")
                 )
             elif not release.wheels:
-                backend = self._resolve(indexes, PackagesRequest(), default_index(_USUAL_BACKEND), {})
-                self._pack_releases(host_files, environment, (it for it in backend if it.wheels))
+                backend = self._resolve(indexes, PackagesRequest(), default_index(_BUILD_BACKEND), {})
+                self._pack_releases(host_files, environment, (tool for tool in backend if tool.wheels))
                 message = (
-                    f"whatever {release} needs to be built, beyond {' and '.join(_USUAL_BACKEND)}: it has no wheel"
+                    f"whatever {release} needs to be built, beyond {' and '.join(_BUILD_BACKEND)}: it has no wheel"
                 )
                 host_files.not_carried.append(Problem("no-wheel", message, "build it with `pip wheel` into the folder"))
 
 
 @contextmanager
-def _noting_failure(host: HostResult) -> Iterator[None]:
+def _isolate_failure(host: HostResult) -> Iterator[None]:
     try:
         yield
     except HostError as error:
@@ -178,6 +182,6 @@ def _noting_failure(host: HostResult) -> Iterator[None]:
         host.fail(HostError(f"the bundle could not be written: {error}"), "mend that, and run again")
 
 
-def _unseen(component: str) -> Problem:
+def _incomplete_problem(component: str) -> Problem:
     message = f"any further package that {component} depends on, which only a host will find"
     return Problem("unseen", message, "name such packages in python_packages, or deploy one connected host first")

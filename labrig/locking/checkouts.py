@@ -1,4 +1,4 @@
-"""What an application's source trees require, read from their archives."""
+"""Reads the requirements of an application's source trees from their archives."""
 
 import tarfile
 import zipfile
@@ -16,48 +16,51 @@ from labrig.locking.source_cache import SourceCache
 from labrig.shared import requirements
 from labrig.shared.checkouts import Checkout, Tree
 
-Contents = Callable[[str], bytes | None]
+FileReader = Callable[[str], bytes | None]
 
 
-class Required(NamedTuple):
-    """It is not `whole` if a host will find more: in a file that a patch changes, or behind a bare URL."""
+class Requirements(NamedTuple):
+    """The requirement lines of a checkout."""
 
     lines: list[str]
-    whole: bool
+    is_complete: bool  # false if a host will find more, in a file that a patch changes or behind a bare URL
 
 
-def required_by(checkout: Checkout, source_cache: SourceCache, indexes: Indexes) -> Required:
-    each = [_of_tree(tree, source_cache, indexes) for tree in checkout.trees if tree.requirements]
-    return Required([*checkout.packages, *(line for it in each for line in it.lines)], all(it.whole for it in each))
+def checkout_requirements(checkout: Checkout, source_cache: SourceCache, indexes: Indexes) -> Requirements:
+    per_tree = [_tree_requirements(tree, source_cache, indexes) for tree in checkout.trees if tree.requirements]
+    return Requirements(
+        [*checkout.packages, *(line for required in per_tree for line in required.lines)],
+        all(required.is_complete for required in per_tree),
+    )
 
 
-def _of_tree(tree: Tree, source_cache: SourceCache, indexes: Indexes) -> Required:
+def _tree_requirements(tree: Tree, source_cache: SourceCache, indexes: Indexes) -> Requirements:
     if any(edit.file == tree.requirements for patch in tree.patches for edit in patch.edits):
-        return Required([], whole=False)
+        return Requirements([], is_complete=False)
     archive = archives.source_archive(tree.source) if tree.source.local else source_cache.get(tree.source, indexes)[0]
     try:
-        with _opened(archive) as contents:
-            lines = requirements.read(str(tree.requirements), tree.ignored, contents)
+        with _open_archive(archive) as read_file:
+            lines = requirements.read(str(tree.requirements), tree.ignored, read_file)
     except (tarfile.TarError, zipfile.BadZipFile):
         raise HostError(f"{tree.source.name} is not an archive") from None
     named = list(filter(_has_a_name, lines))
-    return Required(named, whole=named == lines)
+    return Requirements(named, is_complete=named == lines)
 
 
 @contextmanager
-def _opened(archive: Path) -> Iterator[Contents]:
+def _open_archive(archive: Path) -> Iterator[FileReader]:
     if tarfile.is_tarfile(archive):
         with tarfile.open(archive) as tar:
-            members = _from_the_top([it.name for it in tar if it.isfile()])
+            members = _strip_top_folder([member.name for member in tar if member.isfile()])
             yield lambda name: file.read() if name in members and (file := tar.extractfile(members[name])) else None
     else:
         with zipfile.ZipFile(archive) as zipped:
-            members = _from_the_top([it.filename for it in zipped.infolist() if not it.is_dir()])
+            members = _strip_top_folder([member.filename for member in zipped.infolist() if not member.is_dir()])
             yield lambda name: zipped.read(members[name]) if name in members else None
 
 
-def _from_the_top(members: list[str]) -> dict[str, str]:
-    """As on a host, a folder that holds everything is the tree."""
+def _strip_top_folder(members: list[str]) -> dict[str, str]:
+    """Map each path within the tree to its archive member. As on a host, a single top folder is stripped."""
     paths = {PurePosixPath(member).parts: member for member in members}
     is_wrapped = len({path[0] for path in paths}) == 1 and all(path[1:] for path in paths)
     return {"/".join(path[1:] if is_wrapped else path): member for path, member in paths.items()}

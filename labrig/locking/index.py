@@ -1,4 +1,4 @@
-"""Asks package indexes, through uv, what a host of some platform would get."""
+"""Asks package indexes, through uv, which files a host of a given platform would install."""
 
 from __future__ import annotations
 
@@ -39,11 +39,11 @@ class File(NamedTuple):
 
 @dataclass(frozen=True)
 class Release:
-    """`index` is `default` or `vendor`, as the lock files its hashes. Only the wheels that suit the host are listed."""
+    """One version of a package, with only the wheels that suit the host."""
 
     name: str
     version: str
-    index: str
+    index: str  # "default" or "vendor", the name under which the lock stores the hashes
     wheels: tuple[File, ...] = ()
     sdist: File | None = None
     by_url: bool = False
@@ -60,13 +60,13 @@ class Release:
         return self.wheels or self.files
 
     def hashes_in(self, known: Hashes) -> set[str]:
-        """Under either index, since a host accepts the files of both."""
+        """Return the release's hashes under both indexes, since a host accepts the files of either."""
         return {sha256 for releases in known.values() for sha256 in releases.get(str(self), ())}
 
 
 @dataclass(frozen=True)
 class Query:
-    """`url` is an index that is used alone. `links` are folders and pages of further files."""
+    """The input of one uv resolution. `url` is an exclusive index, and `links` go to `--find-links`."""
 
     requirements: Sequence[str]
     url: str | None = None
@@ -79,7 +79,7 @@ class Query:
 
 @dataclass(frozen=True)
 class Indexes:
-    """The places that one environment gets its packages from. If `offline`, that is the wheelhouse alone."""
+    """The package sources of one environment. If `offline`, only the wheelhouse is used."""
 
     platform: str
     python: str
@@ -94,14 +94,16 @@ class Indexes:
         if context.system.kind == "windows":
             platform = "x86_64-pc-windows-msvc"
         else:
-            glibc = max((it for it in _GLIBC_MINORS if (2, it) <= numbers(context.machine.libc)), default=17)
+            glibc = max(
+                (version for version in _GLIBC_MINORS if (2, version) <= numbers(context.machine.libc)), default=17
+            )
             platform = f"{context.machine.processor}-manylinux_2_{glibc}"
         default, proxy = context.settings["python_index_url"], tuple(proxy_env(context.settings).items())
         return cls(platform, minor(stack.python_version), default, context.wheelhouse, offline, proxy)
 
     def resolve(self, query: Query) -> list[Release]:
-        """The index is asked even where the wheelhouse would do, or an upgrade would find nothing newer."""
-        query = replace(query, requirements=list(map(self._from_the_wheelhouse, query.requirements)))
+        """Resolve `query`. The index is tried before the wheelhouse alone, or an upgrade would find nothing newer."""
+        query = replace(query, requirements=list(map(self._prefer_wheelhouse, query.requirements)))
         if self.offline:
             return self._compile(query, "--no-index", "--offline")
         try:
@@ -115,15 +117,15 @@ class Indexes:
                 raise error from None
 
     def sdist(self, requirement: str) -> File:
-        """Given the metadata, uv names the file without building it."""
+        """Return the sdist of `NAME==VERSION`. uv is given the metadata, so that it does not build the package."""
         name, _, version = requirement.partition("==")
         project = f'[[tool.uv.dependency-metadata]]\nname = "{name}"\nversion = "{version}"\n'
         (release,) = self._compile(Query([requirement], flags=["--no-deps", "--no-binary", name]), project=project)
         assert release.sdist
         return release.sdist
 
-    def located(self, source: Source) -> Source:
-        """A wheel in an index becomes an archive, with its address and hash. The lock's hash outranks the index's."""
+    def resolve_source(self, source: Source) -> Source:
+        """Turn a wheel in an index into an archive with a URL and a hash. The lock's hash overrides the index's."""
         if source.kind != "wheel":
             return source
         evidence: tuple[str, ...] = ()
@@ -135,12 +137,12 @@ class Indexes:
             except HostError as error:
                 evidence = error.evidence
                 continue
-            wheel = next((it for it in release.wheels if it.sha256 == source.sha256), release.wheels[0])
+            wheel = next((file for file in release.wheels if file.sha256 == source.sha256), release.wheels[0])
             return replace(source, kind="archive", location=wheel.url, sha256=source.sha256 or wheel.sha256)
         raise HostError(f"{source.name} was not found", evidence)
 
-    def _from_the_wheelhouse(self, requirement: str) -> str:
-        """As on a host, a file that is named by its URL is taken from there if it can be."""
+    def _prefer_wheelhouse(self, requirement: str) -> str:
+        """Point a URL requirement at the wheelhouse's copy of the file if there is one, as a host does."""
         parsed = Requirement(requirement)
         url = parsed.url
         if url and self.wheelhouse and (copy := self.wheelhouse / name_in(url)).is_file():
@@ -167,34 +169,38 @@ class Indexes:
         for name, lines in inputs.items():
             (folder / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
         env = self._env(query.url)
-        done = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8", errors="replace")
-        if done.returncode:
-            lines = [line.strip() for line in done.stderr.splitlines() if line.strip()]
+        process = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8", errors="replace")
+        if process.returncode:
+            lines = [line.strip() for line in process.stderr.splitlines() if line.strip()]
             raise HostError("uv found no solution", lines[:6])
         logins = [*(env.get(name, "") for name in ("UV_DEFAULT_INDEX", *_INDEX_VARIABLES)), *query.requirements]
-        entries = tomli.loads((folder / "pylock.toml").read_text(encoding="utf-8")).get("packages", ())
-        return [_release(entry, "vendor" if query.url else "default", folder, logins) for entry in entries]
+        packages = tomli.loads((folder / "pylock.toml").read_text(encoding="utf-8")).get("packages", ())
+        return [_parse_release(package, "vendor" if query.url else "default", folder, logins) for package in packages]
 
-    def _env(self, alone: str | None) -> dict[str, str]:
+    def _env(self, only_index: str | None) -> dict[str, str]:
         env = controller_env(os.environ, dict(self.proxy))
         env |= {"UV_SYSTEM_CERTS": "1", "UV_PYTHON_DOWNLOADS": "never", "NO_COLOR": "1", "UV_NO_WRAP": "1"}
-        if url_tokens.known():  # uv's usual cache has each URL, and other accounts can read it
+        if url_tokens.known():  # uv's usual cache records each URL with its token, and other accounts can read it
             env["UV_CACHE_DIR"] = str(scratch() / "uv")
-        if index := alone or self.default:
+        if index := only_index or self.default:
             env["UV_DEFAULT_INDEX"] = index
-        return env | ({"UV_NO_CONFIG": "1"} | dict.fromkeys(_INDEX_VARIABLES, "") if alone else {})
+        return env | ({"UV_NO_CONFIG": "1"} | dict.fromkeys(_INDEX_VARIABLES, "") if only_index else {})
 
 
-def _release(entry: Mapping[str, Any], index: str, folder: Path, logins: Sequence[str]) -> Release:
-    """One that comes from a repository or a folder has no files."""
+def _parse_release(package: Mapping[str, Any], index: str, folder: Path, logins: Sequence[str]) -> Release:
+    """Parse a package of pylock.toml. A package from a repository or a folder has no files."""
 
-    def file(about: Mapping[str, Any]) -> File:
-        url = with_login_of(logins, about["url"]) if "url" in about else (folder / about["path"]).resolve().as_uri()
-        if "sha256" not in about.get("hashes", ()):
+    def parse_file(table: Mapping[str, Any]) -> File:
+        url = with_login_of(logins, table["url"]) if "url" in table else (folder / table["path"]).resolve().as_uri()
+        if "sha256" not in table.get("hashes", ()):
             raise HostError(f"{urllib.parse.urlsplit(url).hostname} gives no SHA-256 for {name_in(url)}")
-        return File(name_in(url), url, about["hashes"]["sha256"])
+        return File(name_in(url), url, table["hashes"]["sha256"])
 
-    files = [file(about) for about in (*entry.get("wheels", ()), entry.get("sdist"), entry.get("archive")) if about]
-    wheels = tuple(it for it in files if it.name.endswith(".whl"))
-    sdist = next((it for it in files if it not in wheels), None)
-    return Release(entry["name"], entry.get("version", ""), index, wheels, sdist, "archive" in entry)
+    files = [
+        parse_file(table)
+        for table in (*package.get("wheels", ()), package.get("sdist"), package.get("archive"))
+        if table
+    ]
+    wheels = tuple(file for file in files if file.name.endswith(".whl"))
+    sdist = next((file for file in files if file not in wheels), None)
+    return Release(package["name"], package.get("version", ""), index, wheels, sdist, "archive" in package)

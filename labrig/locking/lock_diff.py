@@ -1,4 +1,4 @@
-"""What a lock holds for one host, and how two locks differ in that."""
+"""Lists a lock's contents for one host, and compares the contents of two locks."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -15,31 +15,31 @@ from labrig.site.site import Site
 KINDS = ("component", "source", "package", "files")
 
 
-class Item(NamedTuple):
+class LockKey(NamedTuple):
     environment: str
     kind: str
     name: str
 
 
 class Change(NamedTuple):
-    item: Item
+    key: LockKey
     before: str | None
     after: str | None
 
 
-Holdings = dict[Item, str]
+LockContents = dict[LockKey, str]
 
 
 @dataclass
 class HostResult:
-    """`stopped` is the status of a host that could not be locked."""
+    """The result of locking for one host. `stopped` is the status of a host that could not be locked."""
 
     stopped: str | None = None
     problems: list[Problem] = field(default_factory=list)
     environments: list[Environment] = field(default_factory=list)
     resolved: dict[str, Resolved] = field(default_factory=dict)
-    before: Holdings = field(default_factory=dict)
-    after: Holdings = field(default_factory=dict)
+    before: LockContents = field(default_factory=dict)
+    after: LockContents = field(default_factory=dict)
 
     def fail(self, error: HostError, remedy: str) -> None:
         self.stopped = "failed"
@@ -60,44 +60,49 @@ class HostResult:
         return ExitCode.FAILED if failed else ExitCode.WORK_REMAINS if remains else ExitCode.OK
 
 
-def locked_items(site: Site, lock: Lock, environments: Iterable[Environment]) -> Holdings:
+def lock_contents(site: Site, lock: Lock, environments: Iterable[Environment]) -> LockContents:
     return {
-        Item(environment.stack.name, kind, name): value
+        LockKey(environment.stack.name, kind, name): value
         for environment in environments
-        for kind, name, value in _held(site, lock, environment)
+        for kind, name, value in _environment_contents(site, lock, environment)
     }
 
 
-def changes(before: Holdings, after: Holdings) -> list[Change]:
-    """The hashes of a version that is no longer used are not worth a line."""
-    items = sorted(before.keys() | after.keys(), key=lambda it: (it.environment, KINDS.index(it.kind), it.name))
-    found = (Change(item, before.get(item), after.get(item)) for item in items)
-    return [it for it in found if it.before != it.after and (it.after or it.item.kind != "files")]
+def changes(before: LockContents, after: LockContents) -> list[Change]:
+    """Return the differences in display order, leaving out the hashes of versions that are no longer used."""
+    keys = sorted(before.keys() | after.keys(), key=lambda key: (key.environment, KINDS.index(key.kind), key.name))
+    pairs = (Change(key, before.get(key), after.get(key)) for key in keys)
+    return [
+        change for change in pairs if change.before != change.after and (change.after or change.key.kind != "files")
+    ]
 
 
-def _held(site: Site, lock: Lock, environment: Environment) -> Iterator[tuple[str, str, str]]:
+def _environment_contents(site: Site, lock: Lock, environment: Environment) -> Iterator[tuple[str, str, str]]:
+    """Yield the kind, name and value of everything that the lock has for an environment."""
     stack = environment.stack
     for name, pin in stack.pins.items():
         if pin in lock.pins:
-            yield "component", name, _spelled(pin.chosen)
+            yield "component", name, _format_choice(pin.chosen)
     sources = {name: [*build.sources, *build.prebuilt] for name, build in environment.builds.items()}
-    sources |= {name: [tree.source for tree in it.trees] for name, it in environment.checkouts.items()}
-    for name, places in sources.items():
-        own = site.tasks.components[name].source(stack.context.settings, site.catalogue)
-        for asked in filter(None, [masked(own.asked) if own else None, *(it.asked for it in places)]):
+    sources |= {name: [tree.source for tree in checkout.trees] for name, checkout in environment.checkouts.items()}
+    for name, candidates in sources.items():
+        configured = site.tasks.components[name].source(stack.context.settings, site.catalogue)
+        for asked in filter(
+            None, [masked(configured.asked) if configured else None, *(source.asked for source in candidates)]
+        ):
             for chosen in lock.chosen(SOURCE, asked)[:1]:
-                place = " at ".join(filter(None, [asked["location"], asked.get("ref")]))
-                yield "source", f"{name} from {place}", chosen.get("commit") or chosen["sha256"]
+                location = " at ".join(filter(None, [asked["location"], asked.get("ref")]))
+                yield "source", f"{name} from {location}", chosen.get("commit") or chosen["sha256"]
     versions = locked_versions(lock, environment.asked)
     yield from (("package", name, version) for name, version in versions.items())
     hashes = lock.hashes(stack.platform).values() if versions else ()
     for release in sorted({release for files in hashes for release in files}):
         name, _, version = release.partition("+")[0].partition("==")
         if versions.get(name) == version:
-            yield "files", release, " ".join(sorted({it for files in hashes for it in files.get(release, ())}))
+            yield "files", release, " ".join(sorted({sha256 for files in hashes for sha256 in files.get(release, ())}))
 
 
-def _spelled(chosen: Mapping[str, Any]) -> str:
-    """The version first, and nothing that only says where it is."""
+def _format_choice(chosen: Mapping[str, Any]) -> str:
+    """Format a component's pin: the version first, and no details that only give a location."""
     details = [str(value) for name, value in chosen.items() if name not in ("version", "system", "toolkit_path")]
     return " ".join(filter(None, [chosen.get("version"), *(detail[:12] for detail in details)]))

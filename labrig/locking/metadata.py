@@ -1,4 +1,4 @@
-"""What a wheel that labrig builds will depend on, as far as that can be known before it is built."""
+"""Reads the dependencies of a wheel that labrig builds, as far as they are known before the build."""
 
 import re
 import shutil
@@ -12,30 +12,30 @@ from labrig.fetch.archives import scratch
 
 
 def requirements_of_build(archive: Path) -> list[str] | None:
-    """`archive` is an entry of a build cache."""
+    """Return the requirements of the wheel in a build cache's archive."""
     wheel = scratch() / "built.whl"
     with tarfile.open(archive) as tar, wheel.open("wb") as copy:
-        if not (member := next((tar.extractfile(it) for it in tar if it.name.endswith(".whl")), None)):
+        if not (member := next((tar.extractfile(info) for info in tar if info.name.endswith(".whl")), None)):
             return None
         shutil.copyfileobj(member, copy)
     return requirements_of(wheel)
 
 
 def requirements_of(archive: Path) -> list[str] | None:
-    """`archive` is a wheel or an sdist. An sdist that lists nothing may only have left it to its build."""
+    """Return a wheel's or an sdist's requirements, or None. An sdist that lists none may leave them to its build."""
     if zipfile.is_zipfile(archive):
         with zipfile.ZipFile(archive) as wheel:
-            name = next((it for it in wheel.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", it)), None)
+            name = next((path for path in wheel.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", path)), None)
             return _requirements(wheel.read(name)) if name else None
     if tarfile.is_tarfile(archive):
         with tarfile.open(archive) as tar:
-            member = next((tar.extractfile(it) for it in tar if re.fullmatch(r"[^/]+/PKG-INFO", it.name)), None)
+            member = next((tar.extractfile(info) for info in tar if re.fullmatch(r"[^/]+/PKG-INFO", info.name)), None)
             return (_requirements(member.read()) or None) if member else None
     return None
 
 
 def write_stub_wheel(folder: Path, name: str, version: str, requirements: Iterable[str] = ()) -> Path:
-    """An empty wheel, through which uv sees a package that no index has."""
+    """Write an empty wheel, so that uv can resolve a package that no index has."""
     stem = f"{re.sub(r'[-_.]+', '_', name)}-{version}"
     fields = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
     fields += [f"Requires-Dist: {requirement}" for requirement in requirements]

@@ -1,4 +1,4 @@
-"""What a host that is cut off needs besides its packages and sources, as its plan shows it."""
+"""Finds what an offline host needs besides its packages and sources, from the host's plan."""
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,7 +15,7 @@ from labrig.site.site import Site
 
 @dataclass
 class Needs:
-    """`toolkits` are the requests to install one from wheels, by environment."""
+    """An offline host's further needs. `toolkits` has each environment's requests to install a toolkit from wheels."""
 
     wheels: list[Wheel] = field(default_factory=list)
     toolkits: dict[str, list[InstallToolkit]] = field(default_factory=dict)
@@ -23,7 +23,7 @@ class Needs:
 
 
 def as_offline(site: Site, target: Target, folder: Path) -> Target:
-    """As it will be planned offline. One that would then lack something is planned as it is once that is installed."""
+    """Return `target` with the settings that it will have offline."""
 
     def variant(*, offline: bool) -> Target:
         values = {
@@ -34,31 +34,36 @@ def as_offline(site: Site, target: Target, folder: Path) -> Target:
         return replace(target, settings=replace(target.settings, values=values))
 
     plan = TargetPlanner(site, site.lock, Resolver(site, network=False)).plan(variant(offline=True))
+    # If the offline plan lacks something, the online plan shows the host as it will be once that is installed.
     return variant(offline=not plan.stopped and all(problem.code != "left-out" for problem in plan.problems))
 
 
-def needs_of(site: Site, lock: Lock, target: Target) -> Needs:
-    """As if labrig had put nothing on it yet, so that the bundle serves a machine that is reinstalled too."""
+def offline_needs(site: Site, lock: Lock, target: Target) -> Needs:
+    """Return the needs of a host with nothing from labrig on it, so that the bundle also serves after a reinstall."""
     machine = target.machine
     bare = replace(
         machine,
         versions={name: version for name, version in machine.versions.items() if name != "uv"},
-        installations={root: replace(it, files=frozenset()) for root, it in machine.installations.items()},
+        installations={
+            root: replace(installed, files=frozenset()) for root, installed in machine.installations.items()
+        },
     )
     plan = TargetPlanner(site, lock, Resolver(site, network=False, lock=lock)).plan(replace(target, machine=bare))
     needs = Needs()
-    beyond = {step.key: step for step in plan.driver.steps}
+    online_steps = {step.key: step for step in plan.driver.steps}
     for stack in plan.stacks:
         recorder = RecordingRemote()
         steps = [step for choice in stack.chosen.values() for step in choice.steps]
-        local = [step.key for step in stack.context.system.setup_steps(stack.context.root)]
-        beyond |= {step.key: step for step in steps if step.key not in local and not recorder.works_offline(step)}
+        setup_keys = [step.key for step in stack.context.system.setup_steps(stack.context.root)]
+        online_steps |= {
+            step.key: step for step in steps if step.key not in setup_keys and not recorder.works_offline(step)
+        }
         needs.wheels += recorder.wheels
         needs.toolkits[stack.name] = recorder.toolkits
-    if not target.settings["offline"]:  # or else the plan has only what the host can do by itself
+    if not target.settings["offline"]:  # an offline plan has only steps that need no network
         remedy = "do it before the host is cut off, or from the system's own media"
         remedy += "; a vendor's installer can be put in the folder" if machine.windows else ""
-        needs.not_carried = [Problem("system", step.name, remedy) for step in beyond.values()]
+        needs.not_carried = [Problem("system", step.name, remedy) for step in online_steps.values()]
     remedy = "put its file in the folder, or let the host fetch it before it is cut off"
     needs.not_carried += [Problem("download", step.name, remedy) for step in plan.steps if step.downloads]
     return needs

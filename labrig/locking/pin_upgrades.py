@@ -1,4 +1,4 @@
-"""Which entries of the lock an upgrade takes out, and where it puts their successors."""
+"""Replaces and reorders the lock's pins for an upgrade."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -6,18 +6,18 @@ from dataclasses import replace
 from labrig.inputs.lock import HASHES, PACKAGES, Pin
 
 
-def replacing(pins: Sequence[Pin], new: Iterable[Pin]) -> list[Pin]:
-    """For sources and packages, where one question has one answer."""
+def replace_pins(pins: Sequence[Pin], new: Iterable[Pin]) -> list[Pin]:
+    """Replace the pins that have the same key as a new pin. Sources and packages have one pin for each key."""
     result = list(pins)
     for pin in new:
-        places = [place for place, old in enumerate(result) if old.answers_as(pin)]
+        positions = [position for position, old in enumerate(result) if old.answers_as(pin)]
         result = [old for old in result if not old.answers_as(pin)]
-        result.insert(places[0] if places else len(result), pin)
+        result.insert(positions[0] if positions else len(result), pin)
     return result
 
 
-def succeeding(pins: Sequence[Pin], moves: Sequence[tuple[Pin, Pin]]) -> list[Pin]:
-    """For components, where hosts of one kind can have different answers. `moves` has each host's old and new."""
+def replace_component_pins(pins: Sequence[Pin], moves: Sequence[tuple[Pin, Pin]]) -> list[Pin]:
+    """Apply each host's (old, new) pair of pins. Hosts of one kind can differ, so an old pin stays while wanted."""
     result, wanted = list(pins), [new for _, new in moves]
     for old, new in moves:
         if old != new and old in result and new not in result:
@@ -25,34 +25,35 @@ def succeeding(pins: Sequence[Pin], moves: Sequence[tuple[Pin, Pin]]) -> list[Pi
     result = [pin for pin in result if pin in wanted or all(pin != old for old, _ in moves)]
     for old, new in moves:
         if old != new and old in result:
-            own = result[place := result.index(new)]
-            if old.chosen not in own.replaces:
-                result[place] = replace(own, replaces=[*own.replaces, old.chosen])
+            successor = result[position := result.index(new)]
+            if old.chosen not in successor.replaces:
+                result[position] = replace(successor, replaces=[*successor.replaces, old.chosen])
     return result
 
 
-def ahead(pins: Sequence[Pin], first: Pin) -> list[Pin]:
-    """With `first` before the other answers to its question."""
+def move_to_front(pins: Sequence[Pin], first: Pin) -> list[Pin]:
+    """Move `first` before the other pins that have the same key."""
     result = list(pins)
-    start = next(place for place, pin in enumerate(result) if pin.answers_as(first))
+    start = next(position for position, pin in enumerate(result) if pin.answers_as(first))
     result.insert(start, result.pop(result.index(first)))
     return result
 
 
 def without_hashes(pins: Sequence[Pin], asked: Mapping[str, str], releases: Collection[str]) -> list[Pin]:
     return [
-        replace(pin, chosen={name: it for name, it in pin.chosen.items() if name not in releases})
+        replace(pin, chosen={name: hashes for name, hashes in pin.chosen.items() if name not in releases})
         if (pin.name, pin.asked) == (HASHES, asked)
         else pin
         for pin in pins
     ]
 
 
-def without_idle_hashes(pins: Sequence[Pin]) -> list[Pin]:
-    """Drop the hashes of the releases that no set of packages has any more."""
+def without_unused_hashes(pins: Sequence[Pin]) -> list[Pin]:
+    """Drop the hashes of the releases that no packages pin lists."""
     used = {f"{name}=={version}" for pin in pins if pin.name == PACKAGES for name, version in pin.chosen.items()}
     result = list(pins)
     for pin in pins:
         if pin.name == HASHES:
-            result = without_hashes(result, pin.asked, [it for it in pin.chosen if it.partition("+")[0] not in used])
+            unused = [release for release in pin.chosen if release.partition("+")[0] not in used]
+            result = without_hashes(result, pin.asked, unused)
     return [pin for pin in result if pin.chosen or pin.name != HASHES]

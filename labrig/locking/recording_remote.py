@@ -1,4 +1,4 @@
-"""Finds what a step needs from outside, by running it against a host that only takes notes."""
+"""Finds what a step needs from the network, by running it against a fake host that records the calls."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,7 +14,7 @@ class _ChangesTheSystem(Exception):
 
 
 class RecordingRemote:
-    """`wheels` hold programs that the controller sends, and `toolkits` are the requests to install one from wheels."""
+    """A fake `Remote` that records the programs sent as `wheels`, and the requests to install `toolkits`."""
 
     def __init__(self) -> None:
         self.wheels: list[Wheel] = []
@@ -36,10 +36,10 @@ class RecordingRemote:
         self.toolkits.append(request)
 
     def send_folder(self, local: Path, path: str) -> None:
-        """It is the wheelhouse."""
+        """Skip the upload, because the bundle is the wheelhouse."""
 
     def report(self, text: str) -> None:
-        """Nothing is happening."""
+        """Discard the progress message, because no real work is done."""
 
     def __getattr__(self, _: str) -> Callable[..., NoReturn]:
         raise _ChangesTheSystem

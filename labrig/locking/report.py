@@ -1,4 +1,4 @@
-"""What `labrig lock` and `labrig bundle` print, for people and as JSON."""
+"""The output of `labrig lock` and `labrig bundle`, as text and as JSON."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from rich.text import Text
 
 from labrig.listing import first_few
 from labrig.locking.bundle import Bundle
-from labrig.locking.lock_diff import Change, HostResult, Item
+from labrig.locking.lock_diff import Change, HostResult, LockKey
 from labrig.machine.installation import qualified
 from labrig.output import console, documents
 
@@ -16,15 +16,15 @@ _NAMES_SHOWN = 8
 
 
 def lock_document(hosts: Mapping[str, HostResult], *, written: bool) -> dict[str, Any]:
-    def entry(host: HostResult) -> dict[str, Any]:
+    def host_document(host: HostResult) -> dict[str, Any]:
         return {
             "status": host.status,
-            "changes": [{**it.item._asdict(), "from": it.before, "to": it.after} for it in host.changes],
-            "locked": [{**item._asdict(), "value": value} for item, value in host.after.items() if not host.stopped],
+            "changes": [{**change.key._asdict(), "from": change.before, "to": change.after} for change in host.changes],
+            "locked": [{**key._asdict(), "value": value} for key, value in host.after.items() if not host.stopped],
             "problems": documents.problems(host.problems),
         }
 
-    return documents.frame({name: entry(host) for name, host in hosts.items()}) | {"written": written}
+    return documents.frame({name: host_document(host) for name, host in hosts.items()}) | {"written": written}
 
 
 def bundle_document(bundle: Bundle, *, written: bool) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def bundle_document(bundle: Bundle, *, written: bool) -> dict[str, Any]:
 
 
 def show_lock(hosts: Mapping[str, HostResult]) -> None:
-    for names, first in _alike(hosts, lambda name: (hosts[name].after, hosts[name].changes)):
+    for names, first in _group_hosts(hosts, lambda name: (hosts[name].after, hosts[name].changes)):
         host = hosts[first]
         console.show_heading(names, host.status, stderr=False)
         if rows := list(_rows(host.changes)):
@@ -51,7 +51,7 @@ def show_lock(hosts: Mapping[str, HostResult]) -> None:
 
 def show_bundle(bundle: Bundle) -> None:
     hosts = bundle.relock.hosts
-    for names, first in _alike(
+    for names, first in _group_hosts(
         hosts, lambda name: (sorted(bundle.host_files[name].files), bundle.host_files[name].not_carried)
     ):
         host, host_files = hosts[first], bundle.host_files[first]
@@ -64,24 +64,24 @@ def show_bundle(bundle: Bundle) -> None:
             console.show_problems(host_files.not_carried, stderr=False)
 
 
-def _alike(hosts: Mapping[str, HostResult], about: Callable[[str], object]) -> Iterator[tuple[str, str]]:
-    """Each distinct plan: its hosts' names, and one of them."""
+def _group_hosts(hosts: Mapping[str, HostResult], details: Callable[[str], object]) -> Iterator[tuple[str, str]]:
+    """Group the hosts that have equal results, and yield each group's heading and first host."""
     groups = defaultdict(list)
     for name, host in hosts.items():
-        groups[repr((host.stopped, host.problems, about(name)))].append(name)
+        groups[repr((host.stopped, host.problems, details(name)))].append(name)
     for names in groups.values():
         yield first_few(names, _NAMES_SHOWN), names[0]
 
 
 def _rows(changes: Sequence[Change]) -> Iterator[Sequence[str | Text]]:
-    first_hashes = [it for it in changes if it.item.kind == "files" and not it.before]
-    for item, before, after in (it for it in changes if it not in first_hashes):
+    first_hashes = [change for change in changes if change.key.kind == "files" and not change.before]
+    for key, before, after in (change for change in changes if change not in first_hashes):
         sign, style = ("~", "cyan") if before and after else ("+", "green") if after else ("-", "red")
-        values = " -> ".join(_short(item, value) for value in (before, after) if value)
-        yield Text(sign, style), item.kind, qualified(item.environment, item.name), values
+        values = " -> ".join(_shorten(key, value) for value in (before, after) if value)
+        yield Text(sign, style), key.kind, qualified(key.environment, key.name), values
     if count := len(first_hashes):
         yield Text("+", "green"), "files", f"the hashes of {count} {'packages' if count > 1 else 'package'}", ""
 
 
-def _short(item: Item, value: str) -> str:
-    return " ".join(word[:12] for word in value.split()) if item.kind in ("source", "files") else value
+def _shorten(key: LockKey, value: str) -> str:
+    return " ".join(word[:12] for word in value.split()) if key.kind in ("source", "files") else value

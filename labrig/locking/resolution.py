@@ -1,4 +1,4 @@
-"""Follows a host's installs in their order, without installing anything."""
+"""Simulates a host's package installs in order, without installing anything."""
 
 import html
 import tempfile
@@ -17,14 +17,14 @@ from labrig.shared.specs import Index, default_index
 
 
 class Resolution:
-    """`request` is as a job has it. `held` versions must be, and `preferred` ones stay where they can."""
+    """A simulated environment for a job's `request`. `pinned` versions are required, and `preferred` are optional."""
 
     def __init__(
-        self, indexes: Indexes, request: PackagesRequest, held: Mapping[str, str], preferred: Mapping[str, str]
+        self, indexes: Indexes, request: PackagesRequest, pinned: Mapping[str, str], preferred: Mapping[str, str]
     ) -> None:
         self.releases: dict[str, Release] = {}
-        self._indexes, self._held, self._preferred = indexes, held, preferred
-        self._constraints = [it for part in request.parts.values() for it in part.constraints]
+        self._indexes, self._pinned, self._preferred = indexes, pinned, preferred
+        self._constraints = [line for part in request.parts.values() for line in part.constraints]
         self._folder = Path(tempfile.mkdtemp(dir=scratch()))
         self._base = request.base_packages
         for name, version in self._base.items():
@@ -34,23 +34,23 @@ class Resolution:
 
     @property
     def versions(self) -> dict[str, str]:
-        """As the lock has them: without the local part, which differs between indexes."""
+        """Return the versions as the lock stores them: without the local label, which differs between indexes."""
         return {name: release.version.partition("+")[0] for name, release in sorted(self.releases.items())}
 
     def expect_built(self, requirement: str, replaces: Sequence[str], needs: Sequence[str]) -> None:
-        """A wheel of labrig's own overrides whatever anything else asks for under its name."""
+        """Add a stub for a wheel that labrig builds. The stub overrides every requirement of that name."""
         name, extras = package_of(requirement), "".join(requirement.partition("[")[1:])
         wheel = write_stub_wheel(Path(tempfile.mkdtemp(dir=scratch())), name, "0", needs)
         self._built.add(name)
         self._overrides.append(f"{name}{extras} @ {wheel.as_uri()}")
         self._overrides += [f"{other}; sys_platform == 'never'" for other in replaces]
 
-    def install(self, what: str, indexes: Sequence[Index]) -> None:
-        """From the first of `indexes` that has everything."""
+    def install(self, label: str, indexes: Sequence[Index]) -> None:
+        """Resolve from the first of `indexes` that has every package. `label` names the packages in an error."""
         evidence = dict[str, list[str]]()
         broken: set[str] = set()
-        for wanted in open_versions.rounds(indexes, self._constraints, self._held, self._preferred):
-            for index in (it for it in indexes if it.name not in broken):
+        for wanted in open_versions.rounds(indexes, self._constraints, self._pinned, self._preferred):
+            for index in (index for index in indexes if index.name not in broken):
                 try:
                     found = self._resolve(index, wanted)
                 except HostError as error:
@@ -61,11 +61,11 @@ class Resolution:
                 for release in found:
                     if release.name not in self._built and self._installed().get(release.name) != release.version:
                         self.releases[release.name] = release
-                own = {name: release.version for name, release in self.releases.items() if release.version}
-                self._constraints = open_versions.pinned_constraints(self._constraints, indexes, own, self._base)
+                versions = {name: release.version for name, release in self.releases.items() if release.version}
+                self._constraints = open_versions.pinned_constraints(self._constraints, indexes, versions, self._base)
                 return
         if evidence:
-            raise HostError(f"{what} could not be resolved", [line for lines in evidence.values() for line in lines])
+            raise HostError(f"{label} could not be resolved", [line for lines in evidence.values() for line in lines])
 
     def _resolve(self, index: Index, wanted: open_versions.Round) -> list[Release]:
         if not index.chooses:
@@ -80,22 +80,26 @@ class Resolution:
         open_versions.of_the_right_build(index, wanted.requirements(index), resolve)
         return found
 
-    def return_to_held(self) -> None:
-        """A vendor's index may have had other versions of the small packages than the lock names."""
-        if astray := [name for name, version in self.versions.items() if self._held.get(name, version) != version]:
-            self.install("the locked versions", [default_index(astray)])
+    def restore_pinned(self) -> None:
+        """Go back to the pinned versions, since a vendor's index may have supplied others of the small packages."""
+        if changed := [name for name, version in self.versions.items() if self._pinned.get(name, version) != version]:
+            self.install("the locked versions", [default_index(changed)])
 
     def _installed(self) -> dict[str, str]:
         return {**self._base, **{name: release.version for name, release in self.releases.items()}}
 
     def _query(self, requirements: Sequence[str], url: str | None) -> Query:
-        """On a host, what is installed is there to be kept. Here a page of links to its files stands for that."""
-        elsewhere = [it for it in self.releases.values() if url or it.by_url or it.index != "default"]
+        """Build the next install's query. A page of links to the installed files lets uv keep them, as on a host."""
+        elsewhere = [
+            release for release in self.releases.values() if url or release.by_url or release.index != "default"
+        ]
         files = [file for release in elsewhere for file in release.installable]
         page = self._folder / "installed.html"
-        links = [f'<a href="{html.escape(it.url)}#sha256={it.sha256}">{html.escape(it.name)}</a>' for it in files]
+        links = [
+            f'<a href="{html.escape(file.url)}#sha256={file.sha256}">{html.escape(file.name)}</a>' for file in files
+        ]
         page.write_text("\n".join(links), encoding="utf-8")
-        preferred = {**self._preferred, **self._held, **self._installed()}
+        preferred = {**self._preferred, **self._pinned, **self._installed()}
         query = Query(
             requirements,
             url,
@@ -104,6 +108,6 @@ class Resolution:
             [(name, version) for name, version in preferred.items() if version],
             [self._folder, page],
         )
-        # A vendor's index is not held to the lock: it may lack those versions of other people's packages.
-        held = [f"{name}=={version}" for name, version in self._held.items()]
-        return query if url else replace(query, constraints=[*self._constraints, *held])
+        # The lock does not constrain a vendor's index, which may lack the locked versions of third-party packages.
+        pinned = [f"{name}=={version}" for name, version in self._pinned.items()]
+        return query if url else replace(query, constraints=[*self._constraints, *pinned])

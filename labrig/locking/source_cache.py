@@ -1,4 +1,4 @@
-"""A folder of sources on the controller, each as one archive."""
+"""A folder on the controller that has one archive for each source."""
 
 import tarfile
 import tempfile
@@ -21,22 +21,22 @@ _CLONE_SECONDS = 3600
 
 
 class SourceCache:
-    """What `manifest` lists, and is still whole, is not fetched again."""
+    """Fetches sources. An archive that `manifest` lists is reused if its hash still matches."""
 
     def __init__(self, manifest: Manifest, report: Callable[[str], None]) -> None:
-        self._manifest, self._say = manifest, report
+        self._manifest, self._report = manifest, report
         self._folder = manifest.path.parent
         self._failures: dict[tuple[str, str], HostError] = {}
 
     def get(self, source: Source, indexes: Indexes) -> tuple[Path, str]:
-        """The archive, and its hash."""
+        """Return the source's archive and its SHA-256."""
         name = f"{SOURCES}/{source.identity}/{source.file_name}"
         path, listed = self._folder / name, self._manifest.files.get(name, {}).get("sha256")
         if listed and source.sha256 in (None, listed) and path.is_file() and sha256_of(path) == listed:
             return path, listed
         if failure := self._failures.get((name, source.location)):
             raise failure
-        self._say(f"fetching {source.name}")
+        self._report(f"fetching {source.name}")
         try:
             sha256 = _fetch(source, path, indexes)
         except HostError as error:
@@ -50,7 +50,7 @@ class SourceCache:
 
 
 def _fetch(source: Source, path: Path, indexes: Indexes) -> str:
-    """As on a host, the wheelhouse comes first."""
+    """Put the source at `path`, and return its SHA-256. As on a host, the wheelhouse is tried first."""
     proxy = dict(indexes.proxy)
     if indexes.wheelhouse and source.kind != "git":
         for copy in (indexes.wheelhouse / SOURCES / source.identity / path.name, indexes.wheelhouse / path.name):
@@ -67,7 +67,7 @@ def _fetch(source: Source, path: Path, indexes: Indexes) -> str:
 
 
 def _archive_commit(source: Source, path: Path, proxy: dict[str, str]) -> str:
-    """git checks what it fetches against the commit, and each submodule against the commit's record of it."""
+    """Archive a commit, and return the archive's SHA-256. git verifies the commit and each submodule."""
     assert source.commit
     clone = tempfile.mkdtemp(dir=archives.scratch())
     in_clone = partial(git, "-C", clone, proxy=proxy, seconds=_CLONE_SECONDS, origin=source.location)

@@ -1,4 +1,4 @@
-"""The machines that are locked or bundled for: the inventory's, as they are probed, or described ones."""
+"""The machines to lock or bundle for: probed hosts of the inventory, or described machines."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class Target:
 
 @dataclass
 class Targets:
-    """`outcomes` has every host, and says why one is not among the `targets`."""
+    """The usable `targets` of a run. `outcomes` has every host, and gives the reason if a host is not usable."""
 
     site: Site
     targets: list[Target] = field(default_factory=list)
@@ -42,16 +42,16 @@ class Targets:
 
     @classmethod
     def of_hosts(cls, site: Site, hosts: Sequence[str]) -> Targets:
-        from labrig.apply.fleet import Fleet  # it brings pyinfra
+        from labrig.apply.fleet import Fleet  # imports pyinfra, which described machines do not need
 
         fleet, planner = Fleet(site, hosts), Planner(site.root, site.catalogue, site.tasks, site.lock)
         fleet.connect_and_plan()
-        survey = cls(site, outcomes=fleet.outcomes)
+        result = cls(site, outcomes=fleet.outcomes)
         for name in filter(fleet.machines.__contains__, hosts):
             machine = fleet.machines[name]
-            survey.targets.append(Target(name, machine, planner.detect(machine, partial(site.settings, name))))
-            survey.outcomes[name] = Outcome()
-        return survey
+            result.targets.append(Target(name, machine, planner.detect(machine, partial(site.settings, name))))
+            result.outcomes[name] = Outcome()
+        return result
 
 
 class TargetPlanner:

@@ -1,4 +1,4 @@
-"""What `--upgrade` lets go of."""
+"""Decides which pins `--upgrade` releases, and looks up newer sources."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from labrig.site.site import Site
 
 @dataclass(frozen=True)
 class Upgrade:
-    """`names` are components, `python_packages` and single packages."""
+    """The selection of `--upgrade`. `names` are components, `python_packages` and single packages."""
 
     names: frozenset[str] = frozenset()
     everything: bool = False
@@ -34,23 +34,24 @@ class Upgrade:
         return self.everything or name in self.names
 
     @classmethod
-    def of(cls, site: Site, words: Sequence[str]) -> Upgrade:
-        """An empty word asks for everything."""
+    def of(cls, site: Site, values: Sequence[str]) -> Upgrade:
+        """Parse the values of `--upgrade`. An empty value selects everything."""
         packages = {name for pin in site.lock.pins if pin.name == PACKAGES for name in pin.chosen}
         known = {
-            canonicalize_name(it): it for it in (*packages, EXTRAS, *site.tasks.prerequisites, *site.tasks.components)
+            canonicalize_name(name): name
+            for name in (*packages, EXTRAS, *site.tasks.prerequisites, *site.tasks.components)
         }
-        names = [name.strip() for word in words for name in word.split(",") if name.strip()]
+        names = [name.strip() for value in values for name in value.split(",") if name.strip()]
         if unknown := [name for name in names if canonicalize_name(name) not in known]:
             expected = "expected a component, python_packages or a package of the lock"
             raise InputError(
-                *(f"--upgrade: {expected}, found {it!r}{suggestion(it, known.values())}" for it in unknown)
+                *(f"--upgrade: {expected}, found {name!r}{suggestion(name, known.values())}" for name in unknown)
             )
-        return cls(frozenset(known[canonicalize_name(name)] for name in names), "" in words)
+        return cls(frozenset(known[canonicalize_name(name)] for name in names), "" in values)
 
 
-class SourceMoves:
-    """Looks once at each source that an upgrade names, as if it had never been locked."""
+class SourceUpgrades:
+    """Resolves each source that an upgrade names once, as if it had never been locked."""
 
     def __init__(self, site: Site, upgrade: Upgrade) -> None:
         self.pins: list[Pin] = []
@@ -58,7 +59,7 @@ class SourceMoves:
         self._resolver = Resolver(site, network=True, lock=site.lock.draft([]), bundled=False)
         self._seen: set[SourceRequest] = set()
 
-    def look_at(self, target: Target) -> None:
+    def check(self, target: Target) -> None:
         for name, request in source_requests(self._site, target.settings):
             if name in self._upgrade and request not in self._seen:
                 self._seen.add(request)
@@ -69,7 +70,7 @@ class SourceMoves:
                 if source.commit:
                     self.pins.append(Pin(SOURCE, request.asked, {"commit": source.commit}))
                 elif source.kind == "archive" and locked and name in self._upgrade.names:
-                    # A branch is meant to move. A file that has changed is accepted only by name.
+                    # A branch is expected to move, but a changed file is accepted only if the user names its component.
                     sha256 = download(source.location, scratch() / "archive", None, proxy_env(target.settings))
                     if sha256 != locked[0]["sha256"]:
                         self.pins.append(Pin(SOURCE, request.asked, {"sha256": sha256, "moved": True}))

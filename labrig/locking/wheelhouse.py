@@ -1,4 +1,4 @@
-"""The folder that a bundle is made in. People may keep wheels of their own there, and those are never removed."""
+"""The folder of a bundle. Wheels that users have put there are never removed."""
 
 from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
@@ -14,49 +14,52 @@ from labrig.shared.records import BundledFile
 
 class Wheelhouse:
     def __init__(self, folder: Path, report: Callable[[str], None]) -> None:
-        self.folder, self.manifest, self._say = folder, Manifest(folder), report
-        self._whole: dict[str, str] = {}
-        self._placed: set[str] = set()
+        self.folder, self.manifest, self._report = folder, Manifest(folder), report
+        self._verified: dict[str, str] = {}
+        self._added: set[str] = set()
 
     def discard_damaged(self, locked: Container[str]) -> None:
-        """Before uv looks in the folder. A file whose hash is `locked` was replaced on purpose."""
+        """Delete fetched files whose hash has changed, before uv sees them. A `locked` hash is deliberate."""
         for name, path in self._fetched().items():
-            if (found := sha256_of(path)) == self.manifest.files[name]["sha256"] or found in locked:
-                self._whole[name] = found
+            if (sha256 := sha256_of(path)) == self.manifest.files[name]["sha256"] or sha256 in locked:
+                self._verified[name] = sha256
             else:
-                self._say(f"{name} is damaged, and is discarded")
+                self._report(f"{name} is damaged, and is discarded")
                 path.unlink()
 
-    def place(self, file: File, proxy: Mapping[str, str], locked: Container[str] = ()) -> str:
-        """Two indexes can have different files of one name. One that is `locked` does as well as the other."""
-        path, entry = self.folder / file.name, self.manifest.files.get(file.name, {})
-        found = self._whole.get(file.name) or (sha256_of(path) if path.is_file() else "")
-        is_fetched = entry.get("fetched", False) and entry["sha256"] == found
-        if found != file.sha256 and found not in locked:
-            if file.name in self._placed or (found and not is_fetched):
+    def add(self, file: File, proxy: Mapping[str, str], locked: Container[str] = ()) -> str:
+        """Fetch `file` unless the folder has it, and return its name."""
+        path, record = self.folder / file.name, self.manifest.files.get(file.name, {})
+        sha256 = self._verified.get(file.name) or (sha256_of(path) if path.is_file() else "")
+        is_fetched = record.get("fetched", False) and record["sha256"] == sha256
+        # Two indexes can have different files of one name, so any file with a locked hash is accepted.
+        if sha256 != file.sha256 and sha256 not in locked:
+            if file.name in self._added or (sha256 and not is_fetched):
                 remedy = "take the one that is there away, or give this host a bundle of its own"
                 raise HostError(f"the folder has another file named {file.name}", [remedy])
-            self._say(f"fetching {file.name}")
+            self._report(f"fetching {file.name}")
             download(file.url, path, file.sha256, proxy)
-            found, is_fetched = file.sha256, True
-        self._whole[file.name] = found
-        self._placed.add(file.name)
-        if entry != (listed := BundledFile(sha256=found, fetched=is_fetched)):
+            sha256, is_fetched = file.sha256, True
+        self._verified[file.name] = sha256
+        self._added.add(file.name)
+        if record != (listed := BundledFile(sha256=sha256, fetched=is_fetched)):
             self.manifest.files[file.name] = listed
             self.manifest.write()
         return file.name
 
     def discard_unused(self) -> None:
-        """Hosts that an earlier run bundled for keep their files."""
+        """Delete the fetched files that no host uses. Hosts from earlier runs keep their files."""
         used = {name for host in self.manifest.hosts.values() for name in host["files"]}
         for name, path in self._fetched().items():
             if name not in used:
                 path.unlink()
                 with suppress(OSError):
                     path.parent.rmdir()
-        self.manifest.files = {name: entry for name, entry in self.manifest.files.items() if name in used}
+        self.manifest.files = {name: record for name, record in self.manifest.files.items() if name in used}
         self.manifest.write()
 
     def _fetched(self) -> dict[str, Path]:
-        paths = {name: self.folder / name for name, entry in self.manifest.files.items() if entry.get("fetched")}
-        return {name: it for name, it in paths.items() if it.is_file() and it.resolve().is_relative_to(self.folder)}
+        paths = {name: self.folder / name for name, record in self.manifest.files.items() if record.get("fetched")}
+        return {
+            name: path for name, path in paths.items() if path.is_file() and path.resolve().is_relative_to(self.folder)
+        }

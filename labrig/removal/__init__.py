@@ -1,1 +1,1 @@
-"""Takes what labrig has added off a host again."""
+"""Removes from a host what labrig has added."""

@@ -1,11 +1,11 @@
-"""What a removal would do to one host."""
+"""The plan of a removal for one host."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Item:
-    """`why` says why it stays, or what a person can do about it."""
+    """A package, file or setting on a host. `why` is the reason for keeping it, or advice to the user."""
 
     kind: str
     name: str
@@ -14,7 +14,7 @@ class Item:
 
 @dataclass
 class Removal:
-    """`paths` are for clear_root, in order. `settled` are the lines that the record then loses."""
+    """The plan for one host. `paths` go to clear_root in order, and `forget` are the record's lines to drop."""
 
     root: str
     remove: list[Item] = field(default_factory=list)
@@ -22,11 +22,11 @@ class Removal:
     by_hand: list[Item] = field(default_factory=list)
     busy: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
-    settled: list[str] = field(default_factory=list)
+    forget: list[str] = field(default_factory=list)
 
     @property
     def has_work(self) -> bool:
-        return bool(self.remove or self.settled)
+        return bool(self.remove or self.forget)
 
-    def going(self, kind: str) -> list[str]:
+    def names_to_remove(self, kind: str) -> list[str]:
         return [item.name for item in self.remove if item.kind == kind]

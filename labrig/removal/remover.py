@@ -1,6 +1,6 @@
-"""Asks one host what labrig has added to it, and undoes that.
+"""Finds what labrig has added to one host, and undoes it.
 
-It needs no Python there: the only one may be in the root, or be a package that is about to go.
+It uses no Python on the host, whose only interpreter may be in the root or in a package that is being removed.
 """
 
 import re
@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from labrig.errors import Deferred, HostError
 from labrig.machine.services import services_in
 from labrig.removal.model import Item, Removal
-from labrig.removal.record import UNDONE, Additions, Packages, serves_driver
-from labrig.removal.root import FOLDERS, HOLD, MARK, Contents
+from labrig.removal.record import UNDOABLE_KINDS, Additions, Packages, serves_driver
+from labrig.removal.root import FOLDERS, LEASE, ROOT_MARKER, Contents
 from labrig.systems import System, linux
 from labrig.systems.recording import plain_name
 from labrig.terminal_codes import masked
 from labrig.work.steps import Remote
 
-_BENCH = re.compile(r"[A-Za-z]:\\lr[0-9a-f]{6}")
+_SHORT_BUILD_DIR = re.compile(r"[A-Za-z]:\\lr[0-9a-f]{6}")
 _LAUNCHER_OR_POINTER = re.compile(r"(envs/[^/]+/)?bin/(powershell/)?[^/]+|live/[^/]+/[^/]+")
 
 
@@ -29,25 +29,25 @@ class Remover:
     with_driver: bool
     force: bool
 
-    def survey(self) -> Removal:
-        """It changes nothing."""
-        found = self._ask("survey_root", self.root, *FOLDERS)
-        if "end" not in found:
+    def plan(self) -> Removal:
+        """Probe the host and return what a removal would do. Nothing is changed."""
+        facts = self._read_facts("survey_root", self.root, *FOLDERS)
+        if "end" not in facts:
             raise HostError(f"the listing of {self.root} was cut short")
         removal = Removal(self.root)
-        self._sort_root(removal, found)
+        self._plan_root(removal, facts)
         if self.system.machine.account.administrator:
-            self._sort_system(removal, found)
+            self._plan_system(removal, facts)
         return removal
 
-    def carry_out(self, confirmed: Removal) -> Removal:
-        """All the work on one host. Each part can be repeated, and the record is changed last."""
-        removal = self.survey()  # the question may have stood for hours
+    def apply(self, confirmed: Removal) -> Removal:
+        """Remove what the user has confirmed. Each step can be repeated, and the record is changed last."""
+        removal = self.plan()  # the confirmation prompt may have waited for hours
         if removal.busy and not self.force:
             raise Deferred("the host is in use", removal.busy)
         if more := [item.name for item in removal.remove if item not in confirmed.remove]:
             raise HostError("the host has changed since the list was made, and nothing was removed", more)
-        if services := removal.going("service"):
+        if services := removal.names_to_remove("service"):
             self.remote.report(f"stopping {', '.join(services)}")
             self._run("undo", "service", *services)
         if removal.paths:
@@ -55,13 +55,13 @@ class Remover:
             self._run("clear_root", self.root, *removal.paths)
         self._undo(removal, "hold")
         wants_reboot = False
-        if packages := removal.going("package"):
+        if packages := removal.names_to_remove("package"):
             self.remote.report(f"removing {', '.join(packages)}")
             wants_reboot = "@reboot" in self._run("packages", "remove", *packages)
-        for kind in UNDONE:
+        for kind in UNDOABLE_KINDS:
             if kind != "hold":
                 self._undo(removal, kind)
-        files = removal.going("file")
+        files = removal.names_to_remove("file")
         if any("/udev/" in path for path in files):
             self._run("apply_udev_rules")
         if any("/modprobe.d/" in path for path in files) or any("amdgpu" in name for name in packages):
@@ -69,99 +69,103 @@ class Remover:
             wants_reboot = True
         if wants_reboot:
             removal.by_hand.append(Item("reboot", "the host", "what was removed stays loaded until then"))
-        if removal.settled:
-            self._run("record", "--forget", *removal.settled)
+        if removal.forget:
+            self._run("record", "--forget", *removal.forget)
         return removal
 
-    def _sort_root(self, removal: Removal, found: dict[str, list[str]]) -> None:
-        known = {*filter(_LAUNCHER_OR_POINTER.fullmatch, found["known"]), *(f"{job}/lock" for job in found["running"])}
-        contents = Contents.sort(set(found["folder"]), found["leaf"], known, set(found["stranger"]))
-        removal.keep += (Item("files", self._path(it), "it is not labrig's") for it in contents.others)
-        if not contents.ours:
+    def _plan_root(self, removal: Removal, facts: dict[str, list[str]]) -> None:
+        known = {*filter(_LAUNCHER_OR_POINTER.fullmatch, facts["known"]), *(f"{job}/lock" for job in facts["running"])}
+        contents = Contents.classify(set(facts["folder"]), facts["leaf"], known, set(facts["stranger"]))
+        removal.keep += (Item("files", self._path(path), "it is not labrig's") for path in contents.foreign)
+        if not contents.owned:
             return
-        # A build can write in its own folder, so the name that it has left there is not simply believed.
-        benches = [bench for bench in found["bench"] if _BENCH.fullmatch(bench)]
-        removal.remove += (Item("files", path) for path in (*benches, *map(self._path, contents.outline())))
-        removal.paths += [*benches, *contents.in_order()]
-        programs = [it for it in found["program"] if any(it.startswith(f"{path}/") for path in contents.ours)]
+        # A build can write in its own folder, so the path that it has left there is validated.
+        build_dirs = [path for path in facts["bench"] if _SHORT_BUILD_DIR.fullmatch(path)]
+        removal.remove += (Item("files", path) for path in (*build_dirs, *map(self._path, contents.outline())))
+        removal.paths += [*build_dirs, *contents.deletion_order()]
+        programs = [
+            program for program in facts["program"] if any(program.startswith(f"{path}/") for path in contents.owned)
+        ]
         services = services_in(self.system.machine.installation_at(self.root))
-        removal.remove += (Item("service", f"labrig-{name}") for name in services if not self._has_moved_on(name))
-        served = tuple(f"generations/{it.generation}/" for it in services.values() if it.is_running)
-        used = [path for path in dict.fromkeys(found["in-use"] + programs) if not f"{path}/".startswith(served)]
-        removal.busy += (f"the job {job.partition('/')[2]} is running" for job in found["running"])
+        removal.remove += (Item("service", f"labrig-{name}") for name in services if not self._is_in_other_root(name))
+        served = tuple(f"generations/{state.generation}/" for state in services.values() if state.is_running)
+        used = [path for path in dict.fromkeys(facts["in-use"] + programs) if not f"{path}/".startswith(served)]
+        removal.busy += (f"the job {job.partition('/')[2]} is running" for job in facts["running"])
         removal.busy += (f"{self._path(path)} is in use" for path in used)
-        held = sorted({f"{hold[1]}/{hold[2]}" for hold in map(HOLD.fullmatch, contents.ours) if hold})
-        removal.busy += (f"a personal environment is built on {generation}" for generation in held)
-        own = [folder for python, folder in _venvs(found) if python.startswith(self._path("python/"))]
-        removal.busy += (f"the virtual environment {folder} is built on labrig's Python" for folder in own)
+        leased = sorted({f"{lease[1]}/{lease[2]}" for lease in map(LEASE.fullmatch, contents.owned) if lease})
+        removal.busy += (f"a personal environment is built on {generation}" for generation in leased)
+        venvs = [folder for python, folder in _venvs(facts) if python.startswith(self._path("python/"))]
+        removal.busy += (f"the virtual environment {folder} is built on labrig's Python" for folder in venvs)
 
-    def _has_moved_on(self, service: str) -> bool:
-        """After a change of install_root, the unit of that name starts the other root's service."""
-        others = (it for root, it in self.system.machine.installations.items() if root != self.root)
-        return any((state := services_in(it).get(service)) and state.key and not state.damage for it in others)
+    def _is_in_other_root(self, service: str) -> bool:
+        """Return whether the service's unit belongs to another root, as it does after a change of install_root."""
+        others = (installation for root, installation in self.system.machine.installations.items() if root != self.root)
+        return any((state := services_in(other).get(service)) and state.key and not state.damage for other in others)
 
-    def _sort_system(self, removal: Removal, found: dict[str, list[str]]) -> None:
-        record, machine = Additions(found["record"]), self.system.machine
+    def _plan_system(self, removal: Removal, facts: dict[str, list[str]]) -> None:
+        record, machine = Additions(facts["record"]), self.system.machine
         if other := self._other_shared_root():
             why = f"{other} is labrig's too; remove that with --data install_root={other}"
             removal.keep.append(Item("system", "all that is outside the root", why))
             return
-        removal.remove += (Item("files", path) for path in found["outside"] if not path.endswith("/"))
-        removal.paths += found["outside"]
+        removal.remove += (Item("files", path) for path in facts["outside"] if not path.endswith("/"))
+        removal.paths += facts["outside"]
         has_packages = record.names("package") or record.names("installed")
         present = self._run("packages", "list").split() if has_packages else []
-        claimed = self._ask("packages", "claimed") if has_packages else defaultdict(list)
+        claimed = self._read_facts("packages", "claimed") if has_packages else defaultdict(list)
         held, chosen = (set(map(plain_name, claimed[kind])) for kind in ("held", "chosen"))
-        venv = self._venv_on(record.names("installed"), found)
+        venv = self._dependent_venv(record.names("installed"), facts)
         packages = Packages(
             present, held, chosen, lambda names: self._run("packages", "removable", *names).split(), venv
         )
         record.decide(removal, packages, with_driver=self.with_driver)
         # The driver's libraries are loaded by the desktop, and stay loaded until the reboot.
-        if not machine.windows and (going := [it for it in removal.going("package") if not serves_driver(it)]):
-            lines = self._run("packages", "running", *going).splitlines()
+        if not machine.windows and (
+            names := [name for name in removal.names_to_remove("package") if not serves_driver(name)]
+        ):
+            lines = self._run("packages", "running", *names).splitlines()
             users = {pid: (package, user) for package, pid, user in map(str.split, lines)}
             removal.busy += (f"process {pid} of {user} uses {package}" for pid, (package, user) in users.items())
-        if machine.windows and removal.settled and len(removal.settled) == len(found["record"]) - 1:
+        if machine.windows and removal.forget and len(removal.forget) == len(facts["record"]) - 1:
             removal.remove.append(Item("registry", r"HKLM\SOFTWARE\labrig"))
         if self.with_driver and removal.remove and machine.drivers.gpu_jobs:
             removal.busy.append("a job is running on the GPU")
 
-    def _venv_on(self, installed: list[str], found: dict[str, list[str]]) -> str | None:
-        """A user's virtual environment whose interpreter is of one of these packages."""
-        folders = {python: folder for python, folder in _venvs(found) if re.fullmatch(r"/usr/bin/python[\d.]*", python)}
+    def _dependent_venv(self, installed: list[str], facts: dict[str, list[str]]) -> str | None:
+        """Return a user's virtual environment whose interpreter comes from one of the `installed` packages."""
+        folders = {python: folder for python, folder in _venvs(facts) if re.fullmatch(r"/usr/bin/python[\d.]*", python)}
         owners = map(str.split, self._run("packages", "owners", *folders).splitlines()) if folders and installed else ()
-        ours = set(map(plain_name, installed))
-        return next((folders.get(words[-1]) for words in owners if plain_name(words[0]) in ours), None)
+        packages = set(map(plain_name, installed))
+        return next((folders.get(words[-1]) for words in owners if plain_name(words[0]) in packages), None)
 
     def _other_shared_root(self) -> str | None:
         machine = self.system.machine
         for root, installation in machine.installations.items():
-            is_marked = any(map(MARK.fullmatch, installation.files))
+            is_marked = any(map(ROOT_MARKER.fullmatch, installation.files))
             personal = (machine.expand(self.system.personal_root), self.system.own_personal_root)
             if is_marked and root not in (self.root, *personal):
                 return root
         return None
 
     def _undo(self, removal: Removal, kind: str) -> None:
-        if names := removal.going(kind):
+        if names := removal.names_to_remove(kind):
             self._run("undo", kind, *names)
 
     def _path(self, relative: str) -> str:
         return self.system.path(self.root, relative)
 
-    def _ask(self, script: str, *arguments: str) -> dict[str, list[str]]:
-        found = defaultdict(list)
+    def _read_facts(self, script: str, *arguments: str) -> dict[str, list[str]]:
+        facts = defaultdict(list)
         for line in self._run(script, *arguments).split("\n"):
             kind, _, value = line.partition(" ")
-            found[kind].append(value)
-        return found
+            facts[kind].append(value)
+        return facts
 
     def _run(self, script: str, *arguments: str) -> str:
-        """Both systems have scripts of these names, which take the same arguments."""
+        """Run a script on the host. Linux and Windows have scripts with the same names and arguments."""
         return self.remote.script(f"{self.system.kind}/{script}.{self.system.script_suffix}", *arguments)
 
 
-def _venvs(found: dict[str, list[str]]) -> list[tuple[str, str]]:
-    """The interpreter and the folder of each. A user chooses the folder's name, and an administrator reads it."""
-    return [masked(line).partition("|")[::2] for line in found["venv"]]
+def _venvs(facts: dict[str, list[str]]) -> list[tuple[str, str]]:
+    """Return each venv's interpreter and folder. Control codes are masked, since a user names the folder."""
+    return [masked(line).partition("|")[::2] for line in facts["venv"]]

@@ -1,4 +1,4 @@
-"""A removal across hosts: first the lists, then the work."""
+"""Runs a removal on many hosts: first the plans, then the work."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -22,7 +22,7 @@ from labrig.systems import system_of
 
 
 class RemovalRun(Fleet):
-    """It plans no stack, so a host whose settings or sources no longer work can still be cleared."""
+    """A fleet for `labrig remove`. It plans no stack, so broken settings or sources do not block a removal."""
 
     def __init__(self, site: Site, hosts: Sequence[str], *, with_driver: bool, force: bool) -> None:
         super().__init__(site, hosts)
@@ -37,7 +37,7 @@ class RemovalRun(Fleet):
         except Refusal as refusal:
             plan.stopped, plan.problems = "refused", [refusal.problem]
             return
-        removal = self._removals[host.name] = remover.survey()
+        removal = self._removals[host.name] = remover.plan()
         if removal.busy and not self._force:
             self._refuse_as_busy(host.name, removal.busy)
 
@@ -76,7 +76,7 @@ class RemovalRun(Fleet):
         assert plan
         with self.isolate_failure(host), self.locked(host):
             try:
-                self._removals[host] = self._remover(connection, plan).carry_out(self._removals[host])
+                self._removals[host] = self._remover(connection, plan).apply(self._removals[host])
                 self._cleared.add(host)
             except Refusal as refusal:
                 plan.stopped, plan.problems = "refused", [refusal.problem]
@@ -84,7 +84,7 @@ class RemovalRun(Fleet):
                 self._refuse_as_busy(host, busy.evidence or [str(busy)])
 
     def explain(self, host: str, failures: Sequence[HostError | None]) -> None:
-        """The doctor's remedies are for a deploy."""
+        """Skip the diagnosis, because the doctor's remedies are for a deploy."""
 
     def _status(self, host: str) -> str:
         if self.outcomes[host].is_stopped:

@@ -1,1 +1,1 @@
-"""Asks the real indexes, servers and repositories whether what the catalogue names is there."""
+"""Checks the catalogue's rows against the real indexes, servers and repositories."""

@@ -1,4 +1,4 @@
-"""What a question is, and how it can be answered."""
+"""The base class of a question for an upstream source, and the possible answers."""
 
 from abc import ABC, abstractmethod
 from enum import Enum
@@ -20,31 +20,31 @@ class Finding(Exception):
 
 
 class Note(Finding):
-    """Worth knowing, and no fault of the row."""
+    """A finding that is worth knowing but is not a fault of the row."""
 
     status = Status.NOTE
 
 
 class Missing(Finding):
-    """The source has answered, and does not have the thing."""
+    """The source answered, and does not have what the row names."""
 
     status = Status.MISSING
 
 
 class Different(Finding):
-    """The source has the thing, with another hash, fingerprint or dependency than the row names."""
+    """The source has the file or package, but with another hash, fingerprint or dependency than the row names."""
 
     status = Status.DIFFERENT
 
 
 class CouldNotAsk(Finding):
-    """The source gave no answer that says anything about the row."""
+    """The source gave no usable answer, so nothing is known about the row."""
 
     status = Status.COULD_NOT_ASK
 
 
 class Question(ABC):
-    """Subclasses are frozen dataclasses, so that a question which several rows share is asked once."""
+    """One check of an upstream source. Subclasses are frozen dataclasses, so equal questions are asked once."""
 
     @property
     def is_for_the_default_index(self) -> bool:
@@ -55,4 +55,4 @@ class Question(ABC):
 
     @abstractmethod
     def ask(self, default_index: str | None) -> None:
-        """Raises a `Finding` unless all is well. `default_index` is the site's `python_index_url`."""
+        """Raise a `Finding` unless the answer is yes. `default_index` is the site's `python_index_url`."""

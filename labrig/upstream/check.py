@@ -1,4 +1,4 @@
-"""Asks the catalogue's questions side by side, and reports the answers."""
+"""Asks the catalogue's questions in parallel, and reports the answers."""
 
 import os
 from collections import Counter
@@ -36,7 +36,7 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True)
 class Report:
-    """`skipped` counts the questions that are not for the default index, when only that index was to be asked."""
+    """The result of a catalogue check. `skipped` counts the questions that `--default-index` left out."""
 
     answers: list[Answer]
     nothing_to_ask: list[str]
@@ -47,18 +47,22 @@ class Report:
         return ExitCode.worst(_EXIT_CODES.get(answer.status, ExitCode.OK) for answer in self.answers)
 
     def document(self) -> dict[str, Any]:
-        answers = [it._asdict() | {"status": it.status.value} for it in self.answers]
+        answers = [answer._asdict() | {"status": answer.status.value} for answer in self.answers]
         rest = {"nothing_to_ask": self.nothing_to_ask, "skipped": self.skipped}
         return {"format": documents.FORMAT, "answers": answers, **rest}
 
     def show(self, *, everything: bool) -> None:
-        for table in dict.fromkeys(it.table for it in self.answers):
-            answers = [it for it in self.answers if it.table == table]
+        for table in dict.fromkeys(answer.table for answer in self.answers):
+            answers = [answer for answer in self.answers if answer.table == table]
             console.line((table, "bold"), f": {_counts(answers)}", stderr=False)
-            for it in (it for it in answers if everything or it.status != Status.OK):
-                status = _spelled(it.status), _STYLES.get(it.status, "")
+            for answer in (answer for answer in answers if everything or answer.status != Status.OK):
+                status = _label(answer.status), _STYLES.get(answer.status, "")
                 console.line(
-                    "  ", status, f"  {it.row}: {it.question}", f": {it.detail}" * bool(it.detail), stderr=False
+                    "  ",
+                    status,
+                    f"  {answer.row}: {answer.question}",
+                    f": {answer.detail}" * bool(answer.detail),
+                    stderr=False,
                 )
         if self.nothing_to_ask:
             names = (name + f" ({NOT_ASKED.get(name)})" * (name in NOT_ASKED) for name in self.nothing_to_ask)
@@ -67,26 +71,26 @@ class Report:
         console.line(f"\nIn all: {_counts(self.answers) or 'nothing was asked'}.{skipped}", stderr=False)
 
 
-def check(site: Site, tables: Sequence[str], *, only_default_index: bool, only_own: bool) -> Report:
+def check(site: Site, tables: Sequence[str], *, only_default_index: bool, only_site_rows: bool) -> Report:
     catalogue = site.catalogue
     if unknown := [name for name in tables if name not in catalogue.tables]:
         expected = "expected a table of the catalogue"
-        raise InputError(*(f"{expected}, found {it!r}{suggestion(it, catalogue.tables)}" for it in unknown))
+        raise InputError(*(f"{expected}, found {name!r}{suggestion(name, catalogue.tables)}" for name in unknown))
     rows = [
         questions_of(table, row, catalogue, site.tasks)
         for table in dict.fromkeys(tables or sorted(catalogue.tables))
-        for row in (catalogue.own_rows(table) if only_own else catalogue.rows(table))
+        for row in (catalogue.own_rows(table) if only_site_rows else catalogue.rows(table))
     ]
-    questions = list(dict.fromkeys(it for row in rows for it in row.questions))
-    wanted = [it for it in questions if it.is_for_the_default_index or not only_default_index]
+    questions = list(dict.fromkeys(question for row in rows for question in row.questions))
+    wanted = [question for question in questions if question.is_for_the_default_index or not only_default_index]
     results = dict(zip(wanted, _ask_all(site, wanted), strict=True))
     answers = []
     for row in rows:
-        found = [(str(it), *results[it]) for it in row.questions if it in results]
-        found += [(it, Status.UNCHECKED, "labrig has no question for this") for it in row.unchecked]
-        answers += [Answer(row.table, row.name, redact(it), status, redact(detail)) for it, status, detail in found]
-    busy = {row.table for row in rows if row.questions or row.unchecked}
-    return Report(answers, sorted({row.table for row in rows} - busy), len(questions) - len(wanted))
+        found = [(str(question), *results[question]) for question in row.questions if question in results]
+        found += [(address, Status.UNCHECKED, "labrig has no question for this") for address in row.unchecked]
+        answers += [Answer(row.table, row.name, redact(text), status, redact(detail)) for text, status, detail in found]
+    checked_tables = {row.table for row in rows if row.questions or row.unchecked}
+    return Report(answers, sorted({row.table for row in rows} - checked_tables), len(questions) - len(wanted))
 
 
 def _ask_all(site: Site, questions: Sequence[Question]) -> list[tuple[Status, str]]:
@@ -111,8 +115,8 @@ def _ask_all(site: Site, questions: Sequence[Question]) -> list[tuple[Status, st
 
 def _counts(answers: Sequence[Answer]) -> str:
     counts = Counter(answer.status for answer in answers)
-    return ", ".join(f"{counts[status]} {_spelled(status)}" for status in Status if counts[status])
+    return ", ".join(f"{counts[status]} {_label(status)}" for status in Status if counts[status])
 
 
-def _spelled(status: Status) -> str:
+def _label(status: Status) -> str:
     return status.value.replace("-", " ")

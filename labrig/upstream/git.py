@@ -20,7 +20,7 @@ class Commit(Question):
         return f"commit {self.commit} of {self.url}"
 
     def ask(self, default_index: str | None) -> None:
-        """No listing names a commit that is not the tip of a ref, so it is fetched, without its files."""
+        """Fetch the commit without its files, since `ls-remote` lists only the tips of refs."""
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             _git("init", "--quiet", "--bare", folder)
             _git("-C", folder, "fetch", "--quiet", "--depth=1", "--filter=tree:0", "--", self.url, self.commit)

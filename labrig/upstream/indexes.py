@@ -29,8 +29,8 @@ _PLATFORMS = {
 }
 
 
-class Listed(NamedTuple):
-    """A file of a package. An sdist has no `tags`."""
+class IndexFile(NamedTuple):
+    """A file in an index's listing. An sdist has no `tags`."""
 
     name: str
     version: Version
@@ -49,14 +49,11 @@ class Listed(NamedTuple):
 
 @dataclass(frozen=True)
 class Release(Question):
-    """Some file that meets `requirement`. Without an `index`, the default index is asked.
-
-    build: the local version label that the file must have, such as `cu126`
-    """
+    """Asks for any file that meets `requirement`, in `index` or else in the default index."""
 
     requirement: str
     index: str | None = None
-    build: str | None = None
+    build: str | None = None  # the local version label that the file must have, such as cu126
 
     def __post_init__(self) -> None:
         Requirement(self.requirement)
@@ -71,23 +68,23 @@ class Release(Question):
     def ask(self, default_index: str | None) -> None:
         self.files(default_index)
 
-    def files(self, default_index: str | None) -> list[Listed]:
+    def files(self, default_index: str | None) -> list[IndexFile]:
         wanted = Requirement(self.requirement)
-        index = (self.index or default_index or _usual_index()).rstrip("/")
+        index = (self.index or default_index or _index_from_environment()).rstrip("/")
         listed = _listing(f"{index}/{canonicalize_name(wanted.name)}/")
-        built = [it for it in listed if self.build in (None, it.version.local)]
-        fitting = [it for it in built if wanted.specifier.contains(it.version, prereleases=True)]
+        built = [file for file in listed if self.build in (None, file.version.local)]
+        fitting = [file for file in built if wanted.specifier.contains(file.version, prereleases=True)]
         if not fitting:
-            newest = max((it.version for it in built), default=None)
+            newest = max((file.version for file in built), default=None)
             raise Missing(f"the index has no such release{f'; its newest is {newest}' * bool(newest)}")
-        if not (usable := [it for it in fitting if not it.is_yanked]):
+        if not (usable := [file for file in fitting if not file.is_yanked]):
             raise Missing("the release is yanked")
         return usable
 
 
 @dataclass(frozen=True, kw_only=True)
 class Wheels(Release):
-    """A wheel for each of `pythons` on `system`. If they are `optional`, labrig installs the rest without them."""
+    """Asks for a wheel for each of `pythons` on `system`. If `optional`, labrig can install without the package."""
 
     system: str
     pythons: tuple[str, ...]
@@ -99,7 +96,9 @@ class Wheels(Release):
     def ask(self, default_index: str | None) -> None:
         try:
             files = self.files(default_index)
-            if lacking := [it for it in self.pythons if not any(file.suits(self.system, it) for file in files)]:
+            if lacking := [
+                python for python in self.pythons if not any(file.suits(self.system, python) for file in files)
+            ]:
                 raise Missing(f"there is no wheel for Python {', '.join(lacking)}")
         except Missing as missing:
             raise (Note(f"{missing}; labrig does without it") if self.optional else missing) from None
@@ -107,7 +106,7 @@ class Wheels(Release):
 
 @dataclass(frozen=True, kw_only=True)
 class Hashed(Release):
-    """The sdist, or else the wheel for `platform`, with this hash."""
+    """Asks for the sdist, or for the wheel for `platform`, with this hash."""
 
     sha256: str | None
     platform: str | None = None
@@ -132,7 +131,7 @@ class Hashed(Release):
 
 @dataclass(frozen=True, kw_only=True)
 class Newest(Release):
-    """That `version` is still the newest stable release."""
+    """Asks whether `version` is still the newest stable release."""
 
     version: str
 
@@ -145,8 +144,8 @@ class Newest(Release):
             raise Note(f"{max(stable)} is newer than the catalogue's {self.version}")
 
 
-def _usual_index() -> str:
-    """The index that uv would take from its variables, or else the one that it shares with pip."""
+def _index_from_environment() -> str:
+    """Return the index that uv's environment variables name, or else PyPI."""
     from pip._internal.models.index import PyPI
 
     return os.environ.get("UV_DEFAULT_INDEX") or os.environ.get("UV_INDEX_URL") or PyPI.simple_url
@@ -160,7 +159,7 @@ def _tags_of(system: str, python: str) -> frozenset[tags.Tag]:
 
 
 @web.once
-def _listing(url: str) -> list[Listed]:
+def _listing(url: str) -> list[IndexFile]:
     page = web.get(url + "index.html" * url.startswith("file:"), {"Accept": f"{_JSON}, text/html;q=0.5"})
     if page.content_type != _JSON:
         links = _Links()
@@ -169,9 +168,9 @@ def _listing(url: str) -> list[Listed]:
     try:
         return [
             listed
-            for it in json.loads(page.body)["files"]
-            for listed in _parsed(
-                it["filename"], it["hashes"].get("sha256"), it.get("requires-python"), it.get("yanked")
+            for file in json.loads(page.body)["files"]
+            for listed in _parse_file(
+                file["filename"], file["hashes"].get("sha256"), file.get("requires-python"), file.get("yanked")
             )
         ]
     except (ValueError, KeyError, TypeError, AttributeError):
@@ -181,20 +180,22 @@ def _listing(url: str) -> list[Listed]:
 class _Links(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
-        self.files: list[Listed] = []
+        self.files: list[IndexFile] = []
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        about = dict(attrs)
-        if tag == "a" and (url := about.get("href")):
+        attributes = dict(attrs)
+        if tag == "a" and (url := attributes.get("href")):
             sha256 = next(iter(parse_qs(urlsplit(url).fragment).get("sha256", ())), None)
-            self.files += _parsed(name_in(url), sha256, about.get("data-requires-python"), "data-yanked" in about)
+            self.files += _parse_file(
+                name_in(url), sha256, attributes.get("data-requires-python"), "data-yanked" in attributes
+            )
 
 
-def _parsed(name: str, sha256: str | None, requires_python: str | None, yanked: object) -> Iterator[Listed]:
-    """Nothing, for a file that is neither a wheel nor an sdist."""
+def _parse_file(name: str, sha256: str | None, requires_python: str | None, yanked: object) -> Iterator[IndexFile]:
+    """Yield the parsed file, or nothing if it is neither a wheel nor an sdist."""
     with suppress(ValueError):
         if name.endswith(".whl"):
-            _, version, _, own_tags = parse_wheel_filename(name)
+            _, version, _, file_tags = parse_wheel_filename(name)
         else:
-            version, own_tags = parse_sdist_filename(name)[1], frozenset()
-        yield Listed(name, version, own_tags, sha256, requires_python or "", bool(yanked))
+            version, file_tags = parse_sdist_filename(name)[1], frozenset()
+        yield IndexFile(name, version, file_tags, sha256, requires_python or "", bool(yanked))

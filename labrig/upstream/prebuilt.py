@@ -12,8 +12,10 @@ from labrig.versions import minor, within
 
 
 def _torch_pythons(torch: str, catalogue: Catalogue) -> tuple[str, ...]:
-    """Those of the first release in that series."""
-    return next((pythons(it, catalogue) for it in catalogue.rows("torch") if minor(it["version"]) == minor(torch)), ())
+    """Return the Python versions of the catalogue's first torch release in the same minor series."""
+    return next(
+        (pythons(row, catalogue) for row in catalogue.rows("torch") if minor(row["version"]) == minor(torch)), ()
+    )
 
 
 @asks("flash_attn_wheels", "windows_flash_attn_wheels")

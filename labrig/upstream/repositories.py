@@ -53,12 +53,9 @@ class Key(Question):
 
 @dataclass(frozen=True)
 class SystemPackage(Question):
-    """A package in any of `listings`. `name` may be a pattern, and `version` the start of a version.
+    """Asks for a package in any of `listings`. `name` may be a glob, and `version` a prefix."""
 
-    Each listing is the address of apt's `Packages`, or of dnf's `repomd.xml`.
-    """
-
-    listings: tuple[str, ...]
+    listings: tuple[str, ...]  # the URLs of apt's Packages, or of dnf's repomd.xml
     name: str
     version: str | None = None
 
@@ -66,7 +63,9 @@ class SystemPackage(Question):
         return f"{' '.join(filter(None, [self.name, self.version]))} in {' or '.join(self.listings)}"
 
     def ask(self, default_index: str | None) -> None:
-        versions = {it for url in self.listings for name, it in _packages(url) if fnmatchcase(name, self.name)}
+        versions = {
+            version for url in self.listings for name, version in _packages(url) if fnmatchcase(name, self.name)
+        }
         if not any(matches(version, self.version) for version in versions):
             raise Missing(f"the repository has no such {'version' if versions else 'package'}")
 
@@ -74,9 +73,9 @@ class SystemPackage(Question):
 @web.once
 def _packages(url: str) -> list[tuple[str, str]]:
     if url.endswith("repomd.xml"):
-        if not (primary := _PRIMARY.search(_text(url))):
+        if not (primary := _PRIMARY.search(_fetch_text(url))):
             raise CouldNotAsk("the server's answer is not a repository's metadata")
-        found = _RPM.findall(_text(url.removesuffix("repodata/repomd.xml") + primary[1]))
+        found = _RPM.findall(_fetch_text(url.removesuffix("repodata/repomd.xml") + primary[1]))
     else:
         found = _DEB.findall(_apt_listing(url))
     if not found:
@@ -85,16 +84,16 @@ def _packages(url: str) -> list[tuple[str, str]]:
 
 
 def _apt_listing(url: str) -> str:
-    """A repository need not have its listing in every form."""
+    """Fetch apt's `Packages` in whichever compression the repository has."""
     for suffix in (".gz", ".xz"):
         try:
-            return _text(url + suffix)
+            return _fetch_text(url + suffix)
         except Missing:
             continue
-    return _text(url)
+    return _fetch_text(url)
 
 
-def _text(url: str) -> str:
+def _fetch_text(url: str) -> str:
     body, suffix = web.get(url).body, url.rpartition(".")[2]
     if suffix == "zst":
         raise CouldNotAsk("the listing is compressed with zstd, which this check cannot read")

@@ -15,8 +15,8 @@ from labrig.upstream.git import Commit, Tag
 from labrig.upstream.tables import ASKERS, NOT_ASKED
 from labrig.upstream.web import File
 
-# An address in one of these is for people to read, or is sent along with a request.
-_PROSE = ("source", "unconfirmed", "referer")
+# A URL under these keys is for people to read, or is sent as a request header.
+_IGNORED_KEYS = ("source", "unconfirmed", "referer")
 _URL = re.compile(r"\w+://\S+")
 _DIGEST = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # These components are built from the tag that has the name of their version.
@@ -25,7 +25,7 @@ _TAGGED_BY_VERSION = ("bitsandbytes",)
 
 @dataclass(frozen=True)
 class RowQuestions:
-    """`unchecked` are the row's addresses, commits and hashes that none of its `questions` is about."""
+    """The questions of one row. `unchecked` are the row's URLs, commits and hashes that no question covers."""
 
     table: str
     name: str
@@ -38,28 +38,29 @@ def questions_of(table: str, row: Row, catalogue: Catalogue, tasks: Tasks) -> Ro
     if table in NOT_ASKED:
         return RowQuestions(table, name, [], [])
     try:
-        questions = [it for asker in ASKERS.get(table, ()) for it in asker(row, catalogue)]
-        questions += _found_in_any_table(table, row, tasks)
+        questions = [question for asker in ASKERS.get(table, ()) for question in asker(row, catalogue)]
+        questions += _generic_questions(table, row, tasks)
         questions = list(dict.fromkeys(questions))
     except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
-        mistake = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
-        raise InputError(f"the catalogue's {table}, {name}: the row cannot be read: {mistake}") from None
+        reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error).partition("\n")[0]
+        raise InputError(f"the catalogue's {table}, {name}: the row cannot be read: {reason}") from None
     asked = repr(questions)
-    unchecked = [it for it in _addresses(row) if it.partition("{")[0].rstrip("/") not in asked]
+    unchecked = [address for address in _addresses(row) if address.partition("{")[0].rstrip("/") not in asked]
     return RowQuestions(table, name, questions, list(dict.fromkeys(unchecked)))
 
 
 def _name_of(row: Row, rows: list[Row]) -> str:
-    """The position tells apart rows that have the same name and version."""
+    """Return a row's label. Its position tells apart rows that have the same name and version."""
     words = [str(row[key]) for key in ("name", "version") if key in row]
-    position = next(number for number, it in enumerate(rows, 1) if it is row)
+    position = next(number for number, other in enumerate(rows, 1) if other is row)
     return f"row {position}" + f" ({' '.join(words)})" * bool(words)
 
 
-def _found_in_any_table(table: str, row: Row, tasks: Tasks) -> Iterator[Question]:
-    """A table that is named after a component takes its commits from that component's repository."""
-    owners = (it for it in tasks.components.values() if prefix_of(it.name) == table.removeprefix("windows_"))
-    upstream = next((it.upstream for it in owners), "")
+def _generic_questions(table: str, row: Row, tasks: Tasks) -> Iterator[Question]:
+    """Yield the questions for a row's commits, tags and plain `url`."""
+    # A table that is named after a component takes its commits from that component's repository.
+    owners = (task for task in tasks.components.values() if prefix_of(task.name) == table.removeprefix("windows_"))
+    upstream = next((task.upstream for task in owners), "")
     for mapping in _mappings(row):
         repository = mapping.get("git") or (upstream if mapping is row else None)
         if repository and "commit" in mapping:
@@ -76,18 +77,18 @@ def _found_in_any_table(table: str, row: Row, tasks: Tasks) -> Iterator[Question
 def _mappings(value: Any) -> Iterator[Mapping[str, Any]]:
     if isinstance(value, Mapping):
         yield value
-    for item in value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ():
-        yield from _mappings(item)
+    for child in value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ():
+        yield from _mappings(child)
 
 
 def _addresses(value: Any, is_download: bool = False) -> Iterator[str]:
-    """The hash of a file that has a `url` is left out, since only downloading the whole file could check it."""
+    """Yield the URLs, commits and hashes in `value`, except a `url`'s hash, which only a full download could check."""
     if isinstance(value, Mapping):
-        for key, item in value.items():
-            if key not in _PROSE:
-                yield from _addresses(item, is_download or (key == "sha256" and "url" in value))
+        for key, child in value.items():
+            if key not in _IGNORED_KEYS:
+                yield from _addresses(child, is_download or (key == "sha256" and "url" in value))
     elif isinstance(value, list):
-        for item in value:
-            yield from _addresses(item, is_download)
+        for child in value:
+            yield from _addresses(child, is_download)
     elif isinstance(value, str) and (_URL.fullmatch(value) or (_DIGEST.fullmatch(value) and not is_download)):
         yield value

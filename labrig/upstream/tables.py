@@ -1,7 +1,7 @@
-"""The questions that each table's rows give rise to.
+"""The questions for the rows of each catalogue table.
 
-To cover a table, add a function with `@asks("its_name")` that yields the questions of one row. Commits, tags and a
-plain `url` need no function, since `labrig.upstream.rows` finds those in any table.
+To cover a table, add a function with `@asks("table_name")` that yields the questions of one row. Commits, tags and a
+plain `url` need no function, since `labrig.upstream.rows` finds them in any table.
 """
 
 import re
@@ -37,14 +37,16 @@ def asks(*tables: str) -> Callable[[Asker], Asker]:
 
 
 def pythons(row: Row, catalogue: Catalogue) -> tuple[str, ...]:
-    """The catalogue's versions of Python that the row allows, oldest first."""
-    versions = {it["version"] for it in catalogue.rows("python") if within(it["version"], row.get("python", ""))}
+    """Return the catalogue's Python versions that the row allows, oldest first."""
+    versions = {
+        python["version"] for python in catalogue.rows("python") if within(python["version"], row.get("python", ""))
+    }
     return tuple(sorted(versions, key=numbers))
 
 
 def _newest(package: str, row: Row, rows: list[Row]) -> Iterator[Question]:
-    """Only the row with the highest version asks."""
-    if row is max(rows, key=lambda it: numbers(it["version"])):
+    """Yield a question about newer releases, but only for the row with the highest version."""
+    if row is max(rows, key=lambda other: numbers(other["version"])):
         yield Newest(package, version=row["version"])
 
 
@@ -61,13 +63,15 @@ def _torch_for_linux(row: Row, catalogue: Catalogue) -> Iterator[Question]:
 @asks("torch", "windows_torch")
 def _torch_for_windows(row: Row, catalogue: Catalogue) -> Iterator[Question]:
     for name in row["variants"]:
-        if own := catalogue.row("windows_torch_variants", name=name):
-            yield from _torch_build(row, {**_variant(name, row, catalogue), **own}, "windows", pythons(row, catalogue))
+        if overrides := catalogue.row("windows_torch_variants", name=name):
+            yield from _torch_build(
+                row, {**_variant(name, row, catalogue), **overrides}, "windows", pythons(row, catalogue)
+            )
 
 
 def _variant(name: str, release: Row, catalogue: Catalogue) -> Row:
     rows = catalogue.rows("torch_variants", name=name)
-    return next((it for it in rows if within(release["version"], it.get("torch", ""))), {})
+    return next((row for row in rows if within(release["version"], row.get("torch", ""))), {})
 
 
 def _torch_build(release: Row, variant: Row, system: str, pythons: tuple[str, ...]) -> Iterator[Question]:
@@ -75,8 +79,8 @@ def _torch_build(release: Row, variant: Row, system: str, pythons: tuple[str, ..
         return
     ranges = {name: f"=={minor(release[name])}.*" for name in _COMPANIONS} | release.get("compatible", {})
     for name, wanted in {"torch": f"=={release['version']}", **ranges}.items():
-        place = variant["index"], variant["name"]
-        yield Wheels(name + wanted, *place, system=system, pythons=pythons, optional=name == "torchaudio")
+        location = variant["index"], variant["name"]
+        yield Wheels(name + wanted, *location, system=system, pythons=pythons, optional=name == "torchaudio")
 
 
 @asks("torch")
@@ -85,14 +89,15 @@ def _torch_in_the_default_index(row: Row, catalogue: Catalogue) -> Iterator[Ques
         return
     allowed = pythons(row, catalogue)
     family = (f"torch=={row['version']}", *(f"{name}=={row[name]}" for name in _COMPANIONS))
-    # What the packages depend on shows which Triton and which CUDA they are for.
-    brings = [("triton", row["triton"])] if "triton" in row else []
-    brings += [("nvidia-cuda-runtime*", it) for it in [_variant(row["default"], row, catalogue).get("runtime")] if it]
+    # The packages' dependencies show which Triton and which CUDA they are for.
+    dependencies = [("triton", row["triton"])] if "triton" in row else []
+    if runtime := _variant(row["default"], row, catalogue).get("runtime"):
+        dependencies.append(("nvidia-cuda-runtime*", runtime))
     for system in SYSTEMS:
         yield from (Wheels(requirement, system=system, pythons=allowed) for requirement in family)
         for python in sorted({*allowed[:1], *allowed[-1:]}):
-            yield Resolves(family, system, python, tuple(brings) if system == "linux" else ())
-    yield from _newest("torch", row, [it for it in catalogue.rows("torch") if "default" in it])
+            yield Resolves(family, system, python, tuple(dependencies) if system == "linux" else ())
+    yield from _newest("torch", row, [other for other in catalogue.rows("torch") if "default" in other])
 
 
 @asks("torch_variants", "windows_torch_variants")
@@ -126,7 +131,7 @@ def _bitsandbytes_for_windows(row: Row, catalogue: Catalogue) -> Iterator[Questi
 
 @asks("flash_attn_4")
 def _flash_attn_4(row: Row, catalogue: Catalogue) -> Iterator[Question]:
-    torch = next(it for it in catalogue.rows("torch") if "default" in it)
+    torch = next(release for release in catalogue.rows("torch") if "default" in release)
     wanted = f"flash-attn-4[cu13]=={row['version']}", f"torch=={torch['version']}"
     yield Resolves(wanted, "linux", pythons(torch, catalogue)[-1])
     yield Hashed(f"flash-attn-4=={row['version']}", sha256=None)
@@ -177,9 +182,11 @@ def _uv(row: Row, _: Catalogue) -> Iterator[Question]:
 def _cuda(row: Row, catalogue: Catalogue) -> Iterator[Question]:
     if wheels := row.get("wheels"):
         # The parts of the compiler must all be of one release.
-        brings = tuple((f"nvidia-{part}", row["version"]) for part in ("cuda-nvcc", "cuda-crt", "nvvm"))
-        yield Resolves((wheels,), "linux", catalogue.rows("python")[0]["version"], brings)
-        if row is max((it for it in catalogue.rows("cuda") if "wheels" in it), key=lambda it: numbers(it["version"])):
+        dependencies = tuple((f"nvidia-{part}", row["version"]) for part in ("cuda-nvcc", "cuda-crt", "nvvm"))
+        yield Resolves((wheels,), "linux", catalogue.rows("python")[0]["version"], dependencies)
+        if row is max(
+            (cuda for cuda in catalogue.rows("cuda") if "wheels" in cuda), key=lambda cuda: numbers(cuda["version"])
+        ):
             yield Newest("cuda-toolkit", version=wheels.partition("==")[2] or row["version"])
     package = f"cuda-toolkit-{row['version'].replace('.', '-')}"
     yield from _system_packages("nvidia", row.get("systems", ()), package, None, catalogue)
@@ -188,7 +195,7 @@ def _cuda(row: Row, catalogue: Catalogue) -> Iterator[Question]:
 @asks("rocm")
 def _rocm(row: Row, catalogue: Catalogue) -> Iterator[Question]:
     yield Release(f"rocm=={row['version']}", row["index"])
-    systems = [system for it in catalogue.rows("repositories", name="rocm") for system in it["systems"]]
+    systems = [system for repo in catalogue.rows("repositories", name="rocm") for system in repo["systems"]]
     package = row["package"].format(minor=minor(row["version"]), target="*")
     yield from _system_packages("rocm", systems, package, None, catalogue)
 
@@ -199,20 +206,20 @@ def _rocm(row: Row, catalogue: Catalogue) -> Iterator[Question]:
 @asks("repositories")
 def _repository(row: Row, catalogue: Catalogue) -> Iterator[Question]:
     for system in row["systems"]:
-        url = f"{row['url'].rstrip('/')}/{_filled(row['key'], system, catalogue)}"
+        url = f"{row['url'].rstrip('/')}/{_format_path(row['key'], system, catalogue)}"
         yield Key(url, row["fingerprint"], row.get("key_sha256", ""))
         yield from (SystemPackage((listing,), "*") for listing in _listings(row, system, catalogue))
 
 
 @asks("vaults")
 def _vault(row: Row, _: Catalogue) -> Iterator[Question]:
-    """A host fills in its own release. A vault keeps every superseded release, so any of them shows the layout."""
+    """Ask for one sample release. A host fills in its own, but a vault keeps all of them in the same layout."""
     yield File(f"{row['url'].format(release='9.4')}/repodata/repomd.xml")
 
 
 @asks("nvidia_drivers")
 def _nvidia_driver(row: Row, catalogue: Catalogue) -> Iterator[Question]:
-    """A distribution's own packages have no address in the catalogue."""
+    """Ask for the vendor's driver packages. A distribution's packages have no URL in the catalogue."""
     for packages in row["packages"].values() if "repository" in row else ():
         for package in packages:
             for branch in row["branches"]:
@@ -223,7 +230,9 @@ def _system_packages(
     repository: str, systems: Iterable[str], package: str, version: str | None, catalogue: Catalogue
 ) -> Iterator[Question]:
     for system in systems:
-        if row := next((it for it in catalogue.rows("repositories", name=repository) if system in it["systems"]), None):
+        if row := next(
+            (repo for repo in catalogue.rows("repositories", name=repository) if system in repo["systems"]), None
+        ):
             yield SystemPackage(_listings(row, system, catalogue), package, version)
 
 
@@ -231,12 +240,14 @@ def _listings(row: Row, system: str, catalogue: Catalogue) -> tuple[str, ...]:
     listing = "repodata/repomd.xml"
     if system.startswith(_APT_SYSTEMS):
         listing = f"dists/{row['suite']}/main/binary-amd64/Packages" if row.get("suite") else "Packages"
-    return tuple(f"{row['url'].rstrip('/')}/{_filled(f'{path}/{listing}', system, catalogue)}" for path in row["paths"])
+    return tuple(
+        f"{row['url'].rstrip('/')}/{_format_path(f'{path}/{listing}', system, catalogue)}" for path in row["paths"]
+    )
 
 
-def _filled(path: str, system: str, catalogue: Catalogue) -> str:
-    about: Row = next((it for it in catalogue.rows("systems") if system in it["names"]), {})
-    return path.format_map({**about, "compact": re.sub(r"[-.]", "", system), "major": system.partition("-")[2]})
+def _format_path(path: str, system: str, catalogue: Catalogue) -> str:
+    system_row: Row = next((row for row in catalogue.rows("systems") if system in row["names"]), {})
+    return path.format_map({**system_row, "compact": re.sub(r"[-.]", "", system), "major": system.partition("-")[2]})
 
 
 @asks("windows_nvidia_drivers", "windows_amd_drivers")

@@ -21,15 +21,15 @@ _SECONDS = 600
 
 @dataclass(frozen=True)
 class Resolves(Question):
-    """That the default index has wheels of `requirements` and of all that they depend on.
+    """Asks whether the default index has wheels of `requirements` and of all their dependencies.
 
-    `brings` pairs a pattern of package names with the version, or the series, that the result must have.
+    `dependencies` pairs a glob of package names with the version, or the series, that the result must have.
     """
 
     requirements: tuple[str, ...]
     system: str
     python: str
-    brings: tuple[tuple[str, str], ...] = ()
+    dependencies: tuple[tuple[str, str], ...] = ()
 
     @property
     def is_for_the_default_index(self) -> bool:
@@ -44,9 +44,9 @@ class Resolves(Question):
         command = ["pip", "compile", "-", "--quiet", "--only-binary", ":all:", "--python", sys.executable]
         command += ["--python-platform", _PLATFORMS[self.system], "--python-version", self.python]
         output = _uv(command, "\n".join(self.requirements), default_index)
-        found = dict(re.findall(r"^([\w.-]+)==(\S+)", output, re.MULTILINE))
-        for pattern, wanted in self.brings:
-            version = next((found[name] for name in matching(found, pattern)), None)
+        versions = dict(re.findall(r"^([\w.-]+)==(\S+)", output, re.MULTILINE))
+        for pattern, wanted in self.dependencies:
+            version = next((versions[name] for name in matching(versions, pattern)), None)
             if not version or not matches(version, wanted):
                 raise Different(
                     f"it brings {pattern.rstrip('*')} {version or 'in no version'}, and the row has {wanted}"
@@ -69,16 +69,16 @@ class ManagedPython(Question):
         File(downloads[0]["url"]).ask(default_index)
 
 
-def _uv(arguments: list[str], given: str = "", index: str | None = None) -> str:
+def _uv(arguments: list[str], stdin: str = "", index: str | None = None) -> str:
     env = {**os.environ, "UV_SYSTEM_CERTS": "1", "NO_COLOR": "1"} | ({"UV_DEFAULT_INDEX": index} if index else {})
     command = [find_uv_bin(), *arguments]
     try:
-        done = subprocess.run(command, input=given, env=env, capture_output=True, encoding="utf-8", timeout=_SECONDS)
+        process = subprocess.run(command, input=stdin, env=env, capture_output=True, encoding="utf-8", timeout=_SECONDS)
     except subprocess.TimeoutExpired:
         raise CouldNotAsk(f"uv gave no answer in {_SECONDS} seconds") from None
-    if not done.returncode:
-        return done.stdout
-    reason = " ".join(done.stderr.split()).removeprefix("error: ")
+    if not process.returncode:
+        return process.stdout
+    reason = " ".join(process.stderr.split()).removeprefix("error: ")
     # uv also finds no solution when an index has refused its login, and then gives the status in a hint.
     is_answer = "No solution found" in reason and not re.search(r"\b(401 Unauthorized|403 Forbidden)", reason)
     raise (Missing if is_answer else CouldNotAsk)(reason[:500])

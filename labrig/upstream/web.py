@@ -1,4 +1,4 @@
-"""Requests over HTTP that tell a file which is missing from a server which cannot be asked."""
+"""HTTP requests that distinguish a missing file from a server that cannot be reached."""
 
 import base64
 import http.client
@@ -18,7 +18,7 @@ from labrig.upstream.answers import CouldNotAsk, Missing, Question
 
 T = TypeVar("T")
 
-_SILENCE_SECONDS = 30
+_TIMEOUT_SECONDS = 30
 _PAUSE_SECONDS = 1
 
 
@@ -33,7 +33,7 @@ class _TryAgain(CouldNotAsk):
 
 @dataclass(frozen=True)
 class File(Question):
-    """Only its first byte is fetched, since an installer can have several gigabytes."""
+    """Asks whether a URL has a file. Only the first byte is fetched, since an installer can have several gigabytes."""
 
     url: str
     referer: str | None = None
@@ -43,30 +43,30 @@ class File(Question):
 
     def ask(self, default_index: str | None) -> None:
         headers = {"Range": "bytes=0-0"} | ({"Referer": self.referer} if self.referer else {})
-        if get(self.url, headers, at_most=1).content_type == "text/html":
+        if get(self.url, headers, max_bytes=1).content_type == "text/html":
             raise CouldNotAsk("the server answered with a web page in place of the file")
 
 
-def get(url: str, headers: Mapping[str, str] | None = None, at_most: int | None = None) -> Response:
+def get(url: str, headers: Mapping[str, str] | None = None, max_bytes: int | None = None) -> Response:
     try:
-        return _get(url, headers or {}, at_most)
+        return _get(url, headers or {}, max_bytes)
     except _TryAgain:
         time.sleep(_PAUSE_SECONDS)
-        return _get(url, headers or {}, at_most)
+        return _get(url, headers or {}, max_bytes)
 
 
-def _get(url: str, headers: Mapping[str, str], at_most: int | None) -> Response:
+def _get(url: str, headers: Mapping[str, str], max_bytes: int | None) -> Response:
     try:
-        # Some servers turn away the name that urllib gives by default.
+        # Some servers reject urllib's default user agent.
         request = urllib.request.Request(without_login(url), headers={"User-Agent": "labrig", **headers})
         if login := login_of(url):
             token = base64.b64encode(":".join(login).encode()).decode()
             request.add_unredirected_header("Authorization", f"Basic {token}")
-        with urllib.request.urlopen(request, timeout=_SILENCE_SECONDS) as response:
-            return Response(response.headers.get_content_type(), response.read(at_most))
+        with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
+            return Response(response.headers.get_content_type(), response.read(max_bytes))
     except urllib.error.HTTPError as error:
         with error:
-            raise _meaning_of(error) from None
+            raise _finding_for(error) from None
     except urllib.error.URLError as error:
         if isinstance(error.reason, FileNotFoundError):
             raise Missing("there is no such file") from None
@@ -77,18 +77,18 @@ def _get(url: str, headers: Mapping[str, str], at_most: int | None) -> Response:
         raise _TryAgain(str(error) or type(error).__name__) from None
 
 
-def _meaning_of(error: urllib.error.HTTPError) -> Exception:
+def _finding_for(error: urllib.error.HTTPError) -> Exception:
     answer = f"the server answered {error.code}"
     if error.code in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
         return Missing(answer)
     # PyTorch's indexes are S3 buckets. A proxy's or a firewall's 403 does not have this body.
-    if error.code == HTTPStatus.FORBIDDEN and b"<Code>AccessDenied</Code>" in _start_of(error):
+    if error.code == HTTPStatus.FORBIDDEN and b"<Code>AccessDenied</Code>" in _start_of_body(error):
         return Missing(f"{answer}, as an S3 bucket does for a file that it lacks")
-    is_passing = error.code == HTTPStatus.TOO_MANY_REQUESTS or error.code >= HTTPStatus.INTERNAL_SERVER_ERROR
-    return _TryAgain(answer) if is_passing else CouldNotAsk(answer)
+    is_transient = error.code == HTTPStatus.TOO_MANY_REQUESTS or error.code >= HTTPStatus.INTERNAL_SERVER_ERROR
+    return _TryAgain(answer) if is_transient else CouldNotAsk(answer)
 
 
-def _start_of(error: urllib.error.HTTPError) -> bytes:
+def _start_of_body(error: urllib.error.HTTPError) -> bytes:
     try:
         return error.read(1000)
     except (OSError, http.client.HTTPException):
@@ -96,7 +96,7 @@ def _start_of(error: urllib.error.HTTPError) -> bytes:
 
 
 def once(fetch: Callable[[str], T]) -> Callable[[str], T]:
-    """Many questions read the same listing at the same time. They share one request, and its failure too."""
+    """Cache `fetch` by URL across threads, so that concurrent questions share one request and its failure."""
     results: dict[str, Future[T]] = {}
     lock = threading.Lock()
 

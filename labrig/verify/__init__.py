@@ -1,1 +1,1 @@
-"""Runs the proofs again, against what is live, as testinfra checks."""
+"""Runs the proofs again on the live generations, as testinfra checks."""

@@ -23,13 +23,13 @@ class PyinfraBackend(BaseBackend):  # type: ignore[misc]
     def run(self, command: str, *args: str, **kwargs: Any) -> CommandResult:
         command = self.get_command(command, *args)
         if channel.is_windows(self._pyinfra):
-            _, answer = self._pyinfra.run_shell_command(command)
-            assert isinstance(answer, Answer)
-            return self.result(answer.status, command.encode(), answer.stdout, answer.stderr)
+            _, reply = self._pyinfra.run_shell_command(command)
+            assert isinstance(reply, Answer)
+            return self.result(reply.status, command.encode(), reply.stdout, reply.stderr)
         # pyinfra tells only whether a command succeeded, and testinfra's modules want its status.
         _, output = self._pyinfra.run_shell_command(f"({command}\n); printf '\\n{_STATUS}%s' $?")
-        printed, marked, status = output.stdout.rpartition(f"\n{_STATUS}")
-        return self.result(int(status) if marked else -1, command.encode(), printed, output.stderr)
+        stdout, marker, status = output.stdout.rpartition(f"\n{_STATUS}")
+        return self.result(int(status) if marker else -1, command.encode(), stdout, output.stderr)
 
 
 def testinfra_host(host: Host) -> TestinfraHost:

@@ -30,24 +30,26 @@ def _verification(config: pytest.Config) -> Verification:
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
-    found = _verification(metafunc.config)
+    run = _verification(metafunc.config)
     if "subject" in metafunc.fixturenames:
-        metafunc.parametrize("subject", found.subjects(), ids="/".join)
+        metafunc.parametrize("subject", run.subjects(), ids="/".join)
     if "name" in metafunc.fixturenames:
-        metafunc.parametrize("name", list(found.hosts))
+        metafunc.parametrize("name", list(run.hosts))
 
 
 @pytest.fixture(scope="session")
 def verification(request: pytest.FixtureRequest) -> Verification:
-    found = _verification(request.config)
+    run = _verification(request.config)
     parameters = [item.callspec.params for item in request.session.items if hasattr(item, "callspec")]
-    found.start(list(dict.fromkeys(own["subject"] for own in parameters if isinstance(own.get("subject"), Subject))))
-    return found
+    run.start(
+        list(dict.fromkeys(params["subject"] for params in parameters if isinstance(params.get("subject"), Subject)))
+    )
+    return run
 
 
 def test_host_matches_its_plan(verification: Verification, name: str) -> None:
-    own = verification.hosts[name]
-    problems = [problem.message for problem in (*own.outcome.problems, *own.drift) if problem.needs_action]
+    host = verification.hosts[name]
+    problems = [problem.message for problem in (*host.outcome.problems, *host.drift) if problem.needs_action]
     assert not problems, "\n".join(problems)
 
 
@@ -59,5 +61,5 @@ def test_component_passes_its_proof(verification: Verification, subject: Subject
 
 
 def test_launchers_can_be_run(verification: Verification, name: str) -> None:
-    own = verification.hosts[name]
-    assert own.unusable_launchers() == []
+    host = verification.hosts[name]
+    assert host.unusable_launchers() == []

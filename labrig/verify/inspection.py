@@ -1,4 +1,4 @@
-"""Checks a generation with the controller's own kit, since the generation's kit may be older than the checks."""
+"""Checks a generation with the controller's worker zip, since the generation's own may be older than the checks."""
 
 import base64
 import json
@@ -17,8 +17,8 @@ from labrig.site import findings
 from labrig.systems import System
 from labrig.transport import channel
 
-# The account may be unable to write in the root, so the kit comes on standard input and lasts for one command.
-_RUN_KIT = (
+# The account may be unable to write in the root, so the zip comes on standard input and lasts for one command.
+_RUN_WORKER_ZIP = (
     "import base64, pathlib, runpy, sys, tempfile; folder = tempfile.TemporaryDirectory(); "
     "kit = pathlib.Path(folder.name, 'kit.zip'); kit.write_bytes(base64.b64decode(sys.stdin.read())); "
     "runpy.run_path(str(kit), run_name='__main__')"
@@ -34,9 +34,9 @@ class Inspection:
     generation: Generation
 
     def check_files(self) -> list[dict[str, Any]]:
-        """What it finds is noted in the site, for the next deploy to repair."""
+        """Check the generation's files, and record any damage in the site for the next deploy to repair."""
         checks = self._run("check-files")
-        for check in (it for it in checks if it["name"] == "files"):
+        for check in (check for check in checks if check["name"] == "files"):
             try:
                 findings.note(self.site, self.system.machine, self.root, self.generation, check["message"].splitlines())
             except OSError as error:
@@ -48,13 +48,13 @@ class Inspection:
 
     def _run(self, command: str, *arguments: str) -> list[dict[str, Any]]:
         folder = self.system.path(self.root, "generations", self.generation.name)
-        words = (self.generation.record["worker_python"], "-ISB", "-c", _RUN_KIT, command, folder, *arguments)
-        kit = base64.b64encode(worker_zip(self.site)).decode()
+        argv = (self.generation.record["worker_python"], "-ISB", "-c", _RUN_WORKER_ZIP, command, folder, *arguments)
+        payload = base64.b64encode(worker_zip(self.site)).decode()
         try:
-            succeeded, answer, output = channel.run(self.connection, self.system.command(*words), _stdin=kit)
+            succeeded, stdout, output = channel.run(self.connection, self.system.command(*argv), _stdin=payload)
         except HostError as error:
             succeeded, output = False, [str(error)]
         if not succeeded:
             return [{"name": command, "passed": False, "message": "\n".join(["the check did not run:", *output[-3:]])}]
-        checks: list[dict[str, Any]] = json.loads(answer.splitlines()[-1])["checks"]
+        checks: list[dict[str, Any]] = json.loads(stdout.splitlines()[-1])["checks"]
         return checks

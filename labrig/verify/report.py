@@ -1,4 +1,4 @@
-"""`labrig verify`: runs the checks under pytest, and shows what they found."""
+"""`labrig verify`: runs the checks under pytest, and shows the results."""
 
 import contextlib
 import io
@@ -22,7 +22,7 @@ def run_checks(verification: Verification) -> ExitCode:
         def pytest_configure(self, config: pytest.Config) -> None:
             config.stash[checks.VERIFICATION] = verification
 
-    # A site's own pytest settings and plugins have no say here.
+    # A site's own pytest settings and plugins must not affect the checks.
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     os.environ.pop("PYTEST_ADDOPTS", None)
     arguments = [
@@ -36,11 +36,11 @@ def run_checks(verification: Verification) -> ExitCode:
         "--import-mode=importlib",
     ]
     with contextlib.redirect_stdout(io.StringIO()) as transcript:
-        verdict = pytest.main(arguments, [Plugin()])
-    if verdict == pytest.ExitCode.INTERRUPTED:
+        pytest_code = pytest.main(arguments, [Plugin()])
+    if pytest_code == pytest.ExitCode.INTERRUPTED:
         return ExitCode.INTERRUPTED
-    code = ExitCode.worst(own.exit_code for own in verification.hosts.values())
-    if verdict != pytest.ExitCode.OK and code == ExitCode.OK:
+    code = ExitCode.worst(host.exit_code for host in verification.hosts.values())
+    if pytest_code != pytest.ExitCode.OK and code == ExitCode.OK:
         console.line(transcript.getvalue())
         return ExitCode.FAILED
     return code
@@ -50,21 +50,21 @@ def document(verification: Verification) -> dict[str, Any]:
     return documents.frame(
         {
             name: {
-                "status": own.status,
-                "checks": own.checks,
-                "problems": documents.problems([*own.outcome.problems, *own.drift]),
+                "status": host.status,
+                "checks": host.checks,
+                "problems": documents.problems([*host.outcome.problems, *host.drift]),
             }
-            for name, own in verification.hosts.items()
+            for name, host in verification.hosts.items()
         }
     )
 
 
 def show(verification: Verification) -> None:
-    for name, own in verification.hosts.items():
-        console.show_heading(name, own.status, stderr=False)
-        if own.checks:
-            console.table(map(_row, own.checks), _HEADINGS, stderr=False)
-        console.show_problems([*own.outcome.problems, *own.drift], stderr=False)
+    for name, host in verification.hosts.items():
+        console.show_heading(name, host.status, stderr=False)
+        if host.checks:
+            console.table(map(_row, host.checks), _HEADINGS, stderr=False)
+        console.show_problems([*host.outcome.problems, *host.drift], stderr=False)
 
 
 def _row(check: Check) -> list[str | Text]:
@@ -73,5 +73,5 @@ def _row(check: Check) -> list[str | Text]:
     detail = ": ".join(filter(None, [(check["kernel"] or "")[:70], check["message"]]))
     name = qualified(check["environment"], check["component"])
     times = [f"{check[key] * 1000:.3f}" for key in ("kernel_seconds", "torch_seconds") if check[key]]
-    about = [name, check["name"], check["gpu"] or "", check["dtype"] or ""]
-    return [*about, console.status_text(result), error, f"{', '.join(times)} ms" if times else "", detail]
+    labels = [name, check["name"], check["gpu"] or "", check["dtype"] or ""]
+    return [*labels, console.status_text(result), error, f"{', '.join(times)} ms" if times else "", detail]

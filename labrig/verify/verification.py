@@ -1,4 +1,4 @@
-"""What there is to verify on each host, and what came of it."""
+"""Lists what to verify on each host, runs the proofs, and keeps the results."""
 
 import json
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ from labrig.verify.backend import testinfra_host
 from labrig.verify.inspection import Inspection
 
 Check = dict[str, Any]
-_SERVICE = " service"
+_SERVICE_SUFFIX = " service"
 _BLANK_CHECK: Check = {
     "gpu": None,
     "dtype": None,
@@ -40,7 +40,7 @@ _BLANK_CHECK: Check = {
 
 
 class Subject(NamedTuple):
-    """A component that is live, or that should be; or a service, as `NAME service`."""
+    """Something to verify: a component that is or should be live, or a service, named `NAME service`."""
 
     host: str
     environment: str
@@ -50,7 +50,7 @@ class Subject(NamedTuple):
 @dataclass
 class HostVerification:
     outcome: Outcome
-    host: Host
+    testinfra: Host
     system: System | None = None
     root: str = ""
     installation: Installation = field(default_factory=Installation)
@@ -62,7 +62,7 @@ class HostVerification:
 
     def generation_of(self, subject: Subject) -> Generation | None:
         generations = self.installation.generations_of(subject.environment).values()
-        return next((it for it in generations if subject.component in {*it.parts, *it.left_out}), None)
+        return next((gen for gen in generations if subject.component in {*gen.parts, *gen.left_out}), None)
 
     def unusable_launchers(self) -> list[str]:
         if not (system := self.system):
@@ -73,10 +73,10 @@ class HostVerification:
             for (name, _), generation in self.installation.live.items()
             for command in generation.record.get("commands", ())
         ]
-        # One command answers for all of them, unless it fails.
-        if not paths or self.host.run(system.are_runnable_command(paths)).succeeded:
+        # Test all launchers with one command, and singly only if that fails.
+        if not paths or self.testinfra.run(system.are_runnable_command(paths)).succeeded:
             return []
-        return [path for path in paths if not self.host.run(system.are_runnable_command([path])).succeeded]
+        return [path for path in paths if not self.testinfra.run(system.are_runnable_command([path])).succeeded]
 
     @property
     def drift(self) -> list[Problem]:
@@ -92,8 +92,8 @@ class HostVerification:
 
     @property
     def exit_code(self) -> ExitCode:
-        own = {"failed": ExitCode.FAILED, "deferred": ExitCode.WORK_REMAINS}.get(self.status, ExitCode.OK)
-        return ExitCode.worst([own, self.outcome.exit_code(applying=True)])
+        code = {"failed": ExitCode.FAILED, "deferred": ExitCode.WORK_REMAINS}.get(self.status, ExitCode.OK)
+        return ExitCode.worst([code, self.outcome.exit_code(applying=True)])
 
 
 class Verification:
@@ -102,78 +102,78 @@ class Verification:
         connected = fleet.connect_and_plan()
         self.hosts = {name: HostVerification(fleet.outcomes[name], testinfra_host(connected[name])) for name in hosts}
         self._proofs: dict[str, gevent.Greenlet] = {}
-        for name, own in self.hosts.items():
-            if own.outcome.plan and own.outcome.plan.root:
+        for name, host in self.hosts.items():
+            if host.outcome.plan and host.outcome.plan.root:
                 machine = fleet.machines[name]
-                own.system, own.root = system_of(machine, site.catalogue), own.outcome.plan.root
-                own.installation = machine.installation_at(own.root)
+                host.system, host.root = system_of(machine, site.catalogue), host.outcome.plan.root
+                host.installation = machine.installation_at(host.root)
 
     def subjects(self) -> list[Subject]:
-        found: list[Subject] = []
-        for name, own in self.hosts.items():
-            for (environment, slot), generation in own.installation.live.items():
-                parts = [part for part, it in generation.parts.items() if it["proof"] or part in (slot, EXTRAS)]
-                found += [Subject(name, environment, part) for part in parts]
-            for environment, planned in own.outcome.plan.environments.items() if own.outcome.plan else ():
-                found += [Subject(name, environment, part) for part in planned.proved]
-            for service, wanted in own.services.items():
-                found.append(Subject(name, wanted.environment, service + _SERVICE))
-        return list(dict.fromkeys(found))
+        subjects: list[Subject] = []
+        for name, host in self.hosts.items():
+            for (environment, slot), generation in host.installation.live.items():
+                parts = [part for part, record in generation.parts.items() if record["proof"] or part in (slot, EXTRAS)]
+                subjects += [Subject(name, environment, part) for part in parts]
+            for environment, planned in host.outcome.plan.environments.items() if host.outcome.plan else ():
+                subjects += [Subject(name, environment, part) for part in planned.proved]
+            for service, wanted in host.services.items():
+                subjects.append(Subject(name, wanted.environment, service + _SERVICE_SUFFIX))
+        return list(dict.fromkeys(subjects))
 
     def start(self, subjects: Sequence[Subject]) -> None:
-        """Hosts prove side by side, and each host one thing at a time."""
+        """Start the proofs. Hosts run in parallel, and each host runs one proof at a time."""
         for host in dict.fromkeys(subject.host for subject in subjects):
-            own = [subject for subject in subjects if subject.host == host]
-            self._proofs[host] = gevent.spawn(self._prove, self.hosts[host], own)
+            host_subjects = [subject for subject in subjects if subject.host == host]
+            self._proofs[host] = gevent.spawn(self._prove, self.hosts[host], host_subjects)
 
     def checks(self, subject: Subject) -> list[Check]:
         self._proofs[subject.host].get()
         checks = self.hosts[subject.host].checks
         return [check for check in checks if (check["environment"], check["component"]) == subject[1:]]
 
-    def _prove(self, own: HostVerification, subjects: Sequence[Subject]) -> None:
+    def _prove(self, host: HostVerification, subjects: Sequence[Subject]) -> None:
         for subject in subjects:
-            about = {"component": subject.component, "environment": subject.environment}
-            own.checks += (about | _BLANK_CHECK | check for check in self._checks_of(own, subject))
-        failures = [HostError(f"{it['name']}: {it['message']}") for it in own.checks if not it["passed"]]
+            labels = {"component": subject.component, "environment": subject.environment}
+            host.checks += (labels | _BLANK_CHECK | check for check in self._checks_of(host, subject))
+        failures = [HostError(f"{check['name']}: {check['message']}") for check in host.checks if not check["passed"]]
         self._fleet.explain(subjects[0].host, failures)
 
-    def _checks_of(self, own: HostVerification, subject: Subject) -> list[Check]:
+    def _checks_of(self, host: HostVerification, subject: Subject) -> list[Check]:
         site, connection = self._fleet.site.root, self._fleet.connections[subject.host]
-        if subject.component.endswith(_SERVICE):
-            return _prove_service(own, connection, subject.component.removesuffix(_SERVICE))
-        generation, system = own.generation_of(subject), own.system
+        if subject.component.endswith(_SERVICE_SUFFIX):
+            return _prove_service(host, connection, subject.component.removesuffix(_SERVICE_SUFFIX))
+        generation, system = host.generation_of(subject), host.system
         if not generation or not system or subject.component in generation.left_out:
-            return _run_proof(own, subject)
-        inspection = Inspection(site, connection, system, own.root, generation)
-        is_slot = own.installation.live.get((subject.environment, subject.component)) is generation
+            return _run_proof(host, subject)
+        inspection = Inspection(site, connection, system, host.root, generation)
+        is_slot = host.installation.live.get((subject.environment, subject.component)) is generation
         files = inspection.check_files() if is_slot else []
-        # The settings may name other modules by now, and an older generation has no such proof at all.
-        for stack in own.outcome.plan.stacks if own.outcome.plan and subject.component == EXTRAS else ():
+        # The settings' modules may have changed since the deploy, and an older generation has no imports proof.
+        for stack in host.outcome.plan.stacks if host.outcome.plan and subject.component == EXTRAS else ():
             if stack.name == subject.environment:
                 proof = imports_proof(stack.context)
                 proof["options"]["pending"] = generation.pending
                 return inspection.prove(EXTRAS, proof)
-        return [*(_run_proof(own, subject) if generation.parts[subject.component]["proof"] else ()), *files]
+        return [*(_run_proof(host, subject) if generation.parts[subject.component]["proof"] else ()), *files]
 
 
-def _run_proof(own: HostVerification, subject: Subject) -> list[Check]:
-    generation = own.generation_of(subject)
+def _run_proof(host: HostVerification, subject: Subject) -> list[Check]:
+    generation = host.generation_of(subject)
     if generation and subject.component in generation.left_out:
         return [{"name": "installed", "passed": False, "deferred": True, "message": "it was left out"}]
-    if not generation or not own.system:
+    if not generation or not host.system:
         return [{"name": "installed", "passed": False, "message": "it is not installed"}]
-    folder = own.system.path(own.root, "generations", generation.name)
-    words = (
+    folder = host.system.path(host.root, "generations", generation.name)
+    argv = (
         generation.record["worker_python"],
         "-ISB",
-        own.system.path(folder, "kit.zip"),
+        host.system.path(folder, "kit.zip"),
         "prove",
         folder,
         subject.component,
     )
     try:
-        result = own.host.run(own.system.command(*words))
+        result = host.testinfra.run(host.system.command(*argv))
         if result.succeeded:
             checks: list[Check] = json.loads(result.stdout.splitlines()[-1])["checks"]
             return checks
@@ -183,20 +183,20 @@ def _run_proof(own: HostVerification, subject: Subject) -> list[Check]:
     return [{"name": "proof", "passed": False, "message": f"the proof did not run: {message}"}]
 
 
-def _prove_service(own: HostVerification, connection: Connection, name: str) -> list[Check]:
-    """Not through testinfra, which has no standard input for the secrets."""
-    state = services_in(own.installation).get(name)
-    if not state or not state.is_running or not own.system:
+def _prove_service(host: HostVerification, connection: Connection, name: str) -> list[Check]:
+    """Run a service's proof. It bypasses testinfra, which has no standard input for the secrets."""
+    state = services_in(host.installation).get(name)
+    if not state or not state.is_running or not host.system:
         return [{"name": "running", "passed": False, "message": "it is not running"}]
-    kit = own.system.path(own.root, "services", name, "kit.zip")
-    command = own.system.command(state.record["python"], "-ISB", kit, "prove-service", own.root, name)
+    zip_path = host.system.path(host.root, "services", name, "kit.zip")
+    command = host.system.command(state.record["python"], "-ISB", zip_path, "prove-service", host.root, name)
     try:
-        succeeded, answer, output = channel.run(
-            connection, command, _stdin=json.dumps(own.services[name].service.secrets)
+        succeeded, stdout, output = channel.run(
+            connection, command, _stdin=json.dumps(host.services[name].service.secrets)
         )
     except HostError as error:
         succeeded, output = False, [str(error)]
     if not succeeded:
         return [{"name": "proof", "passed": False, "message": "\n".join(["the proof did not run:", *output[-3:]])}]
-    checks: list[Check] = json.loads(answer.splitlines()[-1])["checks"]
+    checks: list[Check] = json.loads(stdout.splitlines()[-1])["checks"]
     return checks

@@ -1,5 +1,3 @@
-"""`labrig bench`."""
-
 import sys
 from typing import NoReturn
 
@@ -27,7 +25,9 @@ def command(options: SiteOptions, as_json: bool) -> NoReturn:
     fleet = BenchRun(*checked_site(options))
     fleet.connect_and_plan()
     fleet.measure()
-    hosts = {name: bench.document(it, is_measured=name in fleet.measured) for name, it in fleet.outcomes.items()}
+    hosts = {
+        name: bench.document(outcome, is_measured=name in fleet.measured) for name, outcome in fleet.outcomes.items()
+    }
     if all(host["status"] == bench.SKIPPED for host in hosts.values()):
         raise InputError("none of these hosts has anything to measure; declare a model for them, and deploy")
     try:

@@ -1,5 +1,3 @@
-"""`labrig bundle`."""
-
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -26,13 +24,13 @@ def command(
     """Fill DIR with the wheels, sources and cached builds that the hosts need, as a wheelhouse."""
     if Path.cwd().resolve().is_relative_to(folder):
         raise InputError(f"{folder}: expected a folder of the bundle's own, since all of it is sent to each host")
-    with _made(folder):
-        _, survey = open_site(machines, options)
+    with _creating(folder):
+        _, probe_targets = open_site(machines, options)
         from labrig.locking import report
         from labrig.locking.bundle import Bundle
         from labrig.output import console
 
-        bundle = Bundle(folder, survey(), console.line)
+        bundle = Bundle(folder, probe_targets(), console.line)
         written = bundle.fill()
     if as_json:
         print_json(report.bundle_document(bundle, written=written))
@@ -48,8 +46,8 @@ def command(
 
 
 @contextmanager
-def _made(folder: Path) -> Iterator[None]:
-    """Before the site is read, which may name it as its wheelhouse already. Bad input leaves no empty folder."""
+def _creating(folder: Path) -> Iterator[None]:
+    """Create the folder before the site is read, which may name it as its wheelhouse. Bad input removes it again."""
     is_new = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)

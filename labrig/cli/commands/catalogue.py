@@ -1,5 +1,3 @@
-"""`labrig catalogue check`."""
-
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
@@ -17,13 +15,13 @@ def command() -> None:
 @command.command("check")
 @click.argument("tables", nargs=-1, metavar="[TABLE]...")
 @click.option("--default-index", is_flag=True, help="Ask only the default Python index, and no vendor or repository.")
-@click.option("--own", is_flag=True, help="Ask only about the site's own rows.")
+@click.option("--own", "only_site_rows", is_flag=True, help="Ask only about the site's own rows.")
 @click.option("--all", "everything", is_flag=True, help="List what is in order too.")
 @reading_options
 def check(
     tables: Sequence[str],
     default_index: bool,
-    own: bool,
+    only_site_rows: bool,
     everything: bool,
     options: SiteOptions,
     as_json: bool,
@@ -38,7 +36,7 @@ def check(
     site = options.read(needs_inventory=False)
     site.check([])
     console.show_warnings([*site.warnings, *site.near_misses])
-    report = upstream.check(site, tables, only_default_index=default_index, only_own=own)
+    report = upstream.check(site, tables, only_default_index=default_index, only_site_rows=only_site_rows)
     if as_json:
         print_json(report.document())
     else:

@@ -1,5 +1,3 @@
-"""`labrig check`."""
-
 import click
 
 from labrig.cli.common import SiteOptions, print_json, site_options
@@ -25,9 +23,9 @@ def command(strict: bool, options: SiteOptions, as_json: bool) -> None:
             raise InputError(NO_HOST)
     except InputError as error:
         errors += error.messages
-    remarks = site.warnings | dict.fromkeys(site.near_misses, True) if site else {}
-    errors += [message for message, is_doubt in remarks.items() if strict and is_doubt]
-    warnings = [message for message in remarks if message not in errors]
+    notices = site.warnings | dict.fromkeys(site.near_misses, True) if site else {}
+    errors += [message for message, is_strict_error in notices.items() if strict and is_strict_error]
+    warnings = [message for message in notices if message not in errors]
     console.show_warnings(warnings)
     if as_json:
         print_json({"format": documents.FORMAT, "hosts": hosts, "errors": errors, "warnings": warnings})

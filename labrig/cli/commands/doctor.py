@@ -1,5 +1,3 @@
-"""`labrig doctor`."""
-
 from __future__ import annotations
 
 import itertools
@@ -13,7 +11,7 @@ from typing import TYPE_CHECKING, NoReturn
 import click
 
 from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_json, site_options
-from labrig.cli.targets import check_one_kind, machine_option, site_of_described
+from labrig.cli.targets import machine_option, reject_limit_with_machines, site_of_described
 from labrig.errors import ExitCode, InputError
 
 if TYPE_CHECKING:
@@ -39,7 +37,7 @@ def command(
     LOG is a file, or - for standard input. It is read alone, or with the facts of the hosts that --limit or --machine
     names. With no log, the hosts themselves are examined.
     """
-    check_one_kind(machines, options.limit)
+    reject_limit_with_machines(machines, options.limit)
     enable_gevent()
     from labrig.catalogue import Catalogue
     from labrig.doctor import output
@@ -48,19 +46,19 @@ def command(
 
     catalogue = Catalogue.load(Path.cwd())
     rules_of(catalogue)  # a mistake in the site's rows ends the run before any connection
-    reading = _read(log, catalogue) if log is not None or _is_piped() else None
+    scan = _scan_log(log, catalogue) if log is not None or _is_piped() else None
     if machines:
-        hosts = _of_described(machines, options, reading)
-    elif options.limit or not reading:
-        hosts = _of_hosts(options, reading)
+        hosts = _examine_described(machines, options, scan)
+    elif options.limit or not scan:
+        hosts = _examine_hosts(options, scan)
     else:
-        hosts = {"log": findings_of(catalogue, reading)}
+        hosts = {"log": findings_of(catalogue, scan)}
 
     if as_json:
         print_json(output.document(hosts))
     else:
         output.show(hosts)
-    sys.exit(ExitCode.worst(own.exit_code for own in hosts.values()))
+    sys.exit(ExitCode.worst(findings.exit_code for findings in hosts.values()))
 
 
 def _is_piped() -> bool:
@@ -71,8 +69,8 @@ def _is_piped() -> bool:
     return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
 
 
-def _read(log: str | None, catalogue: Catalogue) -> LogScan | None:
-    """An empty pipe that nobody asked for is no log: schedulers give one to all that they start."""
+def _scan_log(log: str | None, catalogue: Catalogue) -> LogScan | None:
+    """Scan the log. An empty pipe is ignored unless `-` was given, since schedulers give every program a pipe."""
     from labrig.doctor.diagnosis import read_log
     from labrig.doctor.saved_logs import lines_of
 
@@ -92,7 +90,7 @@ def _read(log: str | None, catalogue: Catalogue) -> LogScan | None:
     return None
 
 
-def _of_described(paths: Sequence[Path], options: SiteOptions, log: LogScan | None) -> dict[str, Findings]:
+def _examine_described(paths: Sequence[Path], options: SiteOptions, log: LogScan | None) -> dict[str, Findings]:
     from labrig.apply.described import plan_described
     from labrig.doctor.findings import findings_of
     from labrig.machine.described import read_described
@@ -105,7 +103,7 @@ def _of_described(paths: Sequence[Path], options: SiteOptions, log: LogScan | No
     return hosts
 
 
-def _of_hosts(options: SiteOptions, log: LogScan | None) -> dict[str, Findings]:
+def _examine_hosts(options: SiteOptions, log: LogScan | None) -> dict[str, Findings]:
     from gevent.pool import Pool
 
     from labrig.apply.failed_jobs import JobHistory
@@ -117,7 +115,7 @@ def _of_hosts(options: SiteOptions, log: LogScan | None) -> dict[str, Findings]:
     fleet = Fleet(*checked_site(options, needs_lock=False), prefer_what_is_installed=True)
     connections = fleet.connect_and_plan()
 
-    def visit(name: str) -> Findings:
+    def examine(name: str) -> Findings:
         outcome, machine, jobs = fleet.outcomes[name], fleet.machines.get(name), []
         if machine and outcome.plan and outcome.plan.steps and not log:
             with fleet.isolate_failure(name):
@@ -125,4 +123,4 @@ def _of_hosts(options: SiteOptions, log: LogScan | None) -> dict[str, Findings]:
         drift = drift_of(outcome.plan, installation_of(outcome, machine)) if outcome.plan else []
         return findings_of(fleet.site.catalogue, log, machine, outcome, jobs, drift)
 
-    return dict(zip(fleet.outcomes, Pool(HOSTS_AT_ONCE).map(visit, fleet.outcomes), strict=True))
+    return dict(zip(fleet.outcomes, Pool(HOSTS_AT_ONCE).map(examine, fleet.outcomes), strict=True))

@@ -1,5 +1,3 @@
-"""`labrig init`."""
-
 from pathlib import Path
 
 import click

@@ -1,5 +1,3 @@
-"""`labrig inventory`."""
-
 import click
 
 from labrig.cli.common import SiteOptions, print_json, site_options

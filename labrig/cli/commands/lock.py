@@ -1,5 +1,3 @@
-"""`labrig lock`."""
-
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -33,7 +31,7 @@ def command(
     as_json: bool,
 ) -> NoReturn:
     """Put exact versions and hashes for each distinct plan in labrig.lock."""
-    site, survey = open_site(machines, options)
+    site, probe_targets = open_site(machines, options)
     from labrig.fetch.archives import scratch
     from labrig.inputs.manifest import Manifest
     from labrig.locking import report
@@ -43,8 +41,8 @@ def command(
     from labrig.output import console
 
     upgrade = Upgrade.of(site, names)
-    relock = Relock(survey(), upgrade, SourceCache(Manifest(scratch()), console.line), console.line)
-    relock.work_out()
+    relock = Relock(probe_targets(), upgrade, SourceCache(Manifest(scratch()), console.line), console.line)
+    relock.compute()
     written = not dry and relock.write()
     if as_json:
         print_json(report.lock_document(relock.hosts, written=written))

@@ -1,5 +1,3 @@
-"""`labrig logs`."""
-
 from __future__ import annotations
 
 import sys
@@ -38,8 +36,8 @@ def command(
     fleet.connect_and_plan()
     log = log or ("last" if tail else None)
     hosts = {name: _gather(fleet, name, log, tail) for name in fleet.outcomes}
-    failed = any(own["problems"] for own in hosts.values())
-    if log and not failed and not any(own["logs"] for own in hosts.values()):
+    failed = any(result["problems"] for result in hosts.values())
+    if log and not failed and not any(result["logs"] for result in hosts.values()):
         raise InputError(f"no log matches {log!r}; `labrig logs` lists them")
     if as_json:
         print_json(documents.frame(hosts))
@@ -67,7 +65,7 @@ def _gather(fleet: Fleet, host: str, wanted: str | None, tail: int | None) -> di
 def _show(hosts: dict[str, dict[str, Any]], *, listing: bool) -> None:
     from labrig.output import console
 
-    found = [(host, log) for host, own in hosts.items() for log in own["logs"]]
+    found = [(host, log) for host, result in hosts.items() for log in result["logs"]]
     if not listing:
         for host, log in found:
             console.progress(host, f"{log['path']} on the {log['where']}", "bold")
@@ -76,4 +74,6 @@ def _show(hosts: dict[str, dict[str, Any]], *, listing: bool) -> None:
         console.table(((host, log["name"], log["where"]) for host, log in found), ("host", "log", "on"), stderr=False)
     else:
         console.line("No logs were found.")
-    console.show_warnings(f"{host}: {it['message']}" for host, own in hosts.items() for it in own["problems"])
+    console.show_warnings(
+        f"{host}: {problem['message']}" for host, result in hosts.items() for problem in result["problems"]
+    )

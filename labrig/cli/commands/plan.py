@@ -1,5 +1,3 @@
-"""`labrig plan`."""
-
 import sys
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,5 +1,3 @@
-"""`labrig remove`."""
-
 import sys
 from typing import NoReturn
 
@@ -44,7 +42,7 @@ def command(
 
 
 def _is_confirmed(question: str) -> bool:
-    """click's own prompt writes to standard output, which may be kept for JSON."""
+    """Ask on standard error. click's own prompt writes to standard output, which may be reserved for JSON."""
     click.echo(f"{question} [y/N] ", nl=False, err=True)
     if not (answer := sys.stdin.readline()):
         click.echo(err=True)

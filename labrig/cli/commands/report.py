@@ -1,5 +1,3 @@
-"""`labrig report`."""
-
 from collections import Counter
 from pathlib import Path
 

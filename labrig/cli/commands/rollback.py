@@ -1,5 +1,3 @@
-"""`labrig rollback`."""
-
 import sys
 from typing import NoReturn
 
@@ -32,9 +30,13 @@ def command(release: bool, dry: bool, yes: bool, options: SiteOptions, as_json: 
         fleet.carry_out()
         show_results(outcomes, interrupted=False)
     if as_json:
-        print_json(documents.frame({it: rollback.document(outcomes[it], fleet.rollbacks.get(it)) for it in outcomes}))
-    # Here, to be held is what was asked for.
-    sys.exit(ExitCode.worst(it.exit_code(applying=False) for it in outcomes.values() if it.status != HELD))
+        print_json(
+            documents.frame({host: rollback.document(outcomes[host], fleet.rollbacks.get(host)) for host in outcomes})
+        )
+    # A held host is what this command is for, so it does not affect the exit code.
+    sys.exit(
+        ExitCode.worst(outcome.exit_code(applying=False) for outcome in outcomes.values() if outcome.status != HELD)
+    )
 
 
 def _confirm(question: str) -> None:

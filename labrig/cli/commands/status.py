@@ -1,5 +1,3 @@
-"""`labrig status`."""
-
 import sys
 from typing import NoReturn
 

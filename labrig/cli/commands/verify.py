@@ -1,5 +1,3 @@
-"""`labrig verify`."""
-
 import sys
 from typing import NoReturn
 

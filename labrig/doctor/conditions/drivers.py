@@ -9,7 +9,7 @@ from labrig.versions import numbers
 
 
 def _module(facts: Facts) -> Module | None:
-    """NVIDIA's, on disk, for the kernel that runs."""
+    """Return the NVIDIA module on disk for the running kernel."""
     boot = facts.machine.drivers.boot
     return boot.modules.get((boot.kernel, "nvidia"))
 
@@ -116,5 +116,6 @@ def kernel(facts: Facts) -> Iterator[str]:
 @condition("a local account is not in the render group")
 def outside_render_group(facts: Facts) -> Iterator[str]:
     state = facts.probed.drivers
-    if state.render_group is not None and (outside := [it for it in state.local_users if it not in state.render_group]):
+    group = state.render_group
+    if group is not None and (outside := [user for user in state.local_users if user not in group]):
         yield f"the render group lacks {', '.join(outside)}"

@@ -44,12 +44,12 @@ def blackwell(facts: Facts) -> Iterator[str]:
 
 @condition("the host has AMD's integrated graphics beside a discrete AMD card")
 def integrated_beside_card(facts: Facts) -> Iterator[str]:
-    own = [gpu for gpu in facts.gpus if gpu.vendor == "amd"]
-    # labrig supports nearly every discrete card that ROCm does, so one of no family is taken for an older APU.
-    others = [gpu for gpu in own if gpu.integrated or not gpu.family]
-    for card in (gpu for gpu in own if gpu not in others):
+    amd_gpus = [gpu for gpu in facts.gpus if gpu.vendor == "amd"]
+    # labrig supports nearly every discrete card that ROCm does, so a GPU of no family counts as an older APU.
+    apus = [gpu for gpu in amd_gpus if gpu.integrated or not gpu.family]
+    for card in (gpu for gpu in amd_gpus if gpu not in apus):
         number = f", which is device {card.selector}" if card.selector else ""
-        yield from (f"{other} is beside {card}{number}" for other in others)
+        yield from (f"{apu} is beside {card}{number}" for apu in apus)
 
 
 @condition("the host's memory is known")

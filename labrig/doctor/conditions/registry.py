@@ -1,4 +1,4 @@
-"""A condition yields the facts that show it to hold, yields nothing if it does not, or raises `Unknown`."""
+"""The registry of conditions. A condition yields its evidence if true, nothing if false, or raises `Unknown`."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -10,12 +10,13 @@ Test = Callable[[Facts], Iterator[str]]
 
 @dataclass(frozen=True)
 class Condition:
-    """`meaning` reads after "this is the cause if"."""
+    """A named test of the facts. `meaning` completes the sentence "this is the cause if ..."."""
 
     meaning: str
     test: Test
 
     def evidence(self, facts: Facts) -> list[str] | None:
+        """Return the evidence, which is empty if the condition is false, or None if that is unknown."""
         try:
             return list(dict.fromkeys(self.test(facts)))
         except Unknown:

@@ -8,25 +8,25 @@ from labrig.machine.installation import qualified
 from labrig.versions import minor, numbers, runs_on
 
 
-def _beyond(facts: Facts, *, newer: bool) -> Iterator[str]:
+def _outside_kernel_range(facts: Facts, *, newer: bool) -> Iterator[str]:
     for gpu in facts.gpus_of("nvidia"):
         arch = gpu.arch or ""
         for build, targets in facts.suspect_builds("nvidia").items():
-            edge = (max if newer else min)(targets, key=numbers)
-            if not runs_on(targets, arch) and (numbers(arch) > numbers(edge)) == newer:
+            limit = (max if newer else min)(targets, key=numbers)
+            if not runs_on(targets, arch) and (numbers(arch) > numbers(limit)) == newer:
                 family, verb = str(gpu.family).title(), "stop" if newer else "start"
-                yield f"{gpu} is {family}, and the kernels of {build} {verb} at {edge}"
+                yield f"{gpu} is {family}, and the kernels of {build} {verb} at {limit}"
                 break
 
 
 @condition("the card is later than the build's kernels, as Blackwell (RTX 50) is for cu126 and earlier")
 def card_newer_than_build(facts: Facts) -> Iterator[str]:
-    return _beyond(facts, newer=True)
+    return _outside_kernel_range(facts, newer=True)
 
 
 @condition("the card is earlier than the build's kernels, as Pascal (GTX 10) is for cu128 and later")
 def card_older_than_build(facts: Facts) -> Iterator[str]:
-    return _beyond(facts, newer=False)
+    return _outside_kernel_range(facts, newer=False)
 
 
 @condition("ROCm builds of torch leave out the card's target, as most do gfx1031 and gfx1032")
@@ -41,12 +41,14 @@ def amd_target_not_built(facts: Facts) -> Iterator[str]:
 
 @condition("the host has a CUDA toolkit")
 def toolkits(facts: Facts) -> Iterator[str]:
-    return (f"CUDA {kit.version} is in {kit.path}" for kit in facts.probed.toolkits if kit.kind == "cuda")
+    return (
+        f"CUDA {toolkit.version} is in {toolkit.path}" for toolkit in facts.probed.toolkits if toolkit.kind == "cuda"
+    )
 
 
 @condition("the host has CUDA toolkits of several releases")
 def several_toolkits(facts: Facts) -> Iterator[str]:
-    if len({kit.version for kit in facts.probed.toolkits if kit.kind == "cuda"}) > 1:
+    if len({toolkit.version for toolkit in facts.probed.toolkits if toolkit.kind == "cuda"}) > 1:
         yield from toolkits(facts)
 
 
@@ -60,16 +62,16 @@ def no_toolkit(facts: Facts) -> Iterator[str]:
 def a_toolkit_suits(facts: Facts) -> Iterator[str]:
     archs = [numbers(gpu.arch or "") for gpu in facts.gpus_of("nvidia")]
     if archs and any(several_toolkits(facts)):
-        for kit in facts.probed.toolkits:
-            if kit.kind == "cuda" and (row := facts.catalogue.row("cuda", version=minor(kit.version))):
+        for toolkit in facts.probed.toolkits:
+            if toolkit.kind == "cuda" and (row := facts.catalogue.row("cuda", version=minor(toolkit.version))):
                 oldest, newest = map(numbers, row["targets"])
                 if oldest <= min(archs) and max(archs) <= newest:
-                    yield f"CUDA {kit.version} in {kit.path} compiles for {' to '.join(row['targets'])}"
+                    yield f"CUDA {toolkit.version} in {toolkit.path} compiles for {' to '.join(row['targets'])}"
 
 
 @condition("one of the host's interpreters has no Python.h")
 def python_without_headers(facts: Facts) -> Iterator[str]:
-    return (f"{found.path} has no Python.h" for found in facts.probed.interpreters if not found.headers)
+    return (f"{python.path} has no Python.h" for python in facts.probed.interpreters if not python.headers)
 
 
 @condition("the error came from pip or uv while it built a package")
