@@ -1,1 +1,1 @@
-"""Everything that touches a host: connecting, probing, and running a plan's steps through pyinfra."""
+"""Probes hosts, and runs the steps of their plans through pyinfra."""

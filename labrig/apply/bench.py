@@ -1,4 +1,4 @@
-"""Has each host measure what is live on it."""
+"""Runs the benchmarks of the models that are live on each host."""
 
 from functools import partial
 
@@ -13,18 +13,18 @@ from labrig.plan.model import bench_of
 
 
 class BenchRun(Fleet):
-    """`measured` are the hosts whose results are this run's."""
+    """A run of `labrig bench`. `measured` names the hosts whose results come from this run."""
 
     measured: frozenset[str] = frozenset()
 
     def forecast_waves(self) -> None:
-        """There are none: nothing goes live."""
+        """Assign no waves, since a benchmark makes nothing live."""
 
-    def with_a_bench(self) -> list[str]:
+    def _hosts_with_bench(self) -> list[str]:
         return [name for name, outcome in self.outcomes.items() if not outcome.is_stopped and bench_of(outcome.plan)]
 
     def measure(self) -> None:
-        Pool(HOSTS_AT_ONCE).map(self._measure, self.with_a_bench())
+        Pool(HOSTS_AT_ONCE).map(self._measure, self._hosts_with_bench())
 
     def _measure(self, name: str) -> None:
         host, outcome = self.connections[name], self.outcomes[name]

@@ -1,4 +1,4 @@
-"""Takes one host through its plan."""
+"""Runs one host's plan until a fresh plan has no steps left."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -22,20 +22,20 @@ from labrig.schedule.outcome import Timing
 from labrig.work.steps import REBOOT, Step
 
 
-def converge(fleet: Fleet, exchange: BuildCoordinator, host: Host) -> None:
+def converge(fleet: Fleet, coordinator: BuildCoordinator, host: Host) -> None:
     outcome, start = fleet.outcomes[host.name], time.monotonic()
-    with fleet.isolate_failure(host.name), exchange.participating(host):
-        start = time.monotonic()  # the wait for a place is not the host's own time
-        with fleet.locked(host.name) as lock:
+    with fleet.isolate_failure(host.name), coordinator.participating(host):
+        start = time.monotonic()  # the wait for a slot does not count as the host's time
+        with fleet.locked(host.name) as mutex:
             # The host's turn can come hours after its plan. By then another run may have done the work or rolled
             # the work back, a job may have begun, or the window may have closed.
             fleet.probe_and_plan(host)
-            _Work(fleet, exchange, host, lock).do()
+            _StepRunner(fleet, coordinator, host, mutex).run()
     outcome.seconds = time.monotonic() - start
     if outcome.failure:
         style = console.STYLES.get(outcome.status, "red")
         console.progress(host.name, f"{outcome.status}: {outcome.headline}", style)
-        # What went live before the failure must be locked too.
+        # Plan again, so that what went live before the failure reaches the lock file too.
         failure = outcome.status, outcome.failure
         if outcome.done and outcome.status != "unreachable":
             with fleet.isolate_failure(host.name):
@@ -43,16 +43,16 @@ def converge(fleet: Fleet, exchange: BuildCoordinator, host: Host) -> None:
             outcome.stop(*failure)
 
 
-class _Work:
-    """The host is probed again after its steps, so that it is called done only when a new plan finds it so."""
+class _StepRunner:
+    """Runs a host's steps and probes again. The host is done only when a new plan has no steps."""
 
-    def __init__(self, fleet: Fleet, exchange: BuildCoordinator, host: Host, lock: HostMutex) -> None:
-        self._fleet, self._exchange, self._host, self._lock = fleet, exchange, host, lock
+    def __init__(self, fleet: Fleet, coordinator: BuildCoordinator, host: Host, mutex: HostMutex) -> None:
+        self._fleet, self._coordinator, self._host, self._mutex = fleet, coordinator, host, mutex
         self._outcome = fleet.outcomes[host.name]
         self._finished: set[str] = set()
         self._retried: set[str] = set()
 
-    def do(self) -> None:
+    def run(self) -> None:
         fleet, outcome = self._fleet, self._outcome
         while outcome.plan and (steps := outcome.steps_to_try()):
             if steps[0].key in self._finished:
@@ -63,36 +63,36 @@ class _Work:
                 if not self._run_batch(batch, remote) or batch[-1].replan:
                     break
             outcome.step = None
-            self._lock.ensure()
+            self._mutex.ensure()
             fleet.probe_and_plan(self._host)
         if outcome.environment_failures:
-            step, error = min(outcome.environment_failures, key=lambda setback: isinstance(setback[1], Deferred))
+            step, error = min(outcome.environment_failures, key=lambda failure: isinstance(failure[1], Deferred))
             outcome.step = step.name
             raise error
 
     def _run_batch(self, batch: Sequence[Step], remote: Remote) -> bool:
-        """Returns whether the plan still holds. After a failure, what has begun runs to its end, and nothing starts."""
+        """Run the steps, and return whether the plan is still valid. After a failure, no further step starts."""
         failures: list[tuple[Step, Exception]] = []
         installing = Semaphore()
 
         def attempt(step: Step) -> None:
-            gevent.joinall([makers[artefact] for artefact in step.awaits if artefact in makers])
+            gevent.joinall([builds[artefact] for artefact in step.awaits if artefact in builds])
             with installing if step.awaits else nullcontext():
                 try:
                     if not failures:
-                        subject = step.name if step.makes and len(makers) > 1 else ""
-                        self._run(step, remote, Progress(self._host.name, subject))
+                        subject = step.name if step.makes and len(builds) > 1 else ""
+                        self._run_step(step, remote, Progress(self._host.name, subject))
                 except Exception as error:
                     failures.append((step, error))
 
-        makers: dict[str | None, gevent.Greenlet] = {}
+        builds: dict[str | None, gevent.Greenlet] = {}
         if len(batch) == 1:
             attempt(batch[0])
         else:
             group = Group()
             try:
                 greenlets = [group.spawn(attempt, step) for step in batch]
-                makers |= {step.makes: it for step, it in zip(batch, greenlets, strict=True) if step.makes}
+                builds |= {step.makes: greenlet for step, greenlet in zip(batch, greenlets, strict=True) if step.makes}
                 group.join()
             finally:
                 group.kill(block=False)
@@ -103,34 +103,34 @@ class _Work:
                 raise error
         for step, _ in failures:
             self._retried.add(step.key)
-            self._finished.clear()  # what they made may be what was found damaged
+            self._finished.clear()  # the damaged file may be the output of a finished step
         return not failures
 
     def _has_other_work(self, step: Step) -> bool:
-        served = {name for it in self._outcome.steps_to_try() for name in it.environments}
-        return bool(step.environments and (self._outcome.environment_failures or served - set(step.environments)))
+        environments = {name for remaining in self._outcome.steps_to_try() for name in remaining.environments}
+        return bool(step.environments and (self._outcome.environment_failures or environments - set(step.environments)))
 
-    def _run(self, step: Step, remote: Remote, progress: Progress) -> None:
+    def _run_step(self, step: Step, remote: Remote, progress: Progress) -> None:
         outcome, name = self._outcome, self._host.name
         if step not in outcome.steps_to_try():
             return
-        self._lock.ensure()
+        self._mutex.ensure()
         remote = remote.with_reporter(progress.report)
         outcome.step, start, succeeded = step.name, time.monotonic(), False
         if outcome.plan and outcome.plan.disturbs(step):
             outcome.disturbed_at = outcome.disturbed_at or datetime.now(timezone.utc)
         heartbeat = gevent.spawn(progress.run_heartbeat, step)
         try:
-            with self._exchange.places.busy(name):
+            with self._coordinator.slots.busy(name):
                 gevent.sleep(0)
                 if step.makes:
-                    self._exchange.ensure_build(name, step, remote)
+                    self._coordinator.ensure_build(name, step, remote)
                 else:
                     step.run(remote)
             succeeded = True
         except PlanAgain as error:
             if isinstance(error, Rejected):
-                self._exchange.reject(name, error)
+                self._coordinator.reject(name, error)
             progress.report(
                 f"{error}; {error.evidence[0]}" if isinstance(error, Rejected) and error.evidence else str(error)
             )
@@ -156,7 +156,7 @@ class _Work:
 
 
 def _batches(steps: Sequence[Step]) -> Iterator[list[Step]]:
-    """Builds that follow one another run side by side, and each is installed as soon as it is there."""
-    for is_shared, run in groupby(steps, lambda step: bool(step.makes or step.awaits)):
-        batch = list(run)
-        yield from [batch] if is_shared else ([step] for step in batch)
+    """Group consecutive builds and their installs, which run concurrently. Any other step is its own batch."""
+    for is_concurrent, group in groupby(steps, lambda step: bool(step.makes or step.awaits)):
+        batch = list(group)
+        yield from [batch] if is_concurrent else ([step] for step in batch)

@@ -26,8 +26,8 @@ _SAMPLE_MACHINES = {
 def describe(site: Site, path: Path) -> tuple[Machine, Settings]:
     machine, variables = read_described(path, site.catalogue, site.warnings.doubt)
     planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
-    if mistakes := site.check_variables(variables, variables):
-        raise InputError(*mistakes)
+    if errors := site.check_variables(variables, variables):
+        raise InputError(*errors)
     settings = planner.detect(machine, lambda detected: site.settings(path.stem, detected, variables))
     if conflicts := site.conflicts(settings):
         raise InputError(*conflicts)
@@ -45,7 +45,7 @@ def plan_described(site: Site, path: Path) -> Outcome:
 
 
 def check_tasks(site: Site) -> None:
-    """Have each of the site's tasks choose for a few sample machines, and raise InputError for the mistakes."""
+    """Plan each of the site's tasks for a few sample machines, and raise InputError for any errors."""
     planner, errors = Planner(site.root, site.catalogue, site.tasks, site.lock), []
     for task, (title, description) in product(site.tasks.of_the_site(), _SAMPLE_MACHINES.items()):
         machine = described_machine(description, site.catalogue)

@@ -1,7 +1,7 @@
-"""A deploy, as seen from `pyinfra inventory.py deploy.py`.
+"""The entry points of `pyinfra inventory.py deploy.py`.
 
-pyinfra makes every operation a barrier across hosts. So each host with work gets one and the same
-operation, and the first to reach it runs the whole rollout, with a greenlet for each host of a wave.
+pyinfra makes every operation a barrier across hosts. So each host with work gets the same single
+operation, and the first host to reach it runs the whole rollout, with a greenlet for each host of a wave.
 """
 
 from __future__ import annotations
@@ -35,8 +35,8 @@ class Deploy:
         self._options = internals.command_line()
         self._prepared: set[str] = set()
         self._started = datetime.now().astimezone()
-        self._waves = Rollout(fleet, lambda host: self._lock([host]))
-        self._rollout: gevent.Greenlet | None = None
+        self._rollout = Rollout(fleet, lambda host: self._update_lock([host]))
+        self._runner: gevent.Greenlet | None = None
 
     def prepare(self, host: Host) -> None:
         if host.name in self._prepared or host.name not in self._fleet.outcomes:
@@ -47,32 +47,32 @@ class Deploy:
         if self._fleet.outcomes[host.name].status == "changes":
             python.call(name="Apply the plan", function=self._apply, _retries=0)
         if len(self._prepared) == len(host.state.activated_hosts):
-            self._note_unreachable()
+            self._mark_unreachable()
             self._fleet.forecast_waves()
             console.show_plans(self._fleet.outcomes)
 
     def _apply(self, state: State, host: Host) -> bool:
-        if self._rollout is None:
-            self._rollout = gevent.spawn(self._waves.run, 1 if self._options["serial"] else self._options["parallel"])
-        self._rollout.get()
+        if self._runner is None:
+            self._runner = gevent.spawn(self._rollout.run, 1 if self._options["serial"] else self._options["parallel"])
+        self._runner.get()
         outcome = self._fleet.outcomes[host.name]
-        may_go_on = outcome.status != NOT_STARTED and outcome.exit_code(applying=True) != ExitCode.FAILED
+        may_continue = outcome.status != NOT_STARTED and outcome.exit_code(applying=True) != ExitCode.FAILED
         # Under --no-wait, pyinfra answers a failed operation with a traceback.
-        return self._options["no_wait"] or may_go_on
+        return self._options["no_wait"] or may_continue
 
     def stop(self) -> None:
-        if self._rollout is not None:
-            self._rollout.kill(block=False)
-        self._waves.stop()
+        if self._runner is not None:
+            self._runner.kill(block=False)
+        self._rollout.stop()
 
     def conclude(self, code: ExitCode) -> ExitCode:
         state = internals.running_state()
         reached_none = state.initialised and state.failed_hosts and not state.activated_hosts
         if not self._prepared and (not reached_none or code == ExitCode.INTERRUPTED):
-            return code  # no deploy of ours began
-        self._note_unreachable()
+            return code  # no labrig deploy began
+        self._mark_unreachable()
         outcomes = self._fleet.outcomes
-        if internals.has_executed() and (failure := self._lock(list(outcomes))):
+        if internals.has_executed() and (failure := self._update_lock(list(outcomes))):
             console.show_warnings([f"what was installed is not locked; mend this and deploy again: {failure}"])
             code = ExitCode.worst([code, ExitCode.WORK_REMAINS])
         applying = not self._options["dry"] and (self._options["yes"] or not self._options["json_output"])
@@ -89,8 +89,8 @@ class Deploy:
         except OSError as error:
             console.show_warnings([f"this run could not be recorded: {error}"])
 
-    def _lock(self, hosts: list[str]) -> Exception | None:
-        """Returns what kept the lock from being written, which must not stop the other hosts."""
+    def _update_lock(self, hosts: list[str]) -> Exception | None:
+        """Add the hosts' pins to the lock file. Return any error, since raising would stop the other hosts."""
         plans = filter(None, (self._fleet.outcomes[host].plan for host in hosts))
         try:
             self._fleet.site.lock.add(pin for plan in plans for pin in plan.pins)
@@ -100,7 +100,7 @@ class Deploy:
             return error
         return None
 
-    def _note_unreachable(self) -> None:
+    def _mark_unreachable(self) -> None:
         state = internals.running_state()
         for host in state.failed_hosts - state.activated_hosts:
             self._fleet.outcomes[host.name].stop("unreachable", channel.unreachable(host))
@@ -121,13 +121,13 @@ def load_inventory(site_file: str, inventory: str | None) -> dict[str, Any]:
     console.show_warnings([*site.warnings, *site.near_misses])
 
     Deploy.current = Deploy(Fleet(site, hosts, is_deploy=True))
-    internals.take_over_the_ending(Deploy.current.conclude, Deploy.current.stop)
-    internals.take_over_connecting(connect.connect_all)
-    internals.find_connectors_once()
+    internals.override_exit(Deploy.current.conclude, Deploy.current.stop)
+    internals.override_connect(connect.connect_all)
+    internals.cache_connectors()
     groups = pyinfra_groups(site, hosts)
     if "debug-inventory" in options["operations"]:
         groups["all"] = [(name, without_secrets("", data)) for name, data in groups["all"]]
-    # pyinfra now has the chosen hosts alone. A group named after each pattern makes its own reading agree.
+    # pyinfra applies --limit and --exclude again. A group named after each pattern makes it select the same hosts.
     selected = [name for name, _ in groups["all"]]
     return (
         {pattern: [] for pattern in options["exclude"]}

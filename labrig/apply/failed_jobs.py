@@ -1,4 +1,4 @@
-"""Asks a host which of the jobs that its plan still needs have been tried, and have failed."""
+"""Finds the jobs of a host's plan that an earlier run tried, and that failed."""
 
 import json
 from collections.abc import Iterator
@@ -10,16 +10,16 @@ from labrig.errors import HostError
 from labrig.shared.records import JobStatus
 from labrig.transport import channel
 
-_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 
 
 class JobHistory(Remote):
-    """It sends nothing to the host. A job's name covers its inputs, so a failure under other settings is not found."""
+    """A read-only view of a host's jobs. A job's name covers its inputs, so other settings' jobs are not found."""
 
     def failed(self) -> list[FailedJob]:
-        """The latest first."""
+        """Return the failed jobs, latest first."""
         statuses = sorted(self._statuses(), key=lambda status: status["log"], reverse=True)
-        failed = [self._with_its_log(status) for status in statuses if status["state"] == "failed"]
+        failed = [self._with_log(status) for status in statuses if status["state"] == "failed"]
         # A failed compile says more than the install that then went without its wheel.
         return failed or [
             FailedJob(failure["message"], tuple(failure["evidence"]), status["log"])
@@ -28,21 +28,21 @@ class JobHistory(Remote):
         ]
 
     def _statuses(self) -> Iterator[JobStatus]:
-        """Only the worker can tell a job that runs from one that was killed."""
+        """Yield each job's status. Only the worker can tell a running job from a job that was killed."""
         plan, system = self._plan, self._system
         files = system.machine.installations[plan.root].files if plan.root in system.machine.installations else ()
-        kits = sorted(name for name in files if name.startswith("lib/kit-") and name.endswith(".zip"))
-        if not (kits and plan.worker_python and "jobs" in files) or system.machine.account.is_read_only:
+        worker_zips = sorted(name for name in files if name.startswith("lib/kit-") and name.endswith(".zip"))
+        if not (worker_zips and plan.worker_python and "jobs" in files) or system.machine.account.is_read_only:
             return
-        worker = plan.worker_python, "-ISB", system.path(plan.root, *kits[0].split("/"))
+        worker = plan.worker_python, "-ISB", system.path(plan.root, *worker_zips[0].split("/"))
         for step in plan.steps:
             command = system.command(*worker, "follow", plan.root, step.makes or step.key, "0")
-            was_started, answer, _ = self._run(command, _timeout=_SECONDS)
-            if was_started and "log" in (status := json.loads(answer.splitlines()[-1])):
+            was_started, stdout, _ = self._run(command, _timeout=_TIMEOUT_SECONDS)
+            if was_started and "log" in (status := json.loads(stdout.splitlines()[-1])):
                 yield status
 
-    def _with_its_log(self, status: JobStatus) -> FailedJob:
-        """Its last phase alone: the job got past whatever went wrong before."""
+    def _with_log(self, status: JobStatus) -> FailedJob:
+        """Return the failure with its log's last phase only, since the job got past any earlier errors."""
         text = ""
         with suppress(HostError):  # old logs are deleted
             text = channel.read(self._host, status["log"])

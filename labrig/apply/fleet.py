@@ -1,4 +1,4 @@
-"""The hosts of one run, and what is known of each."""
+"""The hosts of one run, with the facts, settings and outcome of each."""
 
 import traceback
 from collections import defaultdict
@@ -35,18 +35,26 @@ HOSTS_AT_ONCE = 50
 
 
 def pyinfra_groups(site: Site, hosts: Sequence[str]) -> dict[str, Any]:
-    """`hosts`, with the groups that they are in, as the variables of a pyinfra inventory."""
+    """Return `hosts` and their groups as the variables of a pyinfra inventory."""
     connections = {host: site.connection(host) for host in hosts}
-    names = {host: f"@labrig-{'local' if own.local else 'ssh'}/{host}" for host, own in connections.items()}
+    names = {
+        host: f"@labrig-{'local' if connection.local else 'ssh'}/{host}" for host, connection in connections.items()
+    }
     groups: dict[str, Any] = {
         group: [names[host] for host in members if host in names]
         for group, members in site.inventory.members().items()
         if group not in internals.RESERVED_GROUP_NAMES
     }
-    return groups | {"all": [(names[host], own.pyinfra_data) for host, own in connections.items()]}
+    return groups | {"all": [(names[host], connection.pyinfra_data) for host, connection in connections.items()]}
 
 
 class Fleet:
+    """The hosts of one run, which it probes and plans.
+
+    prefer_what_is_installed: an ordinary user with no personal stack is shown the shared stack
+    with_logs: the probe also lists the jobs' logs, which a deploy does not need
+    """
+
     def __init__(
         self,
         site: Site,
@@ -56,10 +64,6 @@ class Fleet:
         with_logs: bool = False,
         is_deploy: bool = False,
     ) -> None:
-        """`prefer_what_is_installed`: an ordinary user with no stack of their own is shown the shared one.
-
-        `with_logs`: the probe lists the jobs' logs too, which a deploy has no use for.
-        """
         self.site = site
         self._prefer_what_is_installed = prefer_what_is_installed
         self._is_deploy = is_deploy
@@ -75,17 +79,16 @@ class Fleet:
         self._resolver = Resolver(site, network=True)
 
     def probe(self, host: Host, extras: Iterable[str] = ()) -> tuple[Machine, Settings]:
-        """Probe the host, with these further arguments, and find the settings for its hardware."""
+        """Probe the host with these extra arguments, and find the settings for its hardware."""
         if not host.connected:
             raise channel.unreachable(host)
         site = self.site
-        where = probe.arguments_for(site.possible_settings(host.name), site.tasks).union(extras)
-        machine = probe.probe(host, site.catalogue, where)
+        arguments = probe.arguments_for(site.possible_settings(host.name), site.tasks).union(extras)
+        machine = probe.probe(host, site.catalogue, arguments)
         settings = self._planner.detect(machine, partial(site.settings, host.name))
-        if (
-            not probe.arguments_for([settings], site.tasks) <= where
-        ):  # a path that two detected groups make up between them
-            machine = probe.probe(host, site.catalogue, where | probe.arguments_for([settings], site.tasks))
+        # The variables of two detected groups can combine into a path that the first probe did not cover.
+        if not probe.arguments_for([settings], site.tasks) <= arguments:
+            machine = probe.probe(host, site.catalogue, arguments | probe.arguments_for([settings], site.tasks))
         machine = findings.with_findings(site.root, machine)
         self.machines[host.name], self.connections[host.name], self._settings[host.name] = machine, host, settings
         return machine, settings
@@ -94,7 +97,7 @@ class Fleet:
         site, machine = self.site, self.machines[host]
 
         def settings_of(name: str) -> Settings | None:
-            with suppress(InputError):  # a mistake of a host that is not in this run
+            with suppress(InputError):  # the error is in the settings of a host that is not in this run
                 if name in site.inventory.hosts:
                     return self._planner.detect(machine, partial(site.settings, name))
             return None
@@ -102,15 +105,14 @@ class Fleet:
         return Claimant(host, site.ids, site.lock, settings_of, identity.signature() if self._is_deploy else None)
 
     def machine_of(self, host: str) -> tuple[str, str]:
-        """The same for two names of one machine."""
+        """Return an identifier that is equal for two inventory names of one machine."""
         return self.machines[host].boot_id, self.machines[host].identity
 
     def probe_and_plan(self, host: Host) -> None:
-        """Probe the host, and plan it."""
         site, planner = self.site, self._planner
         machine, settings = self.probe(host, self._extras)
         if self._prefer_what_is_installed and not machine.account.administrator:
-            machine = self.machines[host.name] = _as_its_administrator_sees_it(machine)
+            machine = self.machines[host.name] = _as_administrator(machine)
         if host.name in site.builders(settings):
             self.builders.add(host.name)
         outcome = self.outcomes[host.name]
@@ -125,15 +127,15 @@ class Fleet:
             self._members[host.name] = canaries.member(host.name, plan, machine, settings, policy, builds)
 
     def connect_and_plan(self) -> dict[str, Host]:
-        """For labrig's own commands. Under pyinfra, each host is surveyed as deploy.py runs for it."""
+        """Connect to, probe and plan every host, for labrig's own commands. pyinfra calls deploy.py for each host."""
         hosts = internals.standalone_hosts(pyinfra_groups(self.site, list(self.outcomes)))
         connect.connect_all(hosts.values(), HOSTS_AT_ONCE)
 
-        def visit(host: Host) -> None:
+        def plan_host(host: Host) -> None:
             with self.isolate_failure(host.name):
                 self.probe_and_plan(host)
 
-        Pool(HOSTS_AT_ONCE).map(visit, hosts.values())
+        Pool(HOSTS_AT_ONCE).map(plan_host, hosts.values())
         self.forecast_waves()
         return hosts
 
@@ -143,18 +145,18 @@ class Fleet:
     def schedule(self) -> Schedule:
         return Schedule([self._members[host] for host in self.with_work()])
 
-    def _refuse_names_that_disagree(self) -> None:
-        names: dict[tuple[object, str], dict[str, HostPlan]] = defaultdict(dict)
+    def _refuse_conflicting_aliases(self) -> None:
+        plans_by_root: dict[tuple[object, str], dict[str, HostPlan]] = defaultdict(dict)
         for host, outcome in self.outcomes.items():
             if outcome.plan and outcome.plan.root and not outcome.stopped:
-                names[self.machine_of(host), outcome.plan.root][host] = outcome.plan
-        for (_, root), plans in names.items():
+                plans_by_root[self.machine_of(host), outcome.plan.root][host] = outcome.plan
+        for (_, root), plans in plans_by_root.items():
             if refusal := settings_conflict({host: self._settings[host] for host in plans}, root):
-                for plan in (it for it in plans.values() if it.stopped != "refused"):
+                for plan in (plan for plan in plans.values() if plan.stopped != "refused"):
                     plan.stopped, plan.steps, plan.pins, plan.problems = "refused", [], [], [refusal.problem]
 
     def forecast_waves(self) -> None:
-        self._refuse_names_that_disagree()
+        self._refuse_conflicting_aliases()
         for number, wave in enumerate(self.schedule().forecast(), start=1):
             self.assign_wave(number, wave)
 
@@ -164,7 +166,7 @@ class Fleet:
 
     @contextmanager
     def isolate_failure(self, host: str) -> Iterator[None]:
-        """Whatever goes wrong in this block ends that host, and no other."""
+        """Record any error in the block as this host's outcome, so that the other hosts continue."""
         outcome = self.outcomes[host]
         try:
             yield
@@ -186,7 +188,7 @@ class Fleet:
     def locked(self, name: str) -> Iterator[HostMutex]:
         """Reconnect to a host and lock it. The host may have changed since its last probe, so probe the host again."""
         host = self.connections[name]
-        internals.revive(host)
+        internals.reconnect_if_lost(host)
         if not host.connected:
             raise channel.unreachable(host)
         with host_mutex(host, self.machines[name]) as mutex:
@@ -197,7 +199,7 @@ class Fleet:
         outcome.causes = causes_of(failures, self.machines.get(host), outcome.plan, self.site.catalogue)
 
 
-def _as_its_administrator_sees_it(machine: Machine) -> Machine:
+def _as_administrator(machine: Machine) -> Machine:
     in_use = [root for root, installation in machine.installations.items() if installation.live]
     if in_use and not any(
         root.startswith(f"{machine.account.home}/") or machine.installations[root].writable for root in in_use

@@ -1,6 +1,6 @@
 """Keeps two runs from changing a host at once.
 
-A process on the host holds the lock, and lives only while it hears from this run. So there is never one to break.
+A process on the host owns the lock, and exits when this run's heartbeat stops. So a lock is never stale.
 """
 
 from __future__ import annotations
@@ -27,41 +27,41 @@ _FORMAT = 1
 _HEARTBEAT_SECONDS = 5
 _ANSWER_SECONDS = 120
 _ANSWER = re.compile(r"@@labrig-lock (taken|busy)(.*)")
-_TURNS: dict[tuple[str, str], Semaphore] = defaultdict(Semaphore)
+_LOCAL_MUTEXES: dict[tuple[str, str], Semaphore] = defaultdict(Semaphore)
 
 
 @contextmanager
 def host_mutex(host: Host, machine: Machine) -> Iterator[HostMutex]:
-    """Raises `Locked` if another run has it. What was probed before it was taken may be out of date."""
-    with _TURNS[machine.boot_id, machine.identity]:  # one machine can have several names in this run
-        lock = HostMutex(host, machine)
-        lock.ensure()
-        heartbeat = gevent.spawn(lock.keep)
+    """Lock the host, or raise `Locked` if another run has the lock. An earlier probe may be out of date."""
+    with _LOCAL_MUTEXES[machine.boot_id, machine.identity]:  # one machine can have several names in this run
+        mutex = HostMutex(host, machine)
+        mutex.ensure()
+        heartbeat = gevent.spawn(mutex.run_heartbeat)
         try:
-            yield lock
+            yield mutex
         finally:
             heartbeat.kill()
-            lock.release()
+            mutex.release()
 
 
 class HostMutex:
     def __init__(self, host: Host, machine: Machine) -> None:
         self._host, self._elevation = host, channel.elevation(host, machine.account)
-        self._holder = json.dumps({"format": _FORMAT, "run": identity.RUN, **identity.signature()})
+        self._owner = json.dumps({"format": _FORMAT, "run": identity.RUN, **identity.signature()})
         self._process: InteractiveProcess | None = None
-        self._taking = Semaphore()
-        self._is_held_elsewhere_by_this_run = False
+        self._take_mutex = Semaphore()
+        self._is_owned_by_stale_connection = False
         channel.check_sudo(host, self._elevation)
 
     def ensure(self) -> None:
-        """Take it again if it has gone with a reboot or a lost connection, unless another run was quicker."""
-        if not self._is_held_elsewhere_by_this_run:
+        """Take the lock again if a reboot or a lost connection released it. Raise if another run was quicker."""
+        if not self._is_owned_by_stale_connection:
             self._take_if_lost()
 
-    def keep(self) -> None:
+    def run_heartbeat(self) -> None:
         while True:
             gevent.sleep(_HEARTBEAT_SECONDS)
-            with suppress(HostError, *channel.CONNECTION_ERRORS):  # the work meets the same at its next `ensure`
+            with suppress(HostError, *channel.CONNECTION_ERRORS):  # the next `ensure` raises the same error
                 self._take_if_lost()
                 if self._process:
                     self._process.send_line("alive")
@@ -72,35 +72,35 @@ class HostMutex:
             process.end()
 
     def _take_if_lost(self) -> None:
-        with self._taking:
+        with self._take_mutex:
             if self._process and self._process.is_open:
                 return
             self.release()
             try:
                 self._take()
             except HostError:
-                self._is_held_elsewhere_by_this_run = False
+                self._is_owned_by_stale_connection = False
                 raise
-            self._is_held_elsewhere_by_this_run = not self._process
+            self._is_owned_by_stale_connection = not self._process
 
     def _take(self) -> None:
         script = FILES / ("windows/host_lock.ps1" if channel.is_windows(self._host) else "linux/host_lock.sh")
         process = channel.start_process(self._host, script.read_text(encoding="utf-8"), self._elevation)
         try:
-            verdict, holder = self._ask(process)
+            verdict, owner = self._request_lock(process)
             if verdict == "taken":
                 self._process = process
             else:
-                _give_way_to(holder)
+                _raise_if_other_run(owner)
         finally:
             if process is not self._process:
                 process.end()
 
-    def _ask(self, process: InteractiveProcess) -> tuple[str, str]:
+    def _request_lock(self, process: InteractiveProcess) -> tuple[str, str]:
         printed = []
         with gevent.Timeout(_ANSWER_SECONDS, channel.Unreachable("the host stopped answering")):
-            with suppress(*channel.CONNECTION_ERRORS):  # what it said as it ended is worth more than this error
-                process.send_line(self._holder)
+            with suppress(*channel.CONNECTION_ERRORS):  # the process's last output explains more than this error
+                process.send_line(self._owner)
             for line in process.lines():
                 printed.append(line.decode("utf-8", "replace").strip())
                 if answer := _ANSWER.search(printed[-1]):
@@ -108,12 +108,12 @@ class HostMutex:
         raise channel.failure(self._host, "the host's lock could not be taken", printed[-3:])
 
 
-def _give_way_to(text: str) -> None:
-    """But not to this run itself, on a connection that has gone silent."""
+def _raise_if_other_run(owner_json: str) -> None:
+    """Raise `Locked`, unless the owner is this run itself, on a connection that has gone silent."""
     try:
-        holder = json.loads(text)
-        run, who = holder["run"], f"{holder['by']}, since {holder['since']}"
+        owner = json.loads(owner_json)
+        run, description = owner["run"], f"{owner['by']}, since {owner['since']}"
     except (ValueError, KeyError, TypeError):
-        run, who = None, "it has left no name"
+        run, description = None, "it has left no name"
     if run != identity.RUN:
-        raise Locked(f"another run has locked the host: {who}")
+        raise Locked(f"another run has locked the host: {description}")

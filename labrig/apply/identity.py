@@ -1,4 +1,4 @@
-"""How a run makes itself known on a host."""
+"""The ID and signature that identify this run on a host."""
 
 import getpass
 import secrets

@@ -1,4 +1,4 @@
-"""Finds and reads a host's logs: those of its jobs, which are on it, and those that the controller kept."""
+"""Finds and reads a host's logs: the job logs on the host, and the command logs on the controller."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ _FOLDER = "logs/"
 
 @dataclass(frozen=True)
 class Log:
-    """`name` starts with its time, in UTC. `where` is `host` or `controller`."""
+    """A log file. `name` starts with its time in UTC, and `where` is `host` or `controller`."""
 
     name: str
     where: str
@@ -25,7 +25,7 @@ class Log:
 
 
 def logs_of(fleet: Fleet, host: str) -> list[Log]:
-    """Oldest first."""
+    """Return the host's logs, oldest first."""
     return sorted([*_on_host(fleet, host), *_on_controller(fleet.site.root, host)], key=lambda log: log.name)
 
 
@@ -38,23 +38,25 @@ def _on_host(fleet: Fleet, host: str) -> Iterator[Log]:
 
 
 def _on_controller(site: Path, host: str) -> Iterator[Log]:
-    own = in_a_log_name(host)
+    host_part = in_a_log_name(host)
     return (
-        Log(path.name, "controller", str(path)) for path in controller_logs(site) if path.stem.split("-", 2)[2] == own
+        Log(path.name, "controller", str(path))
+        for path in controller_logs(site)
+        if path.stem.split("-", 2)[2] == host_part
     )
 
 
 def choose(logs: Sequence[Log], wanted: str) -> Log | None:
-    """The newest with `wanted` in its name. The path that a failure printed will do too."""
+    """Return the newest log with `wanted` in its name, or with the path `wanted`, as a failure prints it."""
     return next((log for log in reversed(logs) if wanted in (LAST, log.path) or wanted in log.name), None)
 
 
 def read(fleet: Fleet, host: str, log: Log) -> str:
     """Return a log without its secrets. Some tools print the URLs that they were given."""
-    return redact(_as_written(fleet, host, log))
+    return redact(_read_raw(fleet, host, log))
 
 
-def _as_written(fleet: Fleet, host: str, log: Log) -> str:
+def _read_raw(fleet: Fleet, host: str, log: Log) -> str:
     if log.where == "host":
         return channel.read(fleet.connections[host], log.path)
     try:

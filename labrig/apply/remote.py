@@ -1,4 +1,4 @@
-"""What a step can do to a host."""
+"""Runs operations, scripts, uploads and worker jobs on a host for a plan's steps."""
 
 from __future__ import annotations
 
@@ -48,39 +48,39 @@ _COMMANDS_AT_ONCE = 6
 
 
 @dataclass
-class _DoneOnce:
-    """For all the steps of one plan."""
+class _SetupState:
+    """The work that is done only once for all the steps of a plan."""
 
-    kit: str = ""
+    worker_zip_path: str = ""
     has_checked_sudo: bool = False
     folders: set[tuple[Path, str]] = field(default_factory=set)
 
 
 class Remote:
-    """`left_out` gathers the optional components that jobs gave up on."""
+    """A host as a step sees it. `left_out` collects the optional components that jobs gave up on."""
 
     def __init__(self, host: Host, site: Site, machine: Machine, plan: HostPlan, report: Callable[[str], None]) -> None:
         self._host, self._site, self._plan = host, site, plan
         self._system = system_of(machine, site.catalogue)
-        self._done = _DoneOnce()
-        # Steps that run side by side share the connection. They send one at a time, and sshd allows ten channels.
-        self._turn, self._channels = RLock(), Semaphore(_COMMANDS_AT_ONCE)
+        self._setup = _SetupState()
+        # Concurrent steps share the connection. They upload one at a time, and sshd allows ten channels.
+        self._send_mutex, self._channels = RLock(), Semaphore(_COMMANDS_AT_ONCE)
         self.report = report
         self.left_out: dict[str, HostError] = {}
         self._elevation = channel.elevation(host, machine.account)
 
     def with_reporter(self, report: Callable[[str], None]) -> Remote:
-        """The same host, for one step of the plan."""
-        own = copy.copy(self)
-        own.report, own.left_out = report, {}
-        return own
+        """Return a copy for one step, which shares the connection and has its own `report` and `left_out`."""
+        remote = copy.copy(self)
+        remote.report, remote.left_out = report, {}
+        return remote
 
     def operation(self, operation: Callable[..., object], /, **arguments: Any) -> None:
         self._check_sudo()
         output: list[str] = []
         name = f"{operation.__module__.removeprefix('pyinfra.operations.')}.{operation.__name__}"
         try:
-            with self._turn:
+            with self._send_mutex:
                 internals.run_operation(
                     self._host, operation, self._elevation | arguments, self._plan.download_env, output
                 )
@@ -113,16 +113,16 @@ class Remote:
         return controller_jobs.cache_model(request, self._site.root, settings, self.report)
 
     def send_folder(self, local: Path, path: str) -> None:
-        """Once for a plan, since the host reads every file to compare it."""
-        with self._turn:
-            if (local, path) in self._done.folders:
+        """Mirror a folder on the host. Do so once for a plan, since the host reads every file to compare."""
+        with self._send_mutex:
+            if (local, path) in self._setup.folders:
                 return
             self.report(f"sending {local}")
             files = {file.relative_to(local).as_posix(): file for file in files_in(local) if file.is_file()}
             hashes = json.dumps({name: cached_sha256_of(file) for name, file in files.items()})
             for name in self._worker("mirror", path, _stdin=hashes)["lacking"]:
                 self._put(files[name], self._system.path(path, name), "644")
-            self._done.folders.add((local, path))
+            self._setup.folders.add((local, path))
 
     def send_build(self, artefact: str, archive: Path, sha256: str) -> None:
         self._send_worker_zip()  # first, since it marks the install root as labrig's
@@ -179,17 +179,17 @@ class Remote:
         if status["state"] == "again" and status.get("rejected") in self._plan.artefacts:
             raise Rejected(status["rejected"], status["message"], status.get("evidence", ()), status.get("log"))
         if status["state"] != "done":
-            kind = {"deferred": Deferred, "again": PlanAgain}.get(status["state"], HostError)
-            error = kind(status["message"], status.get("evidence", ()), status.get("log"))
+            error_type = {"deferred": Deferred, "again": PlanAgain}.get(status["state"], HostError)
+            error = error_type(status["message"], status.get("evidence", ()), status.get("log"))
             error.blames_source = status.get("blames_source", False)
             raise error
 
     def with_reconnect(self, action: Callable[[], T]) -> T:
-        """For looking in on a job, which goes on whatever becomes of the connection."""
+        """Call `action`, and retry after a lost connection. A job on the host keeps running meanwhile."""
         for pause in _RECONNECT_PAUSES:
             client = None
             try:
-                with self._turn:
+                with self._send_mutex:
                     if not self._host.connected:
                         internals.reconnect(self._host)
                 client = internals.client_of(self._host)
@@ -205,27 +205,27 @@ class Remote:
         if not self._plan.worker_python:
             raise HostError("the host has no Python to do this with")
         words = (self._plan.worker_python, "-ISB", self._send_worker_zip(), command, self._plan.root, *arguments)
-        succeeded, answer, output = self._run(self._system.command(*words), _timeout=_FOLLOW_SECONDS, **options)
+        succeeded, stdout, output = self._run(self._system.command(*words), _timeout=_FOLLOW_SECONDS, **options)
         if not succeeded:
             raise self._failure("the worker failed", output)
-        status: dict[str, Any] = json.loads(answer.splitlines()[-1])
+        status: dict[str, Any] = json.loads(stdout.splitlines()[-1])
         return status
 
     def _send_worker_zip(self) -> str:
-        with nullcontext() if self._done.kit else self._turn:
-            if not self._done.kit:
+        with nullcontext() if self._setup.worker_zip_path else self._send_mutex:
+            if not self._setup.worker_zip_path:
                 content = worker_zip(self._site.root)
                 path = self._system.path(self._plan.root, "lib", f"kit-{hashlib.sha256(content).hexdigest()[:16]}.zip")
                 self._put(io.BytesIO(content), path, "644")
-                self._done.kit = path
-        return self._done.kit
+                self._setup.worker_zip_path = path
+        return self._setup.worker_zip_path
 
     def _put(self, content: Path | IO[bytes], path: str, mode: str) -> None:
-        """Under another name first, so that the probe never takes half a file for the whole."""
+        """Upload under a temporary name and rename, so that the probe never sees half a file."""
         draft = f"{path}.draft"
-        with self._turn:
+        with self._send_mutex:
             self._command(self._system.make_parent_command(path))
-            if channel.is_windows(self._host):  # where there is no sudo, and a file takes its folder's rights
+            if channel.is_windows(self._host):  # Windows has no sudo, and a file inherits its folder's permissions
                 with content.open("rb") if isinstance(content, Path) else content as stream:
                     channel.upload(self._host, stream, draft)
             else:
@@ -235,11 +235,11 @@ class Remote:
                 )
             self._command(self._system.rename_command(draft, path))
 
-    def _command(self, command: str, what: str = "a command", **options: Any) -> str:
-        succeeded, answer, output = self._run(command, **options)
+    def _command(self, command: str, description: str = "a command", **options: Any) -> str:
+        succeeded, stdout, output = self._run(command, **options)
         if not succeeded:
-            raise self._failure(f"{what} failed", output)
-        return answer
+            raise self._failure(f"{description} failed", output)
+        return stdout
 
     def _run(self, command: str, **options: Any) -> tuple[bool, str, list[str]]:
         self._check_sudo()
@@ -247,9 +247,9 @@ class Remote:
             return channel.run(self._host, command, **self._elevation, **options)
 
     def _check_sudo(self) -> None:
-        if not self._done.has_checked_sudo:
+        if not self._setup.has_checked_sudo:
             channel.check_sudo(self._host, self._elevation)
-            self._done.has_checked_sudo = True
+            self._setup.has_checked_sudo = True
 
     def _failure(self, message: str, output: list[str]) -> HostError:
         output = list(map(redact, output))

@@ -1,4 +1,4 @@
-"""Takes hosts back to their earlier generations, or releases them."""
+"""Rolls hosts back to their earlier generations, or ends their holds."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -21,7 +21,7 @@ from labrig.systems import system_of
 
 
 class RollbackRun(Fleet):
-    """It chooses no stack and looks no source up, so it works whatever is wrong with those or with the network."""
+    """A run of `labrig rollback`, which works even if the stack, its sources or the network are broken."""
 
     def __init__(self, site: Site, hosts: Sequence[str], *, release: bool) -> None:
         super().__init__(site, hosts)
@@ -46,10 +46,10 @@ class RollbackRun(Fleet):
         self.outcomes[host.name].plan = plan
 
     def forecast_waves(self) -> None:
-        """There are none: what comes back has worked on each host before."""
+        """Assign no waves, since the earlier generation has already worked on each host."""
 
     def carry_out(self) -> None:
-        Pool(HOSTS_AT_ONCE).map(self._carry_out, self.with_work())
+        Pool(HOSTS_AT_ONCE).map(self._roll_back_host, self.with_work())
 
     def _context_of(self, host: Host) -> Context:
         site = self.site
@@ -57,11 +57,11 @@ class RollbackRun(Fleet):
         system = system_of(machine, site.catalogue)
         return Context(machine, system, site.catalogue, settings, site.root, (), NO_DRIVER, RunState())
 
-    def _carry_out(self, name: str) -> None:
-        host, agreed = self.connections[name], self.rollbacks.get(name)
+    def _roll_back_host(self, name: str) -> None:
+        host, confirmed = self.connections[name], self.rollbacks.get(name)
         with self.isolate_failure(name), self.locked(name):
             self.probe_and_plan(host)
-            if self.rollbacks.get(name) != agreed:
+            if self.rollbacks.get(name) != confirmed:
                 raise Deferred("the host has changed since it was looked at, so nothing was switched")
             self._run_steps(host)
 

@@ -1,4 +1,4 @@
-"""Takes the hosts that have work through it, wave after wave."""
+"""Converges the hosts that have changes, wave after wave."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -17,17 +17,17 @@ from labrig.schedule.waves import Verdict, Wave
 
 
 class Rollout:
-    """`after_each` is told of a host as soon as its turn is over."""
+    """The waves of one deploy. `after_each` is called with each host's name as soon as the host has finished."""
 
     def __init__(self, fleet: Fleet, after_each: Callable[[str], object]) -> None:
         self._fleet, self._after_each = fleet, after_each
         self._verdicts: dict[str, Verdict] = {}
         self._greenlets = Group()
 
-    def run(self, at_once: int | None) -> None:
+    def run(self, parallel: int | None) -> None:
         fleet = self._fleet
         schedule, hosts = fleet.schedule(), fleet.with_work()
-        exchange = BuildCoordinator(fleet, at_once or len(hosts))
+        coordinator = BuildCoordinator(fleet, parallel or len(hosts))
         for host in hosts:
             fleet.outcomes[host].wave, fleet.outcomes[host].canary = None, False
         number = 0
@@ -35,34 +35,34 @@ class Rollout:
             number += 1
             if len(wave.hosts) < len(hosts):
                 console.show_wave(number, wave.canaries, wave.others)
-            self._run_wave(number, wave, exchange)
+            self._run_wave(number, wave, coordinator)
             fleet.site.lock.catch_up()
-        self._leave([host for host in hosts if host not in self._verdicts])
+        self._mark_not_started([host for host in hosts if host not in self._verdicts])
 
     def stop(self) -> None:
         self._greenlets.kill(block=False)
 
-    def _run_wave(self, number: int, wave: Wave, exchange: BuildCoordinator) -> None:
+    def _run_wave(self, number: int, wave: Wave, coordinator: BuildCoordinator) -> None:
         self._fleet.assign_wave(number, wave)
-        names: dict[object, list[str]] = defaultdict(list)
+        aliases: dict[object, list[str]] = defaultdict(list)
         for host in wave.hosts:
-            names[self._fleet.machine_of(host)].append(host)
-        # The names of one machine take turns.
-        for turn in zip_longest(*names.values()):
-            exchange.start_wave(hosts := list(filter(None, turn)))
+            aliases[self._fleet.machine_of(host)].append(host)
+        # Inventory names of the same machine run one after another.
+        for batch in zip_longest(*aliases.values()):
+            coordinator.start_wave(hosts := list(filter(None, batch)))
             for host in hosts:
-                self._greenlets.spawn(self._take_turn, host, exchange)
+                self._greenlets.spawn(self._converge_host, host, coordinator)
             self._greenlets.join(raise_error=True)
 
-    def _take_turn(self, host: str, exchange: BuildCoordinator) -> None:
+    def _converge_host(self, host: str, coordinator: BuildCoordinator) -> None:
         fleet, outcome = self._fleet, self._fleet.outcomes[host]
         planned, before = outcome.plan, fleet.machines[host]
         assert planned
-        converge(fleet, exchange, fleet.connections[host])
+        converge(fleet, coordinator, fleet.connections[host])
         self._verdicts[host] = canaries.judge_canary(outcome, planned, before, fleet.machines[host])
         self._after_each(host)
 
-    def _leave(self, hosts: Sequence[str]) -> None:
+    def _mark_not_started(self, hosts: Sequence[str]) -> None:
         failed = [host for host in self._fleet.outcomes if self._verdicts.get(host) is Verdict.FAILED]
         reason = HostError(f"the rollout stopped, since it failed on {console.some_of(failed)}")
         for host in hosts:

@@ -1,4 +1,4 @@
-"""The places that --parallel allows. A host gives up its place while it does nothing but wait for another host."""
+"""The slots that --parallel allows. A host frees its slot while it only waits for another host."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,31 +10,31 @@ from gevent.lock import Semaphore
 class Slots:
     def __init__(self, count: int) -> None:
         self._free = Semaphore(count)
-        self._holders: set[str] = set()
-        self._taking: dict[str, Semaphore] = defaultdict(Semaphore)
+        self._hosts: set[str] = set()
+        self._take_mutexes: dict[str, Semaphore] = defaultdict(Semaphore)
         self._busy: Counter[str] = Counter()
 
     def __contains__(self, host: str) -> bool:
-        return host in self._holders
+        return host in self._hosts
 
     def take(self, host: str) -> None:
-        with self._taking[host]:  # several of a host's steps may end their waits at once
-            if host not in self._holders:
+        with self._take_mutexes[host]:  # several of a host's steps may end their waits at once
+            if host not in self._hosts:
                 self._free.acquire()
-                self._holders.add(host)
+                self._hosts.add(host)
 
-    def leave(self, host: str) -> None:
-        if host in self._holders:
-            self._holders.remove(host)
+    def release(self, host: str) -> None:
+        if host in self._hosts:
+            self._hosts.remove(host)
             self._free.release()
 
-    def leave_if_idle(self, host: str) -> None:
+    def release_if_idle(self, host: str) -> None:
         if not self._busy[host]:
-            self.leave(host)
+            self.release(host)
 
     @contextmanager
     def busy(self, host: str) -> Iterator[None]:
-        """Around one step's work, of which a host can have several."""
+        """Count a step of the host as running, and take a slot. A host can run several steps at once."""
         self._busy[host] += 1
         try:
             self.take(host)
@@ -44,7 +44,7 @@ class Slots:
 
     @contextmanager
     def waiting(self, host: str) -> Iterator[None]:
-        """Within `busy`, while that step waits."""
+        """Count a step inside `busy` as idle while it waits, and take a slot again afterwards."""
         self._busy[host] -= 1
         try:
             yield

@@ -1,4 +1,4 @@
-"""What the controller makes or fetches to send to hosts, once for the whole run."""
+"""Packs or downloads the files that the controller sends to hosts, once for the whole run."""
 
 import atexit
 import io
@@ -21,7 +21,7 @@ from labrig.inputs.proxy import controller_env
 from labrig.shared.digest import cached_sha256_of
 from labrig.shared.sources import Source, Wheel, without_credentials
 
-_making = Lock()
+_create_mutex = Lock()
 
 
 @cache
@@ -31,9 +31,9 @@ def scratch() -> Path:
     return Path(folder)
 
 
-def _once(name: str, make: Callable[[Path], object]) -> Path:
+def _create_once(name: str, make: Callable[[Path], object]) -> Path:
     path = scratch() / name
-    with _making:
+    with _create_mutex:
         if not path.exists():
             make(path.with_name("draft"))
             path.with_name("draft").replace(path)
@@ -41,9 +41,9 @@ def _once(name: str, make: Callable[[Path], object]) -> Path:
 
 
 class Chunk(io.RawIOBase):
-    """The part of an open file from `start`, as a file of its own."""
+    """A file-like view of an open file, from `start` and at most `BYTES` long."""
 
-    # The most that a lost connection costs. Each piece takes a few commands.
+    # A lost connection wastes at most one chunk, but each chunk costs a few commands.
     BYTES = 128 << 20
 
     def __init__(self, file: BinaryIO, start: int) -> None:
@@ -55,8 +55,8 @@ class Chunk(io.RawIOBase):
         return self._file.seek(origin + offset, whence) - self._start
 
     def read(self, size: int | None = -1, /) -> bytes:
-        left = self._start + self.BYTES - self._file.tell()
-        return self._file.read(left if size is None or size < 0 else min(size, left))
+        remaining = self._start + self.BYTES - self._file.tell()
+        return self._file.read(remaining if size is None or size < 0 else min(size, remaining))
 
 
 def source_archive(source: Source) -> Path:
@@ -73,28 +73,30 @@ def source_archive(source: Source) -> Path:
             for file in files_in(local):
                 tar.add(file, f"source/{file.relative_to(local).as_posix()}")
 
-    return _once(source.identity, pack)
+    return _create_once(source.identity, pack)
 
 
 def add_commit(tar: tarfile.TarFile, repository: Path, commit: str, prefix: str) -> None:
-    """With the submodules that are checked out, which `git archive` leaves behind."""
-    part = scratch() / "commit.tar"
-    git("-C", str(repository), "archive", f"--prefix={prefix}/", "-o", str(part), commit)
-    with tarfile.open(part) as archive:
+    """Add a commit to `tar`, with the checked-out submodules, which `git archive` leaves out."""
+    commit_tar = scratch() / "commit.tar"
+    git("-C", str(repository), "archive", f"--prefix={prefix}/", "-o", str(commit_tar), commit)
+    with tarfile.open(commit_tar) as archive:
         for member in archive:
             tar.addfile(member, archive.extractfile(member) if member.isfile() else None)
     for line in git("-C", str(repository), "ls-tree", "-r", "-z", commit).split("\0"):
-        about, _, folder = line.partition("\t")
-        if " commit " in about and (repository / folder / ".git").exists():
-            add_commit(tar, repository / folder, about.split()[2], f"{prefix}/{folder}")
+        metadata, _, folder = line.partition("\t")
+        if " commit " in metadata and (repository / folder / ".git").exists():
+            add_commit(tar, repository / folder, metadata.split()[2], f"{prefix}/{folder}")
 
 
 def program_in(wheel: Wheel, name: str, proxy: Mapping[str, str] | None = None) -> Path:
     def extract(path: Path) -> None:
         with zipfile.ZipFile(wheel_file(wheel, proxy or {})) as archive:
-            path.write_bytes(archive.read(next(it for it in archive.namelist() if it.endswith(f"/scripts/{name}"))))
+            path.write_bytes(
+                archive.read(next(member for member in archive.namelist() if member.endswith(f"/scripts/{name}")))
+            )
 
-    return _once(f"{name}-{wheel.sha256}", extract)
+    return _create_once(f"{name}-{wheel.sha256}", extract)
 
 
 def wheel_file(wheel: Wheel, proxy: Mapping[str, str]) -> Path:
@@ -113,8 +115,8 @@ def wheel_file(wheel: Wheel, proxy: Mapping[str, str]) -> Path:
         )
     env = controller_env(os.environ, proxy) | ({"PIP_INDEX_URL": wheel.index} if wheel.index else {})
     command = [sys.executable, "-m", "pip", *arguments, "--quiet", "--dest", str(scratch())]
-    done = subprocess.run(command, env=env, capture_output=True, text=True, errors="replace", check=False)
+    result = subprocess.run(command, env=env, capture_output=True, text=True, errors="replace", check=False)
     if found := find(scratch()):
         return found
-    reason = done.stderr.splitlines()[-3:] if done.returncode else [f"its SHA-256 is not {wheel.sha256}"]
+    reason = result.stderr.splitlines()[-3:] if result.returncode else [f"its SHA-256 is not {wheel.sha256}"]
     raise HostError(f"the controller could not fetch {wheel.requirement}", map(without_credentials, reason))

@@ -1,7 +1,7 @@
 """The fleet's finished builds, in a folder on the controller that several administrators may share.
 
-An entry is one file, `NAME.SHA256.tar.gz`, put in place by a rename. So there is no index to fall out of
-step, and no lock to wait for.
+Each build is one file, `NAME.SHA256.tar.gz`, put in place by a rename. So there is no index that could go
+stale, and no lock to wait for.
 """
 
 from __future__ import annotations
@@ -25,42 +25,42 @@ _ANY_HASH = "[0-9a-f]" * 64
 _ABANDONED_DRAFT_SECONDS = 24 * 3600
 
 
-class Entry(NamedTuple):
+class CachedBuild(NamedTuple):
     path: Path
     sha256: str
 
 
 class BuildCache:
-    """The builds that are `bundled` in a wheelhouse are used too, but never changed or discarded."""
+    """A size-limited folder of builds. A wheelhouse's `bundled` builds are used too, but never changed."""
 
     def __init__(self, folder: Path, gigabytes: float, bundled: Path | None = None) -> None:
         self.folder, self._limit, self._bundled = folder, gigabytes * 2**30, bundled
-        self._opened = time.time()
+        self._opened_at = time.time()
         self._damaged: set[Path] = set()
 
     @classmethod
     def of(cls, site: Path, settings: Settings) -> BuildCache:
-        own = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "labrig", "builds")
+        default = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "labrig", "builds")
         bundled = local_path(site, settings["wheelhouse"]) / BUILDS if settings["wheelhouse"] else None
-        return cls(local_path(site, settings["build_cache"] or str(own)), settings["build_cache_gb"], bundled)
+        return cls(local_path(site, settings["build_cache"] or str(default)), settings["build_cache_gb"], bundled)
 
     def __contains__(self, artefact: object) -> bool:
         return bool(self._files(str(artefact), self.folder, self._bundled))
 
-    def checked(self, artefact: str, report: Callable[[str], None]) -> Entry | None:
-        """The entry, if its content still has the hash in its name. One that has not is discarded."""
+    def checked(self, artefact: str, report: Callable[[str], None]) -> CachedBuild | None:
+        """Return the cached build if its content has the hash in its name. Discard a damaged build."""
         for path in self._files(artefact, self.folder, self._bundled):
-            is_own = path.parent == self.folder
-            entry = Entry(path, path.name.removesuffix(_SUFFIX).rpartition(".")[2])
+            is_in_cache = path.parent == self.folder
+            build = CachedBuild(path, path.name.removesuffix(_SUFFIX).rpartition(".")[2])
             with suppress(OSError):
-                if sha256_of(path) == entry.sha256:
-                    if is_own:
+                if sha256_of(path) == build.sha256:
+                    if is_in_cache:
                         with suppress(OSError):
-                            os.utime(path)  # the least recently used go first
-                    return entry
-            report(f"{path} is damaged, and is {'discarded' if is_own else 'not used'}")
+                            os.utime(path)  # `_trim` evicts by modification time
+                    return build
+            report(f"{path} is damaged, and is {'discarded' if is_in_cache else 'not used'}")
             self._damaged.add(path)
-            if is_own:
+            if is_in_cache:
                 with suppress(OSError):
                     path.unlink()
         return None
@@ -73,7 +73,7 @@ class BuildCache:
             write(draft)
             if sha256_of(draft) != sha256:
                 raise HostError("the host's copy does not have the hash that it was stored with")
-            # Whoever may write in the folder may mark an entry as used, whatever the umask.
+            # Whoever may write in the folder may mark a build as used, whatever the umask.
             draft.chmod(0o644 | self.folder.stat().st_mode & (stat.S_IWGRP | stat.S_IWOTH))
             draft.replace(path)
         finally:
@@ -88,14 +88,14 @@ class BuildCache:
                 path.unlink()
 
     def _trim(self) -> None:
-        """What has been used since this run began stays, since hosts may be waiting for it."""
+        """Evict the least recently used builds. Builds used during this run stay, since hosts may be waiting."""
         for draft in self.folder.glob(".*.draft"):
-            if draft.stat().st_mtime < self._opened - _ABANDONED_DRAFT_SECONDS:
+            if draft.stat().st_mtime < self._opened_at - _ABANDONED_DRAFT_SECONDS:
                 draft.unlink()
-        entries = sorted((path.stat().st_mtime, path.stat().st_size, path) for path in self._files("*", self.folder))
-        excess = sum(size for _, size, _ in entries) - self._limit
-        for used, size, path in entries:
-            if excess > 0 and used < self._opened:
+        builds = sorted((path.stat().st_mtime, path.stat().st_size, path) for path in self._files("*", self.folder))
+        excess = sum(size for _, size, _ in builds) - self._limit
+        for used_at, size, path in builds:
+            if excess > 0 and used_at < self._opened_at:
                 with suppress(PermissionError):
                     path.unlink()
                     excess -= size

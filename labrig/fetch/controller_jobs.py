@@ -1,6 +1,6 @@
-"""Has the worker fetch a model on the controller, once for all the hosts that ask for the model.
+"""Runs the worker on the controller to fetch a model, once for all the hosts that need the model.
 
-The worker runs in its own process, since hashing a large file here would hold up every host's connection.
+The worker runs in its own process, since hashing a large file here would stall every host's connection.
 """
 
 import json
@@ -23,22 +23,22 @@ from labrig.shared.files import Json
 from labrig.shared.llama_cpp import CachedFile, CacheModel
 from labrig.shared.requests import dump
 
-_turns: dict[str, Lock] = defaultdict(Lock)
-_last_lines: dict[str, dict[str, Any]] = {}
+_mutexes: dict[str, Lock] = defaultdict(Lock)
+_results: dict[str, dict[str, Any]] = {}
 
 
 def cache_model(request: CacheModel, site: Path, settings: Settings, report: Callable[[str], None]) -> list[CachedFile]:
     cache = str(BuildCache.of(site, settings).folder)
     key = key_of(cache, dump(request))
-    with _turns[key]:
-        if key not in _last_lines:
-            _last_lines[key] = _last_line(cache, request, controller_env(os.environ, proxy_env(settings)), report)
-    if failure := _last_lines[key].get("failure"):
+    with _mutexes[key]:
+        if key not in _results:
+            _results[key] = _run_worker(cache, request, controller_env(os.environ, proxy_env(settings)), report)
+    if failure := _results[key].get("failure"):
         raise HostError(f"on the controller: {failure[0]}", failure[1:])
-    return list(_last_lines[key]["answer"])
+    return list(_results[key]["answer"])
 
 
-def _last_line(cache: str, request: CacheModel, env: Mapping[str, str], report: Callable[[str], None]) -> Json:
+def _run_worker(cache: str, request: CacheModel, env: Mapping[str, str], report: Callable[[str], None]) -> Json:
     command, pipe = [sys.executable, "-Bm", "worker.llama_cpp.model_cache", cache], subprocess.PIPE
     with subprocess.Popen(command, cwd=FILES, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT) as process:
         assert process.stdin
@@ -46,14 +46,14 @@ def _last_line(cache: str, request: CacheModel, env: Mapping[str, str], report: 
         try:
             with process.stdin:
                 process.stdin.write(json.dumps(dump(request)).encode())
-            others = []
+            other_lines = []
             for line in process.stdout:
                 if not line.startswith(b"{"):
-                    others.append(line.decode("utf-8", "replace").rstrip())
-                elif "progress" in (told := json.loads(line)):
-                    report(told["progress"])
+                    other_lines.append(line.decode("utf-8", "replace").rstrip())
+                elif "progress" in (message := json.loads(line)):
+                    report(message["progress"])
                 else:
-                    return dict(told)
-            return {"failure": ["the download ended without an answer", *others[-5:]]}
+                    return dict(message)
+            return {"failure": ["the download ended without an answer", *other_lines[-5:]]}
         finally:
             process.kill()

@@ -1,4 +1,4 @@
-"""Downloads on the controller, which try again and go on from where they stopped."""
+"""Downloads files on the controller, with retries and resuming."""
 
 import os
 import shutil
@@ -27,8 +27,8 @@ def download(url: str, path: Path, sha256: str | None, proxy: Mapping[str, str])
     try:
         return Download(url, proxies=proxies or None).save(path, sha256)
     except (JobError, OSError) as error:
-        fault = "has changed" if isinstance(error, WrongHash) else "could not be downloaded"
-        raise HostError(f"{path.name} {fault}", [str(error), *getattr(error, "evidence", ())]) from None
+        reason = "has changed" if isinstance(error, WrongHash) else "could not be downloaded"
+        raise HostError(f"{path.name} {reason}", [str(error), *getattr(error, "evidence", ())]) from None
 
 
 def _copy(original: Path, path: Path, sha256: str | None) -> str:

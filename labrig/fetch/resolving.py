@@ -1,4 +1,4 @@
-"""Pins the sources that the user named to a commit or a hash, so that the planner need not look anywhere."""
+"""Pins the user's sources to a commit or a hash, so that the planner needs no network or disk access."""
 
 import os
 import re
@@ -22,20 +22,20 @@ _GIT_SECONDS = 120
 
 
 class Resolver:
-    """Without `network`, a branch that is not locked stays a name: enough to show a plan, not to run it."""
+    """Resolves sources. Without `network`, an unlocked branch stays a name: enough to show a plan, not to run it."""
 
     def __init__(self, site: Site, *, network: bool, lock: Lock | None = None, bundled: bool = True) -> None:
-        """If `bundled`, an offline site takes a branch that is not locked at the commit that its wheelhouse has."""
+        """Create a resolver. If `bundled`, an offline site takes an unlocked branch at its wheelhouse's commit."""
         self._bundled = bundled
         self._site, self._network, self._lock = site, network, lock or site.lock
-        self._known: dict[SourceRequest, Source] = {}
+        self._resolved: dict[SourceRequest, Source] = {}
 
     def sources(self, settings: Settings) -> dict[SourceRequest, Source]:
         for _, request in source_requests(self._site, settings):
-            if request not in self._known:
-                # Hosts that ask at once must still get one answer.
-                self._known.setdefault(request, self.resolve(request, settings))
-        return self._known
+            if request not in self._resolved:
+                # setdefault gives hosts that resolve concurrently the same answer.
+                self._resolved.setdefault(request, self.resolve(request, settings))
+        return self._resolved
 
     def resolve(self, request: SourceRequest, settings: Settings) -> Source:
         locked = next(iter(self._lock.chosen(SOURCE, request.asked)), {})
@@ -43,7 +43,7 @@ class Resolver:
         if local and (local.is_file() or not request.ref):
             return Source("sent", request.location, _digest(local), local=local)
         if request.is_archive:
-            # One that an upgrade has moved is known by its hash, so that no build of the former file is used.
+            # An archive that an upgrade has moved is identified by its hash, so no build of the old file is reused.
             return Source.archive(request.location, locked["sha256"] if locked.get("moved") else None)
         commit = locked.get("commit") or self._commit(request, local, settings)
         name = f"{request.public} at {request.ref or 'HEAD'}"
@@ -63,15 +63,15 @@ class Resolver:
         if not self._network:
             return ref
         listing = git("ls-remote", "--", request.location, ref, f"{ref}^{{}}", proxy=proxy_env(settings))
-        found = {name: commit for commit, name in map(str.split, listing.splitlines())}
+        commits = {name: commit for commit, name in map(str.split, listing.splitlines())}
         for name in (f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}", f"refs/heads/{ref}", ref):
-            if name in found:
-                return found[name]
+            if name in commits:
+                return commits[name]
         raise HostError(f"{request.public} has no branch or tag {ref}; a commit must be given in full")
 
 
 def source_requests(site: Site, settings: Settings) -> Iterator[tuple[str, SourceRequest]]:
-    """The sources that these settings name, each with its component."""
+    """Yield each source that these settings name, with its component's name."""
     for environment in environments_of(settings, site.tasks, site.catalogue).values():
         for task in wanted_components(environment, site.tasks)[0]:
             requests = [task.source(environment, site.catalogue), *task.more_sources(environment, site.catalogue)]
@@ -79,21 +79,21 @@ def source_requests(site: Site, settings: Settings) -> Iterator[tuple[str, Sourc
 
 
 def git(*arguments: str, proxy: Mapping[str, str] | None = None, seconds: int = _GIT_SECONDS, origin: str = "") -> str:
-    """`origin` is the URL whose login a command needs, though it does not name it."""
+    """Run git and return its output. `origin` is a URL whose login the command needs but does not name."""
     env = with_git_helper(logins_in(" ".join([*arguments, origin])), controller_env(os.environ, proxy or {}))
     env["GIT_TERMINAL_PROMPT"] = "0"
     command = ["git", *map(without_login, arguments)]
     try:
-        done = subprocess.run(
+        result = subprocess.run(
             command, env=env, capture_output=True, encoding="utf-8", errors="replace", timeout=seconds
         )
     except FileNotFoundError:
         raise HostError("the controller needs git to pin a branch or tag") from None
     except subprocess.TimeoutExpired:
         raise HostError(f"git gave the controller no answer in {seconds} seconds") from None
-    if done.returncode:
-        raise HostError("git failed on the controller", done.stderr.splitlines()[-3:])
-    return done.stdout
+    if result.returncode:
+        raise HostError("git failed on the controller", result.stderr.splitlines()[-3:])
+    return result.stdout
 
 
 def files_in(folder: Path) -> Iterator[Path]:

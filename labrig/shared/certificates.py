@@ -1,6 +1,6 @@
-"""Has Windows fetch the root certificate that a server needs.
+"""Makes Windows fetch the root certificate that a server needs.
 
-A fresh PC has few root certificates, and fetches another from Microsoft when its own API first meets it. Python only
+A fresh PC has few root certificates, and fetches a missing root from Microsoft when its API needs it. Python only
 reads the certificates that are there already. Verification stays with Python: nothing here decides what is trusted.
 """
 
@@ -19,7 +19,7 @@ _X509_ENCODING, _STORE_IN_MEMORY, _USE_EXISTING = 1, 2, 2
 
 
 class _ChainParameters(ctypes.Structure):
-    """CERT_CHAIN_PARA, which asks for no particular usage."""
+    """The structure CERT_CHAIN_PARA, which here asks for no particular usage."""
 
     class _UsageMatch(ctypes.Structure):
         class _Usage(ctypes.Structure):
@@ -31,24 +31,24 @@ class _ChainParameters(ctypes.Structure):
 
 
 def _build_chain_with_windows(certificates: Sequence[bytes]) -> None:
-    """Windows fetches a missing root while it builds the chain. The server's own certificate comes first."""
+    """Build the chain, which makes Windows fetch a missing root. The server's certificate comes first."""
     windows: Any = ctypes
     crypt32 = windows.WinDLL("crypt32")
     crypt32.CertOpenStore.restype = c_void_p
     with ExitStack() as handles:
-        store, own, chain = c_void_p(), c_void_p(), c_void_p()
+        store, leaf, chain = c_void_p(), c_void_p(), c_void_p()
         store.value = crypt32.CertOpenStore(c_void_p(_STORE_IN_MEMORY), 0, None, 0, None)
         if not store:
             return
         handles.callback(crypt32.CertCloseStore, store, 0)
         for number, der in enumerate(certificates):
-            added = None if number else byref(own)
+            added = None if number else byref(leaf)
             crypt32.CertAddEncodedCertificateToStore(store, _X509_ENCODING, der, len(der), _USE_EXISTING, added)
-        if not own:
+        if not leaf:
             return
-        handles.callback(crypt32.CertFreeCertificateContext, own)
+        handles.callback(crypt32.CertFreeCertificateContext, leaf)
         parameters = _ChainParameters(ctypes.sizeof(_ChainParameters))
-        if crypt32.CertGetCertificateChain(None, own, None, store, byref(parameters), 0, None, byref(chain)):
+        if crypt32.CertGetCertificateChain(None, leaf, None, store, byref(parameters), 0, None, byref(chain)):
             crypt32.CertFreeCertificateChain(chain)
 
 
@@ -56,7 +56,7 @@ _fetch_root: Callable[[Sequence[bytes]], None] | None = _build_chain_with_window
 
 
 class FetchingRoots(urllib.request.HTTPSHandler):
-    """Each connection reads the system's certificates anew, so the second one sees what Windows has fetched."""
+    """An HTTPS handler that retries once Windows has fetched the root. Each connection rereads the system store."""
 
     def https_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:
         try:
@@ -72,7 +72,7 @@ class FetchingRoots(urllib.request.HTTPSHandler):
 
 
 class _HandshakeOnly(http.client.HTTPSConnection):
-    """Collects the server's certificates, through the proxy if there is one, and fails before the request is sent."""
+    """A connection that collects the server's certificates, through any proxy, and fails before sending a request."""
 
     def connect(self) -> None:
         assert _fetch_root

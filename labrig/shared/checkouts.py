@@ -1,4 +1,4 @@
-"""How an application that runs from its source tree is installed and started. A task describes it."""
+"""Types with which a task describes how to install and start an application that runs from its source tree."""
 
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
@@ -9,10 +9,10 @@ from labrig.shared.specs import Patch
 
 @dataclass(frozen=True)
 class Tree:
-    """A source tree, and the `folder` that it gets in the application's own, whose folder is empty.
+    """A source tree, placed at `folder` inside the application's tree. The application's own `folder` is empty.
 
-    requirements: its file of those, if it has that file
-    ignored: the packages in that file that are passed over
+    requirements: the path of the tree's requirements file, which may be missing
+    ignored: the packages in that file that are skipped
     """
 
     folder: str
@@ -25,7 +25,7 @@ class Tree:
 
 @dataclass(frozen=True)
 class Mode:
-    """One way to run, with the component that it `needs`."""
+    """One way to run an application. `needs` names the component that the mode requires."""
 
     name: str
     arguments: tuple[str, ...] = ()
@@ -34,13 +34,13 @@ class Mode:
 
 @dataclass(frozen=True)
 class Launch:
-    """In arguments, `{data}` is the folder of whoever starts it, and `{tree}` is the application's.
+    """How an application starts. In arguments, `{data}` is the user's data folder and `{tree}` is the source tree.
 
-    modes: the first one with which the proof passes is used, and the proof has its name as the option `mode`
-    data_folders: what must exist in `{data}`
-    where_present: flags, each passed with its folder if that exists
+    modes: the first mode that passes the proof is used, and the proof gets the mode's name as the option `mode`
+    data_folders: the folders that must exist in `{data}`
+    where_present: flags, each passed with its folder if the folder exists
     imports: folders of the tree to import from
-    variables: each is set, with `{data}` filled in, unless whoever starts it has set it
+    variables: each is set, with `{data}` filled in, unless the user has already set it
     """
 
     script: str
@@ -55,7 +55,7 @@ class Launch:
 
 @dataclass(frozen=True)
 class Checkout:
-    """The first of `trees` is the application. `packages` are installed with their requirements, and `files` added."""
+    """An application, which is the first of `trees`. `packages` join the trees' requirements, and `files` are added."""
 
     trees: tuple[Tree, ...]
     launch: Launch

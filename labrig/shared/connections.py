@@ -1,4 +1,4 @@
-"""One HTTP request with its redirects. Credentials go to one server alone, and failures say whether to try again."""
+"""Makes one HTTP request with its redirects. Only the first server gets credentials. Errors say whether to retry."""
 
 import base64
 import errno
@@ -21,21 +21,21 @@ from labrig.shared.certificates import FetchingRoots
 from labrig.shared.errors import JobError
 
 Proxies = dict[str, str] | None
-"""As `urllib.request.getproxies` returns them. None stands for the proxies of this process."""
-_SILENCE_SECONDS = 60
-_MOST_REDIRECTS = 10
+"""Proxies in the form of `urllib.request.getproxies`. None stands for the proxies of this process."""
+_TIMEOUT_SECONDS = 60
+_MAX_REDIRECTS = 10
 # Hugging Face counts requests in windows of five minutes.
-_LONGEST_WAIT_SECONDS = 600
-_PASSING_TROUBLE = (408, 429, 500, 502, 503, 504)
+_MAX_WAIT_SECONDS = 600
+_TEMPORARY_STATUSES = (408, 429, 500, 502, 503, 504)
 _ADVICE = {401: "it needs a token, or another one", 403: "the token, if there is one, gives no access to it"}
 
 
 class NotFound(JobError):
-    """The server has answered that it has no such file, so trying again is of no use."""
+    """The server has no such file, so a retry is useless."""
 
 
 class Refused(JobError):
-    """The server has answered with an error that will not pass, other than that it has no such file."""
+    """The server answered with a permanent error other than `NotFound`."""
 
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message, [_ADVICE[status]] if status in _ADVICE else [])
@@ -43,51 +43,53 @@ class Refused(JobError):
 
 
 class Interrupted(JobError):
-    """Another try may get further. `wait` is the number of seconds that the server asks for, if it does."""
+    """A temporary failure that is worth a retry. `wait` is the number of seconds that the server asks for, if any."""
 
     def __init__(self, message: str, wait: int | None = None) -> None:
         super().__init__(message)
         self.wait = wait
 
 
-class Silent(Interrupted):
-    """Nothing arrived for a long time."""
+class TimedOut(Interrupted):
+    """The server sent nothing before the timeout."""
 
 
 @contextmanager
 def opened(url: str, token: str, method: str, headers: Mapping[str, str], proxies: Proxies) -> Iterator[list[Any]]:
-    """The redirects, and last the answer. A HEAD request does not follow a redirect to another server."""
+    """Yield the redirects and then the final response, as a list. HEAD follows no redirect to another server."""
     try:
         responses = list(_follow(url, token, method, headers, proxies))
         with closing(responses[-1]):
             yield responses
     except urllib.error.HTTPError as error:
         error.close()
-        raise _judge(error) from None
+        raise _to_job_error(error) from None
     except (ValueError, http.client.InvalidURL):
-        raise JobError("its address is malformed") from None  # their messages repeat it, secrets and all
+        raise JobError("its address is malformed") from None  # the original messages quote the URL with its secrets
     except (OSError, http.client.HTTPException) as error:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
             raise
         reason = error.reason if isinstance(error, urllib.error.URLError) else error
         if isinstance(reason, ssl.SSLCertVerificationError):
             raise JobError(f"the download failed: {reason}") from None
-        raise (Silent if isinstance(reason, TimeoutError) else Interrupted)(f"the download failed: {reason}") from None
+        raise (TimedOut if isinstance(reason, TimeoutError) else Interrupted)(
+            f"the download failed: {reason}"
+        ) from None
 
 
-def _judge(error: urllib.error.HTTPError) -> JobError:
+def _to_job_error(error: urllib.error.HTTPError) -> JobError:
     message = f"the server answered {error.code} {error.reason}"
     if error.code in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
         return NotFound(message)
-    if error.code not in _PASSING_TROUBLE:
+    if error.code not in _TEMPORARY_STATUSES:
         return Refused(message, error.code)
-    if (wait := _wait_asked_for(error.headers)) and wait > _LONGEST_WAIT_SECONDS:
+    if (wait := _retry_delay(error.headers)) and wait > _MAX_WAIT_SECONDS:
         return Refused(f"{message}, and asks for a wait of {wait // 60} minutes", error.code)
     return Interrupted(message, wait)
 
 
-def _wait_asked_for(headers: Message) -> int | None:
-    """Hugging Face sends RateLimit with every answer. It names a wait only when no requests remain."""
+def _retry_delay(headers: Message) -> int | None:
+    """Return the seconds to wait. Hugging Face always sends RateLimit, which counts only if no requests remain."""
     retry_after = headers.get("Retry-After", "").strip()
     if used_up := re.search(r";\s*r\s*=\s*0\s*;\s*t\s*=\s*(\d+)", headers.get("RateLimit", "")):
         return int(used_up[1]) + 1  # the server rounds down
@@ -97,26 +99,26 @@ def _wait_asked_for(headers: Message) -> int | None:
     return max(0, int(mktime_tz(date) - time.time()) + 1) if date else None
 
 
-def _follow(given: str, token: str, method: str, headers: Mapping[str, str], proxies: Proxies) -> Iterator[Any]:
-    first = url = urlsplit(quote(given, punctuation))
-    for _ in range(_MOST_REDIRECTS):
-        is_own = _server_of(url) == _server_of(first)
-        if method == "HEAD" and not is_own:
+def _follow(start_url: str, token: str, method: str, headers: Mapping[str, str], proxies: Proxies) -> Iterator[Any]:
+    first = url = urlsplit(quote(start_url, punctuation))
+    for _ in range(_MAX_REDIRECTS):
+        is_same_server = _server_of(url) == _server_of(first)
+        if method == "HEAD" and not is_same_server:
             return
         address = url._replace(netloc=url.netloc.rpartition("@")[2]).geturl()
         request = urllib.request.Request(address, headers={"User-Agent": "labrig", **headers}, method=method)
-        if is_own and (credentials := _credentials(first, token)):
+        if is_same_server and (credentials := _credentials(first, token)):
             request.add_header("Authorization", credentials)
         is_direct = proxies and urllib.request.proxy_bypass_environment(request.host, proxies)  # type: ignore[attr-defined]
         proxy = urllib.request.ProxyHandler({} if is_direct else proxies)
         opener = urllib.request.build_opener(_NoRedirects, FetchingRoots, proxy)
-        yield (response := opener.open(request, timeout=_SILENCE_SECONDS))
+        yield (response := opener.open(request, timeout=_TIMEOUT_SECONDS))
         if not _is_redirect(response):
             return
         response.close()
-        before, url = url, urlsplit(urljoin(address, quote(response.headers["Location"], punctuation, "latin-1")))
-        if url.scheme != "https" and not url.scheme == before.scheme == "http":
-            raise JobError(f"the server redirects from {before.scheme} to {url.scheme}")
+        previous, url = url, urlsplit(urljoin(address, quote(response.headers["Location"], punctuation, "latin-1")))
+        if url.scheme != "https" and not url.scheme == previous.scheme == "http":
+            raise JobError(f"the server redirects from {previous.scheme} to {url.scheme}")
     raise JobError("the server redirects without end")
 
 
@@ -128,7 +130,7 @@ def _credentials(url: SplitResult, token: str) -> str | None:
 
 
 class _NoRedirects(urllib.request.HTTPErrorProcessor):
-    """urllib would take the credentials along, and hide the headers that come with a redirect."""
+    """A processor that returns redirects as they are. urllib would forward the credentials, and hide the headers."""
 
     def http_response(self, request: urllib.request.Request, response: Any) -> Any:
         return response if _is_redirect(response) else super().http_response(request, response)

@@ -1,4 +1,4 @@
-"""Names for content."""
+"""Hashes of files and of JSON values."""
 
 import hashlib
 import json
@@ -7,13 +7,13 @@ from pathlib import Path
 
 
 def key_of(*inputs: object) -> str:
-    """A short name that changes whenever any of the JSON-like `inputs` does."""
+    """Return a short hash that changes whenever any of the JSON-like `inputs` does."""
     return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
 
 
 @cache
 def cached_sha256_of(path: Path) -> str:
-    """As the file was when this run first looked."""
+    """Return the file's hash as it was when this run first read the file."""
     return sha256_of(path)
 
 

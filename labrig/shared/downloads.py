@@ -1,4 +1,4 @@
-"""Downloads that try again, and go on from where they stopped."""
+"""Downloads files, with retries and resuming."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from labrig.shared.connections import Interrupted, NotFound, Proxies, Refused, Silent, opened
+from labrig.shared.connections import Interrupted, NotFound, Proxies, Refused, TimedOut, opened
 from labrig.shared.digest import sha256_of
 from labrig.shared.errors import JobError
 from labrig.shared.files import read_json, write_json
@@ -24,135 +24,135 @@ Reporter = Callable[[str], None]
 
 _PAUSES = (1, 2, 5)
 # A server that has sent a part of the file is worth waiting for while the network comes back.
-_PAUSES_IN_AN_OUTAGE = (10, 20, 30)
-_MEGABYTES_BETWEEN_NEWS = 64
+_OUTAGE_PAUSES = (10, 20, 30)
+_MEGABYTES_BETWEEN_REPORTS = 64
 # Hugging Face's store refuses to send a very large file in one answer.
 _LARGEST_RANGE = 1 << 30
 
 
 class Changed(JobError):
-    """What the server sends does not fit the part that has arrived, or what the server said of the file."""
+    """The server's response does not match the partial file, or the size or version that the server announced."""
 
 
 class WrongHash(JobError):
-    """The whole file has arrived, and is not the one that was expected."""
+    """The complete file does not have the expected hash."""
 
 
-class _CutShort(Interrupted):
-    """The server answers, but ends the file early."""
+class _Truncated(Interrupted):
+    """The server responded, but ended the file early."""
 
 
 @dataclass(frozen=True)
 class Offer:
-    """What a server says of a file. `version` changes when the file does, if the server tells that."""
+    """A file's size and version, as its server announces them. `version` changes when the file does."""
 
     size: int | None = None
     version: str | None = None
 
 
 class Page(NamedTuple):
-    """`url` is the address after any redirects, without a login. Relative links start from there."""
+    """A downloaded document. `url` is the base of relative links: the address after redirects, without a login."""
 
     url: str
     content_type: str
     content: bytes
 
 
-def _quietly(_: str) -> None:
+def _no_report(_: str) -> None:
     pass
 
 
 @dataclass(frozen=True)
 class Download:
-    """Each method raises `NotFound` or `Refused` at once, and another `JobError` when it has run out of tries."""
+    """A URL to fetch. Methods raise `NotFound` or `Refused` at once, and another `JobError` after the last retry."""
 
     url: str = field(repr=False)
     token: str = field(default="", repr=False)
     proxies: Proxies = field(default=None, repr=False)
 
-    def offer(self, report: Reporter = _quietly) -> Offer:
-        """It asks for one byte, since a signed URL is not valid for HEAD."""
-        return self._ask("GET", {"Range": "bytes=0-0"}, lambda responses: _offer_in(responses[-1]), report)
+    def offer(self, report: Reporter = _no_report) -> Offer:
+        """Return the file's size and version. Request one byte, since a signed URL is not valid for HEAD."""
+        return self._request("GET", {"Range": "bytes=0-0"}, lambda responses: _offer_in(responses[-1]), report)
 
-    def own_headers(self, report: Reporter = _quietly) -> dict[str, str]:
-        """What this very server answers to HEAD, through its redirects to itself."""
+    def own_headers(self, report: Reporter = _no_report) -> dict[str, str]:
+        """Return this server's response headers for HEAD, following only redirects to the same server."""
 
         def headers_of(responses: list[Any]) -> dict[str, str]:
             return {name.lower(): value for response in responses for name, value in response.headers.items()}
 
-        return self._ask("HEAD", {}, headers_of, report)
+        return self._request("HEAD", {}, headers_of, report)
 
-    def page(self, accept: str = "*/*", report: Reporter = _quietly) -> Page:
-        """A document that is small enough to hold in memory, such as a page of an index."""
+    def page(self, accept: str = "*/*", report: Reporter = _no_report) -> Page:
+        """Fetch a document that fits in memory, such as a page of an index."""
 
         def page_in(responses: list[Any]) -> Page:
             return Page(responses[-1].url, responses[-1].headers.get_content_type(), responses[-1].read())
 
-        return self._ask("GET", {"Accept": accept}, page_in, report)
+        return self._request("GET", {"Accept": accept}, page_in, report)
 
-    def _ask(self, method: str, headers: Mapping[str, str], read: Callable[[list[Any]], T], report: Reporter) -> T:
-        def ask() -> T:
+    def _request(self, method: str, headers: Mapping[str, str], read: Callable[[list[Any]], T], report: Reporter) -> T:
+        def attempt() -> T:
             with opened(self.url, self.token, method, headers, self.proxies) as responses:
                 return read(responses)
 
-        return _with_retries(ask, report)
+        return _with_retries(attempt, report)
 
     def complete(self, path: Path, report: Reporter, offer: Offer) -> None:
-        """Add to `path` what it lacks of the file that was offered."""
+        """Append the missing rest of the file that `offer` describes to `path`."""
         _Transfer(self, path, report, offer).finish()
 
-    def save(self, path: Path, sha256: str | None, report: Reporter = _quietly) -> str:
-        """Put the whole file at `path`, and return its hash. An unfinished part stays beside it for the next call."""
+    def save(self, path: Path, sha256: str | None, report: Reporter = _no_report) -> str:
+        """Download the file to `path`, and return its hash. A partial file stays beside it for the next call."""
         path.parent.mkdir(parents=True, exist_ok=True)
-        part, about = _unfinished(path)
-        offer = Offer(**read_json(about))
-        if not sha256 and not offer.version:  # nothing would show that the part is of another file
+        part, sidecar = _partial_paths(path)
+        offer = Offer(**read_json(sidecar))
+        if not sha256 and not offer.version:  # a partial file could belong to another version unnoticed
             discard_unfinished(path)
             offer = Offer()
         elif part.is_file() and offer.size is None and sha256_of(part) == sha256:
             offer = Offer(part.stat().st_size)
-        transfer = _Transfer(self, part, report, offer, bool(sha256), lambda offer: write_json(about, asdict(offer)))
+        transfer = _Transfer(self, part, report, offer, bool(sha256), lambda offer: write_json(sidecar, asdict(offer)))
         try:
-            found = _finish_and_check(transfer, sha256)
+            digest = _finish_and_check(transfer, sha256)
         except (JobError, OSError) as error:
             if isinstance(error, (Changed, WrongHash, NotFound, OSError)) or not part.stat().st_size:
                 discard_unfinished(path)
             raise
         part.replace(path)
-        about.unlink(missing_ok=True)
-        return found
+        sidecar.unlink(missing_ok=True)
+        return digest
 
 
 def discard_unfinished(path: Path) -> None:
-    for file in _unfinished(path):
+    for file in _partial_paths(path):
         file.unlink(missing_ok=True)
 
 
-def _unfinished(path: Path) -> tuple[Path, Path]:
-    """The part that has arrived, and what the server said of the file."""
+def _partial_paths(path: Path) -> tuple[Path, Path]:
+    """Return the paths of the partial file, and of the JSON file with the announced size and version."""
     return path.with_name(f".{path.name}.part"), path.with_name(f".{path.name}.offer")
 
 
 def _finish_and_check(transfer: _Transfer, sha256: str | None) -> str:
     def attempt() -> str:
         transfer.finish()
-        if sha256 not in (None, found := sha256_of(transfer.path)):
-            raise WrongHash(f"its SHA-256 is {found}, not the expected {sha256}")
-        return found
+        if sha256 not in (None, digest := sha256_of(transfer.path)):
+            raise WrongHash(f"its SHA-256 is {digest}, not the expected {sha256}")
+        return digest
 
     try:
         return attempt()
     except (Changed, WrongHash):
         if not transfer.is_resumed:
             raise
-    transfer.start_anew()
+    transfer.restart()
     return attempt()
 
 
 def _with_retries(attempt: Callable[[], T], report: Reporter, received: Callable[[], int] = lambda: 0) -> T:
-    """Gives up after a few tries in a row that get no further."""
-    failures, at_first = 0, received()
-    furthest = at_first
+    """Call `attempt` until it succeeds. Give up after a few tries in a row that receive nothing new."""
+    failures, initial = 0, received()
+    furthest = initial
     while True:
         try:
             return attempt()
@@ -160,9 +160,9 @@ def _with_retries(attempt: Callable[[], T], report: Reporter, received: Callable
             if received() > furthest:
                 failures, furthest = 0, received()
             pauses: tuple[int, ...] = _PAUSES
-            if furthest > at_first and not isinstance(error, _CutShort):
-                pauses += _PAUSES_IN_AN_OUTAGE
-            elif isinstance(error, Silent):  # each try takes a minute, and the file may have another source
+            if furthest > initial and not isinstance(error, _Truncated):
+                pauses += _OUTAGE_PAUSES
+            elif isinstance(error, TimedOut):  # each try takes a minute, and the file may have another source
                 pauses = _PAUSES[:1]
             if failures >= len(pauses):
                 raise
@@ -173,7 +173,7 @@ def _with_retries(attempt: Callable[[], T], report: Reporter, received: Callable
 
 @dataclass
 class _Transfer:
-    """Fills `path`. With `on_offer`, it takes the server's word for the file whenever it starts from the beginning."""
+    """A download into `path`. With `on_offer`, a restart from byte 0 accepts the server's new size and version."""
 
     download: Download
     path: Path
@@ -189,7 +189,7 @@ class _Transfer:
     def _received(self) -> int:
         return self.path.stat().st_size
 
-    def start_anew(self) -> None:
+    def restart(self) -> None:
         self.report("the part that had arrived does not belong to this file; starting anew")
         self.path.write_bytes(b"")
         self.offer = Offer()
@@ -208,9 +208,9 @@ class _Transfer:
                 raise Changed("the file changed on its server during the download") from None
 
     def _receive(self) -> bool:
-        """Makes one request. Returns whether the answer went up to the end of the file."""
+        """Make one request, and return whether the response reached the end of the file."""
         size = self.offer.size
-        # With no size, version or hash, nothing would show that the two halves are of one file.
+        # With no size, version or hash, nothing would show that the two halves belong to the same file.
         can_resume = self._received() < size if size is not None else self.offer.version or self.has_hash
         start = self._received() if can_resume else 0
         last = start + _LARGEST_RANGE - 1 if size and size - start > _LARGEST_RANGE else ""
@@ -223,7 +223,7 @@ class _Transfer:
                 file.truncate(file.seek(start))
                 self._copy(response, file)
                 if file.tell() < (end or self.offer.size or 0):
-                    raise _CutShort("the download was cut short")
+                    raise _Truncated("the download was cut short")
             return end is None or end >= (self.offer.size or offered.size or 0)
 
     def _accept(self, offered: Offer, start: int) -> None:
@@ -231,20 +231,20 @@ class _Transfer:
         if self.on_offer and not start:
             self.offer = offered
             self.on_offer(offered)
-        for before, now in ((self.offer.version, offered.version), (self.offer.size, offered.size)):
-            if before and now not in (None, before):
+        for expected, actual in ((self.offer.version, offered.version), (self.offer.size, offered.size)):
+            if expected and actual not in (None, expected):
                 raise Changed("the file changed on its server during the download")
 
     def _copy(self, response: Any, file: Any) -> None:
-        size, told = self.offer.size, file.tell() >> 20
-        # read1 hands over what has arrived, which read would lose when the connection is reset.
+        size, reported = self.offer.size, file.tell() >> 20
+        # read1 returns the bytes that have arrived, which read would lose when the connection is reset.
         while block := response.read1(1 << 20):
             file.write(block)
             if size is not None and file.tell() > size:
                 raise Changed(f"the server sent more than the {size} bytes that it announced")
-            if (file.tell() >> 20) - told >= _MEGABYTES_BETWEEN_NEWS:
-                told = file.tell() >> 20
-                self.report(f"received {told} MB" + (f" of {size >> 20}" if size else ""))
+            if (file.tell() >> 20) - reported >= _MEGABYTES_BETWEEN_REPORTS:
+                reported = file.tell() >> 20
+                self.report(f"received {reported} MB" + (f" of {size >> 20}" if size else ""))
         file.flush()
         os.fsync(file.fileno())
 
@@ -254,10 +254,10 @@ def _is_partial(response: Any) -> bool:
 
 
 def _range_of(response: Any, start: int) -> tuple[int, int]:
-    found = re.match(r"bytes (\d+)-(\d+)/", response.headers.get("Content-Range", ""))
-    if not found or not int(found[1]) == start <= int(found[2]):
+    match = re.match(r"bytes (\d+)-(\d+)/", response.headers.get("Content-Range", ""))
+    if not match or not int(match[1]) == start <= int(match[2]):
         raise Changed("the server sent another range than was asked for")
-    return start, int(found[2]) + 1
+    return start, int(match[2]) + 1
 
 
 def _offer_in(response: Any) -> Offer:

@@ -1,4 +1,4 @@
-"""Writes files so that a crash leaves the old content or the new, and reads and removes files."""
+"""Writes files atomically, so that a crash leaves the old content or the new, and reads and removes files."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from typing import Any, TypeVar, cast
 Json = dict[str, Any]
 R = TypeVar("R", bound=Mapping[str, object])
 KEY = "[0-9a-f]" * 16
-"""A pattern for the hash that ends the name of a kit or a build."""
+"""A pattern for the hash that ends the name of a worker zip or a build."""
 _IN_USE_SECONDS = 30
 
 
@@ -43,7 +43,7 @@ def temporary_lines(path: Path, lines: Iterable[str]) -> Iterator[None]:
 
 
 def _rename(draft: Path, path: Path) -> Path:
-    """Windows refuses while anybody has the file open, as a launcher or a virus scanner has for a moment."""
+    """Rename a file, with retries. Windows refuses while a launcher or a virus scanner has the file open."""
     deadline = time.monotonic() + _IN_USE_SECONDS
     while os.name == "nt" and time.monotonic() < deadline:
         with suppress(PermissionError):
@@ -57,7 +57,7 @@ def write_json(path: Path, document: Mapping[str, object]) -> None:
 
 
 def read_json(path: Path) -> Json:
-    """Empty, if the file is missing or damaged."""
+    """Return the JSON object in a file, or an empty dict if the file is missing or damaged."""
     try:
         document: Json = json.loads(path.read_text(encoding="utf-8"))
     except (OSError, ValueError):
@@ -72,7 +72,7 @@ def read_record(path: Path, kind: type[R]) -> R:
 
 def remove(folder: Path) -> None:
     shutil.rmtree(folder, ignore_errors=True)
-    if os.name == "nt" and folder.exists():  # it deletes no read-only file, and git makes such
+    if os.name == "nt" and folder.exists():  # Windows deletes no read-only files, and git creates some
         for path in folder.rglob("*"):
             with suppress(OSError):
                 path.chmod(stat.S_IWRITE)
@@ -82,9 +82,9 @@ def remove(folder: Path) -> None:
 def remove_known(folder: Path, files: Iterable[str]) -> None:
     """Delete these files of the folder, and the folders that are then empty."""
     for path in (folder / file for file in files):
-        for own in (path, _draft_of(path)):
+        for known_file in (path, _draft_of(path)):
             with suppress(OSError):
-                own.unlink()
+                known_file.unlink()
         with suppress(OSError):
             path.parent.rmdir()
     with suppress(OSError):

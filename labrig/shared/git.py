@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 
 _PAUSES = (2, 10)
-# What git says when a transfer breaks off or a server is overloaded. A missing commit or repository is final.
+# What git prints when a transfer breaks off or a server is overloaded. A missing commit or repository is final.
 _INTERRUPTED = re.compile(r"early EOF|RPC failed|unexpected disconnect|Connection reset|returned error: (429|5\d\d)")
 
 
 def check_out(url: str, commit: str, git: Callable[[list[str]], object], report: Callable[[str], None]) -> None:
-    """Fill an empty folder. `git` runs a command there, and raises an error with `evidence` if the command fails."""
+    """Check `commit` out in an empty folder. `git` runs a command there, and raises an error with `evidence`."""
     for arguments in (
         ["init", "--quiet"],
         ["remote", "add", "--", "origin", url],  # a submodule's URL can be relative to this URL

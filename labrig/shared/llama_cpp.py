@@ -12,7 +12,7 @@ FINDINGS, BENCH_RESULTS = "llama-findings", "llama-bench"
 
 @dataclass
 class ModelFile:
-    """`file` is the name on the host, and `name` the name at the source. A file without `urls` must be delivered."""
+    """A file of a model, named `file` on the host and `name` at the source. Without `urls`, the controller sends it."""
 
     file: str
     name: str
@@ -39,14 +39,14 @@ class MakeRoomForModel(FetchModel):
 
 @dataclass(frozen=True)
 class CacheModel(Request):
-    """On the controller: check the `local` copies of the files, or else download the files into the cache."""
+    """Check the `local` copies of the files on the controller, or else download the files into its cache."""
 
     files: tuple[ModelFile, ...]
     local: tuple[str, ...]
 
 
 class CachedFile(TypedDict):
-    """A file at `path` on the controller. `unfinished` is its place below `models/` while it is sent."""
+    """A file at `path` on the controller. `unfinished` is its path below `models/` while it is sent."""
 
     path: str
     sha256: str | None
@@ -114,7 +114,7 @@ class BenchLlama(LlamaRequest):
 
 
 class BenchResult(TypedDict, total=False):
-    """`rates` has the mean and the deviation of the tokens per second, for the prompt and for generation."""
+    """The result of one case. `rates` has the mean and deviation of tokens per second, for prompt and generation."""
 
     backend: str
     flash_attention: bool

@@ -1,4 +1,4 @@
-"""Takes the logins out of URLs, since anyone can read a command line, and passes them on in private."""
+"""Moves logins out of URLs, since any user can read a command line, and passes the logins on privately."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -14,15 +14,15 @@ def without_login(text: str) -> str:
 
 
 def logins_in(text: str) -> Logins:
-    pairs = {found["scheme"] + found["host"]: found["login"].partition(":") for found in LOGIN.finditer(text)}
+    pairs = {match["scheme"] + match["host"]: match["login"].partition(":") for match in LOGIN.finditer(text)}
     return {server: (unquote(user), unquote(password)) for server, (user, _, password) in pairs.items()}
 
 
 def with_login_of(indexes: Iterable[str], url: str) -> str:
     """Return `url` with the login of the index on the same server. uv leaves the login out of what it prints."""
-    for found in LOGIN.finditer(" ".join(indexes)):
-        if url.startswith(server := f"{found['scheme']}{found['host']}/"):
-            return f"{found[0]}/{url.removeprefix(server)}"
+    for match in LOGIN.finditer(" ".join(indexes)):
+        if url.startswith(server := f"{match['scheme']}{match['host']}/"):
+            return f"{match[0]}/{url.removeprefix(server)}"
     return url
 
 

@@ -1,7 +1,7 @@
 """Lets an index decide the versions of the packages that the catalogue gives only as a range.
 
 An `Index` names those packages in `chooses`. Each must carry the local version label `build`, such as
-`cu126`, and those in `optional` may be missing. A constraint that is a bare name holds its package at the version
+`cu126`, and those in `optional` may be missing. A constraint that is a bare name pins its package to the version
 that is installed first.
 """
 
@@ -20,7 +20,7 @@ _NAME_AND_EXTRAS = re.compile(r"([\w.-]*)(\[.*?\])?")
 
 
 class Round(NamedTuple):
-    """One pass over every place that may have the packages."""
+    """One attempt to resolve the packages, with these versions, against every index that may have them."""
 
     versions: Versions
     is_locked: bool = False
@@ -38,17 +38,17 @@ class Round(NamedTuple):
                 lines.append(line)
             else:
                 # A locked version stays even if a later catalogue has another range.
-                exact = _exactly(with_extras, self.versions[name], index.build)
+                exact = _exact_requirement(with_extras, self.versions[name], index.build)
                 lines += [exact] if self.is_locked else [line, exact]
         return lines
 
     def constraints(self) -> list[str]:
-        """They also reach what another package brings with it, as torch brings Triton."""
+        """Return the versions as constraints, which also bind dependencies, such as the Triton that torch needs."""
         return [f"{name}=={version}" for name, version in self.versions.items()]
 
 
 def rounds(indexes: Sequence[Index], constraints: Iterable[str], locked: Versions, earlier: Versions) -> list[Round]:
-    """What to ask for, best first. `earlier` versions are not locked for these settings, and stay where they can."""
+    """Return the rounds to try, best first. `earlier` versions are not locked, and are kept where possible."""
     if not any(index.chooses for index in indexes):
         return [Round({})]
     optional = {name for index in indexes for name in index.optional}
@@ -65,24 +65,30 @@ def rounds(indexes: Sequence[Index], constraints: Iterable[str], locked: Version
 
 
 def of_the_right_build(index: Index, lines: Sequence[str], resolve: Callable[[list[str]], Versions]) -> list[str]:
-    """`lines` with an exact release of each package that the index chooses.
+    """Return `lines` with an exact release of each package that the index chooses.
 
-    No requirement can combine a range with a label, and a mirror or a wheelhouse can hold several builds. So each
-    release of another build that `resolve` picks is ruled out in turn, until `resolve` picks a right one or raises.
+    No requirement can combine a range with a label, and a mirror or a wheelhouse can have several builds. So each
+    release of another build that `resolve` picks is ruled out in turn, until `resolve` picks the right build or raises.
     """
     ruled_out: list[str] = []
     while True:
-        found = {name: it for name, it in resolve([*lines, *ruled_out]).items() if name in index.chooses}
-        wrong = [f"{name}!={it}" for name, it in found.items() if it.partition("+")[2] != index.build]
+        resolved = {name: version for name, version in resolve([*lines, *ruled_out]).items() if name in index.chooses}
+        wrong = [f"{name}!={version}" for name, version in resolved.items() if version.partition("+")[2] != index.build]
         if not wrong:
-            return [*lines, *(_exactly(name, it.partition("+")[0], index.build) for name, it in found.items())]
+            return [
+                *lines,
+                *(
+                    _exact_requirement(name, version.partition("+")[0], index.build)
+                    for name, version in resolved.items()
+                ),
+            ]
         ruled_out += wrong
 
 
 def pinned_constraints(
     constraints: Iterable[str], indexes: Sequence[Index], installed: Versions, base: Versions
 ) -> list[str]:
-    """The constraints for the installs that follow one from `indexes`. `base` are the packages of a layer below.
+    """Return the constraints for the installs after the install from `indexes`. `base` are a lower layer's packages.
 
     An optional package that is missing gets a version that no index has, since any other index would supply a build
     for another GPU runtime. The label of that version tells the reader of uv's error why.
@@ -97,13 +103,13 @@ def is_bare(constraint: str) -> bool:
     return _split(constraint)[0] == constraint
 
 
-def _exactly(name: str, version: str, build: str) -> str:
-    """`===` keeps out the labelled builds of a version, which `==` would match."""
+def _exact_requirement(name: str, version: str, build: str) -> str:
+    """Return an exact requirement. `===` excludes the labelled builds of a version, which `==` would match."""
     return f"{name}=={version}+{build}" if build else f"{name}==={version}"
 
 
 def _split(requirement: str) -> tuple[str, str]:
-    """The package's name, without and with the extras."""
-    found = _NAME_AND_EXTRAS.match(requirement)
-    assert found
-    return found[1], found[0]
+    """Return the package's name without its extras, and with them."""
+    match = _NAME_AND_EXTRAS.match(requirement)
+    assert match
+    return match[1], match[0]

@@ -1,6 +1,6 @@
 """The JSON documents that the worker stores and the controller reads.
 
-Every later labrig must read what is stored, so a key keeps its name and meaning, and a new key may be missing.
+Every later version must read what is stored, so a key keeps its name and meaning, and a new key may be missing.
 A host can print anything, so the controller checks each record against its type here, annotations included.
 """
 
@@ -29,7 +29,7 @@ Time = Annotated[int, range(2**34)]
 Word = Annotated[str, re.compile("(?!-)[!-~]*")]
 Sha256 = Annotated[str, re.compile("[0-9a-f]{64}")]
 Hashes = dict[str, dict[Word, list[Sha256]]]
-"""By kind of index, then by `name==version`: the hash of each file that may be installed."""
+"""The hashes of the files that may be installed, by kind of index and then by `name==version`."""
 
 
 class ProofRun(TypedDict):
@@ -176,7 +176,7 @@ class OwnerRecord(Record, Signature, total=False):
 
 
 class HoldRecord(Record, Signature, total=False):
-    """What a rollback leaves. `settings` is a key of the settings that the host was rolled back from."""
+    """The hold that a rollback leaves. `settings` is a key of the settings that the host was rolled back from."""
 
     settings: Required[str]
 
@@ -190,7 +190,7 @@ class Change(TypedDict, total=False):
 
 
 class HistoryRecord(Record, total=False):
-    """`changes` are oldest first. `undone` has, for each pointer, the generations that rollbacks have left."""
+    """A root's `changes`, oldest first. `undone` has, for each pointer, the generations that were rolled back."""
 
     changes: Required[list[Change]]
     undone: dict[str, list[str]]
@@ -204,7 +204,7 @@ class LeaseRecord(Record, total=False):
 
 
 class FetchedSource(TypedDict, total=False):
-    """Where a build came from. `tree` is its folder during the build, and `hashes` are for binary archives."""
+    """The source of a build. `tree` is its folder during the build, and `hashes` are for binary archives."""
 
     name: str
     sha256: str | None

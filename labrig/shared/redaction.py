@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 HIDDEN = "..."
-# The second kind has a password with a slash in it, which makes it no URL, but no less of a secret.
+# The second alternative matches a password with a slash. Such a URL is invalid, but the password is still a secret.
 _ANY_LOGIN = re.compile(r"(?<=://)([^/\s]*@|[^/\s:@\[]+:(?!\d*/)\S*@)")
 _QUERY = re.compile(r"""(://[^\s?]*\?)[^\s'"`)]*[^\s'"`):,.]""")
 

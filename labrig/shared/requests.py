@@ -1,4 +1,4 @@
-"""The request of each kind of job. The planner makes a request, and `worker.dispatch` has the function that does it."""
+"""The request type of each kind of job. The planner makes a request, and `worker.dispatch` finds its handler."""
 
 import json
 from collections.abc import Mapping
@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, kw_only=True)
 class JobSettings:
-    """What every job is told besides its request. `redactions` pair each secret with what a log shows instead."""
+    """The settings that every job gets with its request. `redactions` pair each secret with its replacement."""
 
     root: str
     path: str
@@ -37,7 +37,7 @@ class JobSettings:
 class Part:
     """A component of a generation. It comes from `indexes`, from the stored build `artefact`, or from a `checkout`.
 
-    `hashes` are those of the build's sources, by name. `unchecked_targets` are GPUs that the build must hold code for.
+    `hashes` are those of the build's sources, by name. `unchecked_targets` are GPUs that the build must have code for.
     `contents` is a key of all that a checkout's packages depend on. An `optional` part may be left out if it fails.
     """
 
@@ -148,7 +148,7 @@ class InstallArchives(GenerationRequest):
 
 @dataclass(frozen=True, kw_only=True)
 class ArtefactRequest(Request):
-    """The base of the requests that store an artefact, which must hold code for the GPUs in `targets`."""
+    """The base of the requests that store an artefact, which must have code for the GPUs in `targets`."""
 
     artefact: str
     sources: tuple[Source, ...]
@@ -169,7 +169,7 @@ class DownloadWheel(ArtefactRequest):
 
 @dataclass(frozen=True, kw_only=True)
 class CompileRequest(ArtefactRequest):
-    """The base of the requests to compile. The two times are those of the catalogue's `compile_times`."""
+    """The base of the requests to compile. The two durations come from the catalogue's `compile_times`."""
 
     patches: tuple[Patch, ...] = ()
     arguments: tuple[str, ...] = ()
@@ -226,7 +226,7 @@ class WriteLaunchers(Request):
 
 @dataclass(frozen=True)
 class PointerMove:
-    """A pointer, as `environment/slot`, with the generation that it names now and the one that it is to name."""
+    """A move of a pointer (`environment/slot`) from the `live` generation to the `earlier` generation."""
 
     pointer: str
     live: str | None
@@ -259,7 +259,9 @@ class RetireService(Request):
 
 def dump(value: object) -> Any:
     """Return requests and settings as JSON values. A path on the controller means nothing to a host, and is dropped."""
-    return json.loads(json.dumps(value, default=lambda item: None if isinstance(item, Path) else vars(item)))
+    return json.loads(
+        json.dumps(value, default=lambda field_value: None if isinstance(field_value, Path) else vars(field_value))
+    )
 
 
 def load(kind: type[T], document: Mapping[str, Any]) -> T:

@@ -11,7 +11,7 @@ _NAME = re.compile(r"[\w.-]*")
 
 
 def read(file: str, ignored: Collection[str], contents: Callable[[str], bytes | None]) -> list[str]:
-    """`contents` gives a file of the tree, or None. Options are dropped: a tree does not choose the index."""
+    """Return a file's requirements, without options: a tree may not choose the index. `contents` reads a file."""
     unwanted = set(map(package_of, ignored))
     return [line for line in _lines(file, contents, set()) if package_of(line) not in unwanted]
 
@@ -21,8 +21,8 @@ def _lines(file: str, contents: Callable[[str], bytes | None], seen: set[str]) -
         return
     seen.add(file)
     text = decode(contents(file) or b"", "replace")
-    for written in re.sub(r"\\\r?\n", " ", text).splitlines():
-        line = re.sub(r"(^|\s)#.*", "", written).strip()
+    for raw_line in re.sub(r"\\\r?\n", " ", text).splitlines():
+        line = re.sub(r"(^|\s)#.*", "", raw_line).strip()
         if included := _INCLUDE.fullmatch(line):
             yield from _lines(posixpath.normpath(posixpath.join(posixpath.dirname(file), included[1])), contents, seen)
         elif line and not line.startswith("-"):
@@ -30,5 +30,5 @@ def _lines(file: str, contents: Callable[[str], bytes | None], seen: set[str]) -
 
 
 def package_of(requirement: str) -> str:
-    name = _NAME.match(requirement)
-    return re.sub(r"[-_.]+", "-", name[0] if name else "").lower()
+    match = _NAME.match(requirement)
+    return re.sub(r"[-_.]+", "-", match[0] if match else "").lower()

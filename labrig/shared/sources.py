@@ -1,4 +1,4 @@
-"""Where source code comes from."""
+"""The types that say where source code comes from."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from labrig.shared.url_tokens import masked
 
 
 def is_archive(location: str) -> bool:
-    """Tell the location of an archive from that of a git repository."""
+    """Return whether a location is an archive, as opposed to a git repository."""
     return bool(re.search(r"\.(tar(\.(gz|bz2|xz|zst))?|tgz|zip|whl)$", location.partition("?")[0]))
 
 
@@ -29,7 +29,7 @@ def without_credentials(text: str) -> str:
 
 @dataclass(frozen=True)
 class SourceRequest:
-    """What the user asked for: a git URL, an archive URL or a path, and perhaps a ref."""
+    """A source as the user named it: a git URL, an archive URL or a path, and perhaps a ref."""
 
     location: str
     ref: str | None = None
@@ -40,26 +40,26 @@ class SourceRequest:
 
     @property
     def public(self) -> str:
-        """The location without the credentials in it, for plans and logs."""
+        """Return the location without its credentials, for plans and logs."""
         return str(masked(self.asked.get("location", "")))
 
     @property
     def asked(self) -> dict[str, str]:
-        """How the lock knows this request, which masks any token in the location's path."""
+        """Return the fields that identify this request in the lock. The lock masks any token in the path."""
         location, _, query = without_credentials(self.location).partition("?")
-        # A query can choose the version, and hold a token too.
-        entries = {"location": location, "ref": self.ref, "query": query and key_of(query)}
-        return {name: value for name, value in entries.items() if value}
+        # A query can choose the version, and can contain a token.
+        fields = {"location": location, "ref": self.ref, "query": query and key_of(query)}
+        return {name: value for name, value in fields.items() if value}
 
 
 @dataclass(frozen=True)
 class Source:
-    """One place to get a tree from. `identity` is the same for all places that hold the same tree.
+    """A location of a source tree. `identity` is the same for all locations that have the same tree.
 
     kind `git`: `location` at `commit`
     kind `archive`: the URL `location`; a `sha256` that is not known yet is locked at first use
     kind `sdist`: the requirement `location` from the Python index; the tree is its `folder`
-    kind `wheel`: the wheel for the requirement `location`, from the first of `indexes` that has one
+    kind `wheel`: the wheel for the requirement `location`, from the first of `indexes` that has it
     kind `sent`: `local`, a folder, archive or repository on the controller
     """
 
@@ -75,7 +75,7 @@ class Source:
     indexes: tuple[str | None, ...] = ()
 
     def __post_init__(self) -> None:
-        """These two are stored where others can read them."""
+        """Mask the tokens in `name` and `asked`, which are stored where other users can read them."""
         object.__setattr__(self, "name", masked(self.name))
         object.__setattr__(self, "asked", masked(self.asked))
 
@@ -91,19 +91,21 @@ class Source:
 
     @classmethod
     def sdist(cls, name: str, version: str, sha256: str | None = None) -> Source:
-        wanted = f"{name}=={version}"
-        asked = None if sha256 else {"location": wanted}
-        return cls("sdist", f"the sdist of {wanted}", sha256 or key_of(asked), wanted, sha256=sha256, asked=asked)
+        requirement = f"{name}=={version}"
+        asked = None if sha256 else {"location": requirement}
+        return cls(
+            "sdist", f"the sdist of {requirement}", sha256 or key_of(asked), requirement, sha256=sha256, asked=asked
+        )
 
     @classmethod
     def wheel(cls, requirement: str, publisher: str, *indexes: str | None) -> Source:
-        """The last of `indexes` is the publisher's own, and any before it are mirrors. None is the default index."""
+        """Return a wheel's source. The last index is the publisher's, after any mirrors. None is the default index."""
         asked = {"location": requirement, "index": without_credentials(indexes[-1] or "default")}
         name = f"the wheel of {requirement} in {publisher}"
         return cls("wheel", name, key_of(asked), requirement, asked=asked, indexes=indexes)
 
     def on(self, platform: Mapping[str, str]) -> Source:
-        """An index has a different wheel for each system and Python."""
+        """Return this source for a platform, since an index has a different wheel for each system and Python."""
         if self.kind != "wheel":
             return self
         asked = {**(self.asked or {}), **platform}

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Index:
-    """Where to look for `requirements`. With a `url` it is used alone; without, it is the default index.
+    """An index to install `requirements` from. With a `url`, only that index is used; without, the default index.
 
     `chooses` are packages that the requirements give as a range. The index supplies the newest release that has the
-    local version label `build`, and the lock then holds that release. Those in `optional` may be missing.
+    local version label `build`, and the lock then pins that release. Packages in `optional` may be missing.
     """
 
     name: str
@@ -30,8 +30,8 @@ class Edit:
 
     action `replace`: each `old` becomes `new`
     action `hunk`: the whole lines `old` that are nearest to `line` become `new`
-    action `create`, `overwrite`: the file, which must not exist or must, gets the content `new`
-    action `delete`: the file goes
+    action `create`, `overwrite`: the file gets the content `new`, and must exist for `overwrite` but not for `create`
+    action `delete`: the file is deleted
     action `chmod`: the file gets the mode `new`
     """
 
@@ -44,7 +44,7 @@ class Edit:
 
 @dataclass(frozen=True)
 class Patch:
-    """It is for the `versions` of its component. One that is `lenient` is passed over where it does not fit."""
+    """Edits for these `versions` of a component. A `lenient` patch is skipped where it does not apply."""
 
     name: str
     edits: tuple[Edit, ...]
@@ -70,9 +70,10 @@ class Toolset:
 
 @dataclass(frozen=True)
 class Fork:
-    """How to build a tree that may be older than the recipe. Where it lacks a name, it may have a former one.
+    """How to build a tree that may be older than the recipe. A name that the tree lacks may be in `former_names`.
 
-    It may lack any of the programs but one of `essential`, and may ignore the `dispensable` options.
+    The tree must have at least one of the `essential` programs, may lack the others, and may ignore the `dispensable`
+    options.
     """
 
     former_names: Mapping[str, list[str]]

@@ -1,4 +1,4 @@
-"""Commands on one host, and files to and from it."""
+"""Runs commands on one host, and transfers files to and from it."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -44,13 +44,13 @@ def _connector(host: Host) -> Connector:
 
 
 def become(host: Host) -> bool | None:
-    """Whether the site says to use sudo; None where it leaves that to what the account can do."""
+    """Return whether the site says to use sudo, or None if that depends on what the account can do."""
     wanted: bool | None = host.state.config.SUDO or host.data.get("_sudo")
     return wanted
 
 
 def elevation(host: Host, account: Account) -> dict[str, Any]:
-    """pyinfra's arguments for a command with administrator rights, where labrig has them."""
+    """Return pyinfra's arguments for a command with administrator rights, where labrig has those rights."""
     return {
         "_sudo": account.administrator and not account.is_root,
         "_sudo_user": None,
@@ -59,14 +59,14 @@ def elevation(host: Host, account: Account) -> dict[str, Any]:
 
 
 def sudo_password(host: Host) -> str | None:
-    """The password that the site or the person has given, unless sudo has refused it in this run."""
+    """Return the password from the site or the prompt, unless sudo has refused the password in this run."""
     given = host.data.get("_sudo_password") or host.state.config.SUDO_PASSWORD
     password: str | None = given or host.connector_data.get("prompted_sudo_password")
     return None if host.connector_data.get(SUDO_REFUSED) else password
 
 
 def check_sudo(host: Host, elevation: Mapping[str, Any]) -> None:
-    """First on its own, since pyinfra takes a fact that sudo refuses for an empty answer."""
+    """Raise HostError if sudo refuses. This comes first, since pyinfra reads a refused fact as an empty answer."""
     if not elevation["_sudo"]:
         return
     try:
@@ -78,17 +78,17 @@ def check_sudo(host: Host, elevation: Mapping[str, Any]) -> None:
             raise
         may_elevate, output = False, ["sudo wants a password, and there is no terminal to ask on"]
     if not may_elevate:
-        remedy = next((it for sign, it in _SUDO_REMEDIES if re.search(sign, "\n".join(output))), _NO_PASSWORD)
+        remedy = next((fix for pattern, fix in _SUDO_REMEDIES if re.search(pattern, "\n".join(output))), _NO_PASSWORD)
         raise HostError("sudo refused", [*output[-2:], remedy, _WITHOUT_SUDO])
 
 
 def start_process(host: Host, script: str, elevation: Mapping[str, Any]) -> InteractiveProcess:
-    with _reporting(host, "a command could not be started"):
+    with _as_host_error(host, "a command could not be started"):
         return _connector(host).start_process(script, elevation)
 
 
 def run(host: Host, command: str, **arguments: Any) -> tuple[bool, str, list[str]]:
-    """Whether it succeeded, its standard output, and all the lines that it printed."""
+    """Run a command, and return whether it succeeded, its standard output, and all the lines that it printed."""
     try:
         succeeded, output = host.run_shell_command(command, **arguments)
     except TimeoutError:
@@ -102,23 +102,23 @@ def run(host: Host, command: str, **arguments: Any) -> tuple[bool, str, list[str
 
 
 def read(host: Host, path: str) -> str:
-    return b"".join(_blocks(host, path)).decode("utf-8", "replace").strip()
+    return b"".join(_read_blocks(host, path)).decode("utf-8", "replace").strip()
 
 
 def download(host: Host, path: str, local: Path) -> None:
-    """An OSError is the controller's own; what goes wrong at the host's end is a HostError."""
+    """Copy a file from the host. A failure on the controller raises OSError, and on the host HostError."""
     with local.open("wb") as file:
-        file.writelines(_blocks(host, path))
+        file.writelines(_read_blocks(host, path))
 
 
 def upload(host: Host, content: IO[bytes], path: str) -> None:
-    """As the account that is logged in, with no sudo."""
-    with _reporting(host, f"{path} could not be written"):
+    """Write a file on the host as the login account, without sudo."""
+    with _as_host_error(host, f"{path} could not be written"):
         _connector(host).write(content, path)
 
 
-def _blocks(host: Host, path: str) -> Iterator[bytes]:
-    with _reporting(host, f"{path} could not be read"), _connector(host).open(path) as file:
+def _read_blocks(host: Host, path: str) -> Iterator[bytes]:
+    with _as_host_error(host, f"{path} could not be read"), _connector(host).open(path) as file:
         while block := file.read(1 << 20):
             yield block
 
@@ -129,7 +129,7 @@ def failure(host: Host, message: str, evidence: Iterable[str] = ()) -> HostError
 
 
 @contextmanager
-def _reporting(host: Host, message: str) -> Iterator[None]:
+def _as_host_error(host: Host, message: str) -> Iterator[None]:
     try:
         yield
     except CONNECTION_ERRORS as error:

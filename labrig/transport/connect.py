@@ -1,7 +1,7 @@
-"""Connects to all hosts, so that those which are off cost one timeout between them.
+"""Connects to all hosts concurrently, so that the hosts that are off cost one timeout in total.
 
-SSH handshakes are work for the controller, so only some run at once. Waiting for a host to answer is not, so all
-are dialled together, and one takes its place for a handshake only once its sshd has spoken.
+SSH handshakes cost the controller CPU time, so only some run at once. Waiting for a host costs nothing, so all sockets
+are opened together, and a host queues for a handshake only once its sshd has answered.
 """
 
 import socket
@@ -18,23 +18,23 @@ from labrig.transport.connectors import CONNECT_ERROR, SshConnector
 
 _LOGINS_AT_ONCE = 8
 _GREETING = b"SSH-2.0-labrig\r\n"
-# How often paramiko wakes on a quiet line. At its own ten times a second, idle hosts would crowd out the others.
+# How often paramiko wakes on an idle socket. At its default of 0.1 s, idle hosts would crowd out the others.
 _IDLE_SECONDS = 3
 
 Address = tuple[str, int]
 
 
-def connect_all(hosts: Iterable[Host], at_once: int) -> None:
-    dialler = _Dialler(at_once)
-    Group().map(dialler.connect, hosts)
+def connect_all(hosts: Iterable[Host], parallel: int) -> None:
+    throttle = _ConnectThrottle(parallel)
+    Group().map(throttle.connect, hosts)
 
 
-class _Dialler:
-    def __init__(self, at_once: int) -> None:
-        self._handshakes = Semaphore(at_once)
+class _ConnectThrottle:
+    def __init__(self, parallel: int) -> None:
+        self._handshakes = Semaphore(parallel)
         # sshd drops connections when too many have yet to log in, and several hosts can be one machine.
-        self._lines: dict[Address, Semaphore] = defaultdict(lambda: Semaphore(min(at_once, _LOGINS_AT_ONCE)))
-        self._silent: set[Address] = set()
+        self._logins: dict[Address, Semaphore] = defaultdict(lambda: Semaphore(min(parallel, _LOGINS_AT_ONCE)))
+        self._timed_out: set[Address] = set()
 
     def connect(self, host: Host) -> None:
         connector = host.connector
@@ -44,44 +44,44 @@ class _Dialler:
         try:
             address, seconds, is_direct = (
                 connector.target.address,
-                connector.seconds_to_answer,
+                connector.connect_timeout,
                 not connector.target.proxy,
             )
         except (ConnectError, ValueError):
-            is_direct = False  # connecting meets the same, and reports it
+            is_direct = False  # `host.connect` gets the same error, and reports it
         if not is_direct:
             with self._handshakes:
                 host.connect()
             return
-        with self._lines[address]:
+        with self._logins[address]:
             try:
-                line = connector.line = self._dial(address, seconds)
+                sock = connector.sock = self._open_socket(address, seconds)
             except (OSError, UnicodeError) as error:
                 reason = f"no answer in {seconds:g} s" if isinstance(error, TimeoutError) else error
                 host.connector_data[CONNECT_ERROR] = f"Could not connect to {address[0]} port {address[1]} ({reason})"
                 return
             with self._handshakes:
                 host.connect()
-        if line and host.connected:
-            with suppress(OSError):  # it is closed if the login took a second try
-                line.settimeout(_IDLE_SECONDS)
-        elif line:
-            line.close()
+        if sock and host.connected:
+            with suppress(OSError):  # the socket is closed if the login took a second try
+                sock.settimeout(_IDLE_SECONDS)
+        elif sock:
+            sock.close()
 
-    def _dial(self, address: Address, seconds: float) -> socket.socket | None:
-        """A line to a host that answers, or None if finding that out has used the line up."""
-        if address in self._silent:
+    def _open_socket(self, address: Address, seconds: float) -> socket.socket | None:
+        """Return a socket to a host that answers, or None if the check had to send data and so used the socket up."""
+        if address in self._timed_out:
             raise TimeoutError
         try:
-            with socket.create_connection(address, seconds) as line:
-                line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # a handshake is many small packets
-                line.settimeout(seconds / 2)
+            with socket.create_connection(address, seconds) as sock:
+                sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # a handshake is many small packets
+                sock.settimeout(seconds / 2)
                 with suppress(TimeoutError):
-                    line.recv(1, socket.MSG_PEEK)
-                    return line.dup()
-                line.sendall(_GREETING)  # a proxy that serves several protocols on a port waits to be spoken to
-                line.recv(1)
+                    sock.recv(1, socket.MSG_PEEK)
+                    return sock.dup()
+                sock.sendall(_GREETING)  # a proxy that serves several protocols on a port waits for the client
+                sock.recv(1)
                 return None
         except TimeoutError:
-            self._silent.add(address)
+            self._timed_out.add(address)
             raise

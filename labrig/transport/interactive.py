@@ -1,4 +1,4 @@
-"""A process on a host that goes on beside other commands, and whose standard input stays open."""
+"""Processes on a host that run beside other commands, with their standard input kept open."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from gevent import subprocess
 from paramiko import SSHException, Transport
 
-_PARTING_SECONDS = 5
+_EXIT_SECONDS = 5
 
 
 class InteractiveProcess(Protocol):
@@ -17,10 +17,10 @@ class InteractiveProcess(Protocol):
     def send_line(self, line: str) -> None: ...
 
     def lines(self) -> Iterator[bytes]:
-        """What the process prints, errors included, as it comes."""
+        """Yield the process's standard output and standard error, line by line as they arrive."""
 
     def end(self) -> None:
-        """Close its input, and give it a moment to leave."""
+        """Close the process's input, and wait briefly for the process to exit."""
 
 
 class LocalProcess:
@@ -42,7 +42,7 @@ class LocalProcess:
     def end(self) -> None:
         with suppress(OSError, subprocess.TimeoutExpired):
             self._process.stdin.close()
-            self._process.wait(_PARTING_SECONDS)
+            self._process.wait(_EXIT_SECONDS)
         self._process.stdout.close()
 
 
@@ -65,5 +65,5 @@ class SshProcess:
     def end(self) -> None:
         with suppress(OSError, EOFError, SSHException):
             self._channel.shutdown_write()
-            self._channel.status_event.wait(_PARTING_SECONDS)
+            self._channel.status_event.wait(_EXIT_SECONDS)
             self._channel.close()

@@ -1,4 +1,4 @@
-"""All that labrig needs of pyinfra beyond its documented interface, the connectors apart. It is pinned for them."""
+"""All use of pyinfra's undocumented interface, apart from the connectors. This is why pyinfra's version is pinned."""
 
 import logging
 import os
@@ -32,7 +32,7 @@ _all_connectors = cache(connectors.get_all_connectors)
 
 
 def command_line() -> Mapping[str, Any]:
-    """pyinfra's options as they were typed. Its own reading of `--data` turns 3.10 into 3.1."""
+    """Return pyinfra's options as they were typed. pyinfra's parsing of `--data` turns 3.10 into 3.1."""
     return click.get_current_context().params
 
 
@@ -45,26 +45,26 @@ def has_executed() -> bool:
     return running_state().current_stage >= StateStage.Execute
 
 
-def take_over_the_ending(conclude: Callable[[ExitCode], ExitCode], stop: Callable[[], None]) -> None:
-    """Have `conclude` say the last word and choose the exit code, given the code that pyinfra's run deserves.
+def override_exit(conclude: Callable[[ExitCode], ExitCode], stop: Callable[[], None]) -> None:
+    """Call `conclude` last, with the exit code that pyinfra's run deserves, and exit with the code that it returns.
 
-    Left alone, pyinfra exits with 0 after Ctrl-C, and asks whether to go on after each host that fails.
+    By default, pyinfra exits with 0 after Ctrl-C, and asks whether to go on after each host that fails.
     """
     state = running_state()
     ctx_config.get().FAIL_PERCENT = command_line()["fail_percent"]
-    os.environ.setdefault("PYINFRA_PROGRESS", "off")  # its spinner would write over our lines
+    os.environ.setdefault("PYINFRA_PROGRESS", "off")  # its spinner would overwrite labrig's lines
 
-    # Of our one operation, which runs no command itself, it would say "Error: executed 0 commands".
+    # labrig's one operation runs no command itself, so pyinfra would log "Error: executed 0 commands".
     logging.getLogger("pyinfra").addFilter(lambda record: "executed 0 commands" not in str(record.msg))
 
     def interrupt(*_: object) -> None:
         stop()
         if state.initialised:
-            state.pool.kill(block=False)  # or disconnecting would wait for a place in the pool
+            state.pool.kill(block=False)  # or disconnecting would wait for a slot in the pool
         sys.exit(ExitCode.INTERRUPTED)
 
     @contextmanager
-    def ending() -> Iterator[None]:
+    def handle_exit() -> Iterator[None]:
         code = ExitCode.OK
         try:
             yield
@@ -79,11 +79,11 @@ def take_over_the_ending(conclude: Callable[[ExitCode], ExitCode], stop: Callabl
         sys.exit(conclude(code))
 
     signal.signal(signal.SIGINT, interrupt)
-    click.get_current_context().with_resource(ending())
+    click.get_current_context().with_resource(handle_exit())
 
 
-def take_over_connecting(connect: Callable[[Sequence[Host], int], None]) -> None:
-    """Left alone, pyinfra has each host that is off keep one of --parallel's places until its time is up."""
+def override_connect(connect: Callable[[Sequence[Host], int], None]) -> None:
+    """Make pyinfra use `connect`. By default, each host that is off blocks a --parallel slot until its timeout."""
 
     def connect_all(state: State) -> None:
         hosts = [host for host in state.inventory if state.is_host_in_limit(host)]
@@ -96,22 +96,22 @@ def take_over_connecting(connect: Callable[[Sequence[Host], int], None]) -> None
     vars(sys.modules["pyinfra_cli.cli"])["connect_all"] = connect_all
 
 
-def find_connectors_once() -> None:
-    """Left alone, pyinfra reads every installed package's entry points twice for each host."""
+def cache_connectors() -> None:
+    """Cache the list of connectors. By default, pyinfra reads every package's entry points twice for each host."""
     vars(connectors)["get_all_connectors"] = vars(inventories)["get_all_connectors"] = _all_connectors
 
 
 def standalone_hosts(groups: dict[str, Any]) -> dict[str, Host]:
-    """Hosts for labrig's own commands, which run outside pyinfra's."""
+    """Return pyinfra hosts for labrig's own commands, which run outside pyinfra's command line."""
     logging.getLogger("pyinfra").setLevel(logging.CRITICAL)
-    find_connectors_once()
+    cache_connectors()
     inventory = Inventory((groups["all"], {}))
-    ctx_state.set(State(inventory, Config()))  # operations look for it there
+    ctx_state.set(State(inventory, Config()))  # operations read the state from this context
     return {host.name: host for host in inventory}
 
 
 def client_of(host: Host) -> object:
-    """Each connection has its own."""
+    """Return the host's SSH client, if any. Each new connection has a new client."""
     return getattr(host.connector, "client", None)
 
 
@@ -124,8 +124,8 @@ def reconnect(host: Host) -> None:
     host.connect(show_errors=False, raise_exceptions=True)
 
 
-def revive(host: Host) -> None:
-    """Connect again if the connection has died. Whether that worked shows in `host.connected`."""
+def reconnect_if_lost(host: Host) -> None:
+    """Reconnect if the connection has died. `host.connected` shows whether that worked."""
     if isinstance(host.connector, SshConnector) and not host.connector.is_alive():
         with suppress(ConnectError):
             reconnect(host)
@@ -136,7 +136,7 @@ def run_operation(
 ) -> None:
     """Run an operation now, on this host alone, adding what its commands print to `output`.
 
-    Going through its generator keeps it out of pyinfra's list, where it would hold all hosts in step.
+    Calling its generator directly keeps the operation out of pyinfra's list, where it would be a barrier for all hosts.
     """
     with ctx_config.use(host.state.config.copy()), ctx_host.use(host):
         defaults, _ = pop_global_arguments(host.state, host, arguments)

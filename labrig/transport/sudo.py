@@ -1,4 +1,4 @@
-"""Commands for sh. pyinfra would put sudo's password in the command line; here it goes on standard input."""
+"""Builds commands for sh that send sudo's password on standard input. pyinfra would put it in the command line."""
 
 import re
 import shlex
@@ -21,20 +21,19 @@ _FLAGS = {"_use_sudo_login": "-i", "_preserve_sudo_env": "-E"}
 
 
 class Call:
-    """One run of a command: its `line`, what is sent to it, and what of its output is sudo's."""
+    """One run of a command with pyinfra's `arguments`: its `line`, its input, and a filter for sudo's output."""
 
     def __init__(
         self, host: Host, command: Any, arguments: Mapping[str, Any], *, has_input: bool, terminal: bool = False
     ) -> None:
-        """`arguments` are pyinfra's."""
         uses_sudo = arguments.get("_sudo")
         password = arguments.get("_sudo_password") or host.connector_data.get("prompted_sudo_password")
         self.password: str | None = password if uses_sudo else None
         self.has_started: AsyncResult = AsyncResult()
         self._prompts, self._is_echoed = 0, terminal
 
-        own = {**arguments, "_sudo": uses_sudo and not password, "_sudo_password": None}
-        inner = make_unix_command_for_host(host.state, host, command, **own)
+        inner_arguments = {**arguments, "_sudo": uses_sudo and not password, "_sudo_password": None}
+        inner = make_unix_command_for_host(host.state, host, command, **inner_arguments)
         lines = [inner.get_raw_value(), str(inner)]
         if self.password:
             lines = [_with_password(line, arguments, has_input) for line in lines]
@@ -42,10 +41,10 @@ class Call:
             lines = [f"env LANGUAGE=C {line}" for line in lines]  # labrig and pyinfra read sudo's messages
         if uses_sudo and host.connector_data.get(NEEDS_TERMINAL):
             lines = [_in_a_terminal(line) for line in lines]
-        self.line, self.shown = lines
+        self.line, self.masked_line = lines
 
     def input(self, blocks: Iterable[bytes] | None) -> Iterator[bytes | AsyncResult]:
-        """sudo-rs swallows what follows the password, so the command's own input waits until the command runs."""
+        """Yield the password, and the input once the command runs, since sudo-rs swallows what follows the password."""
         if self.password:
             yield f"{self.password}\n".encode()
             if blocks is not None:
@@ -53,8 +52,8 @@ class Call:
                 yield f"{_INPUT_FOLLOWS}\n".encode()
         yield from blocks or ()
 
-    def takes(self, line: str) -> bool:
-        """Whether this line of output is sudo's and not the command's."""
+    def consume(self, line: str) -> bool:
+        """Track sudo's dialogue, and return whether this line of output is sudo's and not the command's."""
         if not self.password or self.has_started.ready():
             return bool(SUDO_WARNING.match(line))
         self._prompts += _PROMPT in line
@@ -76,6 +75,6 @@ def _with_password(line: str, arguments: Mapping[str, Any], has_input: bool) -> 
 
 
 def _in_a_terminal(line: str) -> str:
-    """For sudo's `requiretty`. The command keeps its own streams, since a terminal would alter and echo them."""
+    """Wrap a command for `requiretty`. The command keeps its streams, since a terminal would alter and echo them."""
     script = shlex.join(["script", "-qec", f"{line} <&3 >&4 2>&5 3<&- 4>&- 5>&-", "/dev/null"])
     return shlex.join(["sh", "-c", f"SHELL=/bin/sh {script} 3<&0 4>&1 5>&2 </dev/null >/dev/null"])

@@ -1,4 +1,4 @@
-"""pyinfra's SSH and local connectors, under the inventory's own host names, and able to talk to Windows."""
+"""pyinfra's SSH and local connectors, extended to keep the inventory's host names and to support Windows."""
 
 from labrig.transport.connectors.base import Connector
 from labrig.transport.connectors.local import LocalConnector

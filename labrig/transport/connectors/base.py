@@ -1,4 +1,4 @@
-"""What both connectors do alike: commands for sh or for PowerShell, sudo, and sending a file."""
+"""The base of both connectors: commands for sh or PowerShell, sudo, and uploads."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -18,12 +18,12 @@ from labrig.credentials import redact
 from labrig.transport import powershell, processes, sudo
 from labrig.transport.interactive import InteractiveProcess
 
-_CONTROLS = ("_stdin", "_timeout", "_get_pty", "_success_exit_codes")
+_PROCESS_ARGUMENTS = ("_stdin", "_timeout", "_get_pty", "_success_exit_codes")
 _SUDO_SECONDS = 120
 
 
 class Connector(BaseConnector):
-    """On Windows a command is a PowerShell script, and pyinfra's arguments for sudo and sh mean nothing."""
+    """A connector's shared part. On Windows, commands are PowerShell scripts, and sudo and sh arguments are ignored."""
 
     is_windows = False
 
@@ -37,8 +37,8 @@ class Connector(BaseConnector):
         if self.is_windows:
             status, output = self._run_powershell(command, print_output, print_input, arguments)
         else:
-            run = partial(self._run_sh, command, _lines_of(arguments.get("_stdin")), print_output, print_input)
-            status, output = self._as_sudo_wants(partial(run, arguments))
+            run = partial(self._run_sh, command, _stdin_lines(arguments.get("_stdin")), print_output, print_input)
+            status, output = self._with_sudo_retry(partial(run, arguments))
         return status in (arguments.get("_success_exit_codes") or (0,)), output
 
     def put_file(
@@ -50,7 +50,7 @@ class Connector(BaseConnector):
         print_input: bool = False,
         **arguments: Any,
     ) -> bool:
-        """pyinfra's own goes through a file in /tmp, whose name any user can foretell and so take first."""
+        """Upload a file directly. pyinfra's method uses a predictable name in /tmp, which any user could take first."""
         with get_file_io(filename_or_io) as file:
             if self.is_windows:
                 self.write(file, remote_filename)
@@ -62,13 +62,13 @@ class Connector(BaseConnector):
                 blocks = iter(lambda: _as_bytes(file.read(1 << 18)), b"")
                 return self._run_sh(command, blocks, print_output, print_input, arguments)
 
-            status, output = self._as_sudo_wants(send)
+            status, output = self._with_sudo_retry(send)
         if status:
             raise OSError(f"{remote_filename} could not be written: {output.stderr or 'the connection was lost'}")
         return True
 
-    def _as_sudo_wants(self, run: Callable[[], tuple[int, CommandOutput]]) -> tuple[int, CommandOutput]:
-        """The command is run again if sudo asks for a terminal or a password, and later commands have them at once."""
+    def _with_sudo_retry(self, run: Callable[[], tuple[int, CommandOutput]]) -> tuple[int, CommandOutput]:
+        """Run a command, and again if sudo asks for a terminal or a password. Later commands get those at once."""
 
         def attempt() -> tuple[int, CommandOutput]:
             had_terminal = self.host.connector_data.get(sudo.NEEDS_TERMINAL)
@@ -88,16 +88,16 @@ class Connector(BaseConnector):
         print_input: bool,
         arguments: Mapping[str, Any],
     ) -> tuple[int, CommandOutput]:
-        for_sh = {name: value for name, value in arguments.items() if name not in _CONTROLS}
+        shell_arguments = {name: value for name, value in arguments.items() if name not in _PROCESS_ARGUMENTS}
         terminal, lines = bool(arguments.get("_get_pty")), []
-        call = sudo.Call(self.host, command, for_sh, has_input=blocks is not None, terminal=terminal)
+        call = sudo.Call(self.host, command, shell_arguments, has_input=blocks is not None, terminal=terminal)
 
         def on_line(line: OutputLine) -> None:
-            if not call.takes(line.line):
+            if not call.consume(line.line):
                 lines.append(line)
-                self._show(line.line, print_output)
+                self._echo(line.line, print_output)
 
-        self._show(f">>> {call.shown}", print_input)
+        self._echo(f">>> {call.masked_line}", print_input)
         with gevent.Timeout(arguments.get("_timeout") or None, TimeoutError):
             status = self._execute(call.line, call.input(blocks), on_line, terminal)
         return status, CommandOutput(lines)
@@ -105,17 +105,17 @@ class Connector(BaseConnector):
     def _run_powershell(
         self, command: Any, print_output: bool, print_input: bool, arguments: Mapping[str, Any]
     ) -> tuple[int, CommandOutput]:
-        self._show(f">>> {command}", print_input)
+        self._echo(f">>> {command}", print_input)
         script = command if isinstance(command, str) else command.get_raw_value()
         envelope = powershell.envelope(script, arguments.get("_stdin") or "")
-        printed, status = self._feed(self._powershell, envelope, arguments.get("_timeout"))
+        printed, status = self._send_to_powershell(self._powershell, envelope, arguments.get("_timeout"))
         answer = powershell.read_answer(printed, status, self._powershell)
         for line in answer.output_lines:
-            self._show(line, print_output)
+            self._echo(line, print_output)
         return answer.status, answer
 
-    def _show(self, text: str, is_wanted: bool) -> None:
-        if is_wanted:
+    def _echo(self, text: str, enabled: bool) -> None:
+        if enabled:
             echo(f"{self.host.print_prefix}{redact(text)}", err=True)
 
     @property
@@ -123,7 +123,7 @@ class Connector(BaseConnector):
         return self.host.data.get("labrig_shell_executable") or powershell.DEFAULT_EXECUTABLE
 
     def start_process(self, script: str, elevation: Mapping[str, Any]) -> InteractiveProcess:
-        """Start a script that is short enough for a command line, since its standard input is for other things."""
+        """Start a script. It must fit on a command line, since its standard input is left to the caller."""
         if self.is_windows:
             return self._start(script)
         call = sudo.Call(self.host, script, elevation, has_input=True)
@@ -138,34 +138,34 @@ class Connector(BaseConnector):
 
     @abstractmethod
     def _start(self, command: str) -> InteractiveProcess:
-        """A command line for sh, or a script for PowerShell."""
+        """Start a command line for sh, or a script for PowerShell."""
 
     @abstractmethod
-    def _execute(self, command: str, blocks: processes.Input, on_line: processes.Listener, terminal: bool) -> int: ...
+    def _execute(self, command: str, blocks: processes.Input, on_line: processes.OnLine, terminal: bool) -> int: ...
 
     @abstractmethod
-    def _feed(self, executable: str, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
-        """All that PowerShell printed, and the status of its process. A wait of `seconds` raises TimeoutError."""
+    def _send_to_powershell(self, executable: str, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
+        """Send `envelope` to PowerShell, and return its output and exit status. Raise TimeoutError after `seconds`."""
 
     @abstractmethod
     def open(self, path: str) -> AbstractContextManager[IO[bytes] | SFTPFile]: ...
 
     @abstractmethod
     def write(self, content: IO[bytes], path: str) -> None:
-        """As the account that is logged in."""
+        """Write a file as the login account."""
 
 
 def _wait_for_sudo(call: sudo.Call, process: InteractiveProcess) -> None:
     for line in process.lines():
-        if call.takes(line.decode("utf-8", "replace")) and call.has_started.ready():
+        if call.consume(line.decode("utf-8", "replace")) and call.has_started.ready():
             break
     if not call.has_started.value:
         process.end()
         raise OSError("sudo refused")
 
 
-def _lines_of(stdin: Any) -> list[bytes] | None:
-    """pyinfra takes a text, several, or a file."""
+def _stdin_lines(stdin: Any) -> list[bytes] | None:
+    """Return pyinfra's `_stdin`, which is a string, several strings or a file, as lines."""
     if not stdin:
         return None
     return [line.encode().removesuffix(b"\n") + b"\n" for line in ([stdin] if isinstance(stdin, str) else stdin)]

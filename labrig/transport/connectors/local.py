@@ -1,4 +1,4 @@
-"""The controller itself, as a host."""
+"""The connector for the controller itself."""
 
 import os
 import shutil
@@ -22,10 +22,10 @@ class LocalConnector(Connector, local.LocalConnector):
             return LocalProcess([self._powershell, *powershell.arguments(command)], _powershell_env())
         return LocalProcess(command)
 
-    def _execute(self, command: str, blocks: processes.Input, on_line: processes.Listener, terminal: bool) -> int:
+    def _execute(self, command: str, blocks: processes.Input, on_line: processes.OnLine, terminal: bool) -> int:
         return processes.run_locally(command, blocks, on_line)
 
-    def _feed(self, executable: str, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
+    def _send_to_powershell(self, executable: str, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
         pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen([executable, *powershell.arguments()], env=_powershell_env(), **pipes) as process:
             try:
@@ -45,5 +45,5 @@ class LocalConnector(Connector, local.LocalConnector):
 
 
 def _powershell_env() -> dict[str, str]:
-    """Windows PowerShell cannot load its own modules from the PSModulePath of a PowerShell 7 terminal."""
+    """Return the environment without PSModulePath. PowerShell 7's value breaks Windows PowerShell's modules."""
     return {name: value for name, value in os.environ.items() if name.upper() != "PSMODULEPATH"}

@@ -1,4 +1,4 @@
-"""A host that is reached over SSH."""
+"""The connector for a host that is reached over SSH."""
 
 import re
 import shlex
@@ -22,31 +22,31 @@ from labrig.transport.ssh.identities import Secrets
 from labrig.transport.ssh.login import log_in
 
 CONNECT_ERROR = "labrig_connect_error"
-_SILENCE_SECONDS = 120
+_SFTP_TIMEOUT_SECONDS = 120
 
 
 def for_any_shell(command: str) -> str:
-    """sshd gives a command to the login shell. Inside single quotes, tcsh reads line breaks and `!`, and fish `\\`."""
+    """Escape a command for any login shell. Inside single quotes, tcsh reads line breaks and `!`, and fish `\\`."""
     if not re.search(r"[\n!\\]", command):
         return command
-    escaped = re.sub(r"[\n!\\']", lambda found: f"\\0{ord(found[0]):03o}", command)
+    escaped = re.sub(r"[\n!\\']", lambda match: f"\\0{ord(match[0]):03o}", command)
     return shlex.join(["sh", "-c", 'eval "$(printf %b "$1")"', "sh", escaped])
 
 
 class SshConnector(Connector, ssh.SSHConnector):
-    line: socket.socket | None = None
-    """One that has been dialled already, for the next login."""
+    sock: socket.socket | None = None
+    """A socket that is already connected, for the next login."""
 
     @cached_property
     def target(self) -> Target:
-        data, given = self.data, self.host.data.get
+        data, host_value = self.data, self.host.data.get
         known_hosts = data["ssh_known_hosts_file"]
         options = [
             ("user", data["ssh_user"]),
             ("port", data["ssh_port"]),
             ("userknownhostsfile", known_hosts and f'"{known_hosts}" none'),  # paramiko unquotes a lone word
-            ("stricthostkeychecking", given("ssh_strict_host_key_checking")),
-            *given("labrig_ssh_options", ()),
+            ("stricthostkeychecking", host_value("ssh_strict_host_key_checking")),
+            *host_value("labrig_ssh_options", ()),
         ]
         try:
             return look_up(data["ssh_hostname"] or self.host.name, options, data["ssh_config_file"])
@@ -54,9 +54,9 @@ class SshConnector(Connector, ssh.SSHConnector):
             raise ConnectError(f"ssh_config cannot be used: {error}") from error
 
     @property
-    def seconds_to_answer(self) -> float:
-        given = self.host.data.get("labrig_connect_timeout") or self.target.options.get("connecttimeout")
-        return float(given if given and given != "none" else 0) or self.state.config.CONNECT_TIMEOUT
+    def connect_timeout(self) -> float:
+        timeout = self.host.data.get("labrig_connect_timeout") or self.target.options.get("connecttimeout")
+        return float(timeout if timeout and timeout != "none" else 0) or self.state.config.CONNECT_TIMEOUT
 
     def connect(self) -> None:
         try:
@@ -69,14 +69,14 @@ class SshConnector(Connector, ssh.SSHConnector):
         self.is_windows = shell in ("powershell", "cmd") if shell else "_for_Windows" in banner
 
     def _connect(self) -> None:
-        """pyinfra's own logs the password under --debug, and heeds only some of ssh_config and known_hosts."""
-        data, line, self.line = self.data, self.line, None
+        """Log in. pyinfra's method logs the password under --debug, and ignores parts of ssh_config and known_hosts."""
+        data, sock, self.sock = self.data, self.sock, None
         passphrase = data["ssh_key_password"]
         key = get_private_key(self.state, data["ssh_key"], passphrase) if data["ssh_key"] else None
         secrets = Secrets(key, passphrase, data["ssh_password"], data["ssh_allow_agent"], data["ssh_look_for_keys"])
-        options = {"sock": line, **(data["ssh_paramiko_connect_kwargs"] or {})}
+        options = {"sock": sock, **(data["ssh_paramiko_connect_kwargs"] or {})}
         # A host that has answered gets the usual time for its handshake.
-        seconds = max(self.seconds_to_answer, self.state.config.CONNECT_TIMEOUT if line else 0)
+        seconds = max(self.connect_timeout, self.state.config.CONNECT_TIMEOUT if sock else 0)
         self.client = log_in(self.target, secrets, seconds, options)  # type: ignore[assignment]
         if data["ssh_forward_agent"]:
             AgentRequestHandler(self._transport().open_session())
@@ -85,7 +85,7 @@ class SshConnector(Connector, ssh.SSHConnector):
         line = powershell.command_line(self._powershell, command) if self.is_windows else for_any_shell(command)
         return SshProcess(self._transport(), line)
 
-    def _execute(self, command: str, blocks: processes.Input, on_line: processes.Listener, terminal: bool) -> int:
+    def _execute(self, command: str, blocks: processes.Input, on_line: processes.OnLine, terminal: bool) -> int:
         return processes.run_over_ssh(self._transport(), for_any_shell(command), blocks, on_line, terminal=terminal)
 
     def _transport(self) -> Transport:
@@ -94,15 +94,15 @@ class SshConnector(Connector, ssh.SSHConnector):
             raise ConnectError("the connection was lost")
         return transport
 
-    def _feed(self, executable: str, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
+    def _send_to_powershell(self, executable: str, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
         with self._transport().open_session() as channel:
             channel.settimeout(seconds)
             channel.set_combine_stderr(True)
             channel.exec_command(powershell.command_line(executable))
-            with suppress(OSError):  # what a shell says as it ends is worth more than this error
+            with suppress(OSError):  # the shell's last output explains more than this error
                 channel.sendall(envelope)
                 channel.shutdown_write()
-            if len(printed := channel.makefile("rb").read(processes.MOST_BYTES)) == processes.MOST_BYTES:
+            if len(printed := channel.makefile("rb").read(processes.MAX_BYTES)) == processes.MAX_BYTES:
                 raise processes.TooMuchOutput
             return printed, channel.recv_exit_status()
 
@@ -117,11 +117,11 @@ class SshConnector(Connector, ssh.SSHConnector):
             sftp.putfo(content, self._sftp_path(path))
 
     def _sftp(self) -> SFTPClient:
-        """On a channel of its own, since the host's own greenlet may be using pyinfra's."""
+        """Open SFTP on a new channel, since the host's greenlet may be using pyinfra's channel."""
         if not self.client or not self.is_alive():
             raise ConnectError("the connection was lost")
         sftp: SFTPClient = self.client.open_sftp()
-        sftp.sock.settimeout(_SILENCE_SECONDS)
+        sftp.sock.settimeout(_SFTP_TIMEOUT_SECONDS)
         return sftp
 
     def _sftp_path(self, path: str) -> str:

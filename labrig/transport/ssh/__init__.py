@@ -1,1 +1,1 @@
-"""Reaches a host as OpenSSH would: by its configuration, through its jump hosts, and with its known hosts."""
+"""Connects to a host as OpenSSH would, with its configuration, jump hosts and known hosts."""

@@ -1,4 +1,4 @@
-"""Reads ssh_config. paramiko does the matching; it knows no Include, and takes any unknown Match for true."""
+"""Reads ssh_config. paramiko does the matching, but has no Include, and treats any unknown Match as true."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _SETTING = re.compile(r'\s*(\w+)(?:\s*=\s*|\s+)((?:[^"#]|"[^"]*"|(?<=\S)#)*)')
 _COMMANDS = re.compile(r"(?i)\s*(proxycommand)(?:\s*=\s*|\s+)(.*)")
 _CRITERIA = ("host", "originalhost", "user", "localuser", "exec")
 _NEVER = ["originalhost", "!*"]
-_DEEPEST_INCLUDE = 16
+_MAX_INCLUDE_DEPTH = 16
 _JUMP = re.compile(r"(?:ssh://)?(?:(?P<user>.+)@)?(?:\[(?P<address>.+)\]|(?P<name>[^:]+))(?::(?P<port>\d+))?")
 
 
@@ -47,33 +47,33 @@ class Target:
 
     @property
     def proxy(self) -> tuple[str, str] | None:
-        """The first that was given of `proxyjump` and `proxycommand`, with its value."""
+        """Return whichever of `proxyjump` and `proxycommand` was given first, with its value."""
         kind = next((name for name in self.options if name in ("proxyjump", "proxycommand")), None)
         return (kind, value) if kind and (value := self.options[kind] or "none").lower() != "none" else None
 
-    def says_yes(self, option: str) -> bool:
+    def is_enabled(self, option: str) -> bool:
         return self.options.get(option, "no").lower() in ("yes", "true")
 
     def paths(self, option: str, *default: str) -> list[Path]:
-        given = self.options.get(option, default)
-        names = _words(given) if isinstance(given, str) else given
+        value = self.options.get(option, default)
+        names = _words(value) if isinstance(value, str) else value
         return [Path(name).expanduser() for name in names if name.lower() != "none"]
 
     def jump_host(self, hops: str) -> Target:
-        """The last of them, which is reached through the others."""
+        """Return the last host of `hops`, which is reached through the earlier hops."""
         earlier, _, last = hops.rpartition(",")
         if not (hop := _JUMP.fullmatch(last.strip())):
             raise ConfigParseError(f"ProxyJump {hops} is not [user@]host[:port]")
-        given = {"user": hop["user"], "port": hop["port"], "proxyjump": earlier}
-        return look_up(hop["address"] or hop["name"], given.items(), self.file)
+        overrides = {"user": hop["user"], "port": hop["port"], "proxyjump": earlier}
+        return look_up(hop["address"] or hop["name"], overrides.items(), self.file)
 
 
-def look_up(name: str, given: Iterable[tuple[str, object]], file: str | None) -> Target:
-    """`given` are options as on ssh's command line, where they outrank the files."""
+def look_up(name: str, overrides: Iterable[tuple[str, object]], file: str | None) -> Target:
+    """Return a host's options. `overrides` outrank the files, as options on ssh's command line do."""
     config: Any = copy.copy(_read(file))
-    first: Any = _Config.from_text("\n".join(f"{option} {value}" for option, value in given if value))
-    config._config = [*first._config, *config._config]
-    vars(paramiko.config)["invoke"] = SimpleNamespace(run=_match_exec)  # pyinfra's stand-in for it runs no command line
+    override_config: Any = _Config.from_text("\n".join(f"{option} {value}" for option, value in overrides if value))
+    config._config = [*override_config._config, *config._config]
+    vars(paramiko.config)["invoke"] = SimpleNamespace(run=_match_exec)  # pyinfra's stub of invoke runs no command
     return Target(config.lookup(name), file)
 
 
@@ -88,7 +88,7 @@ class _Config(SSHConfig):
     }
 
     def _does_match(self, criteria: Any, name: str, canonical: bool, final: bool, options: dict[str, Any]) -> Any:
-        """paramiko would hold `Match host` against a HostName that still has its %h."""
+        """Expand %h in HostName first, since paramiko would compare `Match host` with the unexpanded name."""
         if "hostname" in options:
             options["hostname"] = options["hostname"].replace("%h", name)
         return super()._does_match(criteria, name, canonical, final, options)  # type: ignore[misc]
@@ -96,16 +96,16 @@ class _Config(SSHConfig):
 
 @cache
 def _read(file: str | None) -> SSHConfig:
-    own = Path.home() / ".ssh"
-    usual = (own / "config", _SYSTEM_FOLDER / "ssh_config")
-    files = [Path(file)] if file else [path for path in usual if path.exists()]
-    lines = (line for path in files for line in _lines(path, own if file else path.parent, [], 0))
+    user_folder = Path.home() / ".ssh"
+    default_files = (user_folder / "config", _SYSTEM_FOLDER / "ssh_config")
+    files = [Path(file)] if file else [path for path in default_files if path.exists()]
+    lines = (line for path in files for line in _lines(path, user_folder if file else path.parent, [], 0))
     return _Config.from_text("\n".join(lines))
 
 
 def _lines(path: Path, folder: Path, outer: Sequence[str], depth: int) -> Iterator[str]:
-    """With each block as a Match, so that one in an included file can take on the `outer` criteria of its Include."""
-    if depth > _DEEPEST_INCLUDE:
+    """Yield a file's lines with each block as a Match, so that included blocks inherit the `outer` criteria."""
+    if depth > _MAX_INCLUDE_DEPTH:
         raise ConfigParseError(f"{path} includes itself")
     criteria = outer
     yield _header(criteria)
@@ -145,10 +145,10 @@ def _criteria(text: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    """A backslash is part of a Windows path."""
+    """Split text at spaces outside quotes. A backslash is no escape, since Windows paths contain it."""
     return [quoted or bare for quoted, bare in re.findall(r'"([^"]*)"|(\S+)', text)]
 
 
 def _match_exec(command: str, **_: object) -> SimpleNamespace:
-    done = subprocess.run(command, shell=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=False)
-    return SimpleNamespace(ok=done.returncode == 0)
+    result = subprocess.run(command, shell=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=False)
+    return SimpleNamespace(ok=result.returncode == 0)

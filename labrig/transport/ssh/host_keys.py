@@ -1,6 +1,6 @@
-"""Holds a host's key against known_hosts.
+"""Checks a host's key against known_hosts.
 
-paramiko's reader knows no patterns, and stops at a line such as `@revoked`, so that a changed key would pass for new.
+paramiko's reader knows no patterns, and stops at a line such as `@revoked`, so that a changed key would look new.
 """
 
 import base64
@@ -46,66 +46,68 @@ class _Entry:
 
 
 def _matches(pattern: str, name: str) -> bool:
-    """Brackets are part of the name of a host on another port."""
+    """Match a name against `*` and `?` only, since brackets are part of the name of a host on another port."""
     return bool(re.fullmatch(re.escape(pattern).replace(r"\*", ".*").replace(r"\?", "."), name))
 
 
 class _File:
-    """Plain names are indexed, since a fleet's file has a line for each host."""
+    """A known_hosts file. Plain names are indexed, since a fleet's file has a line for each host."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._count = path, 0
+        self._path, self._line_count = path, 0
         self._by_name: dict[str, list[_Entry]] = defaultdict(list)
-        self._others: list[_Entry] = []
+        self._with_patterns: list[_Entry] = []
         text = ""
         with suppress(FileNotFoundError):
             text = decode(path.read_bytes(), "replace")
-        self._unfinished = text[-1:] not in ("", "\n")
+        self._lacks_final_newline = text[-1:] not in ("", "\n")
         for line in text.splitlines():
-            self._note(line)
+            self._index_line(line)
 
-    def _note(self, line: str) -> None:
-        self._count += 1
-        if not (found := _LINE.match(line)):
+    def _index_line(self, line: str) -> None:
+        self._line_count += 1
+        if not (match := _LINE.match(line)):
             return
-        entry = _Entry(**found.groupdict(), file=self._path, line=self._count)
+        entry = _Entry(**match.groupdict(), file=self._path, line=self._line_count)
         if re.search(r"[|*?!]", entry.names):
-            self._others.append(entry)
+            self._with_patterns.append(entry)
         else:
             for name in entry.names.lower().split(","):
                 self._by_name[name].append(entry)
 
     def entries_for(self, name: str) -> Iterator[_Entry]:
         yield from self._by_name.get(name, ())
-        yield from (entry for entry in self._others if entry.is_for(name))
+        yield from (entry for entry in self._with_patterns if entry.is_for(name))
 
     def add(self, name: str, key: PKey) -> None:
         line = f"{name} {key.get_name()} {key.get_base64()}"
-        self._note(line)
+        self._index_line(line)
         self._path.parent.mkdir(mode=0o700, exist_ok=True)
         with self._path.open("a", encoding="utf-8") as file:
-            file.write("\n" * self._unfinished + line + "\n")
-        self._unfinished = False
+            file.write("\n" * self._lacks_final_newline + line + "\n")
+        self._lacks_final_newline = False
 
 
 _file = cache(_File)
 
 
-class KnownHost(MissingHostKeyPolicy):
-    """For a client that has been given no keys, and so asks about every one."""
+class KnownHostsPolicy(MissingHostKeyPolicy):
+    """A policy that checks every host key. The client must have no keys loaded, so that it asks about each key."""
 
     def __init__(self, target: Target) -> None:
         host, port = target.address
         self._name = (target.options.get("hostkeyalias") or (host if port == 22 else f"[{host}]:{port}")).lower()
         self._checking = target.options.get("stricthostkeychecking", "accept-new").lower()
-        self._own = target.paths("userknownhostsfile", "~/.ssh/known_hosts", "~/.ssh/known_hosts2")
-        self._files = [*self._own, *target.paths("globalknownhostsfile", "/etc/ssh/ssh_known_hosts")]
+        self._user_paths = target.paths("userknownhostsfile", "~/.ssh/known_hosts", "~/.ssh/known_hosts2")
+        self._paths = [*self._user_paths, *target.paths("globalknownhostsfile", "/etc/ssh/ssh_known_hosts")]
 
     def _entries(self, marker: str | None = None) -> list[_Entry]:
-        return [it for path in self._files for it in _file(path).entries_for(self._name) if it.marker == marker]
+        return [
+            entry for path in self._paths for entry in _file(path).entries_for(self._name) if entry.marker == marker
+        ]
 
     def algorithms(self) -> set[str]:
-        """Those of the keys that are known, which the host must be asked for first."""
+        """Return the algorithms of the host's known keys, which the handshake must prefer."""
         return {name for entry in self._entries() for name in _ALGORITHMS.get(entry.kind, (entry.kind,))}
 
     def missing_host_key(self, client: SSHClient, hostname: str, key: PKey) -> None:
@@ -126,7 +128,7 @@ class KnownHost(MissingHostKeyPolicy):
         if self._checking != "accept-new" and not self._is_confirmed(offered):
             raise ConnectError(
                 f"the host key of {self._name}, {offered}, is not known, and StrictHostKeyChecking is "
-                f"{self._checking}: check it, and add it to {self._own[0] if self._own else 'known_hosts'}"
+                f"{self._checking}: check it, and add it to {next(iter(self._user_paths), 'known_hosts')}"
             )
         self._remember(key, offered)
 
@@ -135,7 +137,7 @@ class KnownHost(MissingHostKeyPolicy):
         return self._checking == "ask" and sys.stdin.isatty() and click.confirm(question, err=True)
 
     def _remember(self, key: PKey, offered: str) -> None:
-        for path in self._own[:1]:
+        for path in self._user_paths[:1]:
             if path.is_char_device():  # /dev/null, which asks for nothing to be remembered
                 return
             try:

@@ -1,4 +1,4 @@
-"""Makes a line to a host, logs in over it, and gives it up when it goes silent."""
+"""Opens a connection to a host, logs in, and closes the connection when the host stops answering."""
 
 import atexit
 import logging
@@ -17,26 +17,26 @@ from paramiko import AuthenticationException, Channel, SSHClient, SSHException, 
 from pyinfra.api.exceptions import ConnectError
 
 from labrig.transport.ssh.config import Target
-from labrig.transport.ssh.host_keys import KnownHost
+from labrig.transport.ssh.host_keys import KnownHostsPolicy
 from labrig.transport.ssh.identities import Identities, Secrets, TooManyKeys
 
 _ALIVE_SECONDS, _ALIVE_COUNT = 15, 8
-_MOST_JUMPS = 8
+_MAX_JUMPS = 8
 
 # The hosts behind a jump host share one login to it, since its sshd would drop many at once.
 _jump_hosts: dict[str, SSHClient] = {}
-_jumping: dict[str, Semaphore] = defaultdict(Semaphore)
+_jump_mutexes: dict[str, Semaphore] = defaultdict(Semaphore)
 
-# paramiko logs a traceback for a line that is reset, and then raises the same error, which labrig reports.
+# paramiko logs a traceback for a connection that is reset, and then raises the same error, which labrig reports.
 logging.getLogger("paramiko.transport").addFilter(lambda record: record.levelno < logging.ERROR)
 
 
 def log_in(target: Target, secrets: Secrets, seconds: float, paramiko_options: Mapping[str, Any]) -> SSHClient:
-    """A line in the options' `sock` serves for the first try."""
-    known = KnownHost(target)
+    """Log in, and return the client. A socket in the option `sock` is used for the first try."""
+    policy = KnownHostsPolicy(target)
 
-    def preferring_known_keys(*arguments: Any, **more: Any) -> Transport:
-        transport, wanted = Transport(*arguments, **more), known.algorithms()
+    def preferring_known_keys(*arguments: Any, **keywords: Any) -> Transport:
+        transport, wanted = Transport(*arguments, **keywords), policy.algorithms()
         security = transport.get_security_options()
         security.key_types = sorted(security.key_types, key=lambda name: name not in wanted)
         return transport
@@ -44,10 +44,10 @@ def log_in(target: Target, secrets: Secrets, seconds: float, paramiko_options: M
     options: dict[str, Any] = {"auth_strategy": Identities(target, secrets), "transport_factory": preferring_known_keys}
     options |= {"timeout": seconds, **paramiko_options}
     while True:
-        client, line = SSHClient(), options.pop("sock", None) or _line_to(target, seconds)
-        client.set_missing_host_key_policy(known)
+        client, sock = SSHClient(), options.pop("sock", None) or _open_socket(target, seconds)
+        client.set_missing_host_key_policy(policy)
         try:
-            client.connect(*target.address, sock=line, **options)
+            client.connect(*target.address, sock=sock, **options)
         except BaseException as error:
             client.close()
             if isinstance(error, TooManyKeys):
@@ -55,39 +55,39 @@ def log_in(target: Target, secrets: Secrets, seconds: float, paramiko_options: M
             if isinstance(error, AuthenticationException):
                 raise ConnectError(f"{target.address[0]} did not let {target.user} log in ({error})") from error
             raise
-        if isinstance(line, Channel):
-            atexit.register(client.close)  # paramiko would close the jump host first, and then trip over this
-        gevent.spawn(_watch, client.get_transport(), target)
+        if isinstance(sock, Channel):
+            atexit.register(client.close)  # paramiko would close the jump host first, and then fail on this client
+        gevent.spawn(_run_keepalive, client.get_transport(), target)
         return client
 
 
-def _line_to(target: Target, seconds: float) -> socket.socket | Channel:
+def _open_socket(target: Target, seconds: float) -> socket.socket | Channel:
     if not target.proxy:
-        line = socket.create_connection(target.address, seconds)
-        line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return line
+        sock = socket.create_connection(target.address, seconds)
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return sock
     kind, value = target.proxy
     return _through_command(value) if kind == "proxycommand" else _through_jump_host(target, value, seconds)
 
 
 def _through_command(command: str) -> socket.socket:
-    """paramiko's own has no shell, and spins when the command ends. What it complains of goes to the terminal."""
+    """Start a ProxyCommand, with its errors on the terminal. paramiko's class has no shell, and spins at the end."""
     if sys.platform == "win32":
         raise ConnectError("a Windows controller cannot use ProxyCommand; use ProxyJump")
-    ours, theirs = socket.socketpair()
-    with theirs:
-        os.set_blocking(theirs.fileno(), True)  # gevent only pretends
-        process = subprocess.Popen(command, shell=True, stdin=theirs.fileno(), stdout=theirs.fileno())
+    controller_end, command_end = socket.socketpair()
+    with command_end:
+        os.set_blocking(command_end.fileno(), True)  # gevent's sockets are non-blocking underneath
+        process = subprocess.Popen(command, shell=True, stdin=command_end.fileno(), stdout=command_end.fileno())
     gevent.spawn(process.wait)
-    return ours
+    return controller_end
 
 
 def _through_jump_host(target: Target, hops: str, seconds: float) -> Channel:
     jump = target.jump_host(hops)
-    _check_for_a_ring(jump)
+    _check_for_cycle(jump)
     name, key = jump.address[0], repr(jump)
     try:
-        with _jumping[key]:
+        with _jump_mutexes[key]:
             transport = _jump_hosts[key].get_transport() if key in _jump_hosts else None
             if not transport or not transport.is_active():
                 _jump_hosts[key] = log_in(jump, Secrets(), seconds, {})
@@ -102,27 +102,27 @@ def _through_jump_host(target: Target, hops: str, seconds: float) -> Channel:
         raise ConnectError(f"the jump host {name} could not reach {host} port {port} ({error})") from error
 
 
-def _check_for_a_ring(jump: Target) -> None:
-    for _ in range(_MOST_JUMPS):
+def _check_for_cycle(jump: Target) -> None:
+    for _ in range(_MAX_JUMPS):
         if not jump.proxy or jump.proxy[0] != "proxyjump":
             return
         jump = jump.jump_host(jump.proxy[1])
     raise ConnectError(f"ssh_config has the jump host {jump.address[0]} behind itself; give it `ProxyJump none`")
 
 
-def _watch(transport: Transport, target: Target) -> None:
-    """paramiko's keepalive waits for no answer, so a command on a silent line would hang for as long as TCP tries."""
-    given = int(target.options.get("serveraliveinterval", 0))
-    seconds = given or _ALIVE_SECONDS
-    count = int(target.options.get("serveralivecountmax", 3 if given else _ALIVE_COUNT))
+def _run_keepalive(transport: Transport, target: Target) -> None:
+    """Close a connection that stops answering. paramiko's keepalive waits for no answer, so commands would hang."""
+    configured = int(target.options.get("serveraliveinterval", 0))
+    seconds = configured or _ALIVE_SECONDS
+    count = int(target.options.get("serveralivecountmax", 3 if configured else _ALIVE_COUNT))
 
-    def ask() -> None:
+    def send_keepalive() -> None:
         with suppress(OSError, EOFError, SSHException):
             transport.global_request("keepalive@openssh.com")
 
     while transport.is_active():
         gevent.sleep(seconds)
-        question = gevent.spawn(ask)
-        # In turns, so that a controller that was held up, as by a prompt, does not blame the host.
-        if not any(gevent.wait([question], seconds) for _ in range(max(count, 1))):
+        keepalive = gevent.spawn(send_keepalive)
+        # Wait in several intervals, so that a controller that was stalled, as by a prompt, does not blame the host.
+        if not any(gevent.wait([keepalive], seconds) for _ in range(max(count, 1))):
             transport.close()
