@@ -1,4 +1,4 @@
-"""A server of the Hugging Face hub's shape on loopback, with a second one as the store that it redirects to."""
+"""A fake Hugging Face hub on loopback, with a second server as the file store that the hub redirects to."""
 
 import hashlib
 import http.server
@@ -17,7 +17,7 @@ def sha256(content):
 
 
 def gguf(metadata=(), tensors=()):
-    """`metadata` has text, numbers and lists of numbers. `tensors` has the bytes of each."""
+    """Return a GGUF file. `metadata` holds text, numbers and lists of numbers; `tensors` maps names to bytes."""
 
     def text(value):
         return struct.pack("<Q", len(value)) + value.encode()
@@ -51,22 +51,22 @@ class Request:
 
 @dataclass
 class Hub:
-    """The store also serves the files of `main` at /plain/NAME, as any web server would.
+    """A fake hub and its store. The store also serves the files of `main` at /plain/NAME, like any web server.
 
-    cuts: after how many bytes each of the next transfers is cut off
-    lies: what the store sends in place of a file
-    refusals: the status and the headers with which each of the next requests is refused, once no cuts remain
-    largest_answer: the store refuses a request for more bytes than this
+    cuts: for each of the next transfers, the number of bytes after which the transfer is cut off
+    wrong_content: by file name, the bytes that the store sends in place of the file
+    refusals: the status and headers with which each of the next requests is refused, once no cuts remain
+    max_response_bytes: the store refuses a request for more bytes than this
     """
 
     token: str | None = None
     cuts: list = field(default_factory=list)
-    lies: dict = field(default_factory=dict)
+    wrong_content: dict = field(default_factory=dict)
     refusals: list = field(default_factory=list)
-    largest_answer: int | None = None
-    tells_versions: bool = True
+    max_response_bytes: int | None = None
+    sends_etags: bool = True
     honours_ranges: bool = True
-    tells_sizes: bool = True
+    sends_lengths: bool = True
     requests: list = field(default_factory=list)
     commits: dict = field(default_factory=dict)
 
@@ -84,8 +84,10 @@ class Hub:
         return name
 
     def transfers(self):
-        """The range of each request for more than a file's first byte."""
-        return [it.range for it in self.requests if it.server == "store" and it.range != "bytes=0-0"]
+        """Return the Range header of each request to the store, except the requests for only a file's first byte."""
+        return [
+            request.range for request in self.requests if request.server == "store" and request.range != "bytes=0-0"
+        ]
 
     def _serve(self, role):
         handler = type("Handler", (_Handler,), {"hub": self, "role": role})
@@ -99,54 +101,55 @@ class _Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         hub, path = self.hub, unquote(urlsplit(self.path).path)
         hub.requests.append(Request(self.role, self.path, self.headers["Authorization"], self.headers["Range"]))
-        found = re.fullmatch(f"/(?:{REPO}/resolve/|small/)?([^/]+)/(.+)", path)
-        revision, name = found.groups() if found else ("", "")
+        match = re.fullmatch(f"/(?:{REPO}/resolve/|small/)?([^/]+)/(.+)", path)
+        revision, name = match.groups() if match else ("", "")
         files = hub.commits.get("main" if revision == "plain" else revision, {})
         if hub.refusals and not (hub.cuts and self.role == "store"):
-            self._answer(*hub.refusals.pop(0))
+            self._respond(*hub.refusals.pop(0))
         elif self.role == "hub" and hub.token and self.headers["Authorization"] != f"Bearer {hub.token}":
-            self._answer(401)
+            self._respond(401)
         elif name not in files:
-            self._answer(404)
+            self._respond(404)
         elif "/resolve/" in path:
             self._redirect(files, name)
         elif self.command == "HEAD":
-            self._answer(403 if self.role == "store" else 200)
+            self._respond(403 if self.role == "store" else 200)
         else:
-            self._send(hub.lies.get(name, files[name]))
+            self._send(hub.wrong_content.get(name, files[name]))
 
     do_HEAD = do_GET
 
     def _redirect(self, files, name):
         commit, content = hashlib.sha1(repr(files).encode()).hexdigest(), files[name]
-        place, tag = f"{self.hub.store}/{commit}/{name}?signature=1", sha256(content)
+        location, etag = f"{self.hub.store}/{commit}/{name}?signature=1", sha256(content)
         if not name.endswith(".gguf"):
-            place, tag = f"/small/{commit}/{name}", hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
-        # A cache in front of the hub may pass these on for HEAD alone.
-        about = {"X-Repo-Commit": commit, "X-Linked-Etag": f'"{tag}"'} if self.command == "HEAD" else {}
-        self._answer(302, {"Location": place, **about})
+            location = f"/small/{commit}/{name}"
+            etag = hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
+        # A cache in front of the hub may forward these headers only for HEAD.
+        link_headers = {"X-Repo-Commit": commit, "X-Linked-Etag": f'"{etag}"'} if self.command == "HEAD" else {}
+        self._respond(302, {"Location": location, **link_headers})
 
     def _send(self, content):
-        hub, asked = self.hub, re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers["Range"] or "")
-        # As on the real store, the tag has the look of a SHA-256 and is not the file's.
+        hub, byte_range = self.hub, re.fullmatch(r"bytes=(\d+)-(\d*)", self.headers["Range"] or "")
+        # As on the real store, the ETag looks like a SHA-256 but is not the file's hash.
         status, headers, body = 200, {"ETag": f'"{sha256(content[::-1])}"'}, content
-        if not hub.tells_versions:
+        if not hub.sends_etags:
             headers = {}
-        if asked and hub.honours_ranges:
-            start, end = int(asked[1]), int(asked[2] or len(content) - 1)
+        if byte_range and hub.honours_ranges:
+            start, end = int(byte_range[1]), int(byte_range[2] or len(content) - 1)
             if start >= len(content):
-                self._answer(416)
+                self._respond(416)
                 return
             status, body = 206, content[start : end + 1]
             headers["Content-Range"] = f"bytes {start}-{end}/{len(content)}"
-        if len(body) > (hub.largest_answer or len(body)):
-            self._answer(400)
+        if len(body) > (hub.max_response_bytes or len(body)):
+            self._respond(400)
             return
-        self._answer(status, headers | ({"Content-Length": len(body)} if hub.tells_sizes else {}))
+        self._respond(status, headers | ({"Content-Length": len(body)} if hub.sends_lengths else {}))
         is_cut = hub.cuts and self.headers["Range"] != "bytes=0-0"
         self.wfile.write(body[: hub.cuts.pop(0)] if is_cut else body)
 
-    def _answer(self, status, headers=()):
+    def _respond(self, status, headers=()):
         self.send_response(status)
         for name, value in dict(headers).items():
             self.send_header(name, str(value))

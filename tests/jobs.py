@@ -1,4 +1,4 @@
-"""A job of the worker, run in the test's own process."""
+"""Creates worker jobs that run in the test's own process."""
 
 import os
 

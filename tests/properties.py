@@ -1,4 +1,4 @@
-"""Property tests draw the same cases in every run."""
+"""Hypothesis settings with which property tests draw the same cases in every run."""
 
 from hypothesis import HealthCheck, given, settings
 
@@ -10,7 +10,7 @@ def seeded(cases):
 
 
 def drawn(strategy, cases):
-    """For cases that go through one process together."""
+    """Return a list of cases drawn from the strategy, for a test that sends all its cases through one process."""
     found = []
 
     @seeded(cases)

@@ -1,4 +1,4 @@
-"""Puts the samples back where labrig looks for them."""
+"""Puts the stored samples back where labrig looks for them."""
 
 import json
 import shutil
@@ -6,7 +6,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 SAMPLES = sorted((HERE / "samples").iterdir())
-LEDGERS = sorted((HERE / "ledgers").iterdir())
+STATE_FILE_SAMPLES = sorted((HERE / "ledgers").iterdir())
 
 
 def restore_site(sample, root):
@@ -17,13 +17,13 @@ def restore_site(sample, root):
         (root / "runs").rename(root / ".labrig/runs")
 
 
-def add_tasks_with_ledgers(root):
+def add_tasks_with_state_files(root):
     for name in ("echo_site", "model_user"):
         shutil.copytree(HERE.parent / "hosts" / name, root, dirs_exist_ok=True)
 
 
 def probed(sample):
-    """The sections of a probe of the sample's host, on which no file has changed."""
+    """Return the probe sections for the sample's host, as if no file there had changed."""
     root = sample / "host/opt/labrig"
     builds = [path.relative_to(root).as_posix() for path in root.glob("cache/builds/*.sha256")]
     sections = {
@@ -41,7 +41,7 @@ def probed(sample):
         subject = folder.relative_to(root).as_posix()
         sections |= {f"stored {subject}": "", **_generation(folder, subject)}
     for path in sorted(root.glob("state/*.json")):
-        watched = (f"{left}|{name}" for name, left in json.loads(path.read_text())["files"].items())
+        watched = (f"{stamp}|{name}" for name, stamp in json.loads(path.read_text())["files"].items())
         sections |= {f"ledger {path.stem}": path.read_text(), f"watched {path.stem}": "\n".join(watched)}
     sections["holds"] = "\n".join(f"{path.name}|student|{path.read_text()}" for path in root.glob("holds/*"))
     return sections | {path.stem[1:]: path.read_text() for path in sorted(root.glob("live/.*.json"))}
@@ -49,5 +49,5 @@ def probed(sample):
 
 def _generation(folder, subject):
     text = (folder / "generation.json").read_text()
-    files = ("|".join([*f"{about} 0 0".split()[:3], path]) for path, about in json.loads(text)["files"].items())
+    files = ("|".join([*f"{stamp} 0 0".split()[:3], path]) for path, stamp in json.loads(text)["files"].items())
     return {f"record {subject}": text, f"files {subject}": "\n".join(files)}

@@ -1,8 +1,8 @@
-"""Keeps what a labrig stores of models, services, measurements and adopted installs.
+"""Saves labrig's state files for models, services, measurements and adopted installs as samples.
 
 Usage, as root: PYTHONPATH=files python -m tests.compatibility.take_ledgers NAME
 
-The measurements are the worker's own, of a stand-in for llama.cpp. The rest comes from a test host.
+The real worker takes the measurements, on a stand-in for llama.cpp. The other files come from a test host.
 """
 
 import json
@@ -16,8 +16,8 @@ from unittest import mock
 from labrig.errors import ExitCode
 from labrig.output import records
 from labrig.schedule.outcome import Outcome
-from tests.compatibility.stored import HERE, add_tasks_with_ledgers
-from tests.compatibility.take_samples import keep
+from tests.compatibility.stored import HERE, add_tasks_with_state_files
+from tests.compatibility.take_samples import save_samples
 from tests.hosts import images
 from tests.hosts.nspawn import Host, free_port
 from tests.hub import REPO, Hub, model
@@ -25,11 +25,11 @@ from tests.sites import SiteFolder
 from tests.unit.llama import Radeon
 
 INSTALL = "/home/student/sketch"
-ON_THE_HOST = (
+HOST_PATHS = (
     "opt/labrig/generations/*/*/generation.json opt/labrig/live/*/[!.]* opt/labrig/state/* "
     f"opt/labrig/services/*/private/proved.json var/lib/labrig/added {INSTALL[1:]}/venv/labrig-backup/original"
 )
-# With a package of its own that labrig has to replace.
+# The install has a package of its own, which labrig must replace.
 MAKE_THE_INSTALL = f"""
 mkdir {INSTALL} && cd {INSTALL} && touch main.py && python3 -m venv --without-pip venv
 cd venv/lib/python3*/site-packages && mkdir humanize-0.1.dist-info
@@ -39,7 +39,7 @@ echo humanize.py,, >humanize-0.1.dist-info/RECORD
 """
 
 
-def use(site, host, hub):
+def deploy_sample(site, host, hub):
     host.run(MAKE_THE_INSTALL, "student")
     hub.commit({"tiny.gguf": model("tiny")})
     site.settings(
@@ -54,10 +54,10 @@ def use(site, host, hub):
 
 
 def measure(folder, site):
-    """Gives `site` the record of a run with measurements, and returns the files of their ledgers."""
-    own = SiteFolder.new(folder / "site")
-    own.hosts(ws=None)
-    radeon = Radeon(own)
+    """Add the record of a run with measurements to `site`, and return the measurements' state files."""
+    radeon_site = SiteFolder.new(folder / "site")
+    radeon_site.hosts(ws=None)
+    radeon = Radeon(radeon_site)
     with mock.patch("os.geteuid", return_value=1000):  # root would need the build account
         radeon.deploy()
         radeon.bench()
@@ -72,11 +72,11 @@ def main(name):
     with tempfile.TemporaryDirectory() as folder, Host(images.image(images.WITH_TOOLS)) as host, Hub() as hub:
         site = SiteFolder.new(Path(folder, "site"))
         shutil.copytree(HERE / "small_site", site.root, dirs_exist_ok=True)
-        add_tasks_with_ledgers(site.root)
+        add_tasks_with_state_files(site.root)
         site.hosts(ws=host.variables())
-        use(site, host, hub)
+        deploy_sample(site, host, hub)
         measured = measure(Path(folder, "radeon"), site)
-        keep(site, host, samples, ON_THE_HOST)
+        save_samples(site, host, samples, HOST_PATHS)
         for path in measured:
             shutil.copyfile(path, samples / "host/opt/labrig/state" / path.name)
 

@@ -1,6 +1,6 @@
-"""Keeps the records that a labrig asks its worker to write for GPU machines, which no test host can be.
+"""Saves the generation records that labrig would write on GPU machines, because no test host has a GPU.
 
-Usage, with the labrig in question first on the path: python take_library_samples.py FILE
+Usage, with the labrig version to sample first on the path: python take_library_samples.py FILE
 """
 
 import json
@@ -51,7 +51,9 @@ def records_of(root, description):
 def main(file):
     with tempfile.TemporaryDirectory() as folder:
         write_site(root := Path(folder, "site"))
-        samples = {name: {"machine": it, "records": records_of(root, it)} for name, it in MACHINES.items()}
+        samples = {
+            name: {"machine": machine, "records": records_of(root, machine)} for name, machine in MACHINES.items()
+        }
     Path(file).write_text(json.dumps(samples) + "\n")
 
 

@@ -1,9 +1,9 @@
-"""Keeps what a labrig stores, as samples that all later ones must open.
+"""Saves the data that a labrig version stores, as samples that every later version must read.
 
 Usage, as root: python -m tests.compatibility.take_samples NAME [BIN]
 
-BIN is the folder with that labrig's programs, if it is not this one. It deploys small_site/ to a test host, upgrades
-it, and uses whichever of `bundle`, `labrig-env` and `rollback` it has.
+BIN is the folder with the programs of the version to sample; the default is this checkout's. The script deploys
+small_site/ to a test host, upgrades the host, and runs whichever of `bundle`, `labrig-env` and `rollback` exist.
 """
 
 import json
@@ -19,14 +19,14 @@ from tests.hosts.nspawn import Host
 from tests.sites import SCRIPTS, SiteFolder
 
 HERE = Path(__file__).parent
-ON_THE_HOST = (
+HOST_PATHS = (
     "opt/labrig/generations/*/*/generation.json opt/labrig/live/*/[!.]* opt/labrig/live/.*.json opt/labrig/holds/*+* "
     "opt/labrig/cache/builds/* var/lib/labrig/added home/student/mine/labrig-env.json"
 )
-IN_THE_SITE = ("labrig.lock", "group_vars/all.yml", ".labrig/runs/*.json", "bundle/labrig-bundle.json", "builds/*")
+SITE_PATHS = ("labrig.lock", "group_vars/all.yml", ".labrig/runs/*.json", "bundle/labrig-bundle.json", "builds/*")
 
 
-def use(site, host):
+def run_commands(site, host):
     settings = {"stack": ["units", "greeter"], "build_cache": "builds"}
     for version in ("4.11.0", "4.12.0"):
         site.settings(**settings, units_version=version)
@@ -40,12 +40,12 @@ def use(site, host):
         site.run("labrig", "rollback", "-y")
 
 
-def keep(site, host, samples, on_the_host=ON_THE_HOST):
+def save_samples(site, host, samples, host_paths=HOST_PATHS):
     (samples / "host").mkdir(parents=True)
-    archive = subprocess.check_output([*host.ssh("root"), f"cd / && tar -c $(ls -d {on_the_host} 2>/dev/null)"])
+    archive = subprocess.check_output([*host.ssh("root"), f"cd / && tar -c $(ls -d {host_paths} 2>/dev/null)"])
     subprocess.run(["tar", "-x", "--no-same-owner", "-C", samples / "host"], input=archive, check=True)
-    for path in (path for pattern in IN_THE_SITE for path in site.root.glob(pattern)):
-        # Git would pass over a folder named .labrig.
+    for path in (path for pattern in SITE_PATHS for path in site.root.glob(pattern)):
+        # Git would ignore a folder named .labrig.
         copy = samples / "site" / path.relative_to(site.root).as_posix().removeprefix(".labrig/")
         copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)
@@ -60,8 +60,8 @@ def main(name, scripts=SCRIPTS):
         site = SiteFolder(root, Path(scripts))
         site.run("labrig", "init", ".")
         site.hosts(ws=host.variables())
-        use(site, host)
-        keep(site, host, HERE / "samples" / name)
+        run_commands(site, host)
+        save_samples(site, host, HERE / "samples" / name)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
-"""Keeps what a labrig stored for torch while its catalogue named the versions of torchvision, torchaudio and Triton.
+"""Saves the data of a labrig version whose catalogue names the versions of torchvision, torchaudio and Triton.
 
 Usage, as root: python -m tests.compatibility.take_torch_samples NAME BIN
 
-BIN is the folder with that labrig's programs. It deploys stand-in wheels to a test host. For the machines that no test
-host can be, it keeps the lock that `labrig lock` writes, and the key that the environment would get.
+BIN is the folder with that version's programs. The script deploys stand-in wheels to a test host. For GPU machines,
+which no test host can be, it saves the lock that `labrig lock` writes and the key that the environment would get.
 """
 
 import json
@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from labrig.catalogue import Catalogue
-from tests.compatibility.take_samples import HERE, keep
+from tests.compatibility.take_samples import HERE, save_samples
 from tests.hosts import images
 from tests.hosts.helpers import download
 from tests.hosts.nspawn import Host
@@ -35,7 +35,7 @@ print(*(step.key for step in plan_described(Site(pathlib.Path.cwd()), pathlib.Pa
 """
 
 
-def run_state(index, vendor):
+def publish_stand_ins(index, vendor):
     download(index.folder / "uv", f"uv=={Catalogue.load(HERE).rows('uv')[0]['version']}")
     publish(index, "app 1.0", "triton-windows 3.8.0.post29")
     for build in ("cpu", "cu126", "cu130"):
@@ -53,7 +53,7 @@ def main(name, scripts):
         serving(Path(folder, "vendor")) as vendor,
         Host(images.image(images.WITH_TOOLS)) as host,
     ):
-        run_state(index, vendor)
+        publish_stand_ins(index, vendor)
         (root := Path(folder, "site")).mkdir()
         site = SiteFolder(root, Path(scripts))
         site.run("labrig", "init", ".")
@@ -69,7 +69,7 @@ def main(name, scripts):
             keys[machine] = steps.partition("default-python-")[2].split()[0]
         for run in root.glob(".labrig/runs/*.json"):
             run.unlink()
-        keep(site, host, samples)
+        save_samples(site, host, samples)
         (samples / "keys.json").write_text(json.dumps(keys, indent=2) + "\n")
 
 

@@ -1,4 +1,4 @@
-"""A library that is live stays as it is when labrig is upgraded, though a new host would get a wheel or skip it."""
+"""A live library is kept when labrig is upgraded, even if a new host would get a wheel or skip the library."""
 
 import json
 from dataclasses import replace
@@ -20,14 +20,14 @@ def plan_of(tmp_path, name, has_lock=True, without=(), **changes):
     folder, sample = SiteFolder.new(tmp_path / "site"), SAMPLES[name]
     description = sample["machine"] | {"vars": sample["machine"].get("vars", {}) | changes}
     records = {
-        slot: record | {"parts": {part: it for part, it in record["parts"].items() if part not in without}}
+        slot: record | {"parts": {part: stored for part, stored in record["parts"].items() if part not in without}}
         for slot, record in sample["records"].items()
     }
     pins = [
-        {"name": part, "asked": it["asked"], "chosen": it["pin"]}
+        {"name": part, "asked": stored["asked"], "chosen": stored["pin"]}
         for record in records.values()
-        for part, it in record["parts"].items()
-        if it["pin"]
+        for part, stored in record["parts"].items()
+        if stored["pin"]
     ]
     folder.write("labrig.lock", {"format": 1, "pins": pins if has_lock else []})
     site = Site(folder.root)
@@ -40,17 +40,17 @@ def plan_of(tmp_path, name, has_lock=True, without=(), **changes):
 
 @pytest.mark.parametrize("has_lock", [True, False])
 @pytest.mark.parametrize("name", SAMPLES)
-def test_nothing_is_built_downloaded_or_dropped(tmp_path, name, has_lock):
+def test_no_live_library_is_built_downloaded_or_dropped(tmp_path, name, has_lock):
     plan = plan_of(tmp_path, name, has_lock)
 
-    entries = plan.environments["default"].components
+    components = plan.environments["default"].components
     live = {part for record in SAMPLES[name]["records"].values() for part in record["parts"]}
-    assert {part: entries[part]["how"] for part in live} == dict.fromkeys(live, "keep")
+    assert {part: components[part]["how"] for part in live} == dict.fromkeys(live, "keep")
     assert not [step.name for step in plan.steps if step.makes or "then switch" in step.name]
     assert plan.estimate.compile_minutes == 0
 
 
-def test_a_library_that_auto_now_adds_cannot_fail_the_host(tmp_path):
+def test_a_library_that_auto_adds_to_a_live_stack_is_optional(tmp_path):
     name = next(name for name in SAMPLES if name != "windows")
 
     plan = plan_of(tmp_path, name, without=["xformers"])
@@ -59,7 +59,7 @@ def test_a_library_that_auto_now_adds_cannot_fail_the_host(tmp_path):
     assert download.optional == ("default/xformers",)
 
 
-def test_a_host_with_a_stack_switches_once_and_compiles_what_it_has_however_long_that_takes(tmp_path):
+def test_a_live_host_switches_once_and_recompiles_its_libraries_beyond_the_time_limit(tmp_path):
     plan = plan_of(tmp_path, "windows", torch_version="2.13.0")
 
     names = [step.name for step in plan.steps]

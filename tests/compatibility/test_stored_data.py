@@ -1,4 +1,4 @@
-"""All that an earlier labrig stored is opened, and moves nothing. The samples are never edited; see take_samples.py."""
+"""Data that earlier versions stored is read, and changes no host. The samples are never edited; see take_samples.py."""
 
 import json
 
@@ -40,7 +40,7 @@ def planned(folder, sections, *data):
     ), machine
 
 
-def hows(plan):
+def how_by_component(plan):
     return {name: plan.environments["default"].components[name]["how"] for name in ("python", "units", "greeter")}
 
 
@@ -49,7 +49,7 @@ def test_there_is_a_lock_of_each_format():
 
 
 @samples_with("site/labrig.lock")
-def test_a_lock_is_written_again_as_it_was(folder):
+def test_a_rewritten_lock_changes_only_its_format_number(folder):
     lock = Site(folder.root).lock
     before = lock.path.read_text()
     lock.rewrite(lock.pins)
@@ -63,9 +63,12 @@ def test_live_generations_are_kept_and_the_lock_gains_nothing(folder, sample):
 
     plan, machine = planned(folder, sections, f"units_version={version}")
 
-    assert set(hows(plan).values()) == {"keep"}
+    assert set(how_by_component(plan).values()) == {"keep"}
     locked = Site(folder.root).lock
-    assert [pin.name for pin in plan.pins if pin not in locked.pins] in ([], ["hashes"])  # which it has among others
+    assert [pin.name for pin in plan.pins if pin not in locked.pins] in (
+        [],
+        ["hashes"],
+    )  # the lock has them in a larger pin
     status = status_of(Outcome(plan), machine)
     assert (status["components"]["units"]["version"], status["components"]["units"]["checks"]) == (version, 1)
     assert {finding["code"] for finding in status["drift"]} <= {"behind"}
@@ -75,7 +78,7 @@ def test_live_generations_are_kept_and_the_lock_gains_nothing(folder, sample):
 def test_a_cached_build_serves_a_new_host(folder, sample):
     sections = probed(sample)
     plan, _ = planned(folder, {name: sections[name] for name in ("os-release", "libc", "python /usr/bin/python3.13")})
-    assert hows(plan)["greeter"] == "cache"
+    assert how_by_component(plan)["greeter"] == "cache"
     assert BuildCache(folder.root / "builds", 1).checked(plan.artefacts[0], pytest.fail)
 
 
@@ -88,7 +91,7 @@ def test_a_stored_build_unpacks(root, tmp_path):
 
 
 @samples_with("host/var/lib/labrig/added")
-def test_the_record_of_what_was_added(sample):
+def test_the_record_of_system_additions_is_read(sample):
     assert Additions((sample / "host/var/lib/labrig/added").read_text().splitlines()).names("account") == ["labrig"]
 
 
@@ -99,23 +102,23 @@ def test_a_held_host_stays_held(folder, sample, root):
 
 
 @pytest.mark.parametrize("sample", SAMPLES[:1], ids=lambda sample: sample.name)
-def test_generations_from_before_there_was_a_history_can_be_gone_back_to(sample):
+def test_generations_without_a_history_file_can_be_rolled_back(sample):
     (move,) = plan_rollback(parse_probe(probe_output(probed(sample))).installations["/opt/labrig"]).moves
     assert (move.live.name, move.earlier.name) == ("default/python-2", "default/python-1")
 
 
 @samples_with("host/home/student/mine")
-def test_a_personal_environment_and_its_hold(sample, root):
+def test_a_personal_environment_and_its_lease_are_read(sample, root):
     personal = Personal.open(Stack(root), root.parent.parent / "home/student/mine")
-    (hold,) = leases.all_of(root)
-    assert (hold.generation, hold.marker.name) == (personal.record["generation"], personal.marker.name)
-    assert Stack(root).generation(hold.generation).record["key"] == personal.record["key"]
-    (seen,) = parse_probe(probe_output(probed(sample))).installations["/opt/labrig"].labrig_env.holds
-    assert seen.folder == "/home/student/mine"
+    (lease,) = leases.all_of(root)
+    assert (lease.generation, lease.marker.name) == (personal.record["generation"], personal.marker.name)
+    assert Stack(root).generation(lease.generation).record["key"] == personal.record["key"]
+    (probed_lease,) = parse_probe(probe_output(probed(sample))).installations["/opt/labrig"].labrig_env.holds
+    assert probed_lease.folder == "/home/student/mine"
 
 
 @samples_with("site/bundle/*")
-def test_a_bundles_manifest(folder):
+def test_a_bundles_manifest_is_read(folder):
     manifest = Manifest(folder.root / "bundle")
     assert manifest.hosts["ws"]["complete"]
     assert set(manifest.hosts["ws"]["files"]) == manifest.files.keys()

@@ -1,4 +1,4 @@
-"""What was locked and installed while the catalogue named every version of the torch family stays as it is."""
+"""Locks and installs from when the catalogue named every version of the torch family stay unchanged."""
 
 import json
 from dataclasses import replace
@@ -43,24 +43,31 @@ def test_a_changed_setting_still_replaces_the_generation(folder, sample):
 
 
 @pytest.mark.parametrize("name", MACHINES)
-def test_the_lock_and_the_key_of_each_kind_of_machine_hold(folder, sample, name):
+def test_each_machine_keeps_its_locked_versions_and_its_generation_key(folder, sample, name):
     path = folder.write("ws.yml", MACHINES[name] | {"vars": {"stack": ["torch", "triton"]}})
     site = Site(folder.root)
     (target,) = Targets.of_described(site, [path]).targets
-    planning = TargetPlanner(site, site.lock, Resolver(site, network=False))
-    (stack,) = planning.plan(target).stacks
+    planner = TargetPlanner(site, site.lock, Resolver(site, network=False))
+    (stack,) = planner.plan(target).stacks
     environment = Environment(site, stack)
-    (entry,) = (pin for pin in site.lock.pins if pin.answers(PACKAGES, environment.asked))
+    (packages_pin,) = (pin for pin in site.lock.pins if pin.answers(PACKAGES, environment.asked))
     assert environment.locked["torchvision"] == ("0.28.0" if name == "radeon" else "0.29.2")
 
-    versions = {part: (release.split() or [None])[0] for part, release in entry.asked["parts"].items()}
+    versions = {part: (release.split() or [None])[0] for part, release in packages_pin.asked["parts"].items()}
     parts = {
-        part: {"version": versions[part], "variant": about.variant, "pin": about.pin, "asked": about.asked}
-        for part, about in environment.parts.items()
+        part: {
+            "version": versions[part],
+            "variant": locked_part.variant,
+            "pin": locked_part.pin,
+            "asked": locked_part.asked,
+        }
+        for part, locked_part in environment.parts.items()
     }
     key = json.loads((sample / "keys.json").read_text())[name]
-    live = Generation("default/python-1", {"key": key, "parts": parts, "packages": entry.chosen, "files": {}}, {})
+    live = Generation(
+        "default/python-1", {"key": key, "parts": parts, "packages": packages_pin.chosen, "files": {}}, {}
+    )
     installed = {stack.context.root: Installation(live={("default", "python"): live})}
     assert not environment_steps(
-        planning.plan(replace(target, machine=replace(target.machine, installations=installed)))
+        planner.plan(replace(target, machine=replace(target.machine, installations=installed)))
     )

@@ -1,4 +1,4 @@
-"""A task for a test's site. Like torch, it comes from its vendor's index, in a build for the host's driver."""
+"""A task for test sites. Like torch, the package comes from a vendor's index, in a build for the host's driver."""
 
 from labrig.api import Choice, Component, Index, Packages, numbers
 
@@ -9,7 +9,7 @@ class Engine(Component):
 
     def choose(self, context):
         rows = context.locked_first(context.catalogue.rows("engine"), _pin)
-        row = next(it for it in rows if numbers(context.driver.version or "0") >= numbers(it["driver"]))
+        row = next(row for row in rows if numbers(context.driver.version or "0") >= numbers(row["driver"]))
         exact = f"engine=={row['version']}+{row['variant']}"
         packages = Packages((Index("the vendor's index", (exact,), row["index"]),), (f"engine=={row['version']}",))
         return Choice("wheel", "it is small", row["version"], row["variant"], install=packages, pin=_pin(row))

@@ -7,10 +7,15 @@ HERE = Path(__file__).parent
 
 
 def add_engine(site, vendor, *builds):
-    """`builds` are (version, variant, oldest driver), best first. Each needs `gear`, which the vendor has too."""
+    """Add the `engine` task and its catalogue rows to the site, and publish its wheels to the vendor's index.
+
+    `builds` are (version, variant, oldest driver), best first. Each build requires `gear`, which is published too.
+    """
     site.write("tasks/engine.py", (HERE / "engine.py").read_text())
-    about = {"index": vendor.url, "source": "a test", "date": "2026-12-25", "evidence": "documented"}
-    rows = [{"version": version, "variant": variant, "driver": driver} | about for version, variant, driver in builds]
+    provenance = {"index": vendor.url, "source": "a test", "date": "2026-12-25", "evidence": "documented"}
+    rows = [
+        {"version": version, "variant": variant, "driver": driver} | provenance for version, variant, driver in builds
+    ]
     site.write("catalogue/engine.yml", {"engine": rows})
     for version, variant, _ in builds:
         vendor.publish("engine", f"{version}+{variant}", "gear")
@@ -30,4 +35,8 @@ def sha256(path):
 
 
 def changes(document):
-    return {(it["kind"], it["name"]): (it["from"], it["to"]) for it in document["changes"] if it["kind"] != "files"}
+    return {
+        (change["kind"], change["name"]): (change["from"], change["to"])
+        for change in document["changes"]
+        if change["kind"] != "files"
+    }

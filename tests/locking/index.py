@@ -1,4 +1,4 @@
-"""A package index on loopback that names no hashes, as some vendors' do, and small wheels to put in it."""
+"""A package index on loopback that lists no hashes, like some vendors' indexes, and small wheels to publish there."""
 
 import functools
 import http.server
@@ -9,12 +9,12 @@ from contextlib import contextmanager
 
 class _Files(http.server.SimpleHTTPRequestHandler):
     def do_GET(self):
-        wanted = self.headers.get("Range", "")
-        self.server.requests.append(f"{self.path} {wanted}".strip())
-        del self.headers["If-Modified-Since"]  # a test changes a file within the second
-        if not wanted.endswith("-"):
+        byte_range = self.headers.get("Range", "")
+        self.server.requests.append(f"{self.path} {byte_range}".strip())
+        del self.headers["If-Modified-Since"]  # a test may change a file within the same second
+        if not byte_range.endswith("-"):
             return super().do_GET()
-        rest = (self.server.folder / self.path[1:]).read_bytes()[int(wanted[6:-1]) :]
+        rest = (self.server.folder / self.path[1:]).read_bytes()[int(byte_range[6:-1]) :]
         self.send_response(206)
         self.send_header("Content-Length", str(len(rest)))
         self.end_headers()
@@ -29,10 +29,10 @@ class Index:
         self.folder, self.requests, self.url = folder, server.requests, f"http://127.0.0.1:{server.server_port}"
 
     def publish(self, name, version, *requires, text="", tag="py3-none-any"):
-        """Its module's `says` is the version, followed by `text`."""
+        """Write a wheel to the index and return its path. The module's `says` is the version followed by `text`."""
         (self.folder / name).mkdir(parents=True, exist_ok=True)
         path, info = self.folder / name / f"{name}-{version}-{tag}.whl", f"{name}-{version}.dist-info"
-        needs = "".join(f"Requires-Dist: {it}\n" for it in requires)
+        needs = "".join(f"Requires-Dist: {requirement}\n" for requirement in requires)
         files = {
             f"{name}.py": f"says = {version + text!r}\n",
             f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}",

@@ -1,4 +1,4 @@
-"""An HTTP proxy on loopback that wants a password. It alone knows that names under `.invalid` are this machine."""
+"""An HTTP proxy on loopback that requires a password. Only the proxy resolves `.invalid` names, to this machine."""
 
 import base64
 import http.client
@@ -14,19 +14,19 @@ class _Forwarding(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
         if self.headers["Proxy-Authorization"] != f"Basic {base64.b64encode(f'lab:{PASSWORD}'.encode()).decode()}":
-            return self._answer(407, [("Proxy-Authenticate", 'Basic realm="lab"')], b"")
+            return self._respond(407, [("Proxy-Authenticate", 'Basic realm="lab"')], b"")
         if not url.hostname.endswith(".invalid"):
-            return self._answer(403, [], b"")
+            return self._respond(403, [], b"")
         self.server.seen.append(url.path)
         with closing(http.client.HTTPConnection("127.0.0.1", url.port)) as upstream:
             upstream.request(self.command, url.path)
             response = upstream.getresponse()
             kept = [(name, value) for name, value in response.getheaders() if name in ("Location", "Content-type")]
-            return self._answer(response.status, kept, response.read())
+            return self._respond(response.status, kept, response.read())
 
     do_HEAD = do_GET
 
-    def _answer(self, status, headers, body):
+    def _respond(self, status, headers, body):
         self.send_response(status)
         for name, value in (*headers, ("Content-Length", str(len(body))), ("Connection", "close")):
             self.send_header(name, value)
@@ -38,7 +38,7 @@ class _Forwarding(http.server.BaseHTTPRequestHandler):
 
 
 def behind(url):
-    """The same server, under a name that only the proxy can reach."""
+    """Return the URL with a host name that only the proxy can resolve."""
     return url.replace("127.0.0.1", "outside.invalid")
 
 

@@ -14,7 +14,7 @@ ABOUT = {"source": "a test", "date": "2026-12-25", "evidence": "documented"}
 
 
 def publish(index, *releases):
-    """Each release is `name version`, followed by what it requires."""
+    """Publish a wheel for each release. A release is written `name version`, followed by its requirements."""
     for name, version, *requires in map(str.split, releases):
         if (APPLICATIONS / "packages" / name).is_dir() and not requires:
             with tempfile.TemporaryDirectory() as folder:
@@ -27,7 +27,7 @@ def publish(index, *releases):
 
 
 def use_indexes(site, vendor, default):
-    """Every build of torch comes from `vendor`, so that no test leaves loopback."""
+    """Point every torch build at `vendor`, so that no test leaves loopback, and return the default index's setting."""
     shipped = Catalogue.load(APPLICATIONS).rows("torch_variants")
     keys = ("name", "vendor", "runtime", "hip", "targets", "torch", "device_extras")
     rows = [{key: row[key] for key in keys if key in row} | ABOUT | {"index": vendor.url} for row in shipped]
@@ -36,5 +36,5 @@ def use_indexes(site, vendor, default):
 
 
 def locked_releases(site):
-    """With their labels, as the lock's hashes name them."""
+    """Return the releases that have hashes in the lock, with their local version labels."""
     return {release for hashes in pins(site, "hashes") for release in hashes}

@@ -1,4 +1,4 @@
-"""Takes the manual's Markdown apart into blocks, spans of code, links and anchors."""
+"""Parses the manual's Markdown into code blocks, code spans, links and anchors."""
 
 import re
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ _LINK = re.compile(r"\]\(([^)\s]+)\)")
 
 @dataclass(frozen=True)
 class Excerpt:
-    """`language` is a fence's, `indented`, `span` or `link`."""
+    """A code block, code span or link on a page. `language` is a fence's language, `indented`, `span` or `link`."""
 
     page: Path
     line: int
@@ -37,21 +37,21 @@ def excerpts(page, text=None):
     found = []
     rest = page.read_text("utf-8") if text is None else text
 
-    def take(pattern, read):
-        def note(match):
+    def extract(pattern, read):
+        def collect(match):
             found.append(Excerpt(page, rest.count("\n", 0, match.start()) + 1, *read(match)))
             return "\n" * match[0].count("\n")
 
-        return pattern.sub(note, rest)
+        return pattern.sub(collect, rest)
 
-    rest = take(_FENCED, lambda it: (it["language"], re.sub(f"(?m)^{it['indent']}", "", it["text"])))
-    rest = take(_INDENTED, lambda it: ("indented", it[0]))
-    rest = take(_SPAN, lambda it: ("span", " ".join(it[1].split())))
-    take(_LINK, lambda it: ("link", it[1]))
+    rest = extract(_FENCED, lambda match: (match["language"], re.sub(f"(?m)^{match['indent']}", "", match["text"])))
+    rest = extract(_INDENTED, lambda match: ("indented", match[0]))
+    rest = extract(_SPAN, lambda match: ("span", " ".join(match[1].split())))
+    extract(_LINK, lambda match: ("link", match[1]))
     return found
 
 
 def anchors(page):
-    """As GitHub makes them of the headings."""
+    """Return the anchors that GitHub generates for the page's headings."""
     headings = re.findall(r"(?m)^#+ (.+)$", _FENCED.sub("", page.read_text("utf-8")))
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

@@ -1,4 +1,4 @@
-"""Probe output for a machine, made from the lines in which it differs from a plain one."""
+"""Builds a machine's probe output from the sections in which the machine differs from a plain Ubuntu host."""
 
 from labrig.component.context import RunState
 from labrig.machine.parse import parse_probe
@@ -26,5 +26,5 @@ def probe_output(sections):
 def plan_probed(root, sections, settings=None, now=None):
     site = Site(root, data=[f"{name}={value}" for name, value in (settings or {}).items()])
     machine, planner = parse_probe(probe_output(sections)), Planner(root, site.catalogue, site.tasks, site.lock)
-    own = planner.detect(machine, lambda detected: site.settings("ws", detected, {}))
-    return plan_of(Outcome(planner.plan(machine, own, {}, RunState(now=now))))
+    host_settings = planner.detect(machine, lambda detected: site.settings("ws", detected, {}))
+    return plan_of(Outcome(planner.plan(machine, host_settings, {}, RunState(now=now))))

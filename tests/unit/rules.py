@@ -1,4 +1,4 @@
-"""What no plan may do. These are written from the vendors' rules, and read neither the planner nor the catalogue."""
+"""Rules that every plan must keep. They follow the vendors' rules, and read neither the planner nor the catalogue."""
 
 import re
 
@@ -28,7 +28,7 @@ TRITON = {
 }
 
 
-def pair(version):
+def major_minor(version):
     return tuple(int(number) for number in re.findall(r"\d+", version)[:2])
 
 
@@ -36,7 +36,7 @@ def check_plan(planned, system):
     used = [gpu for gpu in planned["gpus"] if gpu["used"]]
     vendors = {gpu["vendor"] for gpu in used}
     parts = {name: part for name, part in planned["components"].items() if part["how"] != "skip"}
-    torch, python = pair(parts["torch"]["version"]), pair(parts["python"]["version"])
+    torch, python = major_minor(parts["torch"]["version"]), major_minor(parts["python"]["version"])
 
     assert len(vendors) <= 1
     assert ((3, 11) if torch >= (2, 15) else (3, 10)) <= python <= ((3, 13) if torch < (2, 9) else (3, 15))
@@ -51,10 +51,10 @@ def check_plan(planned, system):
 
 def check_nvidia(planned, parts, capabilities, system):
     branch, modules = int(planned["driver"]["version"][:3]), planned["driver"]["modules"]
-    variant, torch = parts["torch"]["variant"], pair(parts["torch"]["version"])
+    variant, torch = parts["torch"]["variant"], major_minor(parts["torch"]["version"])
     releases = [(int(variant[2:4]), int(variant[4:]))]
     if parts["llama.cpp"]["variant"] == "cuda":
-        toolkit = pair(parts["llama.cpp"]["why"].partition("CUDA ")[2])
+        toolkit = major_minor(parts["llama.cpp"]["why"].partition("CUDA ")[2])
         releases.append(toolkit)
         assert GLIBC[system] < (41 if toolkit < (13, 0) else 42 if toolkit < (13, 2) else 99)
         assert set(parts["llama.cpp"]["options"]["CMAKE_CUDA_ARCHITECTURES"].split(";")) == set(map(str, capabilities))
@@ -71,7 +71,7 @@ def check_nvidia(planned, parts, capabilities, system):
     assert branch >= (580 if max(releases) >= (13, 0) else 525)
     if "triton" in parts:
         assert min(capabilities) >= 80
-        assert pair(parts["triton"]["version"]) == pair(TRITON["{}.{}".format(*torch)])
+        assert major_minor(parts["triton"]["version"]) == major_minor(TRITON["{}.{}".format(*torch)])
     assert "bitsandbytes" not in parts or min(capabilities) >= 60
     check_attention(parts, capabilities, releases[0], torch)
 
@@ -81,10 +81,12 @@ def check_attention(parts, capabilities, cuda, torch):
     assert "flash-attn-3" not in parts or set(capabilities) == {90}
     for name in ("flash-attn", "flash-attn-3", "xformers", "sageattention"):
         if parts.get(name, {}).get("how") == "build":
-            assert pair(parts[name]["why"].partition("with CUDA ")[2])[0] == cuda[0]
+            assert major_minor(parts[name]["why"].partition("with CUDA ")[2])[0] == cuda[0]
             assert ("c++20" in parts[name].get("patches", ())) == (torch >= (2, 14))
     if (flash := parts.get("flash-attn")) and flash["how"] == "build":
-        assert set(flash["env"]["FLASH_ATTN_CUDA_ARCHS"].split(";")) == {str(it // 10 * 10) for it in capabilities}
+        assert set(flash["env"]["FLASH_ATTN_CUDA_ARCHS"].split(";")) == {
+            str(capability // 10 * 10) for capability in capabilities
+        }
     if xformers := parts.get("xformers"):
         assert xformers["how"] == "build" or cuda <= (13, 0)
         assert max(capabilities) <= 90 or "Blackwell" in xformers["patches"][-1]
@@ -94,13 +96,13 @@ def check_amd(planned, parts, targets):
     variant, override = parts["torch"]["variant"], planned["env"].get("HSA_OVERRIDE_GFX_VERSION")
     assert variant.startswith("rocm")
     if override:
-        assert pair(variant) < (10, 0), "AMD's own builds have every card's kernels"
-        stand_in = "gfx" + override.replace(".", "")
-        assert {target[:-1] for target in targets} == {stand_in[:-1]}, "only within a family"
-        targets = {stand_in}
-    elif pair(variant) < (10, 0):
+        assert major_minor(variant) < (10, 0), "AMD's own builds have every card's kernels"
+        override_target = "gfx" + override.replace(".", "")
+        assert {target[:-1] for target in targets} == {override_target[:-1]}, "only within a family"
+        targets = {override_target}
+    elif major_minor(variant) < (10, 0):
         assert not targets & {"gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035"}
     assert set(parts["llama.cpp"]["options"]["GPU_TARGETS"].split(";")) == targets
     if "bitsandbytes" in parts:
-        assert pair(variant) >= (6, 4)
+        assert major_minor(variant) >= (6, 4)
         assert not (variant == "rocm6.4" and "gfx1100" in targets)

@@ -1,4 +1,4 @@
-"""As which account an adopted install is changed and proved, on Linux."""
+"""Which account changes and proves an adopted install, on Linux."""
 
 import os
 import sys
@@ -34,17 +34,17 @@ def install(tmp_path):
     return folder(folder(folder(tmp_path / "ada", ADA) / "studio", ADA) / "venv", ADA).parent
 
 
-def test_it_is_the_owners_through_the_owners_links_and_roots(install, tmp_path):
-    own = link(tmp_path / "ada/own", "../ada/studio", ADA)
+def test_the_owners_account_is_used_through_links_of_the_owner_or_of_root(install, tmp_path):
+    owners_link = link(tmp_path / "ada/own", "../ada/studio", ADA)
 
-    assert {account_for(it) for it in (install, own, link(tmp_path / "roots", own, 0))} == {ADA}
+    assert {account_for(path) for path in (install, owners_link, link(tmp_path / "roots", owners_link, 0))} == {ADA}
 
 
 def test_a_link_that_another_account_can_change_is_refused(install, tmp_path):
-    bobs = link(tmp_path / "bobs", install, BOB)
+    bobs_link = link(tmp_path / "bobs", install, BOB)
     in_bobs_folder = link(folder(tmp_path / "bob", BOB) / "roots", install, 0)
 
-    for path in (bobs, link(tmp_path / "roots", bobs, 0), in_bobs_folder):
+    for path in (bobs_link, link(tmp_path / "roots", bobs_link, 0), in_bobs_folder):
         with pytest.raises(PermissionError, match="can change a link"):
             account_for(path)
 
@@ -56,7 +56,7 @@ def test_another_accounts_python_is_not_run(install):
         account_for(install)
 
 
-def test_without_an_administrators_rights_only_ones_own_install_is_adopted(install, monkeypatch):
+def test_a_non_administrator_can_adopt_only_their_own_install(install, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: ADA)
     assert account_for(install) is None
 
@@ -65,6 +65,6 @@ def test_without_an_administrators_rights_only_ones_own_install_is_adopted(insta
         account_for(install)
 
 
-def test_a_loop_of_links_ends(tmp_path):
+def test_a_symlink_loop_is_an_error(tmp_path):
     with pytest.raises(OSError, match="Too many levels"):
         account_for(link(tmp_path / "loop", "loop", 0))

@@ -1,4 +1,4 @@
-"""What is planned for an install to adopt, from what the probe saw of it."""
+"""The plan for adopting an install, given what the probe found there."""
 
 from dataclasses import replace
 
@@ -20,17 +20,17 @@ RTX_4070, GTX_1080 = "10de:2786", "10de:1b80"
 @pytest.fixture
 def portable(folder):
     def plan(python, torch=None, card=RTX_4070, driver=None, proved=None, locked=(), **settings):
-        """`torch` is the install's own, and `proved` the version and the variant of an earlier adoption."""
+        """Plan the adoption. `torch` is the installed torch; `proved` is an earlier adoption's version and variant."""
         settings = {"stack": ["comfyui"], "comfyui_adopt": PATH, **settings}
         site = Site(folder.root)
         description = {"os": "windows-11", "pci": [card], "driver": driver, "vars": settings}
-        machine, own = describe(site, folder.write("pc.yml", description))
-        places = {"ComfyUI/main.py": "", "python_embeded": python}
+        machine, host_settings = describe(site, folder.write("pc.yml", description))
+        paths = {"ComfyUI/main.py": "", "python_embeded": python}
         if "reforge" in settings["stack"]:
-            places = {"webui/launch.py": "", "system/python": python}
+            paths = {"webui/launch.py": "", "system/python": python}
         pythons = frozenset({"python_embeded", "system/python"})
         torches = dict.fromkeys(pythons, torch) if torch else {}
-        seen = {PATH: Adoptable(exists=True, places=places, embedded=pythons, torches=torches)}
+        adoptable = {PATH: Adoptable(exists=True, places=paths, embedded=pythons, torches=torches)}
         if proved:
             parts = {"torch": dict(zip(("version", "variant"), proved, strict=True), pin={}, asked=None, proof=None)}
             record = {"key": "earlier", "places": {"path": PATH}, "parts": parts, "files": {}}
@@ -40,7 +40,12 @@ def portable(folder):
             machine = replace(machine, installations={"C:\\labrig": installation})
         planner = Planner(site.root, site.catalogue, site.tasks, site.lock.draft(locked))
         sources = Resolver(site, network=False)
-        return planner.plan(replace(machine, described=False, adoptable=seen), own, sources.sources(own), RunState())
+        return planner.plan(
+            replace(machine, described=False, adoptable=adoptable),
+            host_settings,
+            sources.sources(host_settings),
+            RunState(),
+        )
 
     return plan
 
@@ -65,15 +70,15 @@ def test_the_stack_is_chosen_for_the_card_and_the_installs_python(portable):
         ("3.12", {"comfyui_service": True}, "adopt-unused"),
     ],
 )
-def test_what_cannot_be_done_is_said(portable, python, settings, code):
+def test_an_impossible_adoption_is_reported(portable, python, settings, code):
     assert code in [problem.code for problem in portable(python, **settings).problems]
 
 
-def test_a_python_that_is_too_old_is_named(portable):
+def test_the_error_names_a_python_that_is_too_old(portable):
     assert portable("3.9").problems[0].message.startswith(f"comfyui_adopt is {PATH}, with Python 3.9: ")
 
 
-def test_a_described_machine_is_taken_to_have_the_install(plan):
+def test_a_described_machine_is_assumed_to_have_the_install(plan):
     found = plan(RTX_4070, os="windows-11", stack=["comfyui"], comfyui_adopt=PATH)
 
     assert rf"Back up {PATH}\python_embeded" in found["steps"][-1]["name"]
@@ -89,7 +94,7 @@ def notes(plan):
 
 
 @pytest.mark.parametrize(
-    ("own", "planned"),
+    ("installed", "planned"),
     [
         (None, "2.14.1+cu130"),
         ("2.5.1+cu124", "2.14.1+cu130"),
@@ -99,20 +104,20 @@ def notes(plan):
         ("2.16.0", "2.16.0+cu132"),
     ],
 )
-def test_an_install_gets_no_older_torch_than_it_has(portable, own, planned):
-    plan = portable("3.12", own)
+def test_adoption_keeps_or_upgrades_the_installed_torch(portable, installed, planned):
+    plan = portable("3.12", installed)
 
     assert (torch_of(plan), plan.problems) == (planned, [])
 
 
-def test_a_webui_gets_the_nearest_release_that_is_not_older(portable):
+def test_a_webui_gets_the_nearest_torch_that_is_not_a_downgrade(portable):
     plan = portable("3.11", "2.10.0+cu128", stack=["reforge"], reforge_adopt=PATH, comfyui_adopt=None)
 
     assert torch_of(plan, "reforge") == "2.10.0+cu130"
 
 
 @pytest.mark.parametrize(
-    ("own", "more", "planned", "reason"),
+    ("installed", "settings", "planned", "reason"),
     [
         ("2.14.1+cu130", {"torch_version": "2.10"}, "2.10.0+cu130", "torch_version is 2.10"),
         ("2.14.1+cu130", {"cuda_version": "12.6"}, "2.14.1+cu126", "cuda_version is 12.6"),
@@ -122,16 +127,16 @@ def test_a_webui_gets_the_nearest_release_that_is_not_older(portable):
         ("2.16.0+cu132", {"proved": ("2.14.1", "cu130")}, "2.14.1+cu130", "was proved in this install"),
     ],
 )
-def test_a_downgrade_is_in_the_plan_with_its_reason(portable, own, more, planned, reason):
-    plan = portable("3.12", own, driver="610.47", **more)
+def test_a_downgrade_is_in_the_plan_with_its_reason(portable, installed, settings, planned, reason):
+    plan = portable("3.12", installed, driver="610.47", **settings)
 
     assert torch_of(plan) == planned
-    assert f"has torch {own}, and is downgraded to {planned}" in notes(plan)["adopt-downgrade"].message
+    assert f"has torch {installed}, and is downgraded to {planned}" in notes(plan)["adopt-downgrade"].message
     assert reason in notes(plan)["adopt-downgrade"].message
-    assert plan.steps[-1].why.endswith(f"torch {own} is replaced by {planned}")
+    assert plan.steps[-1].why.endswith(f"torch {installed} is replaced by {planned}")
 
 
-def test_the_torch_that_was_kept_for_an_install_stays(portable):
+def test_the_torch_of_an_earlier_adoption_is_kept(portable):
     assert torch_of(portable("3.12", "2.15.0+cu132", proved=("2.15.0", "cu132"))) == "2.15.0+cu132"
     assert torch_of(portable("3.12", "2.1.2+cpu", proved=("2.15.0", "cu132"))) == "2.15.0+cu132"
 

@@ -14,7 +14,7 @@ GTX_1080, RTX_4090, H200, RTX_5090 = "10de:1b80", "10de:2684", "10de:2335", "10d
 RX_6700, RX_7900, RX_9070 = "1002:73df", "1002:744c", "1002:7550"
 
 
-def own(planned, application="comfyui"):
+def components_of(planned, application="comfyui"):
     return planned["environments"][application]["components"]
 
 
@@ -25,7 +25,7 @@ def refusal(planned):
 
 @pytest.fixture
 def choice(folder):
-    """The application's own choice, for a machine with these cards."""
+    """Return a function that gives an application's Choice for a machine with the given cards."""
 
     def choice(name, *pci, **settings):
         machine = folder.write("ws.yml", {"os": "debian-13", "pci": list(pci), "vars": {"stack": [name], **settings}})
@@ -34,11 +34,13 @@ def choice(folder):
     return choice
 
 
-def test_an_application_is_opt_in_and_leaves_the_default_environment_as_it_is(plan):
+def test_an_application_is_opt_in_and_does_not_change_the_default_environment(plan):
     without, planned = plan(RTX_4090), plan(RTX_4090, stack_extra=["comfyui", "forge"])
 
     assert without["environments"] == {}
-    assert planned["components"] == without["components"] | {it: own(planned, it)[it] for it in ("comfyui", "forge")}
+    assert planned["components"] == without["components"] | {
+        name: components_of(planned, name)[name] for name in ("comfyui", "forge")
+    }
     assert list(plan(RTX_4090, stack=["comfyui"])["components"]) == ["comfyui"]
 
 
@@ -57,11 +59,11 @@ def test_comfyui_shares_the_builds_of_the_stack(plan):
     planned = plan(H200, stack_extra=["comfyui"], python_packages=["jupyter"])
 
     for name in ("flash-attn", "flash-attn-3", "xformers", "sageattention"):
-        assert own(planned)[name]["build"] == planned["components"][name]["build"]
+        assert components_of(planned)[name]["build"] == planned["components"][name]["build"]
     steps = [step["name"] for step in planned["steps"]]
     assert sum("Compile sageattention" in name for name in steps) == 1
     assert not any(name.startswith("comfyui:") and "python_packages" in name for name in steps)
-    assert own(planned).keys().isdisjoint(["llama.cpp", "bitsandbytes"])
+    assert components_of(planned).keys().isdisjoint(["llama.cpp", "bitsandbytes"])
 
 
 @pytest.mark.parametrize(
@@ -76,7 +78,7 @@ def test_comfyui_shares_the_builds_of_the_stack(plan):
         ([RTX_4090], {"comfyui_attention": "pytorch", "stack_extra": ["xformers"]}, ["pytorch"]),
     ],
 )
-def test_the_attention_that_is_tried(choice, cards, settings, modes):
+def test_comfyuis_attention_modes_follow_the_stack_and_the_settings(choice, cards, settings, modes):
     launch = choice("comfyui", *cards, **settings).install.launch
 
     assert [mode.name for mode in launch.modes] == modes
@@ -84,14 +86,14 @@ def test_the_attention_that_is_tried(choice, cards, settings, modes):
 
 
 @pytest.mark.parametrize("system", ["ubuntu-24.04", "windows-11"])
-def test_flash_attention_on_a_radeon_brings_its_library_and_its_variable(plan, system):
+def test_flash_attention_on_a_radeon_adds_the_library_and_its_variable(plan, system):
     planned = plan(RX_7900, os=system, stack=["comfyui", "triton"], comfyui_attention="flash")
 
     assert planned["components"]["comfyui"]["variant"] == "flash"
     assert planned["environments"]["comfyui"]["env"]["FLASH_ATTENTION_TRITON_AMD_ENABLE"] == "TRUE"
 
 
-def test_attention_that_cannot_be_had_refuses_the_host(plan):
+def test_an_unavailable_attention_library_refuses_the_host(plan):
     assert "xformers: it has kernels only" in refusal(plan(RX_7900, stack=["comfyui"], comfyui_attention="xformers"))
     planned = plan(RTX_5090, stack=["comfyui"], comfyui_attention="sage", sageattention_version="3")
     assert "SageAttention 1 and 2" in refusal(planned)
@@ -109,22 +111,24 @@ def test_attention_that_cannot_be_had_refuses_the_host(plan):
         ("windows-11", [RX_7900], "automatic1111", "2.13.0+rocm10.0.0"),
     ],
 )
-def test_a_webui_has_the_python_and_torch_that_it_and_the_card_need(plan, system, cards, application, torch):
-    found = own(plan(*cards, os=system, stack=[application], python_version="3.13", torch_version="2.14"), application)
+def test_a_webui_gets_a_python_and_torch_that_suit_the_webui_and_the_card(plan, system, cards, application, torch):
+    found = components_of(
+        plan(*cards, os=system, stack=[application], python_version="3.13", torch_version="2.14"), application
+    )
 
     assert (found["python"]["version"], "{version}+{variant}".format(**found["torch"])) == ("3.11", torch)
 
 
-def test_the_environment_of_its_name_overrides_that(choice, plan):
+def test_an_environment_named_after_an_application_overrides_its_defaults(choice, plan):
     environments = {"forge": {"python_version": "3.10", "torch_version": "2.8", "stack_extra": ["xformers"]}}
 
-    found = own(plan(RTX_4090, stack=["forge"], environments=environments), "forge")
+    found = components_of(plan(RTX_4090, stack=["forge"], environments=environments), "forge")
 
     assert [found[name]["version"] for name in ("python", "torch")] == ["3.10", "2.8.0"]
     assert choice("forge", RTX_4090, environments=environments).install.launch.modes[0].arguments == ("--xformers",)
 
 
-def test_nodes_are_named_and_pinned(choice, folder):
+def test_comfyui_nodes_get_folder_names_and_pinned_commits(choice, folder):
     commit = "1" * 40
     nodes = ["kjnodes", {"name": "florence2", "ref": commit}, "https://user:secret@git.invalid/lab/Tiles.git"]
     chosen = choice("comfyui", comfyui_nodes=nodes)
@@ -148,7 +152,7 @@ def test_nodes_are_named_and_pinned(choice, folder):
         ({"forge_source": "https://a.invalid/forge-1-py3-none-any.whl"}, "is a wheel"),
     ],
 )
-def test_sources_that_are_refused(plan, settings, message):
+def test_an_invalid_application_source_refuses_the_host(plan, settings, message):
     assert message in refusal(plan(stack=["comfyui", "forge"], **settings))
 
 
@@ -169,21 +173,21 @@ def test_sources_that_are_refused(plan, settings, message):
         ({"environments": {"new": {"stack": ["comfyui"]}}}, "an environment of its own name"),
     ],
 )
-def test_settings_that_are_mistakes(plan, settings, message):
+def test_invalid_application_settings_are_input_errors(plan, settings, message):
     with pytest.raises(InputError, match=message):
         plan(**{"stack": ["comfyui", "forge"], **settings})
 
 
-def test_a_service_is_on_loopback_unless_told(choice):
+def test_a_service_listens_on_loopback_by_default(choice):
     assert choice("comfyui").service is None
-    closed = choice("comfyui", comfyui_service=True)
-    assert (closed.service.arguments, closed.notes) == (("--listen", "127.0.0.1", "--port", "8188"), ())
-    opened = choice("forge", forge_service=True, forge_host="0.0.0.0")
-    assert opened.service.arguments[:2] == ("--server-name", "0.0.0.0")
-    assert [note.code for note in opened.notes] == ["open-service"]
+    loopback = choice("comfyui", comfyui_service=True)
+    assert (loopback.service.arguments, loopback.notes) == (("--listen", "127.0.0.1", "--port", "8188"), ())
+    exposed = choice("forge", forge_service=True, forge_host="0.0.0.0")
+    assert exposed.service.arguments[:2] == ("--server-name", "0.0.0.0")
+    assert [note.code for note in exposed.notes] == ["open-service"]
 
 
-def test_requirements_as_nodes_write_them():
+def test_requirements_files_are_read_with_their_encodings_options_and_includes():
     main = "# a\r\n--index-url https://a.invalid\r\nTorch==2.1\r\nsix \\\r\n --hash=sha256:0\r\n-r more/b.txt # c\r\n"
     files = {"a.txt": main.encode("utf-16"), "more/b.txt": b"\xef\xbb\xbfx @ https://a.invalid/x.zip#y\n-r ../a.txt"}
 
@@ -194,7 +198,7 @@ def test_requirements_as_nodes_write_them():
 def test_the_example_has_fa3_and_sageattention_on_ada():
     examples = REPOSITORY / "examples"
 
-    found = own(plan_of(plan_described(Site(examples / "comfyui-ada"), examples / "machines/ada.yml")))
+    found = components_of(plan_of(plan_described(Site(examples / "comfyui-ada"), examples / "machines/ada.yml")))
 
     assert "get FA3 on sm_89" in found["xformers"]["why"]
     assert (found["sageattention"]["version"], found["comfyui"]["variant"]) == ("2.2.0", "xformers")

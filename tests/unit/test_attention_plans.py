@@ -12,7 +12,7 @@ DIFF = "--- a/setup.py\n+++ b/setup.py\n@@ -1 +1 @@\n-a\n+b\n"
 
 def summary(planned):
     found = {name: planned["components"][name] for name in LIBRARIES}
-    return {name: f"{it['how']} {it['version']}" for name, it in found.items() if it["how"] != "skip"}
+    return {name: f"{part['how']} {part['version']}" for name, part in found.items() if part["how"] != "skip"}
 
 
 def refusal(planned):
@@ -38,24 +38,24 @@ COMPILING = {"build_policy": "source"}
         ([RX_6800], {"flash-attn": "build 2.8.3.post2"}),
     ],
 )
-def test_what_auto_gives(plan, cards, expected):
+def test_auto_chooses_the_attention_libraries_for_each_card(plan, cards, expected):
     assert summary(plan(*cards)) == expected
 
 
-def test_flash_attn_is_built_for_the_needed_targets_with_the_jobs_that_fit(plan):
+def test_flash_attn_is_built_for_the_hosts_targets_with_as_many_jobs_as_fit_in_memory(plan):
     def env(*cards, ram_gb=32, **settings):
         planned = plan(*cards, machine={"cpus": 16, "ram_gb": ram_gb}, **COMPILING, **settings)
         return planned["components"]["flash-attn"]["env"]
 
     assert env(RTX_4070).items() >= {"FLASH_ATTN_CUDA_ARCHS": "80", "MAX_JOBS": "3", "NVCC_THREADS": "1"}.items()
     assert env(RTX_3090, RTX_5090)["FLASH_ATTN_CUDA_ARCHS"] == "80;120"
-    assert [env(H200, ram_gb=it)["MAX_JOBS"] for it in (4, 64, 880)] == ["1", "7", "16"]
+    assert [env(H200, ram_gb=ram_gb)["MAX_JOBS"] for ram_gb in (4, 64, 880)] == ["1", "7", "16"]
     assert env(H200, build_memory_gb=15)["MAX_JOBS"] == "2"
     assert env(H200, flash_attn_build_env={"MAX_JOBS": "9"})["MAX_JOBS"] == "9"
     assert env(MI300X)["GPU_ARCHS"] == "gfx942"
 
 
-def test_radeon_gets_the_triton_backend_when_it_runs_too(plan):
+def test_a_radeon_gets_the_triton_backend_at_build_time_and_at_run_time(plan):
     planned, switch = plan(RX_6800), "FLASH_ATTENTION_TRITON_AMD_ENABLE"
 
     assert planned["env"][switch] == planned["components"]["flash-attn"]["env"][switch] == "TRUE"
@@ -71,17 +71,19 @@ def test_xformers_0_0_32_picks_fa3_on_ada_and_never_on_blackwell(plan):
     assert "get FA3 on sm_89" in ada["xformers"]["why"]
     assert "patches" not in ada["xformers"]
     assert blackwell["xformers"]["patches"] == ["no FA3 on Blackwell"]
-    assert ada["flash-attn"]["version"] == "2.8.2", "the newest beside which that xformers imports"
+    assert ada["flash-attn"]["version"] == "2.8.2", "the newest flash-attn with which this xformers can be imported"
 
 
-def test_a_wheel_of_xformers_for_another_cuda_is_kept_out(plan):
-    how = {it: plan(H200, torch_variant=it)["components"]["xformers"]["how"] for it in ("cu130", "cu132")}
+def test_an_xformers_wheel_for_another_cuda_is_not_used(plan):
+    how = {
+        variant: plan(H200, torch_variant=variant)["components"]["xformers"]["how"] for variant in ("cu130", "cu132")
+    }
 
     assert how == {"cu130": "wheel", "cu132": "build"}
     assert "is for torch ==2.8.*" in refusal(plan(H200, stack=["xformers"], xformers_version="0.0.32"))
 
 
-def test_xformers_gives_way_only_to_a_flash_attn_that_will_be_there(plan):
+def test_xformers_is_skipped_only_for_a_conflicting_flash_attn_that_will_be_installed(plan):
     pins = {"torch_version": "2.8.0", "flash_attn_version": "2.8.3"}
 
     assert "xformers" not in summary(plan(RTX_4070, **pins))
@@ -89,7 +91,7 @@ def test_xformers_gives_way_only_to_a_flash_attn_that_will_be_there(plan):
     assert plan(RTX_4070, flash_attn_ref="main", **pins)["env"] == {"XFORMERS_IGNORE_FLASH_VERSION_CHECK": "1"}
 
 
-def test_one_hosts_falling_back_to_sageattention_1_holds_no_other(plan, folder):
+def test_sageattention_1_in_the_lock_does_not_pin_a_host_that_can_build_version_2(plan, folder):
     asked = {"system": "linux", "targets": ["sm_89"]}
     pin = {"name": "sageattention", "asked": asked, "chosen": {"version": "1.0.6"}}
     folder.write("labrig.lock", {"format": 1, "pins": [pin]})
@@ -99,13 +101,13 @@ def test_one_hosts_falling_back_to_sageattention_1_holds_no_other(plan, folder):
 
 def test_only_newer_torch_needs_cxx20(plan):
     older, newer = (
-        plan(RTX_4070, torch_version=it, **COMPILING)["components"]["flash-attn"] for it in ("2.13", "2.14")
+        plan(RTX_4070, torch_version=version, **COMPILING)["components"]["flash-attn"] for version in ("2.13", "2.14")
     )
 
     assert (older.get("patches"), newer["patches"]) == (None, ["c++20"])
 
 
-def test_wheels_come_before_a_compile_and_third_parties_only_if_allowed(plan, folder):
+def test_wheels_are_preferred_to_a_compile_and_community_wheels_are_opt_in(plan, folder):
     def flash(**settings):
         return plan(RTX_4070, stack=["flash-attn"], **settings)["components"]["flash-attn"]
 
@@ -128,13 +130,13 @@ def test_without_a_toolkit_python_is_chosen_to_suit_the_wheel(plan):
 
 @pytest.mark.parametrize("torch", ["2.7.1", "2.8.0", "2.14.1", "2.16.0"])
 def test_all_that_is_compiled_shares_one_toolkit(plan, torch):
-    """Or a host that compiled the libraries would want another llama.cpp than one that was sent them."""
+    # Otherwise a host that compiled the libraries would need a different llama.cpp from a host that received them.
     steps = [step["name"] for step in plan(RTX_4070, torch_version=torch)["steps"]]
 
     assert sum("cuda-toolkit" in step for step in steps) == 1
 
 
-def test_a_password_among_a_builds_variables_is_not_shown(plan):
+def test_a_password_in_a_build_variable_is_not_shown(plan):
     assert "secret" not in str(plan(RTX_4070, flash_attn_build_env={"HTTPS_PROXY": "http://me:secret@proxy.invalid"}))
 
 
@@ -177,24 +179,26 @@ def test_a_change_gives_a_new_key_to_exactly_what_depends_on_it(plan, folder):
         (H200, {"llama_cpp_source": "https://example.invalid/a.whl"}, "is a wheel"),
     ],
 )
-def test_refusals(plan, card, settings, reason):
+def test_an_unsupported_library_or_combination_refuses_the_host(plan, card, settings, reason):
     assert reason in refusal(plan(card, **settings))
 
 
 @pytest.mark.parametrize("name", [*LIBRARIES, "flash-attn-4", "triton", "bitsandbytes", "llama.cpp"])
 def test_any_component_builds_from_a_fork(plan, folder, name):
-    wishes = {"source": "https://example.invalid/fork", "ref": "fast", "build_env": {"FAST": "1"}}
-    wishes["patches"] = [folder.write("p.diff", DIFF).name]
+    overrides = {"source": "https://example.invalid/fork", "ref": "fast", "build_env": {"FAST": "1"}}
+    overrides["patches"] = [folder.write("p.diff", DIFF).name]
     prefix = name.replace("-", "_").replace(".", "_")
 
-    part = plan(H200, stack=[name], **{f"{prefix}_{key}": it for key, it in wishes.items()})["components"][name]
+    part = plan(H200, stack=[name], **{f"{prefix}_{key}": value for key, value in overrides.items()})["components"][
+        name
+    ]
 
     assert (part["how"], part["env"]["FAST"], part["patches"][0]) == ("build", "1", "p.diff")
     assert "https://example.invalid/fork at fast" in part["why"]
 
 
 @pytest.mark.parametrize(
-    ("entry", "text", "complaint"),
+    ("entry", "text", "message"),
     [
         ("missing.diff", DIFF, "cannot be read"),
         ("p.diff", "print()\n", "to replace a whole file"),
@@ -206,8 +210,8 @@ def test_any_component_builds_from_a_fork(plan, folder, name):
         ({"file": "p.diff"}, DIFF, "a mapping with `src`"),
     ],
 )
-def test_a_bad_patch_is_found_before_any_host_is_touched(plan, folder, entry, text, complaint):
+def test_a_bad_patch_is_found_before_any_host_is_touched(plan, folder, entry, text, message):
     folder.write("p.diff", text)
 
-    with pytest.raises(InputError, match=f"flash_attn_patches: expected .*{complaint}"):
+    with pytest.raises(InputError, match=f"flash_attn_patches: expected .*{message}"):
         plan(H200, flash_attn_patches=[entry])

@@ -1,4 +1,4 @@
-"""Which kernel starts next, as the probe's own shell functions read it from a boot folder made for the test."""
+"""Which kernel boots next, as the probe's own shell functions read it from a boot folder that the test creates."""
 
 import os
 import shutil
@@ -59,7 +59,7 @@ GRUB_CASES = [
     (f"{ADVANCED}>Debian GNU/Linux, with Linux {OLD}", {}, OLD),
     (f"gnulinux-advanced-ab>gnulinux-{OLD}-advanced-ab", {}, OLD),
     (f"1>gnulinux-{OLD}-advanced-ab", {}, OLD),
-    (f"Debian GNU/Linux, with Linux {OLD}", {}, NEW),  # a title in a submenu is not found without the submenu's
+    (f"Debian GNU/Linux, with Linux {OLD}", {}, NEW),  # a submenu's entry needs the submenu's title too
     ("1>a kernel that has been removed", {}, NEW),
     ("9", {}, NEW),
     ("${saved_entry}", {}, NEW),
@@ -114,7 +114,7 @@ def boot(tmp_path):
 
 
 @pytest.mark.parametrize(("default", "saved", "expected"), GRUB_CASES)
-def test_grubs_menu(boot, default, saved, expected):
+def test_the_next_kernel_is_read_from_grubs_menu(boot, default, saved, expected):
     boot.grub("grub", default, saved, MENU)
     assert boot.next() == expected
 
@@ -129,7 +129,7 @@ def test_grubs_menu(boot, default, saved, expected):
         ({"saved_entry": "abcd-a-kernel-that-has-been-removed"}, "5.14.0-503.11.1.el9_5.x86_64"),
     ],
 )
-def test_the_entry_files_of_the_rhel_likes(boot, saved, expected):
+def test_the_next_kernel_is_read_from_the_boot_loader_entries_of_rhel(boot, saved, expected):
     boot.grub("grub2", "${saved_entry}", saved, "insmod blscfg\nblscfg\n")
     for kernel in ("0-rescue", "5.14.0-70.13.1.el9_0.x86_64", "5.14.0-503.el9.x86_64", "5.14.0-503.11.1.el9_5.x86_64"):
         boot.write(f"boot/vmlinuz-{kernel}")
@@ -138,7 +138,7 @@ def test_the_entry_files_of_the_rhel_likes(boot, saved, expected):
     assert boot.next() == expected
 
 
-def test_an_image_without_a_release_in_its_name_is_read(boot):
+def test_the_kernel_release_is_read_from_an_image_whose_name_has_none(boot):
     header = bytes(526) + struct.pack("<H", 100)
     boot.write("boot/vmlinuz-linux", header.ljust(612, b"\0") + b"6.18.2-arch1-1 (linux@archlinux) #1 SMP\0")
     boot.grub("grub", "0", {}, entry("Arch Linux", "arch", "/vmlinuz-linux"))
@@ -154,20 +154,20 @@ def test_an_image_without_a_release_in_its_name_is_read(boot):
         ("title: Pop!_OS (default)\n  linux: /EFI/Pop_OS-ab/vmlinuz.efi", ""),
     ],
 )
-def test_systemd_boot_is_asked_where_it_started_the_host(boot, default, expected):
-    boot.grub("grub", "0", {}, MENU)  # what an earlier boot loader has left behind
+def test_bootctl_gives_the_next_kernel_if_systemd_boot_started_the_host(boot, default, expected):
+    boot.grub("grub", "0", {}, MENU)  # left behind by an earlier boot loader
     boot.write("efivars/LoaderInfo-4a67b082-0a4c-41cf-b6c7-440b29bb8c4f", "\6\0systemd-boot 257".encode("utf-16-le"))
     other = f"  title: Debian (selected)\n  version: {NEW}\n  linux: /efi//abcd/{NEW}/linux\n"
     boot.command("bootctl", f"{other}\n  {default}\n\n{other}")
     assert boot.next() == expected
 
 
-def test_nothing_is_claimed_without_a_boot_loader(boot):
+def test_the_next_kernel_is_unknown_without_a_boot_loader(boot):
     assert boot.next() == ""
 
 
-def test_only_the_kernels_complaints_about_gpu_drivers_are_kept(boot):
-    complaints = [
+def test_only_kernel_errors_about_gpu_drivers_are_kept(boot):
+    errors = [
         "Loading of module with unavailable key is rejected",
         "NVRM: GPU 0000:01:00.0: RmInitAdapter failed! (0x22:0x56:884)",
         "amdgpu 0000:03:00.0: Direct firmware load for amdgpu/psp_14_0_3_sos.bin failed with error -2",
@@ -178,7 +178,7 @@ def test_only_the_kernels_complaints_about_gpu_drivers_are_kept(boot):
         "NVRM: Xid (PCI:0000:01:00): 31, pid=4242, name=python",
         "usb 1-1: device descriptor read/64, error -71",
     ]
-    boot.command("dmesg", "\n".join([*harmless, *complaints[1:]]))
-    boot.command("journalctl", "\n".join(complaints))
+    boot.command("dmesg", "\n".join([*harmless, *errors[1:]]))
+    boot.command("journalctl", "\n".join(errors))
     kept = boot.run('echo "$settings" | kernel_complaints')
-    assert sorted(map(str.strip, kept.splitlines())) == sorted(complaints)
+    assert sorted(map(str.strip, kept.splitlines())) == sorted(errors)

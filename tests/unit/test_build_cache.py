@@ -17,7 +17,7 @@ def add(cache, name, content=b"x" * 1024):
     cache.add(name, hashlib.sha256(content).hexdigest(), lambda path: path.write_bytes(content))
 
 
-def test_the_least_recently_used_go_first_and_nothing_else_does(tmp_path):
+def test_eviction_removes_the_least_recently_used_build_and_no_foreign_file(tmp_path):
     (tmp_path / "notes.tar.gz").write_bytes(bytes(9999))
     for age, name in enumerate(["newest", "unused", "oldest"]):
         add(BuildCache(tmp_path, 1), name)
@@ -30,7 +30,7 @@ def test_the_least_recently_used_go_first_and_nothing_else_does(tmp_path):
     assert sorted(path.name.partition(".")[0] for path in tmp_path.iterdir()) == ["llama", "newest", "notes", "oldest"]
 
 
-def test_what_this_run_needs_stays_even_beyond_the_limit(tmp_path):
+def test_builds_of_the_current_run_are_kept_beyond_the_size_limit(tmp_path):
     cache = BuildCache(tmp_path, 0)
 
     add(cache, "one")
@@ -40,7 +40,7 @@ def test_what_this_run_needs_stays_even_beyond_the_limit(tmp_path):
     assert "two" in cache
 
 
-def test_it_is_checked_on_every_use(tmp_path):
+def test_a_builds_checksum_is_verified_on_every_use(tmp_path):
     cache = BuildCache(tmp_path, 1)
     add(cache, "one")
     cache.checked("one", print).path.write_bytes(b"y" * 1024)
@@ -51,7 +51,7 @@ def test_it_is_checked_on_every_use(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_shared_folder_gets_entries_that_its_group_can_use(tmp_path):
+def test_builds_in_a_shared_folder_are_readable_and_writable_by_the_group(tmp_path):
     tmp_path.chmod(0o2770)
     before = os.umask(0o077)
     try:
@@ -63,17 +63,17 @@ def test_a_shared_folder_gets_entries_that_its_group_can_use(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "complaint"),
+    ("name", "content", "message"),
     [("../outside", b"", "would not have put there"), ("build.json", b'{"format": 2}', "a newer labrig wrote")],
 )
-def test_a_host_refuses_a_build_that_is_not_as_it_would_store_one(tmp_path, name, content, complaint):
+def test_a_host_refuses_a_build_with_an_unsafe_path_or_a_newer_format(tmp_path, name, content, message):
     (tmp_path / "cache/builds").mkdir(parents=True)
     with tarfile.open(tmp_path / "cache/builds/one.tar.gz", "w:gz") as tar:
         member = tarfile.TarInfo(name)
         member.size = len(content)
         tar.addfile(member, io.BytesIO(content))
 
-    with pytest.raises(JobError, match=complaint):
+    with pytest.raises(JobError, match=message):
         artefacts.unpack(tmp_path, "one", tmp_path / "generation")
 
     assert not (tmp_path / "outside").exists()

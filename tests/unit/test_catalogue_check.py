@@ -26,7 +26,7 @@ from tests.locking.torch_family import ABOUT, publish
 from tests.sites import REPOSITORY
 
 
-class Scripted(http.server.BaseHTTPRequestHandler):
+class ScriptedHandler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.seen.append(self.headers)
         status, content_type, body = self.server.answer(self.path)
@@ -41,9 +41,9 @@ class Scripted(http.server.BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    """A test gives it an `answer`, which maps a path to a status, a content type and a body."""
+    """Start an HTTP server. A test sets its `answer`, which maps a path to a status, a content type and a body."""
     monkeypatch.setattr(web, "_PAUSE_SECONDS", 0)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as server:
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), ScriptedHandler) as server:
         server.seen, server.url = [], f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         yield server
@@ -58,7 +58,7 @@ def index(tmp_path):
 
 @pytest.fixture
 def key(tmp_path):
-    """A real public key, and its fingerprint."""
+    """Return a real public key and its fingerprint."""
     gpg = ["gpg", "--homedir", tmp_path, "--batch", "--quiet"]
     subprocess.run([*gpg, "--passphrase", "", "--quick-generate-key", "test", "ed25519"], check=True)
     subprocess.run(["gpgconf", "--homedir", tmp_path, "--kill", "gpg-agent"], check=True)
@@ -75,27 +75,33 @@ def status(question, default_index=None):
 
 
 def check(folder, tables, *arguments, expect):
-    """Only the site's own rows are asked about, since the shipped ones lead to the vendors."""
-    folder.write("catalogue/own.yml", json.dumps({name: [it | ABOUT for it in rows] for name, rows in tables.items()}))
+    """Run `labrig catalogue check` on the site's own rows only, because the shipped rows point at the vendors."""
+    folder.write(
+        "catalogue/own.yml", json.dumps({name: [row | ABOUT for row in rows] for name, rows in tables.items()})
+    )
     return folder.run("labrig", "catalogue", "check", "--own", *arguments, expect=expect)
 
 
-def faults(done):
+def findings(done):
     answers = json.loads(done.stdout)["answers"]
-    return [(it["status"], f"{it['question']}: {it['detail']}") for it in answers if it["status"] != "ok"]
+    return [
+        (answer["status"], f"{answer['question']}: {answer['detail']}")
+        for answer in answers
+        if answer["status"] != "ok"
+    ]
 
 
-def test_every_address_of_a_shipped_row_has_a_question():
+def test_every_url_and_hash_in_the_shipped_catalogue_is_checked():
     catalogue, tasks = Catalogue.load(REPOSITORY), load_tasks(REPOSITORY)
     rows = [questions_of(table, row, catalogue, tasks) for table, rows in catalogue.tables.items() for row in rows]
-    unchecked = [(row.table, it) for row in rows for it in row.unchecked]
+    unchecked = [(row.table, address) for row in rows for address in row.unchecked]
 
     assert not unchecked, "add a question in labrig/upstream/tables.py"
 
 
 @pytest.mark.parametrize("added", ["https://example.org/more.zip", "a" * 40, "b" * 64])
 @pytest.mark.parametrize("table", ["ollama", "families"])
-def test_an_address_that_a_table_gains_is_noticed(table, added):
+def test_a_new_url_or_hash_in_a_table_is_reported_as_unchecked(table, added):
     row = {**Catalogue.load(REPOSITORY).rows(table)[0], "more": {"linux": [added]}}
 
     assert questions_of(table, row, Catalogue({table: [row]}), load_tasks(REPOSITORY)).unchecked == [added]
@@ -114,14 +120,14 @@ def test_an_address_that_a_table_gains_is_noticed(table, added):
         ((200, "text/html", b"<p>Log in to this network"), "could-not-ask"),
     ],
 )
-def test_a_missing_file_is_told_from_a_server_that_cannot_be_asked(server, answer, expected):
+def test_a_missing_file_is_distinguished_from_an_unavailable_server(server, answer, expected):
     server.answer = lambda _: answer
 
     assert status(File(f"{server.url}/setup.exe", "https://example.org/")) == expected
     assert (server.seen[0]["Range"], server.seen[0]["Referer"]) == ("bytes=0-0", "https://example.org/")
 
 
-def test_a_passing_failure_gets_a_second_try(server):
+def test_a_transient_failure_is_retried(server):
     answers = iter([(502, "text/html", b""), (200, "application/zip", b"P")])
     server.answer = lambda _: next(answers)
 
@@ -129,7 +135,7 @@ def test_a_passing_failure_gets_a_second_try(server):
 
 
 @pytest.mark.parametrize("form", ["json", "html"])
-def test_an_indexs_listing_answers_for_platforms_pythons_hashes_and_yanks(server, form):
+def test_an_index_listing_is_checked_for_platforms_pythons_hashes_and_yanks(server, form):
     files = {
         "gear-1.0.tar.gz": {},
         "gear-1.0-cp311-abi3-manylinux_2_28_x86_64.whl": {"requires-python": "<3.14"},
@@ -137,9 +143,11 @@ def test_an_indexs_listing_answers_for_platforms_pythons_hashes_and_yanks(server
         "gear-1.5-py3-none-any.whl": {},
         "gear-2.0-py3-none-any.whl": {"yanked": "broken"},
     }
-    listed = [{"filename": name, "hashes": {"sha256": "a" * 64}, **more} for name, more in files.items()]
-    attributes = {name: " ".join(f'data-{key}="{it}"' for key, it in more.items()) for name, more in files.items()}
-    links = "".join(f'<a href="../{name}#sha256={"a" * 64}" {more}>x</a>' for name, more in attributes.items())
+    listed = [{"filename": name, "hashes": {"sha256": "a" * 64}, **extra} for name, extra in files.items()]
+    attributes = {
+        name: " ".join(f'data-{key}="{value}"' for key, value in extra.items()) for name, extra in files.items()
+    }
+    links = "".join(f'<a href="../{name}#sha256={"a" * 64}" {extra}>x</a>' for name, extra in attributes.items())
     pages = {
         "json": ("application/vnd.pypi.simple.v1+json", json.dumps({"files": listed})),
         "html": ("text/html", links),
@@ -163,10 +171,10 @@ def test_an_indexs_listing_answers_for_platforms_pythons_hashes_and_yanks(server
     url = f"{server.url}/{form}".replace("//", "//user:secret@")
 
     assert {question: status(question, url) for question in expected} == expected
-    assert [it["Authorization"] for it in server.seen] == ["Basic dXNlcjpzZWNyZXQ="]
+    assert [headers["Authorization"] for headers in server.seen] == ["Basic dXNlcjpzZWNyZXQ="]
 
 
-def test_a_set_is_resolved_with_its_dependencies(index, server):
+def test_packages_are_resolved_with_their_dependencies(index, server):
     publish(index, "app 1.0 gear", "gear 3.8.1", "broken 1.0 absent")
     server.answer = lambda _: (401, "text/html", b"")
 
@@ -183,11 +191,11 @@ def test_a_python_is_looked_for_where_uv_would_download_it(server, monkeypatch):
     monkeypatch.setattr("urllib.request._opener", None)
     server.answer = lambda path: (200 if "windows" in path else 404, "application/gzip", b"x")
 
-    asked = [("3.13", "windows"), ("3.13", "linux"), ("3.99", "windows")]
-    assert [status(ManagedPython(*it)) for it in asked] == ["ok", "missing", "missing"]
+    cases = [("3.13", "windows"), ("3.13", "linux"), ("3.99", "windows")]
+    assert [status(ManagedPython(*case)) for case in cases] == ["ok", "missing", "missing"]
 
 
-def test_commits_and_tags(tmp_path):
+def test_git_commits_and_tags_are_checked(tmp_path):
     (project := tmp_path / "project").mkdir()
     commits = []
     for text in "ab":
@@ -196,41 +204,45 @@ def test_commits_and_tags(tmp_path):
     subprocess.run(["git", "-C", project, "tag", "v1"], check=True)
     url = project.as_uri()
 
-    assert [status(Commit(url, it)) for it in (commits[0], "1" * 40)] == ["ok", "missing"]
-    assert [status(Tag(url, it)) for it in ("v1", "v2")] == ["ok", "missing"]
+    assert [status(Commit(url, commit)) for commit in (commits[0], "1" * 40)] == ["ok", "missing"]
+    assert [status(Tag(url, tag)) for tag in ("v1", "v2")] == ["ok", "missing"]
     assert status(Commit(f"http://127.0.0.1:{free_port()}/project", commits[0])) == "could-not-ask"
 
 
-def test_a_keys_fingerprint(server, key):
+def test_a_signing_keys_fingerprint_is_checked(server, key):
     server.answer = lambda path: (200, "text/plain", key[0] if path == "/key" else b"Log in")
 
-    asked = [("key", key[1].lower()), ("key", "A" * 40), ("portal", key[1])]
-    assert [status(Key(f"{server.url}/{path}", it)) for path, it in asked] == ["ok", "different", "could-not-ask"]
+    cases = [("key", key[1].lower()), ("key", "A" * 40), ("portal", key[1])]
+    assert [status(Key(f"{server.url}/{path}", fingerprint)) for path, fingerprint in cases] == [
+        "ok",
+        "different",
+        "could-not-ask",
+    ]
 
 
 def test_a_key_files_hash_leaves_out_its_version_line(server, key):
     server.answer = lambda _: (200, "text/plain", key[0].replace(b"\n", b"\nVersion: GnuPG v2\n", 1))
 
     hashes = [hashlib.sha256(key[0]).hexdigest(), "0" * 64]
-    assert [status(Key(server.url, key[1], it)) for it in hashes] == ["ok", "different"]
+    assert [status(Key(server.url, key[1], digest)) for digest in hashes] == ["ok", "different"]
 
 
-def test_a_sites_torch_is_asked_for_each_system_and_python(folder, index):
+def test_a_sites_torch_is_checked_for_each_system_and_python(folder, index):
     publish(index, "torch 2.20.0+cu140", "torchvision 0.35.1+cu130")
     index.publish("torchvision", "0.35.1+cu140", tag="cp312-cp312-manylinux_2_28_x86_64")
     release = {"version": "2.20.0", "torchvision": "0.35.0", "torchaudio": "2.11.1", "python": ">=3.12,<3.14"}
     tables = {"torch": [release | {"variants": ["cu140"]}], "windows_torch_variants": [{"name": "cu140"}]}
     tables["torch_variants"] = [{"name": "cu140", "vendor": "nvidia", "index": index.url}]
 
-    found = faults(check(folder, tables, "--json", expect=1))
+    found = findings(check(folder, tables, "--json", expect=1))
 
-    assert [it for it, _ in found] == ["missing", "note", "missing", "note"]
+    assert [result for result, _ in found] == ["missing", "note", "missing", "note"]
     assert found[0][1].endswith("for Linux: there is no wheel for Python 3.13")
     assert found[2][1].endswith("for Windows: there is no wheel for Python 3.12, 3.13")
     assert sorted(index.requests) == ["/torch/", "/torchaudio/", "/torchvision/"]
 
 
-def test_a_vendors_repositories_are_asked_for_each_branch(folder, server, key):
+def test_a_vendors_repositories_are_checked_for_each_driver_branch(folder, server, key):
     packages = b"Package: other\nVersion: 595.1\n\nPackage: driver\nArchitecture: amd64\nVersion: 1:580.95.05-1\n"
     primary = b'<package><name>driver</name><arch>x86_64</arch><version epoch="3" ver="595.10" rel="1"/></package>'
     files = {
@@ -244,7 +256,7 @@ def test_a_vendors_repositories_are_asked_for_each_branch(folder, server, key):
     repository = {"name": "lab", "url": server.url, "paths": ["{compact}"], "key": "key", "fingerprint": key[1]}
     driver = {"repository": "lab", "branches": ["580", "595"], "packages": {"open": ["driver"]}}
 
-    found = faults(
+    found = findings(
         check(folder, {"repositories": [repository | shared], "nvidia_drivers": [driver | shared]}, "--json", expect=1)
     )
 
@@ -254,7 +266,7 @@ def test_a_vendors_repositories_are_asked_for_each_branch(folder, server, key):
     ]
 
 
-def test_exit_codes_limits_and_plain_output(folder, index):
+def test_the_exit_code_and_the_output_reflect_the_selected_tables(folder, index):
     wheel, closed = index.publish("uv", "9.9", tag="py3-none-win_amd64"), f"http://lab:secret@127.0.0.1:{free_port()}"
     folder.settings(python_index_url=index.url)
     tables = {
@@ -265,13 +277,13 @@ def test_exit_codes_limits_and_plain_output(folder, index):
         "plain": [{"name": "no address"}],
     }
 
-    said = check(folder, tables, expect=1).stdout
+    output = check(folder, tables, expect=1).stdout
     for line in ("here: 1 ok", "gone: 1 missing", "down: 1 could not ask", "no hash to compare", "to ask: plain."):
-        assert line in said
-    assert "secret" not in said
+        assert line in output
+    assert "secret" not in output
     check(folder, tables, "here", "down", expect=3)
     document = json.loads(check(folder, tables, "--default-index", "--json", expect=0).stdout)
-    assert ({it["table"] for it in document["answers"]}, document["skipped"]) == ({"windows_uv"}, 3)
+    assert ({answer["table"] for answer in document["answers"]}, document["skipped"]) == ({"windows_uv"}, 3)
     assert "windows_uv" in check(folder, tables, "windows_vu", expect=2).stderr
 
 
@@ -281,13 +293,15 @@ def test_a_row_that_cannot_be_read_is_bad_input(folder):
     assert "windows_triton, row 1" in check(folder, tables, expect=2).stderr
 
 
-def test_questions_are_asked_side_by_side(folder, server):
-    everyone = threading.Barrier(4, timeout=20)
+def test_checks_run_concurrently(folder, server):
+    barrier = threading.Barrier(4, timeout=20)
 
     def answer(_):
-        everyone.wait()
+        barrier.wait()
         return 200, "application/zip", b"P"
 
     server.answer = answer
 
-    assert not faults(check(folder, {"own": [{"url": f"{server.url}/{it}.zip"} for it in "abcd"]}, "--json", expect=0))
+    assert not findings(
+        check(folder, {"own": [{"url": f"{server.url}/{name}.zip"} for name in "abcd"]}, "--json", expect=0)
+    )

@@ -1,4 +1,4 @@
-"""The two programs, as far as they go without a host."""
+"""The `labrig` and `pyinfra` commands, in the cases that need no host."""
 
 import json
 import socket
@@ -14,7 +14,7 @@ from tests.sites import SiteFolder
 
 @pytest.fixture
 def listener(folder):
-    """A port in place of the site's host, to show whether anything connected."""
+    """Listen on a port in place of the site's host, to show whether anything connected."""
     with socket.create_server(("127.0.0.1", 0)) as server:
         server.setblocking(False)
         folder.hosts(ws={"ansible_host": "127.0.0.1", "ansible_port": server.getsockname()[1]})
@@ -22,7 +22,7 @@ def listener(folder):
 
 
 @pytest.mark.parametrize(
-    "command", [("pyinfra", "inventory.py", "deploy.py", "-y"), ("labrig", "plan")], ids=lambda it: it[0]
+    "command", [("pyinfra", "inventory.py", "deploy.py", "-y"), ("labrig", "plan")], ids=lambda command: command[0]
 )
 @pytest.mark.parametrize(
     ("arguments", "message"),
@@ -47,7 +47,7 @@ def test_an_unreachable_host_is_reported(folder, listener):
     assert folder.json("verify", expect=1)["ws"]["status"] == "unreachable"
 
 
-def test_a_near_miss_warns_and_is_an_error_when_strict(folder):
+def test_a_misspelt_setting_is_a_warning_and_an_error_when_strict(folder):
     folder.write("group_vars/all.yml", "nginx_version: 1\ntorch_verison: 2.8\nlabrig_colour: red")
 
     warnings = json.loads(folder.run("labrig", "check", "--json").stdout)["warnings"]
@@ -74,7 +74,7 @@ def test_init_overwrites_nothing_and_adds_no_host_to_an_inventory(folder):
 
 
 @pytest.mark.parametrize("variables", ["all.yaml", "all.json", "all/main.yml"])
-def test_init_hides_nothing_of_an_ansible_project(tmp_path, variables):
+def test_init_does_not_shadow_the_files_of_an_ansible_project(tmp_path, variables):
     project = SiteFolder(tmp_path)
     project.write("inventory", "ws a=1")
     project.write(f"group_vars/{variables}", '{"b": 2}')
@@ -87,23 +87,23 @@ def test_init_hides_nothing_of_an_ansible_project(tmp_path, variables):
     assert not site.warnings
 
 
-def test_a_lock_that_cannot_be_written_is_named(tmp_path):
+def test_the_error_names_a_lock_that_cannot_be_written(tmp_path):
     with pytest.raises(InputError, match=r"labrig\.lock: cannot be written: No such file"):
         Lock(tmp_path / "gone" / "labrig.lock").rewrite([])
 
 
-def test_two_described_machines_of_one_name_are_refused(folder):
+def test_two_described_machines_with_the_same_name_are_refused(folder):
     folder.write("a/ws.yml", "os: debian-13")
     folder.write("b/ws.yml", "os: windows-11")
-    said = folder.run("labrig", "plan", "--machine", "a/ws.yml", "--machine", "b/ws.yml", expect=2).stderr
-    assert "a/ws.yml and b/ws.yml would both be the host ws" in said
+    output = folder.run("labrig", "plan", "--machine", "a/ws.yml", "--machine", "b/ws.yml", expect=2).stderr
+    assert "a/ws.yml and b/ws.yml would both be the host ws" in output
 
 
 def test_init_says_that_a_new_site_provisions_this_machine(folder):
     assert "starts with localhost" in folder.run("labrig", "init", "new").stdout
 
 
-def test_a_guess_at_the_deploy_command_is_told_the_real_one(folder):
+def test_labrig_deploy_points_to_the_pyinfra_command(folder):
     assert "pyinfra inventory.py deploy.py" in folder.run("labrig", "deploy", "-y", expect=2).stderr
 
 

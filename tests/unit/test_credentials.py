@@ -13,7 +13,7 @@ from tests.sites import SiteFolder
 from worker import logs
 
 
-@pytest.mark.parametrize("redacting", [redact, logs.redact])
+@pytest.mark.parametrize("redactor", [redact, logs.redact])
 @pytest.mark.parametrize(
     ("text", "shown"),
     [
@@ -25,8 +25,8 @@ from worker import logs
         ("is it https://files.invalid? Ask me@lab", "is it https://files.invalid? Ask me@lab"),
     ],
 )
-def test_urls_lose_their_secrets_and_nothing_else(redacting, text, shown):
-    assert redacting(text) == redacting(shown) == shown
+def test_redaction_removes_only_the_secrets_from_a_url(redactor, text, shown):
+    assert redactor(text) == redactor(shown) == shown
 
 
 @pytest.mark.parametrize("name", ["ansible_password", "ansible_become_pass", "ansible_private_key_passphrase"])
@@ -39,13 +39,13 @@ def test_a_password_that_looks_like_a_template_is_not_quoted(tmp_path, name):
 
 
 @pytest.mark.parametrize("command", ["yes", "cat /dev/zero >&2"])
-def test_a_command_that_prints_without_end_is_given_up(command):
+def test_a_command_with_endless_output_is_stopped(command):
     with pytest.raises(processes.TooMuchOutput):
         processes.run_locally(command, (), lambda _: None)
 
 
 @pytest.mark.parametrize(
-    ("setting", "counts"),
+    ("setting", "changes_key"),
     [
         ("llama_server_api_key={}", False),
         ("huggingface_token={}", False),
@@ -55,10 +55,12 @@ def test_a_command_that_prints_without_end_is_given_up(command):
         ("llama_cpp_ref={}", True),
     ],
 )
-def test_the_key_of_a_hold_which_all_can_read_tells_nothing_of_a_secret(folder, setting, counts):
+def test_the_world_readable_key_of_a_hold_does_not_depend_on_secrets(folder, setting, changes_key):
     folder.hosts(ws={})
-    one, other = (settings_key(Site(folder.root, data=[setting.format(it)]).settings("ws")) for it in ("one", "other"))
-    assert (one != other) == counts
+    first_key, second_key = (
+        settings_key(Site(folder.root, data=[setting.format(word)]).settings("ws")) for word in ("one", "other")
+    )
+    assert (first_key != second_key) == changes_key
 
 
 @pytest.mark.parametrize(
@@ -73,11 +75,11 @@ def test_the_key_of_a_hold_which_all_can_read_tells_nothing_of_a_secret(folder, 
         ("https://github.com/Zk3mQ9vTx2LpW7ab/tool.git", False),
     ],
 )
-def test_a_part_of_a_path_is_masked_if_it_looks_like_a_token(url, is_hidden):
+def test_a_path_segment_is_masked_if_it_looks_like_a_token(url, is_hidden):
     assert (masked(url) != url, masked(masked(url))) == (is_hidden, masked(url))
 
 
-def test_a_lock_that_shows_a_token_still_answers_and_is_written_without_it(tmp_path):
+def test_a_lock_with_a_token_still_matches_and_is_rewritten_without_the_token(tmp_path):
     asked = {"requirements": ["tool @ https://files.example/s3cret/tool.zip?key=s3cret"]}
     pins = [{"name": "packages", "asked": asked, "chosen": {"tool": "1.0"}}]
     (path := tmp_path / "labrig.lock").write_text(json.dumps({"format": 1, "pins": pins}))
@@ -125,7 +127,7 @@ def test_the_listing_of_an_inventory_has_no_secret(folder):
 
 
 @pytest.mark.parametrize(
-    "written",
+    "settings",
     [
         *({name: "SECRET"} for name in ("llama_server_api_key", "huggingface_token", "ansible_become_password")),
         {"llama_cpp_models": [{"repo": "a/b", "file": "c.gguf", "token": "SECRET"}]},
@@ -133,8 +135,8 @@ def test_the_listing_of_an_inventory_has_no_secret(folder):
         {"python_packages": ["a @ git+https://SECRET@git.invalid/a.git"]},
     ],
 )
-def test_a_secret_that_comes_out_empty_is_an_error(folder, monkeypatch, written):
-    folder.write("group_vars/all.yml", json.dumps(written).replace("SECRET", "{{ lookup('env', 'LAB_KEY') }}"))
+def test_a_secret_that_renders_as_empty_is_an_error(folder, monkeypatch, settings):
+    folder.write("group_vars/all.yml", json.dumps(settings).replace("SECRET", "{{ lookup('env', 'LAB_KEY') }}"))
     with pytest.raises(InputError, match=r"empty.*set that environment variable"):
         Site(folder.root).check(["localhost"])
     monkeypatch.setenv("LAB_KEY", "s3cret")
@@ -148,7 +150,7 @@ def test_a_secret_can_be_optional(folder):
 
 
 @pytest.mark.parametrize(
-    "written",
+    "settings",
     [
         {"runtime_env": {"HF_TOKEN": "s3cret"}},
         {"environments": {"course": {"runtime_env": {"WANDB_API_KEY": "s3cret"}}}},
@@ -168,28 +170,28 @@ def test_a_secret_can_be_optional(folder):
         {"environments": {"course": {"runtime_env": {"TRACKER": "{{ lookup('env', 'LAB_TOKEN') }}"}}}},
     ],
 )
-def test_a_setting_that_all_users_can_read_takes_no_secret(folder, written, monkeypatch):
+def test_a_world_readable_setting_refuses_a_secret(folder, settings, monkeypatch):
     monkeypatch.setenv("LAB_TOKEN", "s3cret")
-    folder.settings(**written)
+    folder.settings(**settings)
     with pytest.raises(InputError, match="every user of a host can read") as raised:
         Site(folder.root).check(["localhost"])
     assert "s3cret" not in str(raised.value)
 
 
-def test_a_switch_or_a_path_that_is_named_after_a_secret_is_none(folder):
+def test_a_switch_or_path_with_a_secret_like_name_is_accepted(folder):
     variables = {"HF_HUB_DISABLE_IMPLICIT_TOKEN": "1", "HF_TOKEN_PATH": "/run/token", "TOKENIZERS_PARALLELISM": "false"}
     variables |= {"HF_HOME": "/data/hf_cache_for_the_whole_lab", "VAULT_ADDR": "vault", "CLOUD_CREDENTIALS": "~/a.json"}
     folder.settings(runtime_env=variables)
     assert Site(folder.root).settings("localhost")["runtime_env"] == variables
 
 
-def test_a_plan_shows_no_text_that_a_site_gives_a_build_except_for_the_compiler(plan):
+def test_a_plan_hides_build_variables_other_than_compiler_options(plan):
     given = {"GH_PAT": "s3cret", "MIRROR_LOGIN": "s3cret", "MAX_JOBS": "3", "CFLAGS": "-O1"}
     shown = plan(stack=["llama.cpp"], llama_cpp_build_env=given)["components"]["llama.cpp"]["env"]
     assert shown == given | {"GH_PAT": "...", "MIRROR_LOGIN": "..."}
 
 
-def test_no_command_shows_a_secret_of_any_setting_that_can_hold_one(folder):
+def test_no_command_shows_a_secret_from_any_setting(folder):
     url = "https://lab:s3cret@files.invalid/s3cretZk3mQ9vTx2LpW7"
     rules = Site(folder.root).schema["properties"]
     settings = {name: url for name in rules if name.endswith("_url")} | {"proxy_url": "http://lab:s3cret@proxy.invalid"}
@@ -221,14 +223,14 @@ def test_no_command_shows_a_secret_of_any_setting_that_can_hold_one(folder):
     ]
 
     commands = (["check"], ["inventory", "--list"], ["plan", *described], ["plan", "--json", *described])
-    said = ["".join(folder.start("labrig", *command).communicate()) for command in commands]
+    outputs = ["".join(folder.start("labrig", *command).communicate()) for command in commands]
 
-    assert '"components"' in said[-1]
-    assert [line for text in [refusal, *said] for line in text.splitlines() if "s3cret" in line] == []
+    assert '"components"' in outputs[-1]
+    assert [line for text in [refusal, *outputs] for line in text.splitlines() if "s3cret" in line] == []
 
 
 @pytest.mark.parametrize(
-    "written",
+    "settings",
     [
         {"llama_cpp_source": "https://git.invalid/TOKEN/llama.git"},
         {"python_packages": ["tool @ git+https://git.invalid/TOKEN/tool.git"]},
@@ -238,7 +240,7 @@ def test_no_command_shows_a_secret_of_any_setting_that_can_hold_one(folder):
         {"rocm_repository_url": "https://mirror.invalid/TOKEN/rocm"},
     ],
 )
-def test_a_url_that_git_or_a_package_manager_shows_takes_no_token_in_its_path(folder, monkeypatch, written):
+def test_a_url_that_git_or_a_package_manager_shows_refuses_a_token_in_its_path(folder, monkeypatch, settings):
     monkeypatch.setenv("MIRROR_TOKEN", "s3cret/s3cret+")
     for token in (
         "{{ lookup('env', 'MIRROR_TOKEN') }}",
@@ -246,7 +248,7 @@ def test_a_url_that_git_or_a_package_manager_shows_takes_no_token_in_its_path(fo
         "t/s3cret",
         "s3cretZk3mQ9vTx2LpW7",
     ):
-        folder.write("group_vars/all.yml", json.dumps(written).replace("TOKEN", token))
+        folder.write("group_vars/all.yml", json.dumps(settings).replace("TOKEN", token))
         with pytest.raises(InputError, match="shows to every user of a host") as raised:
             Site(folder.root).check(["localhost"])
         assert "s3cret" not in str(raised.value)
@@ -257,7 +259,7 @@ def test_a_url_that_git_or_a_package_manager_shows_takes_no_token_in_its_path(fo
         "Qwen3VL30BA3BInstruct",
         "0b9c1d52-7f3e-4a61-9d20-5c8e7a14f6b3",
     ):
-        folder.write("group_vars/all.yml", json.dumps(written).replace("TOKEN", name))
+        folder.write("group_vars/all.yml", json.dumps(settings).replace("TOKEN", name))
         Site(folder.root).check(["localhost"])
 
 
@@ -275,7 +277,7 @@ def test_a_plain_word_in_a_path_is_a_token_if_it_comes_from_a_secret(folder):
     assert site.lock.chosen("source", {"location": url}) == [{"sha256": "0" * 64}]
 
 
-def test_a_host_is_told_to_hide_its_own_secrets_and_learns_no_others(folder):
+def test_a_host_receives_only_its_own_secrets_to_redact(folder):
     def settings(word):
         index = f"https://lab:{word}-pass%2Fword@index.invalid/t/{word}-token/simple"
         variables = {"PRIVATE": f"{word}-value", "GPU": "cuda", "PYTORCH_ROCM_ARCH": "gfx1030;gfx1100"}

@@ -35,9 +35,9 @@ def of_language(*languages):
     return [excerpt for excerpt in EXCERPTS if excerpt.language in languages]
 
 
-def assert_none(mistakes):
-    if mistakes := list(mistakes):
-        pytest.fail("\n".join(mistakes), pytrace=False)
+def assert_no_errors(errors):
+    if errors := list(errors):
+        pytest.fail("\n".join(errors), pytrace=False)
 
 
 @cache
@@ -50,23 +50,26 @@ def variable_names():
 
 
 def file_for(block):
-    """Where a site would keep the block, going by its shape."""
+    """Return the path at which a site would keep the block, judging by the block's shape."""
     if block.language == "ini":
         return "inventory/hosts.ini"
     document = yaml.safe_load(block.text)
     if "os" in document:
         return "machine.yml"
-    if all(isinstance(it, dict) and it.keys() & {"hosts", "children"} for it in document.values()):
+    if all(isinstance(value, dict) and value.keys() & {"hosts", "children"} for value in document.values()):
         return "inventory/hosts.yml"
-    if all(isinstance(it, dict) and "description" in it for it in document.values()):
+    if all(isinstance(value, dict) and "description" in value for value in document.values()):
         return "tasks/example.yml"
-    if all(isinstance(it, list) and it and isinstance(it[0], dict) and "date" in it[0] for it in document.values()):
+    if all(
+        isinstance(value, list) and value and isinstance(value[0], dict) and "date" in value[0]
+        for value in document.values()
+    ):
         return "catalogue/example.yml"
     return "group_vars/all.yml"
 
 
-def add_what_it_names(block, folder, monkeypatch):
-    """Stand-ins for the site's files, and for the variables of the administrator's shell."""
+def add_named_files_and_variables(block, folder, monkeypatch):
+    """Create stand-ins for the site files and the environment variables that the block names."""
     for name in re.findall(r"lookup\('env', '(\w+)'\)", block.text):
         monkeypatch.setenv(name, "stand-in")
     paths = re.findall(r"(?<=[ \[])[\w-]+(?:/[\w.-]+)+(?=[\s,\]}])", block.text)
@@ -77,18 +80,18 @@ def add_what_it_names(block, folder, monkeypatch):
             (folder.root / path).mkdir(parents=True, exist_ok=True)
 
 
-def add_rows_above(block, folder):
+def add_earlier_catalogue_rows(block, folder):
     for other in of_language("yaml"):
         if other.page == block.page and other.line < block.line and file_for(other).startswith("catalogue"):
             folder.write(f"catalogue/line{other.line}.yml", other.text)
 
 
-def plan_mistakes(site, machine):
+def plan_errors(site, machine):
     plan = plan_of(plan_described(site, machine))
     return [] if plan["status"] == "changes" else [f"its plan is {plan['status']}: {plan['problems']}"]
 
 
-def data_mistakes(block, folder, monkeypatch):
+def data_errors(block, folder, monkeypatch):
     try:
         name = file_for(block)
     except (yaml.YAMLError, AttributeError, TypeError) as error:
@@ -96,24 +99,24 @@ def data_mistakes(block, folder, monkeypatch):
     if name.startswith("inventory"):
         (folder.root / "inventory/hosts.yml").unlink()
     path = folder.write(name, block.text)
-    add_what_it_names(block, folder, monkeypatch)
+    add_named_files_and_variables(block, folder, monkeypatch)
     if name == "machine.yml":
-        add_rows_above(block, folder)
+        add_earlier_catalogue_rows(block, folder)
     try:
         site = Site(folder.root)
         site.check(site.select([]))
-        mistakes = plan_mistakes(site, path) if name == "machine.yml" else []
+        errors = plan_errors(site, path) if name == "machine.yml" else []
     except InputError as error:
-        return [f"as {name}, labrig refuses it, so correct or complete it: {it}" for it in error.messages]
-    mistakes += [*site.near_misses, *(message for message, is_doubt in site.warnings.items() if is_doubt)]
+        return [f"as {name}, labrig refuses it, so correct or complete it: {message}" for message in error.messages]
+    errors += [*site.near_misses, *(message for message, fails_strict in site.warnings.items() if fails_strict)]
     if name.startswith(("inventory", "group_vars")):
         owners = (*site.inventory.groups.values(), *site.inventory.hosts.values())
         unknown = {name for owner in owners for name in owner.merged()} - variable_names()
-        mistakes += [f"{it} is no setting, so labrig would ignore it" for it in sorted(unknown)]
-    return mistakes
+        errors += [f"{variable} is no setting, so labrig would ignore it" for variable in sorted(unknown)]
+    return errors
 
 
-def python_mistakes(block, folder):
+def python_errors(block, folder):
     compile(block.text, str(block), "exec")
     if "labrig.api" not in block.text:
         return []
@@ -124,26 +127,26 @@ def python_mistakes(block, folder):
     machine = folder.write("ws.yml", {"os": "debian-13", "vars": {"stack": stack}})
     try:
         site = Site(folder.root)
-        return plan_mistakes(site, machine) if stack else ["expected a task with a name"]
+        return plan_errors(site, machine) if stack else ["expected a task with a name"]
     except InputError as error:
         return list(error.messages)
 
 
 @pytest.mark.parametrize("block", of_language("yaml", "yml", "ini"), ids=str)
-def test_blocks_of_data_pass_the_strict_check(block, folder, monkeypatch):
-    assert_none(f"{block}: {it}" for it in data_mistakes(block, folder, monkeypatch))
+def test_yaml_and_ini_examples_pass_the_strict_check(block, folder, monkeypatch):
+    assert_no_errors(f"{block}: {error}" for error in data_errors(block, folder, monkeypatch))
 
 
 @pytest.mark.parametrize("block", of_language("python"), ids=str)
-def test_tasks_load_and_plan(block, folder):
-    assert_none(f"{block}: {it}" for it in python_mistakes(block, folder))
+def test_python_examples_load_and_plan(block, folder):
+    assert_no_errors(f"{block}: {error}" for error in python_errors(block, folder))
 
 
 # Command lines
 
 
 def command_lines(excerpt):
-    """The words of each command. In a span, brackets mark what is optional, and are dropped."""
+    """Yield the words of each command. In a code span, the brackets around optional parts are dropped."""
     if excerpt.language == "span":
         lines = [re.sub(r"[][]", "", excerpt.text)]
     elif excerpt.language == "console":
@@ -156,8 +159,8 @@ def command_lines(excerpt):
                 yield shlex.split(found[1], comments=True)
 
 
-def labrig_mistakes(name, arguments, is_whole):
-    """A sentence may name a command or an option without the value that it needs."""
+def labrig_errors(name, arguments, is_complete):
+    """Yield the usage errors of a labrig command. A sentence may name a command or an option without its value."""
     if name not in COMMANDS:
         if not (name.startswith("-") or PLACEHOLDER.match(name)):
             yield f"labrig has no command {name!r}; if this is output, put it in a `text` block"
@@ -168,45 +171,47 @@ def labrig_mistakes(name, arguments, is_whole):
         pass  # --help
     except click.UsageError as error:
         lacks_a_value = isinstance(error, click.MissingParameter) or "requires an argument" in error.message
-        stands_for_one = isinstance(error, click.BadParameter) and PLACEHOLDER.search(error.message)
-        if is_whole or not (lacks_a_value or stands_for_one):
+        is_placeholder = isinstance(error, click.BadParameter) and PLACEHOLDER.search(error.message)
+        if is_complete or not (lacks_a_value or is_placeholder):
             yield error.format_message()
 
 
 @cache
 def pyinfra_options():
-    """From another process, since importing its command patches the standard library."""
+    """Return pyinfra's options, from another process because importing its CLI patches the standard library."""
     return set(re.findall(r"--?[\w-]+", subprocess.check_output([SCRIPTS / "pyinfra", "--help"], text=True)))
 
 
-def command_mistakes(excerpt):
+def command_errors(excerpt):
     for program, *arguments in command_lines(excerpt):
         if program == "labrig":
-            mistakes = list(labrig_mistakes(arguments[0], arguments[1:], excerpt.language != "span"))
+            errors = list(labrig_errors(arguments[0], arguments[1:], excerpt.language != "span"))
         else:
-            mistakes = [f"pyinfra has no {it}" for it in arguments if it[0] == "-" and it not in pyinfra_options()]
+            errors = [
+                f"pyinfra has no {word}" for word in arguments if word[0] == "-" and word not in pyinfra_options()
+            ]
         for option, value in itertools.pairwise(arguments):
             if option == "--data" and not PLACEHOLDER.match(value) and value.split("=")[0] not in variable_names():
-                mistakes.append(f"{value.split('=')[0]} is no setting")
-        yield from (f"{excerpt}: `{program} {shlex.join(arguments)}`: {it}" for it in mistakes)
+                errors.append(f"{value.split('=')[0]} is no setting")
+        yield from (f"{excerpt}: `{program} {shlex.join(arguments)}`: {error}" for error in errors)
 
 
 def test_command_lines_parse():
     assert sum(1 for excerpt in EXCERPTS for _ in command_lines(excerpt)) > len(COMMANDS)
-    assert_none(mistake for excerpt in EXCERPTS for mistake in command_mistakes(excerpt))
+    assert_no_errors(error for excerpt in EXCERPTS for error in command_errors(excerpt))
 
 
-def test_every_command_is_listed():
+def test_the_commands_page_lists_every_command():
     page = (REPOSITORY / "docs/commands.md").read_text("utf-8")
-    assert_none(
-        f"add `labrig {it}` to the table in docs/commands.md" for it in COMMANDS if f"| `labrig {it}" not in page
+    assert_no_errors(
+        f"add `labrig {name}` to the table in docs/commands.md" for name in COMMANDS if f"| `labrig {name}" not in page
     )
 
 
 # Links and files
 
 
-def link_mistakes(link):
+def link_errors(link):
     if re.match(r"\w+:", link.text):
         return
     name, _, anchor = link.text.partition("#")
@@ -217,30 +222,30 @@ def link_mistakes(link):
         yield f"{link}: {target.name} has no heading for #{anchor}; it has {', '.join(anchors(target))}"
 
 
-def file_mistakes(excerpt):
-    """A path in one of the repository's folders, or a module after `-m`."""
+def file_errors(excerpt):
+    """Yield an error for each missing path in the repository's folders, and for each missing module after `-m`."""
     if excerpt.language not in ("span", "sh", "indented"):
         return
     for path in re.findall(rf"(?:^|(?<=\s))(?:{FOLDERS})/[^\s:]*", excerpt.text):
         if not PLACEHOLDER.search(path) and not (REPOSITORY / path).exists():
             yield f"{excerpt}: the repository has no {path}; for a site's own file, write NAME in its name"
     for module in re.findall(rf" -m ((?:{FOLDERS})\.[\w.]+)", excerpt.text):
-        if not any((REPOSITORY / (module.replace(".", "/") + it)).exists() for it in (".py", "/__main__.py")):
+        if not any((REPOSITORY / (module.replace(".", "/") + suffix)).exists() for suffix in (".py", "/__main__.py")):
             yield f"{excerpt}: the repository has no module {module}"
 
 
 def test_links_resolve():
-    assert_none(mistake for link in of_language("link") for mistake in link_mistakes(link))
+    assert_no_errors(error for link in of_language("link") for error in link_errors(link))
 
 
 def test_named_files_exist():
-    assert_none(mistake for excerpt in EXCERPTS for mistake in file_mistakes(excerpt))
+    assert_no_errors(error for excerpt in EXCERPTS for error in file_errors(excerpt))
 
 
 def test_the_readme_lists_every_page():
     readme = (REPOSITORY / "README.md").read_text("utf-8")
     names = [f"docs/{page.name}" for page in REPOSITORY.glob("docs/*.md")]
-    assert_none(f"add {name} to the table of pages in README.md" for name in names if f"]({name})" not in readme)
+    assert_no_errors(f"add {name} to the table of pages in README.md" for name in names if f"]({name})" not in readme)
 
 
 # The checks themselves
@@ -256,7 +261,7 @@ class Never(Component):
 
 
 @pytest.mark.parametrize(
-    ("markdown", "complaint"),
+    ("markdown", "message"),
     [
         ("```yaml\nreboot: sometimes\n```\n", "when-idle"),
         ("```yaml\nfavourite_colour: red\n```\n", "favourite_colour is no setting"),
@@ -275,13 +280,13 @@ class Never(Component):
         ("`tasks/nowhere.py`", "has no tasks/nowhere.py"),
         ("`python -m benchmarks.nowhere`", "no module"),
     ],
-    ids=lambda it: it if len(it) < 30 and "\n" not in it else "page",
+    ids=lambda text: text if len(text) < 30 and "\n" not in text else "page",
 )
-def test_a_wrong_example_is_caught(markdown, complaint, folder, monkeypatch):
+def test_a_wrong_example_is_caught(markdown, message, folder, monkeypatch):
     *_, excerpt = excerpts(REPOSITORY / "docs/wrong.md", markdown)
-    mistakes = {
-        "yaml": lambda: data_mistakes(excerpt, folder, monkeypatch),
-        "python": lambda: python_mistakes(excerpt, folder),
-        "link": lambda: link_mistakes(excerpt),
-    }.get(excerpt.language, lambda: [*command_mistakes(excerpt), *file_mistakes(excerpt)])()
-    assert complaint in "\n".join(mistakes)
+    errors = {
+        "yaml": lambda: data_errors(excerpt, folder, monkeypatch),
+        "python": lambda: python_errors(excerpt, folder),
+        "link": lambda: link_errors(excerpt),
+    }.get(excerpt.language, lambda: [*command_errors(excerpt), *file_errors(excerpt)])()
+    assert message in "\n".join(errors)

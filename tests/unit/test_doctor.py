@@ -1,4 +1,4 @@
-"""`labrig doctor`, as far as it goes without a host, and how it reads a log."""
+"""How `labrig doctor` reads a log, and the cases of the command that need no host."""
 
 import io
 import json
@@ -20,7 +20,7 @@ LOG = f"Größe: 用于 x64\r\n{NO_IMAGE}\r\n"
 CATALOGUE = Catalogue.load(REPOSITORY)
 
 
-def found_in(content, catalogue=CATALOGUE):
+def diagnose_log(content, catalogue=CATALOGUE):
     return diagnose(lines_of(io.BufferedReader(io.BytesIO(content))), None, None, catalogue)
 
 
@@ -44,30 +44,30 @@ def codes(host):
     ],
     ids=range(16),
 )
-def test_a_log_is_read_however_it_was_saved(content):
-    assert found_in(content)[0].evidence == (NO_IMAGE,)
+def test_a_log_is_read_with_any_encoding_escape_codes_and_line_breaks(content):
+    assert diagnose_log(content)[0].evidence == (NO_IMAGE,)
 
 
-def test_a_sign_is_found_wherever_it_falls_in_a_huge_log():
+def test_a_known_error_is_found_anywhere_in_a_huge_log():
     for before in (2**16 - 40, 2**18 - 40, 2**22):
-        assert "no kernel" in found_in(b"x" * before + NO_IMAGE.encode() + b"y" * 2**16)[0].evidence[0]
-    assert len(found_in(b"x" * 9000 + NO_IMAGE.encode() + b"y" * 9000)[0].evidence[0]) < 250
+        assert "no kernel" in diagnose_log(b"x" * before + NO_IMAGE.encode() + b"y" * 2**16)[0].evidence[0]
+    assert len(diagnose_log(b"x" * 9000 + NO_IMAGE.encode() + b"y" * 9000)[0].evidence[0]) < 250
 
 
-def test_half_of_a_sign_again_and_again_matches_nothing():
-    assert not found_in(b"The detected CUDA version \x1b[ torch 2. ://" * 100_000)
-    assert not found_in(b"The detected CUDA version is fine\nmismatches the version that was used to compile\n")
+def test_a_repeated_partial_match_gives_no_diagnosis():
+    assert not diagnose_log(b"The detected CUDA version \x1b[ torch 2. ://" * 100_000)
+    assert not diagnose_log(b"The detected CUDA version is fine\nmismatches the version that was used to compile\n")
 
 
 def test_a_signed_link_in_a_log_is_quoted_without_its_token():
-    (found,) = found_in(b"https://files.example/a.whl?token=s3cret: No space left on device")
+    (found,) = diagnose_log(b"https://files.example/a.whl?token=s3cret: No space left on device")
     assert found.evidence == ("https://files.example/a.whl?...: No space left on device",)
 
 
 def test_causes_come_in_the_logs_order_and_without_passwords():
-    found = found_in(b"https://ann:secret@mirror.example: Cannot connect to proxy\nNo space left on device\n")
+    found = diagnose_log(b"https://ann:secret@mirror.example: Cannot connect to proxy\nNo space left on device\n")
 
-    assert [it.code for it in found] == ["proxy", "disk-full"]
+    assert [diagnosis.code for diagnosis in found] == ["proxy", "disk-full"]
     assert found[0].evidence == ("https://mirror.example: Cannot connect to proxy",)
 
 
@@ -76,17 +76,17 @@ def test_diagnosing_imports_nothing_heavy():
     assert subprocess.call([sys.executable, "-c", program]) == 0
 
 
-def test_facts_decide_between_opposite_causes(folder):
+def test_the_hosts_facts_decide_between_opposite_causes(folder):
     folder.write("train.log", NO_IMAGE)
     folder.write("new.yml", "os: ubuntu-24.04\npci: [10de:2b85]")
     folder.write("old.yml", "os: ubuntu-24.04\npci: [10de:1b80]")
 
     hosts = folder.json("doctor", "train.log", "--machine", "new.yml", "--machine", "old.yml", expect=3)
-    said = folder.run("labrig", "doctor", "train.log", expect=3).stdout
+    output = folder.run("labrig", "doctor", "train.log", expect=3).stdout
 
     assert (codes(hosts["new"]), codes(hosts["old"])) == (["card-too-new"], ["card-too-old"])
-    assert said.count("possible cause, if") == 3
-    assert "--limit HOST" in said
+    assert output.count("possible cause, if") == 3
+    assert "--limit HOST" in output
 
 
 @pytest.mark.parametrize("arguments", [[], ["-"]])
@@ -99,14 +99,14 @@ def test_a_log_on_standard_input_needs_no_site(tmp_path, arguments):
     assert not list(tmp_path.iterdir())
 
 
-def test_it_says_when_nothing_matches(folder):
+def test_doctor_says_when_nothing_matches(folder):
     folder.write("odd.log", "error: the flux capacitor is [bold]cold")
 
     assert "Nothing in the log matches" in folder.run("labrig", "doctor", "odd.log").stdout
     assert folder.json("doctor", "odd.log") == {"log": {"status": "unrecognised", "problems": []}}
 
 
-def test_a_refusal_and_a_host_that_is_off_are_reported(folder):
+def test_a_refused_host_and_an_unreachable_host_are_reported(folder):
     folder.write("train.log", "No space left on device")
     folder.write("ws.yml", "os: ubuntu-24.04\npci: [10de:2b85, 10de:1b80]")
     with socket.create_server(("127.0.0.1", 0)) as closed:
@@ -125,7 +125,7 @@ def test_a_refusal_and_a_host_that_is_off_are_reported(folder):
         (["--machine", "ws.yml", "--limit", "ws"], "give one of them"),
     ],
 )
-def test_bad_input(folder, arguments, message):
+def test_bad_arguments_are_explained(folder, arguments, message):
     assert message in folder.run("labrig", "doctor", *arguments, expect=2).stderr
 
 
@@ -134,7 +134,7 @@ def documented_row():
     return re.search("```yaml\n(.*?)```", (REPOSITORY / "docs/troubleshooting.md").read_text("utf-8"), re.DOTALL)[1]
 
 
-def test_a_site_adds_a_failure(folder, documented_row):
+def test_a_site_can_add_a_known_failure(folder, documented_row):
     folder.write("catalogue/lab.yml", documented_row)
     folder.write("a.log", "License server lic1 is down")
     folder.write("ws.yml", "os: wsl-ubuntu-24.04")
@@ -153,8 +153,8 @@ def test_a_site_adds_a_failure(folder, documented_row):
         ("show: [cards]", "show: cards", "a list of conditions"),
     ],
 )
-def test_a_mistake_in_a_sites_row_is_explained(folder, documented_row, right, wrong, message):
+def test_an_invalid_failure_row_of_a_site_is_explained(folder, documented_row, right, wrong, message):
     folder.write("catalogue/lab.yml", documented_row.replace(right, wrong))
 
     with pytest.raises(InputError, match=f"the lab's wiki.*{message}"):
-        found_in(b"", Catalogue.load(folder.root))
+        diagnose_log(b"", Catalogue.load(folder.root))

@@ -46,10 +46,10 @@ def outcome(folder):
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
-def test_every_target_with_every_torch(outcome, system):
-    chance = random.Random(system)
+def test_every_gpu_target_with_every_torch_gets_a_valid_plan_or_a_refusal(outcome, system):
+    rng = random.Random(system)
     statuses = Counter(
-        outcome(system, [pci], chance.choice(DRIVERS), torch) for pci in ONE_OF_EACH_TARGET for torch in TORCH
+        outcome(system, [pci], rng.choice(DRIVERS), torch) for pci in ONE_OF_EACH_TARGET for torch in TORCH
     )
     assert statuses["changes"] > statuses["refused"] > 0
 
@@ -59,14 +59,14 @@ def test_every_card_is_provisioned_or_refused_as_old(outcome):
         assert outcome("ubuntu-24.04", [pci]) == ("refused" if target == "legacy" else "changes"), pci
 
 
-def test_mixed_cards(outcome):
-    chance = random.Random(0)
+def test_mixed_cards_get_a_valid_plan_or_a_refusal(outcome):
+    rng = random.Random(0)
     statuses = Counter(
         outcome(
-            chance.choice(SYSTEMS),
-            chance.choices(ONE_OF_EACH_TARGET, k=chance.randint(2, 3)),
-            chance.choice(DRIVERS),
-            chance.choice(TORCH),
+            rng.choice(SYSTEMS),
+            rng.choices(ONE_OF_EACH_TARGET, k=rng.randint(2, 3)),
+            rng.choice(DRIVERS),
+            rng.choice(TORCH),
         )
         for _ in range(600)
     )

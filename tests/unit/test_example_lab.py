@@ -1,4 +1,4 @@
-"""Each machine of examples/lab, as its file in machines/ describes it, gets what the site means it to have."""
+"""Each machine of examples/lab, as described in its machines/ folder, gets the stack that the site intends."""
 
 import pytest
 
@@ -22,7 +22,7 @@ EXPECTED = {
 }
 
 
-def test_every_kind_of_machine_is_planned():
+def test_the_expected_stacks_cover_all_hardware_in_the_lab():
     assert len(lab_site().inventory.hosts) == 30
     kinds = {group_variables(host)["hardware"] for host in lab_site().inventory.hosts}
     assert kinds == {group_variables(f"{name}.lab.example")["hardware"] for name in EXPECTED}
@@ -37,4 +37,6 @@ def test_a_machine_gets_its_stack(name, tmp_path):
         plan = plan_of(plan_machine(variables["hardware"], given, tmp_path))
         assert plan["status"] == "changes", plan["problems"]
 
-    assert EXPECTED[name] <= {component for component, entry in plan["components"].items() if entry["how"] != "skip"}
+    assert EXPECTED[name] <= {
+        component for component, planned in plan["components"].items() if planned["how"] != "skip"
+    }

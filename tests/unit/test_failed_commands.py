@@ -1,4 +1,4 @@
-"""A failed command is named with its cause."""
+"""The message for a failed command names the command and the cause."""
 
 import pytest
 

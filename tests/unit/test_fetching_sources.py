@@ -33,7 +33,7 @@ def job(tmp_path, monkeypatch):
     return new_job(tmp_path, tmp_path / "root")
 
 
-def test_an_sdist_comes_with_the_login_of_its_index(tmp_path, job):
+def test_an_sdist_is_downloaded_with_the_login_of_its_index(tmp_path, job):
     with depot_in(tmp_path / "depot", "lab:p@ss") as depot:
         (depot.folder / "small").mkdir()
         with tarfile.open(sdist := depot.folder / "small/small-1.0.tar.gz", "w:gz") as tar:
@@ -48,7 +48,7 @@ def test_an_sdist_comes_with_the_login_of_its_index(tmp_path, job):
 @pytest.mark.parametrize(
     "url", ["https://mirror.example.org/a", "http://mirror.example/a", "https://mirror.example:1/a"]
 )
-def test_no_other_server_gets_that_login(url):
+def test_an_indexs_login_is_sent_to_no_other_server(url):
     assert with_login_of(["https://lab:secret@mirror.example/simple"], url) == url
 
 
@@ -63,7 +63,7 @@ def test_an_archive_that_is_cut_short_is_resumed(tmp_path, job, monkeypatch):
     assert list(file.parent.iterdir()) == [file]
 
 
-def test_a_missing_sdist_is_told_from_an_index_that_does_not_answer(tmp_path, job, monkeypatch):
+def test_a_missing_sdist_is_distinguished_from_an_unavailable_index(tmp_path, job, monkeypatch):
     monkeypatch.setenv("UV_HTTP_RETRIES", "0")
     source = Source("sdist", "small", "1", "small==1.0")
     with Hub() as hub:
@@ -77,7 +77,7 @@ def test_a_missing_sdist_is_told_from_an_index_that_does_not_answer(tmp_path, jo
 
 
 @pytest.mark.parametrize(("status", "tries"), [(503, 3), (404, 1)])
-def test_git_tries_again_only_if_the_server_is_in_trouble(tmp_path, job, monkeypatch, status, tries):
+def test_git_retries_only_after_a_server_error(tmp_path, job, monkeypatch, status, tries):
     monkeypatch.setattr(git, "_PAUSES", (0, 0))
     with Hub(refusals=[(status, {})] * 9) as hub:
         source = Source.git(f"{hub.store}/it.git", "0" * 40)
@@ -86,7 +86,7 @@ def test_git_tries_again_only_if_the_server_is_in_trouble(tmp_path, job, monkeyp
     assert len(hub.requests) == tries
 
 
-def test_a_malformed_address_is_not_repeated(tmp_path, job):
+def test_the_error_for_a_malformed_url_does_not_quote_the_url(tmp_path, job):
     source = Source("archive", "it", "1", "http://127.0.0.1:port/a?token=secret")
     with pytest.raises(JobError, match=r"^its address is malformed$"):
         sources.fetch_file(job, source, tmp_path)

@@ -1,4 +1,4 @@
-"""Each known failure is diagnosed, or kept from happening. failures.yml has the cases."""
+"""Each known failure is diagnosed or prevented. The cases are in failures.yml."""
 
 import json
 from dataclasses import replace
@@ -32,7 +32,7 @@ CHECKS = {
 
 
 def facts_of(check, folder):
-    """A machine and its plan. One that runs Windows has only what both systems have, and no plan."""
+    """Return the check's machine and plan. A Windows machine has only the facts common to both systems, and no plan."""
     site, windows = Site(folder.root), check.get("windows") or check.get("machine", {}).get("os") == "windows"
     if "machine" in check:
         linux = {"os": "ubuntu-24.04"}
@@ -49,7 +49,7 @@ def facts_of(check, folder):
 
 
 @pytest.mark.parametrize("name", CHECKS)
-def test_it_is_diagnosed(folder, name):
+def test_a_known_failure_is_diagnosed(folder, name):
     check, catalogue = CHECKS[name], Catalogue.load(folder.root)
     machine, plan = facts_of(check, folder)
 
@@ -58,9 +58,11 @@ def test_it_is_diagnosed(folder, name):
     else:
         found = examine(machine, plan, catalogue)
 
-    assert [(it.code, it.certainty) for it in found] == list(check["finds"].items())
-    assert all(it.evidence and bool(it.depends_on) == (it.certainty == "possible") for it in found)
-    assert check.get("says", "") in "\n".join(line for it in found for line in it.evidence)
+    assert [(diagnosis.code, diagnosis.certainty) for diagnosis in found] == list(check["finds"].items())
+    assert all(
+        diagnosis.evidence and bool(diagnosis.depends_on) == (diagnosis.certainty == "possible") for diagnosis in found
+    )
+    assert check.get("says", "") in "\n".join(line for diagnosis in found for line in diagnosis.evidence)
     for path, expected in check.get("plans", {}).items():
         value = reduce(dict.get, path.split("/"), plan_of(Outcome(plan)))
         assert expected in (value if isinstance(value, str) else json.dumps(value))
@@ -73,7 +75,7 @@ def test_every_report_and_every_cause_has_a_case():
     assert causes | {"kernel-log"} == found
 
 
-def test_the_tests_that_show_prevention_exist():
+def test_every_test_listed_as_preventing_a_failure_exists():
     for test in (test for case in CASES.values() for test in case.get("prevented", ())):
         file, name = test.split("::")
         assert f"def {name}(" in (REPOSITORY / "tests" / file).read_text(encoding="utf-8")

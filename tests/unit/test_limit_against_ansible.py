@@ -70,22 +70,22 @@ def chosen(site, limit):
         return None
 
 
-def test_patterns_choose_what_ansible_chooses(site, folder):
-    chance = random.Random(0)
+def test_patterns_select_the_same_hosts_as_ansible(site, folder):
+    rng = random.Random(0)
     limits = [*WORDS, "fe80::1", "fe80::1,ws01", "@retry", "@retry,&desks", "@nosuch", "desks servers", " ws01 , ws02"]
     for _ in range(400):
-        words = [chance.choice(["", "", "!", "&"]) + word for word in chance.sample(WORDS, chance.randint(1, 3))]
-        limits.append(chance.choice(",:").join(words))
+        words = [rng.choice(["", "", "!", "&"]) + word for word in rng.sample(WORDS, rng.randint(1, 3))]
+        limits.append(rng.choice(",:").join(words))
     env = folder.env | {"ANSIBLE_HOST_PATTERN_MISMATCH": "error", "LC_ALL": "C.UTF-8"}
     answers = subprocess.check_output([sys.executable, "-c", ORACLE], input=json.dumps(limits), env=env, text=True)
 
-    theirs = dict(zip(limits, json.loads(answers), strict=True))
+    ansible_hosts = dict(zip(limits, json.loads(answers), strict=True))
 
-    assert {limit: chosen(site, limit) for limit in limits} == theirs
-    assert sum(map(bool, theirs.values())) > 150
+    assert {limit: chosen(site, limit) for limit in limits} == ansible_hosts
+    assert sum(map(bool, ansible_hosts.values())) > 150
 
 
-def test_the_command_itself_agrees(site, folder):
+def test_the_ansible_command_selects_the_same_hosts(site, folder):
     folder.env["LC_ALL"] = "C.UTF-8"
     listed = folder.run("ansible", "all", "-i", "inventory", "--list-hosts", "--limit", "lab[1:5]:!ws03").stdout
     assert sorted(listed.split()[2:]) == chosen(site, "lab[1:5]:!ws03")
@@ -100,10 +100,14 @@ def test_a_range_in_a_name_is_explained(site):
 def test_pyinfra_gets_the_same_hosts(site, folder, limit):
     done = folder.run("pyinfra", "inventory.py", "debug-inventory", "--limit", limit)
     shown = done.stdout + done.stderr
-    assert [it for it in site.inventory.hosts if f"[{it}]" in shown] == ["ws01", "gpu2.lab.example", "gpu1.lab.example"]
+    assert [host for host in site.inventory.hosts if f"[{host}]" in shown] == [
+        "ws01",
+        "gpu2.lab.example",
+        "gpu1.lab.example",
+    ]
 
 
-def test_a_limit_is_not_ignored_beside_a_described_machine(folder):
+def test_a_limit_together_with_a_described_machine_is_refused(folder):
     folder.write("m.yml", "os: debian-13")
     for command in (["plan"], ["lock"], ["doctor"], ["bundle", "wheels"]):
         assert "--limit" in folder.run("labrig", *command, "--machine", "m.yml", "-l", "nosuch", expect=2).stderr

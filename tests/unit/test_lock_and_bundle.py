@@ -45,18 +45,18 @@ def site(folder, index):
     folder.write("ws.yml", {"os": "debian-13"})
     folder.write("group_vars/cpu.yml", {"stack": [], "python_packages": ["app"]})
     folder.settings(python_index_url=index.url.replace("//", "//user:token123@"))
-    # uv's own wheel, in a stand-in that is quick to copy.
+    # A stand-in for uv's wheel, which is quicker to copy than the real wheel.
     wheel = index.publish("uv", "9.9")
     row = {"version": "9.9", "oldest_usable": "9", "platform": "manylinux2014_x86_64", "sha256": sha256(wheel)}
     folder.write("catalogue/uv.yml", {"uv": [row | {"source": "a test", "date": "2026-12-25", "evidence": "run"}]})
     return folder
 
 
-def test_only_an_upgrade_moves_a_version_and_only_what_it_names(site, index):
+def test_only_an_upgrade_changes_versions_and_only_of_the_named_packages(site, index):
     site.run("labrig", "lock", *MACHINE)
     first = lock_text(site)
     assert pins(site, "hashes") == [
-        {f"{it}==1.0": [sha256(next(index.folder.glob(f"{it}/*")))] for it in ("app", "gear")}
+        {f"{name}==1.0": [sha256(next(index.folder.glob(f"{name}/*")))] for name in ("app", "gear")}
     ]
     assert "127.0.0.1" not in first
     assert "token123" not in first
@@ -73,7 +73,7 @@ def test_only_an_upgrade_moves_a_version_and_only_what_it_names(site, index):
     assert list(pins(site, "hashes")[0]) == ["app==1.0", "gear==2.0"]
 
 
-def test_a_changed_file_is_accepted_only_by_name(site, index):
+def test_a_changed_file_is_accepted_only_when_an_upgrade_names_the_package(site, index):
     site.run("labrig", "lock", *MACHINE)
     first, changed = lock_text(site), index.publish("gear", "1.0", text=" and more")
     index.publish("app", "2.0", "gear")
@@ -98,7 +98,7 @@ def test_each_driver_gets_its_own_build_from_an_upgrade(site, vendor):
 
     def planned():
         engines = [host["components"]["engine"] for host in site.json("plan", *both).values()]
-        return [f"{it['version']}+{it['variant']}" for it in engines]
+        return [f"{engine['version']}+{engine['variant']}" for engine in engines]
 
     add_engine(site, vendor, ("2.0", "cu13", "580"), ("2.0", "cu12", "500"), ("1.0", "cu12", "500"))
     assert planned() == ["1.0+cu12", "1.0+cu12"]
@@ -107,7 +107,7 @@ def test_each_driver_gets_its_own_build_from_an_upgrade(site, vendor):
     assert len(pins(site, "engine")) == 2
 
 
-def test_a_live_host_leaves_an_entry_that_stays_for_a_host_which_cannot(site, vendor):
+def test_an_upgrade_moves_a_live_host_though_the_old_entry_stays_for_an_older_driver(site, vendor):
     add_engine(site, vendor, ("1.0", "cu12", "500"))
     paths = [site.write(f"{name}.yml", nvidia_machine(driver)) for name, driver in DRIVERS.items()]
     site.run("labrig", "lock", "--machine", "old.yml")
@@ -119,15 +119,15 @@ def test_a_live_host_leaves_an_entry_that_stays_for_a_host_which_cannot(site, ve
     site.run("labrig", "lock", "--upgrade", "engine", "--machine", "old.yml", "--machine", "new.yml")
 
     upgraded = Site(site.root)
-    planning, versions = TargetPlanner(upgraded, upgraded.lock, Resolver(upgraded, network=False)), []
+    planner, versions = TargetPlanner(upgraded, upgraded.lock, Resolver(upgraded, network=False)), []
     for target in Targets.of_described(upgraded, paths).targets:
         installations = {"/opt/labrig": Installation(live={("default", "python"): live})}
-        plan = planning.plan(replace(target, machine=replace(target.machine, installations=installations)))
+        plan = planner.plan(replace(target, machine=replace(target.machine, installations=installations)))
         versions.append(plan.environments["default"].components["engine"]["version"])
     assert versions == ["1.0", "2.0"]
 
 
-def test_the_packages_of_a_base_interpreter_bind_and_are_not_locked(index):
+def test_a_base_interpreters_packages_constrain_the_resolution_and_are_not_locked(index):
     index.publish("app", "2.0", "gear>=2")
     index.publish("gear", "2.0")
     request = PackagesRequest(
@@ -140,7 +140,7 @@ def test_the_packages_of_a_base_interpreter_bind_and_are_not_locked(index):
     assert resolution.versions == {"app": "1.0"}
 
 
-def test_a_later_part_keeps_what_the_vendor_gave_unless_it_needs_more(site, index, vendor):
+def test_a_later_package_keeps_the_vendors_dependency_unless_it_needs_a_newer_version(site, index, vendor):
     add_engine(site, vendor, ("1.0", "cpu", "0"))
     index.publish("gear", "2.0")
     index.publish("tool", "1.0", "engine", "gear")
@@ -151,7 +151,7 @@ def test_a_later_part_keeps_what_the_vendor_gave_unless_it_needs_more(site, inde
         assert pins(site, "packages")[-1] == {"engine": "1.0", "gear": gear, package: "1.0"}
 
 
-def test_an_archive_that_changed_is_built_anew_once_it_is_named(site, index):
+def test_a_changed_archive_is_rebuilt_once_an_upgrade_names_the_component(site, index):
     shutil.make_archive(index.folder / "greeter", "zip", site.root, "greeter")
     site.write("group_vars/cpu.yml", {"stack": ["greeter"], "greeter_source": f"{index.url}/greeter.zip"})
     site.run("labrig", "lock", *MACHINE)
@@ -162,11 +162,11 @@ def test_an_archive_that_changed_is_built_anew_once_it_is_named(site, index):
     assert site.json("lock", "--upgrade", *MACHINE)["ws"]["status"] == "ok"
     site.run("labrig", "lock", "--upgrade", "greeter", *MACHINE)
 
-    assert [it["sha256"] for it in pins(site, "source")] == [sha256(index.folder / "greeter.zip")]
+    assert [pin["sha256"] for pin in pins(site, "source")] == [sha256(index.folder / "greeter.zip")]
     assert site.json("plan", *MACHINE)["ws"]["components"]["greeter"]["build"] != first
 
 
-def test_bad_input_touches_nothing(site):
+def test_bad_input_writes_no_lock_and_no_bundle(site):
     assert "did you mean greeter?" in site.run("labrig", "lock", "--upgrade", "greter", *MACHINE, expect=2).stderr
     site.run("labrig", "bundle", "wheels", "--machine", "missing.yml", expect=2)
     site.run("labrig", "bundle", ".", *MACHINE, expect=2)
@@ -177,7 +177,7 @@ def test_bad_input_touches_nothing(site):
     assert not (site.root / "labrig.lock").exists()
 
 
-def test_a_lock_of_format_1_opens_whole_and_is_written_again_in_format_2(tmp_path):
+def test_a_lock_of_format_1_keeps_every_pin_when_rewritten_in_format_2(tmp_path):
     path = shutil.copy(HERE / "format-1.lock", tmp_path / "labrig.lock")
     sample = Lock(path).pins
     assert {pin.name for pin in sample} == {"packages", "python", "source", "units"}
@@ -221,28 +221,28 @@ def test_a_bundle_resumes_and_lists_what_it_cannot_carry(site, index):
         archive,
         "uv-9.9-py3-none-any.whl",
     ]
-    assert [it["message"].split()[1] for it in host["not_carried"]] == ["gcc,", "Python"]
+    assert [problem["message"].split()[1] for problem in host["not_carried"]] == ["gcc,", "Python"]
     with tarfile.open(wheels / archive) as tar:
         assert "source/greet.c" in tar.getnames()
     manifest = (wheels / "labrig-bundle.json").read_text()
-    assert {name: it["sha256"] for name, it in json.loads(manifest)["files"].items()} == {
+    assert {name: file["sha256"] for name, file in json.loads(manifest)["files"].items()} == {
         name: sha256(wheels / name) for name in host["files"]
     }
     assert "token123" not in manifest
 
     shutil.rmtree(project)
-    whole = (wheels / "app-1.0-py3-none-any.whl").rename(wheels / ".app-1.0-py3-none-any.whl.part")
-    whole.write_bytes(whole.read_bytes()[:100])
+    partial = (wheels / "app-1.0-py3-none-any.whl").rename(wheels / ".app-1.0-py3-none-any.whl.part")
+    partial.write_bytes(partial.read_bytes()[:100])
     (wheels / "gear-1.0-py3-none-any.whl").write_text("damaged")
-    said = site.run("labrig", "bundle", "wheels", *MACHINE, expect=3).stderr
+    output = site.run("labrig", "bundle", "wheels", *MACHINE, expect=3).stderr
 
-    assert said.count("fetching") == 2
+    assert output.count("fetching") == 2
     assert "/app/app-1.0-py3-none-any.whl bytes=100-" in index.requests
     assert (wheels / "labrig-bundle.json").read_text() == manifest
-    assert all(sha256(wheels / name) == it["sha256"] for name, it in json.loads(manifest)["files"].items())
+    assert all(sha256(wheels / name) == file["sha256"] for name, file in json.loads(manifest)["files"].items())
 
 
-def test_a_bundle_drops_what_an_upgrade_left_behind_but_nobodys_own_wheel(site, index):
+def test_a_bundle_removes_superseded_wheels_and_keeps_the_users_wheels(site, index):
     (wheels := site.root / "wheels").mkdir()
     shutil.move(index.publish("private", "1.0"), wheels)
     site.write("group_vars/cpu.yml", {"stack": [], "python_packages": ["app", "private"], "wheelhouse": "wheels"})
@@ -253,10 +253,14 @@ def test_a_bundle_drops_what_an_upgrade_left_behind_but_nobodys_own_wheel(site, 
     site.run("labrig", "lock", "--upgrade", *MACHINE)
     site.run("labrig", "bundle", "wheels", *MACHINE, expect=3)
 
-    assert sorted(it.name.partition("-py3")[0] for it in wheels.glob("*.whl")) == ["app-2.0", "private-1.0", "uv-9.9"]
+    assert sorted(wheel.name.partition("-py3")[0] for wheel in wheels.glob("*.whl")) == [
+        "app-2.0",
+        "private-1.0",
+        "uv-9.9",
+    ]
 
 
-def test_a_bundle_keeps_one_of_two_indexes_files_of_a_name(site, vendor):
+def test_a_bundle_keeps_the_same_file_each_time_if_two_indexes_share_a_file_name(site, vendor):
     add_engine(site, vendor, ("1.0", "cpu", "0"))
     site.write("other.yml", {"os": "debian-13", "vars": {"stack": ["engine"], "python_packages": []}})
     command = ("bundle", "wheels", *MACHINE, "--machine", "other.yml")
@@ -294,10 +298,10 @@ def test_a_bundle_carries_a_toolkit_that_comes_as_wheels(site, index):
     host = site.json("bundle", "wheels", *MACHINE, expect=3)["ws"]
 
     assert {wheel.name, "gear-1.0-py3-none-any.whl"} < set(host["files"])
-    assert not any("cuda-toolkit" in it["message"] for it in host["not_carried"])
+    assert not any("cuda-toolkit" in problem["message"] for problem in host["not_carried"])
 
 
-def test_a_download_starts_over_from_a_bad_part_and_refuses_a_wrong_file(index, tmp_path):
+def test_a_download_restarts_from_a_bad_partial_file_and_refuses_a_wrong_hash(index, tmp_path):
     wheel, url = index.publish("gear", "1.0"), f"{index.url}/gear/gear-1.0-py3-none-any.whl"
     (tmp_path / ".good.part").write_text("something else")
 

@@ -12,7 +12,7 @@ CASES = yaml.safe_load((Path(__file__).parent / "machines.yml").read_text())
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_machines(folder, name):
+def test_a_probed_machine_gets_the_expected_plan(folder, name):
     case = CASES[name]
 
     planned = plan_probed(folder.root, case["probe"], case.get("settings"))
@@ -25,11 +25,11 @@ def test_machines(folder, name):
     if "steps" in case:
         assert case["steps"] in planned["steps"][0]["name"]
     assert case.get("says", "") in json.dumps([planned[key] for key in ("problems", "steps", "driver")])
-    assert {name: it for name, it in planned["env"].items() if "VISIBLE" in name or "HSA" in name} == case.get(
+    assert {name: value for name, value in planned["env"].items() if "VISIBLE" in name or "HSA" in name} == case.get(
         "env", {}
     )
 
 
-def test_a_probe_that_was_cut_off_is_no_machine():
+def test_truncated_probe_output_is_an_error():
     with pytest.raises(HostError, match="did not run to its end"):
         parse_probe(probe_output({}).removesuffix("@@end\n"))

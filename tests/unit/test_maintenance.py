@@ -1,4 +1,4 @@
-"""Maintenance windows, and what waits for one or for an idle GPU."""
+"""Maintenance windows, and the steps that wait for a window or for an idle GPU."""
 
 import json
 from datetime import datetime, timezone
@@ -20,7 +20,7 @@ NIGHTS = "22:00-06:00 UTC"
 
 
 def at(time):
-    """In a week of 2027 whose first day is Monday 1 March."""
+    """Return a time such as "Tue 12:00" as a datetime in the week that starts on Monday 1 March 2027."""
     day, clock = time.split()
     day = 1 + ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"].index(day)
     return datetime(2027, 3, day, *map(int, clock.split(":")), tzinfo=timezone.utc)
@@ -40,16 +40,16 @@ def at(time):
         ("02:00-04:00 UTC-05:30", ["Mon 7:30"], ["Mon 7:29", "Mon 2:00"]),
     ],
 )
-def test_when_a_window_is_open(text, inside, outside):
+def test_a_window_is_open_only_on_its_days_and_hours(text, inside, outside):
     assert [time for time in (*inside, *outside) if parse_window(text).is_open(at(time))] == inside
 
 
-def test_a_window_keeps_its_hours_in_summer():
+def test_a_window_follows_daylight_saving_time():
     window = parse_window("22:00-23:00 Europe/Berlin")
     assert [window.is_open(datetime(2027, month, 1, 20, 30, tzinfo=timezone.utc)) for month in (1, 7)] == [False, True]
 
 
-def test_without_a_zone_it_is_the_controllers():
+def test_a_window_without_a_time_zone_uses_the_controllers_zone():
     assert parse_window("09:00-10:00").is_open(datetime(2027, 3, 1, 9, 30).astimezone().astimezone(timezone.utc))
 
 
@@ -96,7 +96,7 @@ def test_drivers_and_reboots_wait_for_the_window(folder, probe, settings):
 @pytest.mark.parametrize(
     ("probe", "settings"), [(WORKING, {"driver_version": 595, "reboot": "always"}), (RADEON, {"amdgpu_dkms": "true"})]
 )
-def test_a_driver_waits_for_a_job_but_not_for_a_desktop_and_the_stack_for_neither(folder, probe, settings):
+def test_a_gpu_job_delays_only_the_driver_and_a_desktop_delays_nothing(folder, probe, settings):
     desktop = "2101 gnome-remote-de\n2230 kwin_wayland\n3100 chrome"
 
     idle, busy = (

@@ -25,14 +25,14 @@ from worker import state_files
 from worker.llama_cpp import model_cache, models
 from worker.llama_cpp.gguf import facts_of
 
-ONE, OTHER = model("one"), model("other")
+MODEL, OTHER_MODEL = model("one"), model("other")
 
 
 @pytest.fixture
 def hub(monkeypatch):
     monkeypatch.setattr(downloads, "_PAUSES", (0, 0))
     with Hub() as hub:
-        hub.commit({"one.gguf": ONE, "config.json": b"{}", "page.gguf": b"<html>"})
+        hub.commit({"one.gguf": MODEL, "config.json": b"{}", "page.gguf": b"<html>"})
         yield hub
 
 
@@ -44,9 +44,9 @@ def store(tmp_path):
 
 @pytest.fixture
 def part(hub):
-    def part(file="one.gguf", *, plain=False, **more):
+    def part(file="one.gguf", *, plain=False, **fields):
         url = f"{hub.store}/plain/{file}" if plain else f"{hub.url}/{REPO}/resolve/main/{file}"
-        return replace(ModelFile(file, file, None, urls=(url,), from_hub=not plain), **more)
+        return replace(ModelFile(file, file, None, urls=(url,), from_hub=not plain), **fields)
 
     return part
 
@@ -65,15 +65,15 @@ def contents(folder):
 
 
 @pytest.mark.parametrize("plain", [False, True], ids=["hub", "url"])
-def test_a_later_run_goes_on_where_one_gave_up(hub, store, part, fetch, plain):
+def test_a_later_run_resumes_an_abandoned_download(hub, store, part, fetch, plain):
     hub.cuts = [1000, 2000, 0, 0]
     with pytest.raises(JobError, match="cut short"):
         fetch(part(plain=plain))
     assert not (store / "one.gguf").exists()
 
-    assert fetch(part(plain=plain))["sha256"] == [sha256(ONE)]
+    assert fetch(part(plain=plain))["sha256"] == [sha256(MODEL)]
 
-    assert contents(store) == {"one.gguf": ONE}
+    assert contents(store) == {"one.gguf": MODEL}
     assert hub.transfers() == [None, "bytes=1000-", *["bytes=3000-"] * 3]
 
 
@@ -87,7 +87,7 @@ def test_a_folder_that_users_may_add_to_must_be_sticky(store, part, fetch, mode)
 
     store.chmod(0o1000 | mode)
     fetch(part())
-    assert contents(store) == {"one.gguf": ONE}
+    assert contents(store) == {"one.gguf": MODEL}
 
 
 @pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can give a folder away")
@@ -97,17 +97,17 @@ def test_a_users_folder_is_not_written_to(store, part, fetch):
         fetch(part())
 
 
-@pytest.mark.parametrize("trouble", ["no ranges", "no sizes", "damaged", "changed"])
-def test_what_cannot_be_resumed_starts_anew(hub, store, part, fetch, trouble):
+@pytest.mark.parametrize("reason", ["no ranges", "no sizes", "damaged", "changed"])
+def test_a_download_that_cannot_be_resumed_restarts(hub, store, part, fetch, reason):
     hub.cuts = [1000, 0, 0]
-    wanted = part(plain=trouble != "damaged")
+    wanted = part(plain=reason != "damaged")
     with pytest.raises(JobError):
         fetch(wanted)
-    hub.honours_ranges, hub.tells_sizes = trouble not in ("no ranges", "no sizes"), trouble != "no sizes"
-    if trouble == "damaged":
+    hub.honours_ranges, hub.sends_lengths = reason not in ("no ranges", "no sizes"), reason != "no sizes"
+    if reason == "damaged":
         next(store.glob(".unfinished/*")).write_bytes(b"GGUF and rubbish")
-    if trouble == "changed":
-        hub.commit({"one.gguf": OTHER})
+    if reason == "changed":
+        hub.commit({"one.gguf": OTHER_MODEL})
 
     fetch(wanted)
 
@@ -115,22 +115,22 @@ def test_what_cannot_be_resumed_starts_anew(hub, store, part, fetch, trouble):
 
 
 @pytest.mark.parametrize(
-    ("file", "more", "lies", "message", "transfers"),
+    ("file", "fields", "wrong_content", "message", "transfers"),
     [
-        ("one.gguf", {"sha256": sha256(OTHER)}, {}, "is not the file", 0),
-        ("one.gguf", {"sha256": sha256(OTHER), "plain": True}, {}, "is not the file", 1),
-        ("one.gguf", {}, {"one.gguf": OTHER}, "is not the file", 1),
+        ("one.gguf", {"sha256": sha256(OTHER_MODEL)}, {}, "is not the file", 0),
+        ("one.gguf", {"sha256": sha256(OTHER_MODEL), "plain": True}, {}, "is not the file", 1),
+        ("one.gguf", {}, {"one.gguf": OTHER_MODEL}, "is not the file", 1),
         ("config.json", {}, {"config.json": b"[]"}, "the hash that the hub gives", 0),
         ("page.gguf", {"plain": True}, {}, "is not a GGUF file", 1),
         ("absent.gguf", {}, {}, "answered 404", 0),
         ("one.gguf", {"urls": []}, {}, "offline", 0),
     ],
 )
-def test_wrong_bytes_are_not_kept(hub, store, part, fetch, file, more, lies, message, transfers):
-    hub.lies = lies
+def test_wrong_bytes_are_not_kept(hub, store, part, fetch, file, fields, wrong_content, message, transfers):
+    hub.wrong_content = wrong_content
 
     with pytest.raises(JobError, match=message):
-        fetch(part(file, **more))
+        fetch(part(file, **fields))
 
     assert (contents(store), len(hub.transfers())) == ({}, transfers)
 
@@ -144,26 +144,29 @@ def test_a_token_follows_redirects_only_on_its_own_server(hub, part, fetch):
 
     record = fetch(part(token="secret"), part("config.json", token="secret"))
 
-    assert (record["sha256"], hub.commits[record["commit"]]) == ([sha256(ONE), sha256(b"{}")], hub.commits["main"])
-    assert {(it.server, it.authorization) for it in hub.requests} == {("hub", "Bearer secret"), ("store", None)}
+    assert (record["sha256"], hub.commits[record["commit"]]) == ([sha256(MODEL), sha256(b"{}")], hub.commits["main"])
+    assert {(request.server, request.authorization) for request in hub.requests} == {
+        ("hub", "Bearer secret"),
+        ("store", None),
+    }
 
 
-def test_the_wait_that_the_hub_names_is_kept(hub, store, part, fetch, monkeypatch):
+def test_a_retry_waits_as_long_as_the_hubs_rate_limit_asks(hub, store, part, fetch, monkeypatch):
     monkeypatch.setattr(downloads.time, "sleep", (waits := []).append)
     hub.refusals = [(429, {"RateLimit": '"resolvers";r=0;t=290'})]
 
     fetch(part())
 
-    assert (waits, contents(store)) == ([291], {"one.gguf": ONE})
+    assert (waits, contents(store)) == ([291], {"one.gguf": MODEL})
 
 
-def test_a_very_large_file_is_asked_for_in_bounded_ranges(hub, store, part, fetch, monkeypatch):
+def test_a_very_large_file_is_requested_in_bounded_ranges(hub, store, part, fetch, monkeypatch):
     monkeypatch.setattr(downloads, "_LARGEST_RANGE", 30_000)
-    hub.largest_answer, hub.cuts = 30_000, [1000]
+    hub.max_response_bytes, hub.cuts = 30_000, [1000]
 
     fetch(part())
 
-    assert contents(store) == {"one.gguf": ONE}
+    assert contents(store) == {"one.gguf": MODEL}
     assert hub.transfers() == ["bytes=0-29999", "bytes=1000-30999", "bytes=31000-60999", "bytes=61000-"]
 
 
@@ -179,7 +182,7 @@ def test_a_very_large_file_is_asked_for_in_bounded_ranges(hub, store, part, fetc
         ("https://me:own@huggingface.co/lab/tiny/resolve/main/one.gguf", False),
     ],
 )
-def test_only_a_url_of_the_hub_gets_its_token(pasted, is_on_the_hub):
+def test_the_hubs_token_is_sent_only_to_the_hubs_urls(pasted, is_on_the_hub):
     settings = {"huggingface_url": "https://huggingface.co/", "huggingface_token": "secret", "offline": False}
     context = Mock(settings=settings, locked=lambda _: ())
     context.installation.state_file.return_value = StateFile()
@@ -190,12 +193,12 @@ def test_only_a_url_of_the_hub_gets_its_token(pasted, is_on_the_hub):
     assert (part.urls, part.token, part.from_hub) == ((url,), "secret" * is_on_the_hub, is_on_the_hub)
 
 
-def test_the_branch_serves_where_the_locked_commit_is_gone(hub, store, part, fetch):
+def test_the_branch_is_used_if_the_locked_commit_is_gone(hub, store, part, fetch):
     urls = [f"{hub.url}/{REPO}/resolve/{revision}/one.gguf" for revision in ("0" * 40, "main")]
 
-    fetch(part(sha256=sha256(ONE), urls=urls))
+    fetch(part(sha256=sha256(MODEL), urls=urls))
 
-    assert contents(store) == {"one.gguf": ONE}
+    assert contents(store) == {"one.gguf": MODEL}
 
 
 @pytest.mark.parametrize("plain", [False, True], ids=["hub", "url"])
@@ -203,13 +206,13 @@ def test_the_branch_serves_where_the_locked_commit_is_gone(hub, store, part, fet
 def test_a_users_file_is_never_overwritten(store, part, fetch, plain, was_labrigs):
     if was_labrigs:
         fetch(part(plain=plain))
-    mine = OTHER + b"tuned" * was_labrigs
-    (store / "one.gguf").write_bytes(mine)
+    users_content = OTHER_MODEL + b"tuned" * was_labrigs
+    (store / "one.gguf").write_bytes(users_content)
 
     with pytest.raises(JobError, match="is left alone"):
         fetch(part(plain=plain))
 
-    assert (store / "one.gguf").read_bytes() == mine
+    assert (store / "one.gguf").read_bytes() == users_content
 
 
 def test_nothing_is_written_through_a_users_link(store, part, fetch, tmp_path):
@@ -222,22 +225,22 @@ def test_nothing_is_written_through_a_users_link(store, part, fetch, tmp_path):
     assert not any((tmp_path / "elsewhere").iterdir())
 
 
-def test_the_very_file_is_taken_as_it_is_even_offline(store, part, fetch):
-    (store / "one.gguf").write_bytes(ONE)
+def test_an_existing_file_with_the_right_hash_is_accepted_even_offline(store, part, fetch):
+    (store / "one.gguf").write_bytes(MODEL)
 
-    assert fetch(part(sha256=sha256(ONE), urls=[]))["facts"] == {"architecture": "llama"}
+    assert fetch(part(sha256=sha256(MODEL), urls=[]))["facts"] == {"architecture": "llama"}
 
 
-def test_a_superseded_model_is_set_aside(hub, store, part, fetch):
+def test_a_superseded_model_is_renamed_and_kept(hub, store, part, fetch):
     fetch(part())
-    hub.commit({"one.gguf": OTHER})
+    hub.commit({"one.gguf": OTHER_MODEL})
 
     fetch(part())
 
-    assert contents(store) == {"one.gguf": OTHER, f"one.gguf.{sha256(ONE)[:12]}.old": ONE}
+    assert contents(store) == {"one.gguf": OTHER_MODEL, f"one.gguf.{sha256(MODEL)[:12]}.old": MODEL}
 
 
-def test_room_is_needed_for_all_parts_before_any_is_fetched(hub, part, fetch, monkeypatch):
+def test_disk_space_is_checked_for_all_parts_before_any_download(hub, part, fetch, monkeypatch):
     hub.commit({"a.gguf": model("a", 1024), "b.gguf": model("b", 1024)})
     usage = shutil.disk_usage("/")._replace(free=257 << 20)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
@@ -248,7 +251,7 @@ def test_room_is_needed_for_all_parts_before_any_is_fetched(hub, part, fetch, mo
     assert not hub.transfers()
 
 
-def test_a_disk_that_fills_up_is_given_its_room_back(store, part, fetch, monkeypatch):
+def test_a_partial_download_is_deleted_if_the_disk_fills_up(store, part, fetch, monkeypatch):
     def fail(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -267,20 +270,20 @@ def test_a_disk_that_fills_up_is_given_its_room_back(store, part, fetch, monkeyp
     assert contents(store) == {}
 
 
-def test_the_controller_keeps_one_copy_and_mends_it(hub, part, tmp_path):
-    def gather(**more):
-        return model_cache.gather(CacheModel((part(token="secret", **more),), ()), tmp_path, lambda _: None)[0]
+def test_the_controller_caches_one_copy_and_replaces_a_damaged_copy(hub, part, tmp_path):
+    def gather(**fields):
+        return model_cache.gather(CacheModel((part(token="secret", **fields),), ()), tmp_path, lambda _: None)[0]
 
-    held = gather()
-    assert "secret" not in json.dumps(held)
-    assert gather(sha256=sha256(ONE), urls=[])["path"] == held["path"]
+    cached = gather()
+    assert "secret" not in json.dumps(cached)
+    assert gather(sha256=sha256(MODEL), urls=[])["path"] == cached["path"]
     assert len(hub.transfers()) == 1
 
-    Path(held["path"]).write_bytes(OTHER)
-    assert Path(gather()["path"]).read_bytes() == ONE
+    Path(cached["path"]).write_bytes(OTHER_MODEL)
+    assert Path(gather()["path"]).read_bytes() == MODEL
 
 
-def test_the_facts_of_a_split_hybrid_with_experts(tmp_path):
+def test_metadata_is_read_from_a_split_hybrid_model_with_experts(tmp_path):
     sizes = {"block_count": 4, "embedding_length": 2048, "context_length": 262144, "expert_count": 256}
     sizes |= {"attention.head_count": 16, "attention.head_count_kv": [0, 0, 0, 2], "attention.key_length": 256}
     metadata = {"general.architecture": "hybrid", "tokenizer.ggml.token_type": [1] * 5000}
@@ -293,13 +296,15 @@ def test_the_facts_of_a_split_hybrid_with_experts(tmp_path):
     assert facts_of([tmp_path / "1", tmp_path / "2"]) == expected | {"expert_megabytes": 3}
 
 
-def test_no_damage_to_a_header_stops_its_reading(tmp_path):
+def test_a_damaged_gguf_header_never_raises_an_exception(tmp_path):
     sizes = {"block_count": 2, "embedding_length": 64, "attention.head_count": [4, 4]}
-    whole = gguf({"general.architecture": "x", **{f"x.{name}": size for name, size in sizes.items()}}, {"w": bytes(32)})
-    chance, outcomes = random.Random(0), set()
+    intact = gguf(
+        {"general.architecture": "x", **{f"x.{name}": size for name, size in sizes.items()}}, {"w": bytes(32)}
+    )
+    rng, outcomes = random.Random(0), set()
     for _ in range(2000):
-        damaged = bytearray(whole[: chance.choice([len(whole), chance.randrange(1, len(whole))])])
-        damaged[chance.randrange(len(damaged))] = chance.choice([0, 8, 9, 255])
+        damaged = bytearray(intact[: rng.choice([len(intact), rng.randrange(1, len(intact))])])
+        damaged[rng.randrange(len(damaged))] = rng.choice([0, 8, 9, 255])
         (tmp_path / "file").write_bytes(damaged)
         outcomes.add(bool(facts_of([tmp_path / "file"])))
 
@@ -320,13 +325,13 @@ def test_no_damage_to_a_header_stops_its_reading(tmp_path):
         ([{"url": "https://example.invalid/a.gguf", "token": "secret\nHost: other"}], "expected a token"),
     ],
 )
-def test_mistakes_are_named_before_anything_runs(folder, entries, message):
+def test_invalid_model_entries_are_input_errors(folder, entries, message):
     folder.settings(llama_cpp_models=entries)
 
-    with pytest.raises(InputError, match=message) as mistake:
+    with pytest.raises(InputError, match=message) as raised:
         Site(folder.root).check(["localhost"])
 
-    assert "secret" not in str(mistake.value)
+    assert "secret" not in str(raised.value)
 
 
 def test_a_missing_part_on_the_controller_refuses_the_host(plan, folder):

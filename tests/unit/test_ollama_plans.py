@@ -15,7 +15,7 @@ WINDOWS, WINDOWS_ROCM = "ollama-windows-amd64.zip", "ollama-windows-amd64-rocm.z
 
 
 def card(target):
-    return next(pci for pci, (own, _) in cards().items() if own == target)
+    return next(pci for pci, (card_target, _) in cards().items() if card_target == target)
 
 
 def download(host):
@@ -53,17 +53,17 @@ def test_each_card_gets_its_backend_and_archives(plan, os, targets, backend, env
     assert not host["env"].keys() & env.keys()
 
 
-def test_a_radeon_780m_gets_rocm_only_if_that_is_asked_for_or_live(plan, monkeypatch):
-    asked = plan(card("gfx1103"), stack=["ollama"], ollama_backend="rocm")["components"]["ollama"]
-    assert (asked["variant"], asked["env"]["HSA_OVERRIDE_GFX_VERSION"]) == ("rocm", "11.0.0")
+def test_a_radeon_780m_gets_rocm_only_if_rocm_is_requested_or_already_live(plan, monkeypatch):
+    requested = plan(card("gfx1103"), stack=["ollama"], ollama_backend="rocm")["components"]["ollama"]
+    assert (requested["variant"], requested["env"]["HSA_OVERRIDE_GFX_VERSION"]) == ("rocm", "11.0.0")
 
     live = Generation("ollama-1", {"parts": {"ollama": {"version": "0.40.19", "variant": "rocm"}}}, {})
     monkeypatch.setattr(Installation, "generations_of", lambda *_: {"ollama": live})
     kept = plan(card("gfx1103"), stack=["ollama"])["components"]["ollama"]
-    assert (kept["variant"], kept["env"]) == ("rocm", asked["env"])
+    assert (kept["variant"], kept["env"]) == ("rocm", requested["env"])
 
 
-def test_it_is_installed_only_when_asked_for(plan):
+def test_ollama_is_installed_only_when_requested(plan):
     assert "ollama" not in plan()["components"]
 
 
@@ -78,12 +78,12 @@ def test_a_driver_that_is_too_old_refuses_the_host(plan, target, driver, needed)
     assert plan(card(target), driver=driver, stack=["ollama"], ollama_backend="vulkan")["status"] == "changes"
 
 
-def test_a_backend_needs_its_card(plan):
+def test_a_backend_without_a_matching_card_is_refused(plan):
     assert plan(card("sm_89"), stack=["ollama"], ollama_backend="rocm")["problems"][0]["code"] == "wrong-backend"
 
 
 @pytest.mark.parametrize(("typed", "value"), [("on", "1"), (False, "0"), ("auto", None)])
-def test_flash_attention(plan, typed, value):
+def test_the_flash_attention_setting_becomes_an_environment_variable(plan, typed, value):
     env = plan(stack=["ollama"], ollama_flash_attention=typed)["components"]["ollama"]["env"]
 
     assert env.get("OLLAMA_FLASH_ATTENTION") == value
@@ -97,7 +97,7 @@ def test_the_lock_or_a_setting_gives_the_version(plan, folder):
     assert "/v0.34.0/" in download(plan(stack=["ollama"], ollama_version="v0.34.0"))
 
 
-def test_a_folder_or_a_mirror_has_upstreams_names(plan, folder):
+def test_a_folder_or_mirror_uses_upstreams_file_names(plan, folder):
     radeon = card("gfx1100")
     mirrored = plan(radeon, stack=["ollama"], ollama_source="https://me:secret@mirror.example/ollama/")
     assert (
@@ -135,7 +135,7 @@ def test_the_plan_says_when_the_service_is_open_to_others(plan, address, reached
         ({"ollama_host": "0.0.0.0:11434"}, "with no port"),
     ],
 )
-def test_the_address_has_settings_of_its_own(folder, settings, message):
+def test_the_address_must_be_set_with_ollama_host_and_ollama_port(folder, settings, message):
     folder.settings(**settings)
 
     with pytest.raises(InputError, match=message):

@@ -11,7 +11,7 @@ from labrig.shared.errors import JobError
 from worker import system
 from worker.build import patching
 
-DIFFERS = {
+DIFF_COMMANDS = {
     "git": ["git", "diff", "--no-index", "--no-renames", "--no-prefix", "a", "b"],
     "diff": ["diff", "-Nru", "a", "b"],
 }
@@ -34,44 +34,46 @@ def read(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def applied(tmp_path, before, after, to, differ="git"):
+def applied(tmp_path, before, after, to, diff_tool="git"):
     write(tmp_path / "a", before)
     write(tmp_path / "b", after)
     write(tmp_path / "tree", to)
-    (tmp_path / "p.diff").write_bytes(subprocess.run(DIFFERS[differ], cwd=tmp_path, capture_output=True).stdout)
+    (tmp_path / "p.diff").write_bytes(
+        subprocess.run(DIFF_COMMANDS[diff_tool], cwd=tmp_path, capture_output=True).stdout
+    )
     patching.apply([read_patch(tmp_path / "p.diff", {"src": "p.diff"})], tmp_path / "tree", print)
     return read(tmp_path / "tree")
 
 
-@pytest.mark.parametrize("differ", DIFFERS)
-def test_any_change_is_reproduced_whatever_the_line_endings(tmp_path, differ):
-    chance = random.Random(differ)
+@pytest.mark.parametrize("diff_tool", DIFF_COMMANDS)
+def test_any_change_is_reproduced_whatever_the_line_endings(tmp_path, diff_tool):
+    rng = random.Random(diff_tool)
     words = [b"x", b"}", b"", b"-- sql", b"++", b"\\n", b"\xe9", b"\x0c", b"@@ -1 +1 @@"]
 
     def text(lines):
-        return b"\n".join([*lines, b"end"]) + chance.choice([b"\n", b"\n", b""])
+        return b"\n".join([*lines, b"end"]) + rng.choice([b"\n", b"\n", b""])
 
     def as_on_windows(files):
         return {name: b"\xef\xbb\xbf" + content.replace(b"\n", b"\r\n") for name, content in files.items()}
 
     for _ in range(60):
-        lines = chance.choices(words, k=chance.randint(1, 40))
-        changed = [new for line in lines for new in chance.choices([[line], [], [line, b"new"]], [8, 1, 1])[0]]
+        lines = rng.choices(words, k=rng.randint(1, 40))
+        changed = [new for line in lines for new in rng.choices([[line], [], [line, b"new"]], [8, 1, 1])[0]]
         before, after = {"src/f.c": text(lines)}, {"src/f.c": text([*changed, b"last"])}
 
-        assert applied(tmp_path, before, after, before, differ) == after
-        assert applied(tmp_path, before, after, as_on_windows(before), differ) == as_on_windows(after)
-        assert applied(tmp_path, as_on_windows(before), as_on_windows(after), before, differ) == after
+        assert applied(tmp_path, before, after, before, diff_tool) == after
+        assert applied(tmp_path, before, after, as_on_windows(before), diff_tool) == as_on_windows(after)
+        assert applied(tmp_path, as_on_windows(before), as_on_windows(after), before, diff_tool) == after
 
 
-@pytest.mark.parametrize("differ", DIFFERS)
-def test_files_come_and_go(tmp_path, differ):
+@pytest.mark.parametrize("diff_tool", DIFF_COMMANDS)
+def test_a_patch_can_add_and_delete_files(tmp_path, diff_tool):
     before, after = {"old.py": b"1\n"}, {"new/file.py": b"2\n"}
 
-    assert applied(tmp_path, before, after, before, differ) == after
+    assert applied(tmp_path, before, after, before, diff_tool) == after
 
 
-def test_a_new_script_can_be_run_whatever_prefixes_git_uses(tmp_path):
+def test_a_new_script_is_executable_whatever_prefixes_git_uses(tmp_path):
     header = "diff --git i/gen.sh w/gen.sh\nnew file mode 100755\nindex 0000000..1234567\n--- /dev/null\n+++ w/gen.sh\n"
     (tmp_path / "p.diff").write_text(f"{header}@@ -0,0 +1,2 @@\n+#!/bin/sh\n+echo made\n")
 
@@ -96,20 +98,20 @@ def test_a_hunk_finds_lines_that_have_moved(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("second", "complaint"),
+    ("second", "message"),
     [
         ({"g": b"other\n"}, "g lacks these lines:"),
         ({"g": b"new\n"}, "g has this change already:"),
         ({}, "g is not there"),
     ],
 )
-def test_a_patch_that_does_not_fit_changes_nothing(tmp_path, second, complaint):
+def test_a_patch_that_does_not_fit_changes_nothing(tmp_path, second, message):
     tree = {"f": b"old\n"} | second
 
     with pytest.raises(JobError, match=r"p\.diff does not fit") as failure:
         applied(tmp_path, dict.fromkeys("fg", b"old\n"), dict.fromkeys("fg", b"new\n"), tree)
 
-    assert failure.value.evidence[0] == complaint
+    assert failure.value.evidence[0] == message
     assert read(tmp_path / "tree") == tree
 
 

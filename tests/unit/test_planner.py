@@ -41,7 +41,7 @@ def test_the_builds_fit_the_cards_and_the_driver(plan, pci, driver, torch, backe
     assert planned["status"] == "changes"
     assert chosen(planned, "torch") == torch
     assert chosen(planned, "llama.cpp")[1] == backend
-    assert all(entry["why"] for entry in (*planned["components"].values(), *planned["steps"]))
+    assert all(planned_part["why"] for planned_part in (*planned["components"].values(), *planned["steps"]))
 
 
 def test_a_build_targets_only_what_the_host_has(plan):
@@ -56,12 +56,12 @@ def test_a_build_targets_only_what_the_host_has(plan):
 
 
 @pytest.mark.parametrize(("files", "is_refused"), [("services\nstate", True), ("services\nlib/kit-0.zip", False)])
-def test_a_root_with_somebody_elses_folders_is_refused(folder, files, is_refused):
+def test_an_install_root_with_foreign_folders_is_refused(folder, files, is_refused):
     planned = plan_probed(folder.root, {"root /opt/labrig": "writable", "root-files": files}, {"stack": "torch"})
-    assert any("has services, state in it" in it["message"] for it in planned["problems"]) == is_refused
+    assert any("has services, state in it" in problem["message"] for problem in planned["problems"]) == is_refused
 
 
-def test_integrated_graphics_are_hidden_beside_a_card(plan):
+def test_integrated_graphics_are_hidden_if_there_is_a_discrete_card(plan):
     planned = plan(RAPHAEL, RX_7900, stack=["torch"])
     assert [gpu["used"] for gpu in planned["gpus"]] == [False, True]
     assert planned["env"] == {"ROCR_VISIBLE_DEVICES": "1"}
@@ -81,7 +81,7 @@ def test_python_is_the_distributions_own_where_the_stack_allows(plan, os, settin
     assert chosen(plan(os=os, **settings), "python")[0] == python
 
 
-def test_auto_skips_with_a_reason_and_a_listed_component_brings_what_it_needs(plan):
+def test_auto_skips_with_a_reason_and_a_listed_component_adds_its_dependencies(plan):
     assert plan(GTX_1080, driver=DRIVER)["components"]["triton"]["how"] == "skip"
     assert plan(stack_exclude=["torch"])["components"]["bitsandbytes"]["why"].startswith("needs torch")
     assert set(plan(stack=["bitsandbytes"])["components"]) == {"build-tools", "python", "torch", "bitsandbytes"}
@@ -89,7 +89,7 @@ def test_auto_skips_with_a_reason_and_a_listed_component_brings_what_it_needs(pl
 
 
 @pytest.mark.parametrize(
-    ("pci", "settings", "words"),
+    ("pci", "settings", "message"),
     [
         ([], {"stack": ["triton"]}, "triton: it compiles only for GPUs"),
         ([], {"stack": ["bitsandbytes"], "stack_exclude": ["torch"]}, "needs torch"),
@@ -110,16 +110,16 @@ def test_auto_skips_with_a_reason_and_a_listed_component_brings_what_it_needs(pl
         ([RTX_3090], {"toolkit_path": "/opt/none", "stack": ["llama.cpp"]}, "no CUDA toolkit"),
     ],
 )
-def test_what_cannot_work_is_refused(plan, pci, settings, words):
-    assert words in refusal(plan(*pci, driver=DRIVER, **settings))
+def test_an_impossible_request_is_refused_with_its_reason(plan, pci, settings, message):
+    assert message in refusal(plan(*pci, driver=DRIVER, **settings))
 
 
-def test_a_card_without_a_driver_is_no_cpu_host(plan):
+def test_a_card_without_a_driver_does_not_fall_back_to_the_cpu(plan):
     assert "RTX 3090" in refusal(plan(RTX_3090, driver_manage=False))
     assert chosen(plan(RTX_3090, gpu_vendor="cpu"), "torch")[1] == "cpu"
 
 
-def test_a_declared_card_joins_its_groups(plan, folder):
+def test_a_card_declared_in_gpu_ids_joins_its_detected_groups(plan, folder):
     folder.write("group_vars/blackwell.yml", "torch_version: 2.10")
     assert chosen(plan("10de:ffff", driver=DRIVER, gpu_ids={"10de:ffff": "sm_120"}), "torch") == ("2.10.0", "cu130")
 
@@ -132,7 +132,7 @@ def test_environments_share_one_build(plan):
     assert [step["name"] for step in planned["steps"]].count("Compile llama.cpp") == 1
 
 
-def test_the_lock_outranks_the_catalogue_until_a_setting_changes(plan, folder):
+def test_the_lock_overrides_the_catalogue_until_a_setting_changes(plan, folder):
     asked = {"system": "linux", "targets": ["sm_86"]}
     Lock(folder.root / "labrig.lock").add([Pin("torch", asked, {"version": "2.9.1", "variant": "cu128"})])
 
@@ -143,14 +143,14 @@ def test_the_lock_outranks_the_catalogue_until_a_setting_changes(plan, folder):
 @pytest.mark.parametrize(
     ("text", "message"), [("format: 3", "has format 3"), ("<<<<<<< ours", "not a lock"), ("", "not a lock")]
 )
-def test_a_lock_that_cannot_be_read_is_left_alone(plan, folder, text, message):
+def test_an_unreadable_lock_is_an_error_and_is_not_changed(plan, folder, text, message):
     lock = folder.write("labrig.lock", text)
     with pytest.raises(InputError, match=message):
         plan()
     assert lock.read_text() == text
 
 
-def test_a_site_adds_rows_and_tasks_and_replaces_none(plan, folder):
+def test_a_site_can_add_rows_but_cannot_replace_a_built_in_task(plan, folder):
     row = "{version: 2.20, torchvision: 1, torchaudio: 1, python: '>=3.10', variants: [cpu], source: s, date: d"
     folder.write("catalogue/new.yml", f"torch:\n- {row}, evidence: documented}}")
     assert chosen(plan(), "torch") == ("2.20", "cpu")
@@ -188,21 +188,21 @@ def test_driver_conflicts_name_both_sides(plan):
     assert "GTX 1080 (sm_61) needs the proprietary kernel modules and GeForce RTX 5090" in refusal(
         plan(GTX_1080, RTX_5090)
     )
-    said = refusal(plan(GTX_1080, driver_version="595"))
-    assert "has dropped GeForce GTX 1080" in said
-    assert "the nearest that works: branch 580" in said
+    message = refusal(plan(GTX_1080, driver_version="595"))
+    assert "has dropped GeForce GTX 1080" in message
+    assert "the nearest that works: branch 580" in message
     assert "WSL2" in refusal(plan(RTX_3090, os="wsl-ubuntu-24.04"))
 
 
 def test_an_override_is_used_only_where_no_native_build_exists(plan):
-    native, disguised = (plan(RX_6700, stack=["torch"], torch_version=it) for it in ("2.13", "2.9"))
+    native, overridden = (plan(RX_6700, stack=["torch"], torch_version=version) for version in ("2.13", "2.9"))
 
     assert (native["gpus"][0]["arch"], native["env"]) == ("gfx1031", {})
-    assert disguised["env"] == {"HSA_OVERRIDE_GFX_VERSION": "10.3.0"}
+    assert overridden["env"] == {"HSA_OVERRIDE_GFX_VERSION": "10.3.0"}
     assert "wrong NF4 results" in plan(RX_7900, torch_version="2.9")["components"]["bitsandbytes"]["why"]
 
 
-def test_toolkits_come_as_system_packages_where_wheels_will_not_do(plan):
+def test_toolkits_are_system_packages_where_wheels_cannot_be_used(plan):
     def steps(*pci, **settings):
         return [step["name"] for step in plan(*pci, **settings)["steps"]]
 
@@ -211,14 +211,14 @@ def test_toolkits_come_as_system_packages_where_wheels_will_not_do(plan):
     assert chosen(plan(GTX_1080, os="debian-13"), "llama.cpp")[1] == "vulkan"
 
 
-def test_a_locked_version_that_the_catalogue_lacks_does_not_move(plan, folder):
+def test_a_locked_version_that_the_catalogue_lacks_refuses_the_host(plan, folder):
     Lock(folder.root / "labrig.lock").add(
         [Pin("torch", {"system": "linux", "targets": ["cpu"]}, {"version": "2.6.0", "variant": "cpu"})]
     )
     assert "the lock holds 2.6.0 cpu" in refusal(plan())
 
 
-def test_what_a_run_locks_does_not_change_its_other_hosts_plans(folder):
+def test_pins_added_during_a_run_are_read_only_by_the_next_run(folder):
     lock = Lock(folder.root / "labrig.lock")
     lock.add([Pin("a", {}, {"version": "1"})])
 
@@ -226,6 +226,6 @@ def test_what_a_run_locks_does_not_change_its_other_hosts_plans(folder):
     assert Lock(lock.path).chosen("a", {}) == [{"version": "1"}]
 
 
-def test_secure_boot_needs_a_person_unless_the_module_is_prebuilt(plan):
+def test_secure_boot_needs_manual_action_unless_the_module_is_prebuilt(plan):
     assert plan(RTX_3090, machine={"secure_boot": True})["problems"] == []
     assert plan(RTX_3090, os="debian-13", machine={"secure_boot": True})["problems"][0]["code"] == "secure-boot"

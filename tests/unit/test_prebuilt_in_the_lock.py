@@ -1,4 +1,4 @@
-"""A prebuilt wheel is locked and bundled from the controller, and what `auto` adds or skips moves no other package."""
+"""The controller locks and bundles a prebuilt wheel. A library that `auto` adds or skips changes no other version."""
 
 import shutil
 
@@ -28,7 +28,7 @@ def index(folder, tmp_path):
         yield index
 
 
-def test_the_wheel_for_the_hosts_python_is_locked_bundled_and_moved_only_by_name(folder, index):
+def test_the_wheel_for_the_hosts_python_is_locked_bundled_and_upgraded_only_by_name(folder, index):
     def key():
         return folder.json("plan", *MACHINE)["ws"]["components"]["doubler"]["build"]
 
@@ -55,12 +55,12 @@ def test_a_missing_wheel_does_not_stop_the_lock(folder, index):
     assert problem["code"] == "no-hash"
 
 
-def test_a_host_that_skips_a_library_gets_the_versions_of_those_that_have_it(tmp_path):
+def test_a_host_that_skips_a_library_gets_the_same_versions_as_hosts_with_the_library(tmp_path):
     def asked(torch="2.14.1", requirements=("peft",), **libraries):
         return {"system": "linux", "parts": {"torch": torch, **libraries}, "requirements": list(requirements)}
 
-    entry = Pin(PACKAGES, asked(requirements=("xformers==0.0.35", "peft"), xformers="0.0.35"), {"numpy": "2.5"})
-    lock = Lock(tmp_path / "labrig.lock").draft([entry])
+    pin = Pin(PACKAGES, asked(requirements=("xformers==0.0.35", "peft"), xformers="0.0.35"), {"numpy": "2.5"})
+    lock = Lock(tmp_path / "labrig.lock").draft([pin])
 
     assert versions_beside(lock, asked(), {"xformers"}) == {"numpy": "2.5"}
     assert versions_beside(lock, asked(xformers="0.0.35"), (), built={"xformers"}) == {"numpy": "2.5"}

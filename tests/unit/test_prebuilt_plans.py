@@ -1,4 +1,4 @@
-"""What `build_policy` and `build_minutes` let a host compile, in which order it works, and what that is to cost."""
+"""What `build_policy` and `build_minutes` let a host compile, the order of the steps, and the estimated cost."""
 
 import pytest
 
@@ -34,27 +34,27 @@ def test_common_cards_take_wheels_and_are_usable_before_any_compile(plan, card, 
     assert planned["estimate"]["usable_minutes"] == 0 < planned["estimate"]["compile_minutes"] <= 30
 
 
-def test_an_rtx_50_on_windows_skips_flash_attn_and_shows_the_line_that_asks_for_it(plan):
+def test_an_rtx_50_on_windows_skips_flash_attn_and_shows_how_to_request_the_compile(plan):
     planned = plan(RTX_5080, os="windows-11", machine=DESKTOP)
 
     assert planned["estimate"]["compile_minutes"] <= 45
     assert how(planned)["flash-attn"] == "skip"
     assert "`stack_extra: [flash-attn]` compiles it anyway" in planned["components"]["flash-attn"]["why"]
-    assert not planned["problems"] or all("flash-attn" not in it["message"] for it in planned["problems"])
+    assert not planned["problems"] or all("flash-attn" not in problem["message"] for problem in planned["problems"])
 
-    for asking in ({"stack_extra": ["flash-attn"]}, {"build_minutes": 600}, {"flash_attn_ref": "a" * 40}):
-        asked = plan(RTX_5080, os="windows-11", machine=DESKTOP, **asking)
-        assert how(asked)["flash-attn"] == "build"
-        assert asked["estimate"]["compile_minutes"] > 120
+    for settings in ({"stack_extra": ["flash-attn"]}, {"build_minutes": 600}, {"flash_attn_ref": "a" * 40}):
+        requested = plan(RTX_5080, os="windows-11", machine=DESKTOP, **settings)
+        assert how(requested)["flash-attn"] == "build"
+        assert requested["estimate"]["compile_minutes"] > 120
 
 
-def test_llama_cpp_is_compiled_whatever_the_limit(plan):
+def test_llama_cpp_is_compiled_whatever_the_time_limit(plan):
     planned = plan(RTX_4090, build_minutes=0)
 
     assert how(planned).items() >= {"llama.cpp": "build", "sageattention": "skip", "flash-attn": "wheel"}.items()
 
 
-def test_a_build_in_the_fleets_cache_is_not_skipped_and_comes_before_a_wheel(plan, folder):
+def test_a_cached_build_is_not_skipped_and_is_preferred_to_a_wheel(plan, folder):
     settings = {"flash_attn_version": "2.8.3.post1", "build_minutes": 0}
     compiled = plan(RTX_4090, build_policy="source", stack=["flash-attn"], **settings)["components"]["flash-attn"]
     folder.build_cache.mkdir(parents=True)
@@ -68,27 +68,31 @@ def test_a_build_in_the_fleets_cache_is_not_skipped_and_comes_before_a_wheel(pla
 def test_the_source_policy_takes_no_wheel_of_an_attention_library(plan):
     planned = plan(H200, build_policy="source", community_wheels=True)
 
-    assert {how(planned)[it] for it in ("flash-attn", "flash-attn-3", "xformers", "sageattention")} == {"build"}
+    assert {how(planned)[name] for name in ("flash-attn", "flash-attn-3", "xformers", "sageattention")} == {"build"}
     assert how(plan(H200, build_policy="source", build_minutes=30))["flash-attn"] == "skip"
 
 
 @pytest.mark.parametrize(
     ("card", "expected"),
-    # Astral's wheel has no FP8 code for Ada, and is wrong on Hopper.
+    # Astral's wheel has no FP8 code for Ada, and gives wrong results on Hopper.
     [(RTX_A6000, "wheel"), (RTX_5080, "wheel"), (RTX_4090, "build"), (H200, "build")],
 )
-def test_astrals_sageattention_is_taken_only_where_it_is_right(plan, card, expected):
+def test_astrals_sageattention_wheel_is_used_only_on_cards_where_it_works(plan, card, expected):
     assert how(plan(card))["sageattention"] == expected
 
 
 def test_wheels_are_tried_in_order_and_then_a_compile(folder):
     settings = {"stack": ["flash-attn"], "torch_version": "2.10.0", "community_wheels": True}
     site = Site(folder.root)
-    machine, own = describe(site, folder.write("ws.yml", {"os": "ubuntu-24.04", "pci": [RTX_4090], "vars": settings}))
+    machine, host_settings = describe(
+        site, folder.write("ws.yml", {"os": "ubuntu-24.04", "pci": [RTX_4090], "vars": settings})
+    )
     planner, rejected, tried = Planner(site.root, site.catalogue, site.tasks, site.lock), {}, []
 
     for _ in range(4):
-        part = plan_of(Outcome(planner.plan(machine, own, {}, RunState(rejected=rejected))))["components"]["flash-attn"]
+        part = plan_of(Outcome(planner.plan(machine, host_settings, {}, RunState(rejected=rejected))))["components"][
+            "flash-attn"
+        ]
         tried.append(part["why"] if part["how"] != "build" else "a compile")
         rejected[part["build"]] = "it failed"
 
@@ -98,13 +102,15 @@ def test_wheels_are_tried_in_order_and_then_a_compile(folder):
 
 def test_a_failed_wheel_whose_compile_is_too_long_is_reported(folder):
     site = Site(folder.root)
-    machine, own = describe(site, folder.write("ws.yml", {"os": "ubuntu-24.04", "pci": [RTX_4090]}))
+    machine, host_settings = describe(site, folder.write("ws.yml", {"os": "ubuntu-24.04", "pci": [RTX_4090]}))
     planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
-    wheel = planner.plan(machine, own, {}, RunState()).environments["default"].components["flash-attn"]["build"]
+    wheel = (
+        planner.plan(machine, host_settings, {}, RunState()).environments["default"].components["flash-attn"]["build"]
+    )
 
-    plan = planner.plan(machine, own, {}, RunState(rejected={wheel: "it is missing"}))
+    plan = planner.plan(machine, host_settings, {}, RunState(rejected={wheel: "it is missing"}))
 
-    (problem,) = (it for it in plan.problems if it.code == "left-out")
+    (problem,) = (problem for problem in plan.problems if problem.code == "left-out")
     assert "flash-attn is left out: it is missing; its compile would take" in problem.message
     assert "stack_extra: [flash-attn]" in problem.remedy
 
@@ -122,7 +128,7 @@ def test_an_offline_site_keeps_the_release_whose_sdist_it_has(plan, folder):
     [
         ([], "debian-13", None, "ubuntu-x64"),
         ([RTX_4090], "ubuntu-24.04", "550.163.01", "ubuntu-cuda-12.8"),
-        # It has only PTX for an A100, which that driver cannot compile.
+        # The CUDA archive has only PTX for an A100, which this driver cannot compile.
         ([A100], "ubuntu-24.04", "550.163.01", "ubuntu-vulkan"),
         ([A100], "ubuntu-24.04", "580.95.05", "ubuntu-cuda-12.8"),
         ([RTX_4090], "ubuntu-22.04", "580.95.05", "ubuntu-vulkan"),
@@ -139,7 +145,9 @@ def test_prebuilt_only_compiles_nothing_and_takes_upstreams_llama_cpp(plan, card
     assert planned["status"] == "changes"
     assert "build" not in how(planned).values()
     assert planned["estimate"]["compile_minutes"] == 0
-    assert not [it for it in ("Compile", "toolkit", "CUDA", "visualstudio", "cmake") if it in " ".join(steps(planned))]
+    assert not [
+        word for word in ("Compile", "toolkit", "CUDA", "visualstudio", "cmake") if word in " ".join(steps(planned))
+    ]
     llama = planned["components"]["llama.cpp"]
     assert f"llama-b12651-bin-{archive}" in llama["why"] if archive else llama["how"] == "skip"
 
@@ -168,7 +176,7 @@ def test_a_fork_a_patch_or_an_option_always_means_a_compile(plan, folder, settin
     assert (refused["status"], refused["problems"][0]["code"]) == ("refused", "compile-forbidden")
 
 
-def test_all_that_needs_no_compile_comes_before_the_compilers(plan):
+def test_steps_that_need_no_compile_come_before_the_compilers_are_installed(plan):
     names = steps(plan(RTX_4090, os="windows-11", driver="581.10", stack_extra=["ollama"], environments={"two": {}}))
 
     def index(words):
@@ -193,7 +201,7 @@ def test_the_estimate_scales_with_cores_and_memory(plan):
         return planned["estimate"]["compile_minutes"]
 
     assert minutes(16, 16) > minutes(16, 32) > minutes(16, 256) < minutes(4, 256)
-    assert minutes(16, 32) == minutes(64, 32), "memory holds both to three jobs"
+    assert minutes(16, 32) == minutes(64, 32), "memory limits both to three jobs"
 
 
 def test_a_stack_that_is_only_compiled_is_usable_after_its_compile(plan):
@@ -203,14 +211,16 @@ def test_a_stack_that_is_only_compiled_is_usable_after_its_compile(plan):
 
 
 def test_a_second_environment_takes_disk_and_no_download(plan):
-    one, two = (plan(stack=["torch"], environments=it)["estimate"] for it in ({}, {"course": {}}))
+    single, double = (
+        plan(stack=["torch"], environments=environments)["estimate"] for environments in ({}, {"course": {}})
+    )
 
-    assert one["download_mb"] == two["download_mb"] > 2000
-    assert two["disk_mb"] - one["disk_mb"] > 5000
+    assert single["download_mb"] == double["download_mb"] > 2000
+    assert double["disk_mb"] - single["disk_mb"] > 5000
 
 
 @pytest.mark.parametrize(("driver", "mode"), [("535.261.03", "none"), ("550.163.01", None)])
-def test_an_old_driver_gets_kernels_that_it_can_read(plan, driver, mode):
+def test_an_old_driver_gets_uncompressed_cuda_kernels(plan, driver, mode):
     llama = plan(RTX_4090, driver=driver, stack=["llama.cpp"])["components"]["llama.cpp"]
 
     assert "CUDA 12.9" in llama["why"]
@@ -218,7 +228,7 @@ def test_an_old_driver_gets_kernels_that_it_can_read(plan, driver, mode):
 
 
 def test_a_check_that_has_passed_is_not_repeated_after_a_new_plan(folder):
-    """Installing a toolkit calls for a new plan, which has the check again until the environment is live."""
+    # Installing a toolkit triggers a new plan, which includes the check again until the environment is live.
     outcome = plan_described(Site(folder.root), folder.write("ws.yml", {"os": "debian-13"}))
     (check,) = (step for step in outcome.steps_to_try() if step.is_a_check)
 

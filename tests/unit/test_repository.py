@@ -1,4 +1,4 @@
-"""Rules that the repository keeps about itself."""
+"""Consistency checks on the repository itself."""
 
 import re
 import subprocess
@@ -28,7 +28,7 @@ def test_planning_does_not_load_pyinfra():
 
 
 def test_the_worker_zip_imports_on_a_bare_python(tmp_path):
-    """import-linter cannot tell the standard library from what is installed here."""
+    # import-linter cannot tell the standard library from the packages that are installed here.
     (path := tmp_path / "worker.zip").write_bytes(worker_zip(REPOSITORY))
     names = [name for name in zipfile.ZipFile(path).namelist() if name.startswith(("worker/", "labrig"))]
     modules = [
@@ -40,7 +40,7 @@ def test_the_worker_zip_imports_on_a_bare_python(tmp_path):
 
 
 @pytest.mark.parametrize("pattern", ["worker/templates/*.py", "worker/adoption/in_place.py", "patches/*.py"])
-def test_files_that_are_copied_out_import_only_the_standard_library(pattern):
+def test_standalone_files_import_only_the_standard_library(pattern):
     text = "\n".join(path.read_text() for path in (REPOSITORY / "files").glob(pattern))
     assert set() < set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", text)) <= sys.stdlib_module_names
 

@@ -86,9 +86,9 @@ def test_ini_values_are_read_as_typed(folder, read):
     )
 
 
-@pytest.mark.parametrize(("mark", "encoding"), [(codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le")])
-def test_files_saved_on_windows(folder, mark, encoding):
-    (folder.root / "group_vars/all.yml").write_bytes(mark + "runtime_env:\r\n  A: é\r\n".encode(encoding))
+@pytest.mark.parametrize(("bom", "encoding"), [(codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le")])
+def test_files_with_a_byte_order_mark_and_crlf_are_read(folder, bom, encoding):
+    (folder.root / "group_vars/all.yml").write_bytes(bom + "runtime_env:\r\n  A: é\r\n".encode(encoding))
     assert Site(folder.root).settings("localhost")["runtime_env"] == {"A": "é"}
 
 
@@ -125,7 +125,7 @@ def test_files_saved_on_windows(folder, mark, encoding):
         ("- torch", "all.yml:1: expected the file to hold `name: value` entries"),
     ],
 )
-def test_a_mistake_is_located_and_explained(read, text, message):
+def test_an_invalid_setting_is_located_and_explained(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
 
@@ -151,14 +151,14 @@ def test_a_bad_inventory_is_located_and_explained(folder, name, text, message):
         Site(folder.root)
 
 
-def test_every_mistake_is_reported_even_in_a_file_that_no_host_uses_yet(folder, read):
+def test_every_error_is_reported_even_in_a_file_that_no_host_uses_yet(folder, read):
     folder.write("group_vars/rdna2.yml", "llama_cpp_backend: metal")
     with pytest.raises(InputError) as caught:
         read("offline: 7")
     assert len(caught.value.messages) == 2
 
 
-def test_detected_groups_rank_between_all_and_the_inventorys_own(folder, read):
+def test_detected_groups_rank_between_all_and_the_inventorys_groups(folder, read):
     folder.write("inventory/lab.ini", LAB + "[lab:vars]\nllama_cpp_ref=lab")
     folder.write("group_vars/linux.yml", "{torch_version: 2.8, python_version: 3.11}")
     folder.write(
@@ -175,13 +175,13 @@ def test_detected_groups_rank_between_all_and_the_inventorys_own(folder, read):
     assert (site.connection("listed").pyinfra_data, site.connection("ws").pyinfra_data) == ({"ssh_user": "nv"}, {})
 
 
-def test_the_command_line_outranks_an_environment(read):
+def test_the_command_line_overrides_an_environments_settings(read):
     settings = read("environments: {old: {torch_version: 2.8, python_version: 3.11}}", "torch_version=2.9")
     old = settings.environments()["old"]
     assert (old["torch_version"], old["python_version"]) == ("2.9", "3.11")
 
 
-def test_connection_variables(folder, monkeypatch):
+def test_ansibles_connection_variables_become_pyinfra_data(folder, monkeypatch):
     monkeypatch.setenv("SECRET", "0755")
     folder.write(
         "host_vars/localhost.yml",
@@ -215,6 +215,6 @@ def test_connection_variables(folder, monkeypatch):
     ("limits", "hosts"),
     [(["lab"], ["ws"]), (["listed,ws"], ["ws", "listed"]), (["l*t*", "ws"], ["localhost", "ws", "listed"])],
 )
-def test_limits(folder, limits, hosts):
+def test_a_limit_selects_hosts_in_inventory_order(folder, limits, hosts):
     folder.write("inventory/lab.ini", LAB)
     assert Site(folder.root).select(limits) == hosts

@@ -1,4 +1,4 @@
-"""What holds for every inventory, setting and lock."""
+"""Properties that are true of every inventory, setting and lock."""
 
 import json
 import re
@@ -46,8 +46,8 @@ names = st.text("abcd", min_size=1, max_size=2)
 variables = st.dictionaries(names, st.integers(0, 99) | st.text(st.characters(categories=["L", "P", "S"])), max_size=2)
 
 
-def soup(pieces):
-    return st.lists(st.sampled_from([*pieces, *pieces, *VALUES, *ODD]), max_size=14).map("".join)
+def random_text(fragments):
+    return st.lists(st.sampled_from([*fragments, *fragments, *VALUES, *ODD]), max_size=14).map("".join)
 
 
 def listing(name, text):
@@ -56,12 +56,12 @@ def listing(name, text):
     return json.loads(json.dumps(inventory.as_ansible_lists_it(inventory.hosts), default=str))
 
 
-@pytest.mark.parametrize(("name", "pieces"), [("hosts.ini", INI), ("hosts.yml", YAML)], ids=["INI", "YAML"])
+@pytest.mark.parametrize(("name", "fragments"), [("hosts.ini", INI), ("hosts.yml", YAML)], ids=["INI", "YAML"])
 @seeded(400)
 @given(data=st.data())
-def test_any_text_is_an_inventory_or_has_a_line_that_is_wrong(folder, name, pieces, data):
+def test_any_text_is_a_valid_inventory_or_gives_an_error_with_a_line_number(folder, name, fragments, data):
     try:
-        outcome = listing(name, data.draw(soup(pieces)))
+        outcome = listing(name, data.draw(random_text(fragments)))
     except InputError as error:
         outcome = str(error)
     assert LOCATED.match(outcome) if isinstance(outcome, str) else "ungrouped" in outcome["all"]["children"]
@@ -69,32 +69,37 @@ def test_any_text_is_an_inventory_or_has_a_line_that_is_wrong(folder, name, piec
 
 @seeded(60)
 @given(groups=st.dictionaries(names, st.tuples(st.dictionaries(names, variables, max_size=3), variables), max_size=4))
-def test_ini_and_yaml_say_the_same(folder, groups):
-    """Each group is a child of the one before it."""
+def test_ini_and_yaml_give_the_same_inventory(folder, groups):
+    # Each group is a child of the previous group.
     lines, tree, order = [], {}, list(groups)
-    for index, (group, (hosts, own)) in enumerate(groups.items()):
+    for index, (group, (hosts, group_vars)) in enumerate(groups.items()):
         children = order[index + 1 : index + 2]
         lines += [f"[{group}]"]
-        lines += [shlex.join([host, *(f"{key}={it!r}" for key, it in hosts[host].items())]) for host in hosts]
-        lines += [f"[{group}:children]", *children, f"[{group}:vars]", *(f"{key}={it!r}" for key, it in own.items())]
-        tree[group] = {"hosts": hosts, "children": dict.fromkeys(children), "vars": own}
+        lines += [shlex.join([host, *(f"{key}={value!r}" for key, value in hosts[host].items())]) for host in hosts]
+        lines += [
+            f"[{group}:children]",
+            *children,
+            f"[{group}:vars]",
+            *(f"{key}={value!r}" for key, value in group_vars.items()),
+        ]
+        tree[group] = {"hosts": hosts, "children": dict.fromkeys(children), "vars": group_vars}
 
     assert listing("hosts.ini", "\n".join(lines)) == listing("hosts.yml", yaml.safe_dump(tree, sort_keys=False))
 
 
 @seeded(100)
 @given(st.integers(0, 500), st.integers(0, 400), st.integers(1, 9), st.sampled_from([0, 3, 5]))
-def test_a_range_is_its_numbers(first, more, step, width):
-    ends = [str(end).zfill(width) for end in (first, first + more)]
+def test_a_host_range_expands_to_its_numbers(first, span, step, width):
+    ends = [str(end).zfill(width) for end in (first, first + span)]
     hosts, port = ranges.expand(f"ws[{ends[0]}:{ends[1]}:{step}].lab:2222", Origin("test"))
-    assert hosts == [f"ws{number:0{width}}.lab" for number in range(first, first + more + 1, step)]
+    assert hosts == [f"ws{number:0{width}}.lab" for number in range(first, first + span + 1, step)]
     assert port["ansible_port"].value == 2222
 
 
 def test_any_value_of_a_setting_fits_the_schema_or_is_refused(folder):
     rules = Site(folder.root).schema["properties"]
     words = st.sampled_from([*VALUES, *ODD, "Torch", "8.9", "10DE:2204", "stack", "src", "torch,", "", None])
-    values = st.recursive(words, lambda it: st.lists(it, max_size=2) | st.dictionaries(words, it, max_size=2))
+    values = st.recursive(words, lambda inner: st.lists(inner, max_size=2) | st.dictionaries(words, inner, max_size=2))
 
     @seeded(400)
     @given(st.sampled_from(sorted(rules)), values)
@@ -116,7 +121,7 @@ entries = st.dictionaries(st.sampled_from(["version", "a", "3.10", "no"]), scala
 
 @seeded(60)
 @given(pins=st.lists(st.builds(Pin, names, entries, entries), max_size=3))
-def test_a_lock_gives_back_what_was_written(folder, pins):
+def test_a_lock_reads_back_the_pins_that_were_written(folder, pins):
     path = folder.root / "labrig.lock"
     path.unlink(missing_ok=True)
     Lock(path).rewrite(pins)

@@ -1,4 +1,4 @@
-"""A site's own tasks: how they are loaded, and which of their mistakes `labrig check` finds."""
+"""A site's own tasks: how they are loaded, and which of their errors `labrig check` finds."""
 
 import pytest
 
@@ -46,14 +46,14 @@ def step_keys(plan):
         ('Choice("wheel", "why")', 'pinned_by = ("mine_size",)', "pinned_by: .*'mine_size'"),
     ],
 )
-def test_a_mistake_in_a_task_is_found_without_a_host(folder, choice, attributes, message):
+def test_an_invalid_task_is_found_without_a_host(folder, choice, attributes, message):
     folder.write("tasks/mine.py", task("mine", choice, attributes))
 
     with pytest.raises(InputError, match=f"the task mine: .*{message}"):
         check_tasks(Site(folder.root))
 
 
-def test_check_exits_with_2_for_a_mistake_and_warns_of_a_crash(folder):
+def test_check_exits_with_2_for_an_invalid_task_and_warns_of_a_crash(folder):
     folder.write("tasks/mine.py", task("mine", 'Choice("wheeel", "why")'))
     assert "found 'wheeel'" in folder.run("labrig", "check", expect=2).stderr
 
@@ -73,7 +73,7 @@ def test_the_names_of_task_files_change_no_key(folder):
 
 
 @pytest.mark.parametrize(("after", "expected"), [("()", ["beta", "alpha"]), ('("alpha",)', ["alpha", "beta"])])
-def test_parts_keep_the_order_that_the_lock_has_unless_a_task_forbids_it(folder, after, expected):
+def test_components_keep_the_locks_order_unless_a_task_requires_another_order(folder, after, expected):
     folder.write("tasks/a.py", task("alpha"))
     folder.write("tasks/b.py", task("beta", attributes=f"after = {after}"))
     site = Site(folder.root)

@@ -1,4 +1,4 @@
-"""Input as people save it gives the plan of the clean files, or a message that names the cause."""
+"""Input in the forms that people save gives the same plan as the clean files, or a message that names the cause."""
 
 import codecs
 import json
@@ -37,7 +37,7 @@ WAYS_TO_SAVE = {
 }
 
 
-def opened(folder, files, save=str.encode):
+def load_site(folder, files, save=str.encode):
     for name, text in (CLEAN | files).items():
         folder.write(name, "").write_bytes(save(text))
     site = Site(folder.root)
@@ -51,58 +51,58 @@ def planned(site):
 
 @pytest.fixture(scope="module")
 def clean(tmp_path_factory):
-    site = opened(SiteFolder.new(tmp_path_factory.mktemp("clean") / "site"), {})
+    site = load_site(SiteFolder.new(tmp_path_factory.mktemp("clean") / "site"), {})
     assert planned(site)[0]["components"]["python"]["version"] == "3.10"
     return planned(site), site.inventory.as_ansible_lists_it(["ws"])
 
 
-def having(key):
+def cases_with(key):
     return [name for name, case in CASES.items() if case.keys() == {"files", *filter(None, [key])}]
 
 
 @pytest.mark.parametrize("way", WAYS_TO_SAVE)
-def test_every_kind_of_file_however_it_is_saved(folder, clean, way):
-    site = opened(folder, {}, WAYS_TO_SAVE[way])
+def test_every_input_file_is_read_with_any_bom_line_ending_and_trailing_space(folder, clean, way):
+    site = load_site(folder, {}, WAYS_TO_SAVE[way])
     assert (planned(site), site.inventory.as_ansible_lists_it(["ws"])) == clean
 
 
 def test_another_code_page_is_refused_at_its_line(folder):
     with pytest.raises(InputError, match=r"inventory/hosts\.yml:3: expected UTF-8 text"):
-        opened(folder, {}, lambda text: text.encode("cp1252"))
+        load_site(folder, {}, lambda text: text.encode("cp1252"))
 
 
-@pytest.mark.parametrize("name", having(None))
-def test_the_same_plan(folder, clean, name):
-    site = opened(folder, CASES[name]["files"])
+@pytest.mark.parametrize("name", cases_with(None))
+def test_an_equivalent_spelling_gives_the_same_plan(folder, clean, name):
+    site = load_site(folder, CASES[name]["files"])
     assert planned(site) == clean[0]
     assert (list(site.inventory.hosts), site.warnings, site.near_misses) == (["ws"], {}, {})
 
 
-@pytest.mark.parametrize("name", having("says"))
+@pytest.mark.parametrize("name", cases_with("says"))
 def test_a_refusal_names_the_cause(folder, name):
     with pytest.raises(InputError) as caught:
-        planned(opened(folder, CASES[name]["files"]))
+        planned(load_site(folder, CASES[name]["files"]))
     assert CASES[name]["says"] in str(caught.value)
 
 
-@pytest.mark.parametrize("name", having("warns"))
-def test_what_is_probably_misread_is_reported(folder, name):
-    ((message, is_doubt),) = opened(folder, CASES[name]["files"]).warnings.items()
+@pytest.mark.parametrize("name", cases_with("warns"))
+def test_input_that_is_probably_misread_gets_a_warning(folder, name):
+    ((message, fails_strict),) = load_site(folder, CASES[name]["files"]).warnings.items()
     assert CASES[name]["warns"] in message
-    assert is_doubt
+    assert fails_strict
 
 
-def test_a_file_for_nearly_a_host_or_group_is_mentioned(folder):
+def test_a_variables_file_with_a_misspelt_host_or_group_name_gets_a_warning(folder):
     files = ("group_vars/labs.yml", "host_vars/pc01.yml", "host_vars/pc10.yml", "host_vars/10.0.0.2.yml")
-    site = opened(folder, dict.fromkeys(files, "") | {"inventory/more.ini": "pc1.lab.example\n10.0.0.1"})
-    assert [(Path(message).name, is_doubt) for message, is_doubt in site.warnings.items()] == [
+    site = load_site(folder, dict.fromkeys(files, "") | {"inventory/more.ini": "pc1.lab.example\n10.0.0.1"})
+    assert [(Path(message).name, fails_strict) for message, fails_strict in site.warnings.items()] == [
         ("labs.yml: not read; did you mean lab.yml?", False),
         ("pc01.yml: not read; did you mean pc1.lab.example.yml?", False),
     ]
 
 
 @pytest.mark.parametrize(
-    ("variable", "said"),
+    ("variable", "expected"),
     [
         ("ansible_usr=admin", "ansible_usr is not read; did you mean ansible_user?"),
         ("ansible_prot=22", "did you mean ansible_port?"),
@@ -111,16 +111,16 @@ def test_a_file_for_nearly_a_host_or_group_is_mentioned(folder):
         ("ansible_ssh_private_key_file=keys/lab", "keys/lab is not on this machine"),
     ],
 )
-def test_what_would_only_show_as_a_failed_login_is_mentioned(folder, variable, said):
-    ((message, is_doubt),) = opened(folder, {"inventory/hosts.ini": f"ws {variable}"}).warnings.items()
-    assert message.endswith(said)
-    assert not is_doubt
+def test_a_misspelt_connection_variable_or_missing_key_file_gets_a_warning(folder, variable, expected):
+    ((message, fails_strict),) = load_site(folder, {"inventory/hosts.ini": f"ws {variable}"}).warnings.items()
+    assert message.endswith(expected)
+    assert not fails_strict
 
 
-def test_ansibles_other_variables_are_not_taken_for_mistakes(folder):
+def test_ansibles_other_connection_variables_get_no_warning(folder):
     names = ("ssh_executable", "become_exe", "su_user", "su_pass", "winrm_port", "ssh_args", "python_interpreter")
     line = " ".join(f"ansible_{name}=x" for name in names)
-    assert not opened(folder, {"inventory/hosts.ini": f"ws {line}"}).warnings
+    assert not load_site(folder, {"inventory/hosts.ini": f"ws {line}"}).warnings
 
 
 def test_a_key_given_twice_is_an_error_only_when_strict(folder):
@@ -129,7 +129,7 @@ def test_a_key_given_twice_is_an_error_only_when_strict(folder):
     assert "error: group_vars/all.yml:2: offline is" in folder.run("labrig", "check", "--strict", expect=2).stderr
 
 
-def test_an_inventory_full_of_other_tools_things(folder):
+def test_variables_for_other_tools_pass_the_strict_check(folder):
     (folder.root / "inventory/hosts.yml").unlink()
     folder.write("inventory/cmdb", "#!/bin/sh\necho '{}'").chmod(0o755)
     folder.write("inventory/hosts.ini", "ws share=\\\\files\\home keys=\"{b'a': 1j}\"\n[all:vars]\nmotd=hello # there")

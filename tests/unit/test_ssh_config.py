@@ -38,25 +38,33 @@ FILES = {
 @pytest.mark.skipif(not shutil.which("ssh"), reason="it needs OpenSSH")
 @pytest.mark.parametrize("name", ["only-here", "ordered", "spaced", "ws1", "ws2", "ws3", "other"])
 @pytest.mark.parametrize("given", [{}, {"user": "root"}, {"port": 9}], ids=str)
-def test_a_host_gets_what_ssh_would_give_it(tmp_path, name, given):
+def test_a_host_gets_the_same_options_as_from_openssh(tmp_path, name, given):
     for file, text in FILES.items():
         (tmp_path / file).write_text(text.format(tmp_path))
-    command = ["ssh", "-G", "-T", "-F", tmp_path / "config", *(f"-o{key}={it}" for key, it in given.items()), name]
+    command = [
+        "ssh",
+        "-G",
+        "-T",
+        "-F",
+        tmp_path / "config",
+        *(f"-o{key}={value}" for key, value in given.items()),
+        name,
+    ]
     ssh = dict(line.partition(" ")[::2] for line in subprocess.check_output(command, text=True).splitlines())
 
-    ours = look_up(name, given.items(), str(tmp_path / "config"))
+    resolved = look_up(name, given.items(), str(tmp_path / "config"))
 
-    assert (*ours.address, ours.user) == (ssh["hostname"], int(ssh["port"]), ssh["user"])
-    assert ours.proxy == (("proxyjump", ssh["proxyjump"]) if "proxyjump" in ssh else None)
-    assert ours.options.get("hostkeyalias") == ssh.get("hostkeyalias")
+    assert (*resolved.address, resolved.user) == (ssh["hostname"], int(ssh["port"]), ssh["user"])
+    assert resolved.proxy == (("proxyjump", ssh["proxyjump"]) if "proxyjump" in ssh else None)
+    assert resolved.options.get("hostkeyalias") == ssh.get("hostkeyalias")
 
 
-def test_a_match_that_cannot_be_judged_is_passed_over(tmp_path):
+def test_an_unsupported_match_block_is_ignored(tmp_path):
     (tmp_path / "config").write_text("Match tagged lax\n  StrictHostKeyChecking no\n")
     assert "stricthostkeychecking" not in look_up("ws", (), str(tmp_path / "config")).options
 
 
-def test_a_file_that_includes_itself(tmp_path):
+def test_a_config_that_includes_itself_is_an_error(tmp_path):
     (tmp_path / "config").write_text(f"Include {tmp_path}/config\n")
     with pytest.raises(ConfigParseError, match="includes itself"):
         look_up("ws", (), str(tmp_path / "config"))

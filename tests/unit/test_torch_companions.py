@@ -1,4 +1,4 @@
-"""The index decides the versions of torchvision, torchaudio and Triton, and the lock then holds them."""
+"""The index decides the versions of torchvision, torchaudio and Triton, and the lock then pins them."""
 
 import shutil
 
@@ -33,13 +33,13 @@ def lock(folder, index, vendor):
 
 
 def packages(document):
-    return {it["name"]: it["value"] for it in document["locked"] if it["kind"] == "package"}
+    return {pin["name"]: pin["value"] for pin in document["locked"] if pin["kind"] == "package"}
 
 
 def test_the_newest_release_of_the_right_build_that_suits_torch_is_locked(folder, lock, vendor):
     publish(vendor, "torch 2.14.1+cu126", "torch 2.14.1+cpu", "torchaudio 2.11.0+cu126", "torchaudio 2.11.1+cpu")
     others = ("0.28.0+cu126", "0.29.1+cu130", "0.29.2", "0.29.2+cu132", "0.30.0+cu126 torch>=2.15")
-    publish(vendor, *(f"torchvision {it}" for it in ("0.29.1+cu126", *others)))
+    publish(vendor, *(f"torchvision {version}" for version in ("0.29.1+cu126", *others)))
 
     lock(CU126)
 
@@ -57,31 +57,34 @@ def test_another_variants_torchvision_is_never_taken(lock, vendor):
 
 def test_a_torch_without_the_stable_abi_gets_its_own_torchaudio(lock, vendor):
     publish(vendor, "torch 2.10.0+cu128", "torchvision 0.25.0+cu128", "torchaudio 2.10.0+cu128")
-    publish(vendor, "torchaudio 2.11.0+cu128")  # like the real one, it does not say which torch it needs
+    publish(vendor, "torchaudio 2.11.0+cu128")  # like the real wheel, it declares no torch requirement
 
     assert packages(lock(CU126, torch_version="2.10"))["torchaudio"] == "2.10.0"
 
 
-def test_the_default_index_is_asked_first_for_the_releases_of_torchs_own_cuda(lock):
-    assert packages(lock(CU130))["torchvision"] == "0.29.2"  # it lacks torchaudio 2.11.0
+def test_the_default_index_is_tried_first_for_torchs_default_cuda(lock):
+    assert packages(lock(CU130))["torchvision"] == "0.29.2"  # the default index lacks torchaudio 2.11.0
 
 
-def test_the_default_index_supplies_the_releases_of_torchs_own_cuda_if_it_has_them(lock, index):
+def test_the_default_index_supplies_the_releases_for_torchs_default_cuda_if_it_has_them(lock, index):
     publish(index, "torchaudio 2.11.0")
 
     assert packages(lock(CU130)) == {"torch": "2.14.1", "torchvision": "0.29.1", "torchaudio": "2.11.0"}
 
 
-def test_amds_index_holds_several_builds_and_pre_releases(folder, lock, vendor):
+def test_the_matching_build_is_chosen_among_amds_builds_and_pre_releases(folder, lock, vendor):
     publish(vendor, "torch 2.14.0+rocm10.1.0", "torchvision 0.29.0a0+rocm10.1.0", "torchvision 0.29.2+rocm10.2.0")
-    publish(vendor, *(f"torchaudio {it}" for it in ("2.11.0+rocm10.1.0", "2.11.0.2+rocm10.1.0", "2.11.1+rocm10.2.0")))
+    publish(
+        vendor,
+        *(f"torchaudio {version}" for version in ("2.11.0+rocm10.1.0", "2.11.0.2+rocm10.1.0", "2.11.1+rocm10.2.0")),
+    )
 
     lock(RADEON, rocm_version="10.1")
 
     assert locked_releases(folder) >= {"torchvision==0.29.0a0+rocm10.1.0", "torchaudio==2.11.0.2+rocm10.1.0"}
 
 
-def test_a_missing_torchaudio_is_left_out_and_no_other_build_gets_in(folder, lock, vendor):
+def test_a_missing_torchaudio_is_left_out_and_no_other_build_replaces_it(folder, lock, vendor):
     publish(vendor, "torch 2.14.1+cu126", "torchvision 0.29.1+cu126", "torchaudio 2.2.0")
 
     locked = lock(CU126)
@@ -94,7 +97,7 @@ def test_a_missing_torchaudio_is_left_out_and_no_other_build_gets_in(folder, loc
     assert changes(lock(CU126, "--upgrade", "torch")) == {("package", "torchaudio"): (None, "2.11.0")}
 
 
-def test_an_index_that_fails_does_not_cost_torchaudio(folder, lock, vendor):
+def test_an_index_failure_fails_the_lock_instead_of_dropping_torchaudio(folder, lock, vendor):
     publish(vendor, "torch 2.14.1+cu126", "torchvision 0.29.1+cu126", "torchaudio 2.11.0+cu126")
     (vendor.folder / "torchaudio/index.html").write_text(
         '<a href="gone/torchaudio-2.11.0+cu126-py3-none-any.whl">x</a>'
@@ -104,7 +107,7 @@ def test_an_index_that_fails_does_not_cost_torchaudio(folder, lock, vendor):
     assert not pins(folder, "packages")
 
 
-def test_versions_stay_until_an_upgrade_names_them(lock, vendor):
+def test_versions_stay_locked_until_an_upgrade(lock, vendor):
     publish(vendor, "torch 2.14.1+cu126 triton~=3.8.0", "torchvision 0.29.1+cu126", "torchaudio 2.11.0+cu126")
     publish(vendor, "triton 3.8.1")
     stack = {"stack": ["torch", "triton"]}
@@ -120,7 +123,7 @@ def test_versions_stay_until_an_upgrade_names_them(lock, vendor):
     assert changes(lock(CU126, "--upgrade", **stack)).keys() == {("package", "torchaudio"), ("package", "triton")}
 
 
-def test_python_packages_can_name_a_version_and_no_dependency_can_move_one(lock, index, vendor):
+def test_python_packages_can_choose_the_torchvision_version_but_a_dependency_cannot(lock, index, vendor):
     publish(vendor, "torch 2.14.1+cu126", "torchvision 0.29.1+cu126", "torchvision 0.29.3+cu126")
     publish(vendor, "torchaudio 2.11.0+cu126")
     publish(index, "picky 1.0 torchvision==0.29.2")
@@ -132,12 +135,12 @@ def test_python_packages_can_name_a_version_and_no_dependency_can_move_one(lock,
 @pytest.mark.parametrize(("version", "expected"), [("auto", "3.8.1.post30"), ("3.8.0.post28", "3.8.0.post28")])
 def test_triton_for_windows_is_the_newest_of_its_series(lock, index, vendor, version, expected):
     publish(vendor, "torch 2.14.1+cu130", "torchvision 0.29.1+cu130", "torchaudio 2.11.0+cu130")
-    publish(index, *(f"triton-windows {it}" for it in ("3.8.0.post28", "3.8.1.post30", "3.9.0.post30")))
+    publish(index, *(f"triton-windows {version}" for version in ("3.8.0.post28", "3.8.1.post30", "3.9.0.post30")))
 
     assert packages(lock(PC, stack=["torch", "triton"], triton_version=version))["triton-windows"] == expected
 
 
-def test_a_wheelhouse_with_several_builds_supplies_the_right_one(folder, lock, index, vendor):
+def test_a_wheelhouse_with_several_builds_supplies_the_matching_build(folder, lock, index, vendor):
     publish(vendor, "torch 2.14.1+cu126", "torchvision 0.29.1+cu126", "torchvision 0.29.2+cpu")
     (folder.root / "wheels").mkdir()
     for wheel in (*index.folder.glob("*/*.whl"), *vendor.folder.glob("*/*.whl")):

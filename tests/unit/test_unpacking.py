@@ -1,4 +1,4 @@
-"""Archives from outside: what is unpacked, and what is refused."""
+"""Untrusted archives: what is unpacked, and what is refused."""
 
 import io
 import os
@@ -17,7 +17,7 @@ LINK, HARD_LINK = tarfile.SYMTYPE, tarfile.LNKTYPE
 
 
 def tar_of(path, *members, mode="w"):
-    """A member is a name, with content or with a type and a target."""
+    """Write a tar file and return its path. A member is (name, content) or (name, type, link target)."""
     with tarfile.open(path, mode) as tar:
         for name, *rest in members:
             member, content = tarfile.TarInfo(name), b""
@@ -57,8 +57,11 @@ def folder(tmp_path):
     ],
     ids=str,
 )
-def test_a_tar_that_leads_out_is_refused(tmp_path, folder, members):
-    members = [[it.format(around=folder.parent) if isinstance(it, str) else it for it in member] for member in members]
+def test_a_tar_that_escapes_the_folder_is_refused(tmp_path, folder, members):
+    members = [
+        [field.format(around=folder.parent) if isinstance(field, str) else field for field in member]
+        for member in members
+    ]
 
     with pytest.raises(Refused):
         unpack(tar_of(tmp_path / "a.tar", *members), folder)
@@ -67,7 +70,7 @@ def test_a_tar_that_leads_out_is_refused(tmp_path, folder, members):
 
 
 @pytest.mark.parametrize("name", ["../precious", "/precious"])
-def test_a_zip_that_leads_out_is_refused(tmp_path, folder, name):
+def test_a_zip_that_escapes_the_folder_is_refused(tmp_path, folder, name):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as zipped:
         zipped.writestr(name, "x")
 
@@ -86,7 +89,7 @@ def test_a_second_archive_is_not_written_through_the_links_of_the_first(tmp_path
 
 
 @pytest.mark.parametrize("may_link", [True, False], ids=["links", "copies"])
-def test_links_inside_times_and_plain_modes_are_kept(tmp_path, folder, monkeypatch, may_link):
+def test_internal_links_mtimes_and_ordinary_permission_bits_are_kept(tmp_path, folder, monkeypatch, may_link):
     def refuse(*_):
         raise PermissionError
 
@@ -103,10 +106,10 @@ def test_links_inside_times_and_plain_modes_are_kept(tmp_path, folder, monkeypat
 
 
 @pytest.mark.skipif(not shutil.which("zstd"), reason="zstd makes the archive")
-def test_zstandard_is_read_whole_or_not_at_all(tmp_path, folder, monkeypatch):
+def test_a_multi_frame_zstd_archive_is_unpacked_and_a_truncated_archive_is_refused(tmp_path, folder, monkeypatch):
     content = random.Random(0).randbytes(3 << 20) + bytes(9 << 20)
     plain = tar_of(tmp_path / "a.tar", ("big", content), ("last", b"end")).read_bytes()
-    # Two frames, with a larger window than a reader allows unasked.
+    # Two frames, with a larger window than a reader allows by default.
     halves = (plain[:100_000], plain[100_000:])
     packed = b"".join(subprocess.check_output(["zstd", "-1", "--long=28"], input=half) for half in halves)
     (tmp_path / "whole").write_bytes(packed)
@@ -122,9 +125,9 @@ def test_zstandard_is_read_whole_or_not_at_all(tmp_path, folder, monkeypatch):
 
 @pytest.mark.parametrize("kind", ["gztar", "bztar", "xztar", "zip", "zstd"])
 @pytest.mark.parametrize("command", [unpack_here, read_through])
-def test_one_wrong_byte_is_noticed(tmp_path, folder, monkeypatch, kind, command):
+def test_a_single_corrupt_byte_is_detected(tmp_path, folder, monkeypatch, kind, command):
     (tmp_path / "tree").mkdir()
-    (tmp_path / "tree/noise").write_bytes(random.Random(0).randbytes(200_000))  # which is stored as it is
+    (tmp_path / "tree/noise").write_bytes(random.Random(0).randbytes(200_000))  # stored without compression
     archive = Path(shutil.make_archive(tmp_path / "a", kind.replace("zstd", "tar"), tmp_path / "tree"))
     if kind == "zstd":
         if not shutil.which("zstd"):

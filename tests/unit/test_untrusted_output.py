@@ -1,4 +1,4 @@
-"""A host can print anything. That fails the host with a clear message, and reaches no terminal or page as code."""
+"""A host can print anything. Bad output fails the host with a clear message, and is escaped in terminals and HTML."""
 
 import json
 import re
@@ -20,14 +20,14 @@ from labrig.plan.planner import Planner
 from labrig.schedule.outcome import Outcome
 from labrig.site.site import Site
 from labrig.transport.powershell import read_answer
-from tests.compatibility.stored import HERE, LEDGERS, probed
+from tests.compatibility.stored import HERE, STATE_FILE_SAMPLES, probed
 from tests.properties import seeded
 from tests.unit.probes import probe_output
 from tests.unit.test_windows_plans import WINDOWS, display
 
 SMI = "00000000:01:00.0, 0x268410DE, 8.9, 580.95.05, GPU-a, {}"
 INSTALLED = probed(HERE / "samples/9741a8e")
-AT_WORK = probed(LEDGERS[0])
+WITH_STATE_FILES = probed(STATE_FILE_SAMPLES[0])
 RECORD = json.loads(INSTALLED["record default/python"])
 PC = WINDOWS | display("10DE&DEV_2684", "nvlddmkm", 1, "32.0.15.8278") | {"nvidia-smi": SMI.format("RTX 4090")}
 PC |= {"disks": f"C:={500 << 30}", "msvc C:\\VS": "14.44.35207", "vc-runtime": "v14.44.35211.00"}
@@ -57,15 +57,15 @@ JSON_VALUES = [None, True, -1, 2, 1e300, "", "x", "../x", "a\n--index-url x", "\
 
 
 @pytest.fixture
-def survey(folder, capsys):
-    """Takes a probe's output through all that `plan`, `status`, a deploy and `report` do with it."""
+def plan_and_show(folder, capsys):
+    """Return a function that passes probe output through the code of `plan`, `status`, a deploy and `report`."""
     shutil.copytree(HERE / "small_site", folder.root, dirs_exist_ok=True)
     folder.settings(units_version="4.11.0")
     site = Site(folder.root)
     planner, settings = Planner(site.root, site.catalogue, site.tasks, site.lock), site.settings("localhost")
     sources = Resolver(site, network=False).sources(settings)
 
-    def survey(output):
+    def plan_and_show(output):
         machines = {}
         try:
             machines["ws"] = parse_probe(output)
@@ -80,43 +80,43 @@ def survey(folder, capsys):
         assert not re.search(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", shown)
         return outcome, shown, page
 
-    return survey
+    return plan_and_show
 
 
 @pytest.mark.parametrize("system", PROBES)
 @seeded(80)
 @given(data=st.data())
-def test_a_probe_with_other_words_is_planned_or_fails_its_host(survey, system, data):
-    pieces = re.split(r"(\w+)", probe_output(data.draw(st.sampled_from(PROBES[system]))))
+def test_randomly_altered_probe_output_is_planned_or_fails_its_host(plan_and_show, system, data):
+    words = re.split(r"(\w+)", probe_output(data.draw(st.sampled_from(PROBES[system]))))
     for _ in range(data.draw(st.integers(1, 3))):
-        pieces[data.draw(st.integers(0, len(pieces) - 1))] = data.draw(st.sampled_from(WORDS))
+        words[data.draw(st.integers(0, len(words) - 1))] = data.draw(st.sampled_from(WORDS))
 
-    outcome, shown, _ = survey("".join(pieces))
+    outcome, shown, _ = plan_and_show("".join(words))
 
     assert f"ws: {outcome.status}" in shown
     assert outcome.plan or re.match("the probe|the host's", str(outcome.failure))
 
 
-def places_in(value, way=()):
-    yield way
-    if isinstance(value, (dict, list)) and way[-1:] != ("files",):
+def key_paths(value, key_path=()):
+    yield key_path
+    if isinstance(value, (dict, list)) and key_path[-1:] != ("files",):
         for step in value if isinstance(value, dict) else range(len(value)):
-            yield from places_in(value[step], (*way, step))
+            yield from key_paths(value[step], (*key_path, step))
 
 
 @seeded(100)
 @given(data=st.data())
-def test_a_record_of_another_shape_is_planned_or_fails_its_host(survey, data):
+def test_a_randomly_altered_record_is_planned_or_fails_its_host(plan_and_show, data):
     name = data.draw(st.sampled_from(["record default/python"] * 4 + ["record default/greeter", "hold", "history"]))
     parent = document = {"it": json.loads(INSTALLED[name])}
-    *way, last = data.draw(st.sampled_from(list(places_in(document))[1:]))
-    for step in way:
+    *key_path, last = data.draw(st.sampled_from(list(key_paths(document))[1:]))
+    for step in key_path:
         parent = parent[step]
     parent[last] = data.draw(st.sampled_from([..., *JSON_VALUES]))
     if parent[last] is ...:
         del parent[last]
 
-    outcome, _, _ = survey(probe_output(INSTALLED | {"hold": ""} | {name: json.dumps(document.get("it"))}))
+    outcome, _, _ = plan_and_show(probe_output(INSTALLED | {"hold": ""} | {name: json.dumps(document.get("it"))}))
 
     assert outcome.plan or "is not as labrig wrote it" in str(outcome.failure)
 
@@ -124,7 +124,7 @@ def test_a_record_of_another_shape_is_planned_or_fails_its_host(survey, data):
 @pytest.mark.parametrize("system", PROBES)
 @seeded(50)
 @given(data=st.data())
-def test_banners_change_nothing_and_a_cut_is_noticed(system, data):
+def test_login_banners_are_ignored_and_truncation_is_detected(system, data):
     output = probe_output(data.draw(st.sampled_from(PROBES[system])))
     lines = st.sampled_from(["@" * 60, "@@cpus", "@@root /opt/labrig", "@@hold", "Dernière connexion"]) | st.text()
     before, after = ("\n".join(data.draw(st.lists(lines, max_size=4))) for _ in range(2))
@@ -136,20 +136,20 @@ def test_banners_change_nothing_and_a_cut_is_noticed(system, data):
 
 @seeded(100)
 @given(st.binary(), st.binary(), st.integers(0, 60))
-def test_powershells_answer_among_any_bytes(before, after, cut):
+def test_powershells_answer_is_found_among_arbitrary_bytes(before, after, cut):
     answer = b"@@labrig-stdout QEBjcHVz\r\n@@labrig-status MA==\r\n"
     assert read_answer(before + answer + after, 0, "pwsh").stdout == "@@cpus"
     assert read_answer(answer[:cut], 1, "pwsh").status in ((0, 1) if cut > 40 else (1,))
 
 
 @pytest.mark.parametrize("location", ["PCI-Bus 1, Gerät 0, Funktion 0", "PCI バス 1, デバイス 0, 機能 0"])
-def test_windows_in_another_language(location):
+def test_a_pci_location_is_parsed_in_any_windows_language(location):
     output = probe_output(PC).replace("PCI 1, 0, 0", location)
     assert parse_probe(output) == parse_probe(probe_output(PC))
 
 
-def test_a_card_that_only_nvidia_smi_lists(survey):
-    outcome, _, _ = survey(probe_output(WINDOWS | {"nvidia-smi": SMI.format("RTX 4090")}))
+def test_a_card_that_only_nvidia_smi_lists_is_detected(plan_and_show):
+    outcome, _, _ = plan_and_show(probe_output(WINDOWS | {"nvidia-smi": SMI.format("RTX 4090")}))
     assert (outcome.plan.gpus[0].arch, outcome.plan.driver.action) == ("sm_89", "keep")
 
 
@@ -158,8 +158,8 @@ def with_record(**changes):
     return INSTALLED | dict.fromkeys(records, json.dumps(RECORD | changes))
 
 
-def with_ledger(name, **changes):
-    return AT_WORK | {f"ledger {name}": json.dumps(json.loads(AT_WORK[f"ledger {name}"]) | changes)}
+def with_state_file(name, **changes):
+    return WITH_STATE_FILES | {f"ledger {name}": json.dumps(json.loads(WITH_STATE_FILES[f"ledger {name}"]) | changes)}
 
 
 @pytest.mark.parametrize(
@@ -181,29 +181,32 @@ def with_ledger(name, **changes):
         (with_record(parts={"torch": []}), "record of default/python is not as labrig wrote it, at 'parts.torch'"),
         (with_record(packages={"a": "1\n--index-url x"}), "at 'packages.a'"),
         (with_record(format="1"), "at 'format'"),
-        (with_ledger("adopted-sketch", packages={"a": "1\n--index-url x"}), "at 'packages.a'"),
-        (with_ledger("adopted-sketch", places=None), "ledger of adopted-sketch is not as labrig wrote it, at 'places'"),
-        (with_ledger("model-tiny", sha256=["../x"]), "at 'sha256.0'"),
-        (with_ledger("service-echo", running=[]), "at 'running'"),
+        (with_state_file("adopted-sketch", packages={"a": "1\n--index-url x"}), "at 'packages.a'"),
+        (
+            with_state_file("adopted-sketch", places=None),
+            "ledger of adopted-sketch is not as labrig wrote it, at 'places'",
+        ),
+        (with_state_file("model-tiny", sha256=["../x"]), "at 'sha256.0'"),
+        (with_state_file("service-echo", running=[]), "at 'running'"),
     ],
-    ids=lambda it: it if isinstance(it, str) else "",
+    ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_bad_output_is_named(survey, sections, message):
-    outcome, shown, _ = survey(probe_output(sections))
+def test_the_error_says_which_part_of_the_output_is_bad(plan_and_show, sections, message):
+    outcome, shown, _ = plan_and_show(probe_output(sections))
     assert outcome.status == "failed"
     assert message in shown
     assert len(shown) < 10_000
 
 
-def test_a_record_of_a_newer_format_is_refused_by_name_whatever_its_shape(survey):
-    _, shown, _ = survey(probe_output(with_record(format=2, parts=[1], files=None)))
+def test_a_record_of_a_newer_format_is_refused_by_name_whatever_its_shape(plan_and_show):
+    _, shown, _ = plan_and_show(probe_output(with_record(format=2, parts=[1], files=None)))
     assert "default/python-1 has format 2, which a newer labrig wrote" in shown
 
 
-def test_a_cards_name_stays_text(survey):
+def test_a_cards_name_is_escaped_in_the_terminal_and_in_html(plan_and_show):
     name = "\x1b]0;title\x07\x1b[2J[/bold]:fire:<script>\u202e{{ 7 * 7 }}"
 
-    _, shown, page = survey(probe_output({"nvidia-smi": SMI.format(name)}))
+    _, shown, page = plan_and_show(probe_output({"nvidia-smi": SMI.format(name)}))
 
     assert "[/bold]:fire:<script>{{ 7 * 7 }} at 0000:01:00.0" in shown
     assert "[/bold]:fire:<script>{{ 7 * 7 }} (sm_89)" in shown

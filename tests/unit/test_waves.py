@@ -1,4 +1,4 @@
-"""Who goes when, and what stops the rest."""
+"""Which hosts deploy in which wave, and which failures stop the rollout."""
 
 from datetime import datetime
 
@@ -19,12 +19,12 @@ from tests.unit.probes import probe_output
 
 
 def members(names, **policy):
-    """A host's kind is the first letter of its name."""
+    """Return a schedule member for each name. The first letter of the name is the host's kind."""
     return [Member(name, name[0], Policy(**policy)) for name in names.split()]
 
 
 def waves(members, failed="", unproved="", waiting=""):
-    """With a star on each canary."""
+    """Run the schedule and return each wave as a string of host names, with a star after each canary."""
     results = dict.fromkeys(failed.split(), Verdict.FAILED) | dict.fromkeys(unproved.split(), Verdict.UNPROVED)
     results |= dict.fromkeys(waiting.split(), Verdict.PASSED_SO_FAR)
     schedule, verdicts, seen = Schedule(members), {}, []
@@ -48,7 +48,7 @@ def waves(members, failed="", unproved="", waiting=""):
         ({"batch": 1}, {"failed": "a3"}, ["a1* b1*", "a2", "a3"]),
         ({"batch": 1, "max_failures": 1}, {"failed": "a2 a4"}, ["a1* b1*", "a2", "a3", "a4"]),
         ({"batch": 1, "max_failures": "34%"}, {"failed": "a2 a3 a4"}, ["a1* b1*", "a2", "a3", "a4"]),
-        # A budget lets other kinds go on, but a kind still needs a canary that passes.
+        # max_failures lets other kinds of host continue, but each kind still needs a canary that passes.
         ({"max_failures": 1}, {"failed": "a1 a2"}, ["a1* b1*", "a2* b2"]),
         ({}, {"unproved": "a1 a2"}, ["a1* b1*", "a2* b2", "a3*", "a4"]),
         ({"batch": 2}, {"unproved": "a2 a3"}, ["a1* b1*", "a2 a3", "a4 b2"]),
@@ -56,17 +56,17 @@ def waves(members, failed="", unproved="", waiting=""):
         ({"named": frozenset({"a3"})}, {"failed": "a3"}, ["a3*"]),
         ({"named": frozenset({"a3", "b2"})}, {"unproved": "a3"}, ["a3* b2*", "a1* b1", "a2 a4"]),
         ({"named": frozenset({"a3"})}, {"unproved": "a3"}, ["a3*", "a1* b1*", "a2 a4 b2"]),
-        # A whole kind that will wait for its reboot must not go one by one.
+        # Hosts that will all wait for the same reboot must not each become a canary in turn.
         ({}, {"waiting": "a1"}, ["a1* b1*", "a2 a3 a4 b2"]),
         ({"named": frozenset({"a3"})}, {"waiting": "a3"}, ["a3*", "b1* a1 a2 a4", "b2"]),
         ({"named": frozenset({"off"})}, {}, ["a1* b1*", "a2 a3 a4 b2"]),
     ],
 )
-def test_waves(policy, events, expected):
+def test_waves_follow_the_policy_and_the_verdicts(policy, events, expected):
     assert waves(members("a1 a2 a3 a4 b1 b2", **policy), **events) == expected
 
 
-def test_hosts_with_nothing_to_lose_wait_only_for_a_canary_that_was_asked_for():
+def test_hosts_that_are_not_at_risk_wait_only_for_an_explicit_canary():
     def fresh(**policy):
         return [Member(name, "new", Policy(**policy), at_risk=False) for name in "xyz"]
 
@@ -76,7 +76,7 @@ def test_hosts_with_nothing_to_lose_wait_only_for_a_canary_that_was_asked_for():
     assert waves(fresh(canaries=2, is_explicit=True)) == ["x* y*", "z"]
 
 
-def test_a_group_can_go_more_slowly_than_the_rest():
+def test_a_group_can_have_a_smaller_batch_than_other_hosts():
     fleet = members("a1 a2 a3") + members("b1 b2 b3 b4", batch=1)
     assert waves(fleet) == ["a1* b1*", "a2 a3 b2", "b3", "b4"]
 
@@ -86,21 +86,21 @@ def member(folder):
     def member(uuid="GPU-a", card="0x220410DE, 8.6", driver="580.95.05", builds=True, probe=None, **settings):
         site = Site(folder.root, data=[f"{name}={value}" for name, value in {"stack": "torch", **settings}.items()])
         smi = {"nvidia-smi": f"00000000:01:00.0, {card}, {driver}, {uuid}, a card"}
-        machine, own = parse_probe(probe_output(smi | (probe or {}))), site.settings("ws", (), {})
-        plan = Planner(folder.root, site.catalogue, site.tasks, site.lock).plan(machine, own, {}, RunState())
+        machine, host_settings = parse_probe(probe_output(smi | (probe or {}))), site.settings("ws", (), {})
+        plan = Planner(folder.root, site.catalogue, site.tasks, site.lock).plan(machine, host_settings, {}, RunState())
         assert plan.status == "changes"
-        return canaries.member("ws", plan, machine, own, Policy(), builds)
+        return canaries.member("ws", plan, machine, host_settings, Policy(), builds)
 
     return member
 
 
-def test_twins_are_of_one_kind_and_another_card_or_version_is_not(member):
+def test_hosts_share_a_canary_unless_their_card_or_stack_differs(member):
     assert member().kind == member("GPU-b", driver="580.178.04", probe={"cpus": "64", "logins": "ann"}).kind
     others = [member(card="0x268410DE, 8.9"), member(torch_version="2.8"), member(python_packages="six")]
-    assert len({it.kind for it in (member(), *others)}) == 4
+    assert len({host.kind for host in (member(), *others)}) == 4
 
 
-def test_an_idle_host_makes_the_best_canary_and_then_one_that_builds_for_others(member):
+def test_canary_choice_prefers_an_idle_host_and_then_a_build_host(member):
     assert member().fitness > member(builds=False).fitness > member(probe={"gpu-jobs": "7 python"}).fitness
 
 
@@ -123,14 +123,14 @@ def test_a_first_install_is_at_risk_only_if_it_installs_a_driver(member):
         ("failed", False, "", Verdict.FAILED),
     ],
 )
-def test_the_verdict_on_a_canary_that_was_to_change_its_driver(stopped, disturbed, logins, expected):
+def test_a_driver_canarys_verdict_depends_on_how_its_run_ended(stopped, disturbed, logins, expected):
     step = Step("driver", "Install", "", print)
     planned = HostPlan(driver=DriverChoice("install", "", steps=(step,)), steps=[step])
     outcome = Outcome(HostPlan(problems=[Problem("reboot-pending", "", "", postpones=True)]), ["a step"])
     outcome.disturbed_at = datetime.now() if disturbed else None
     if stopped:
         outcome.stop(stopped, HostError(""))
-    before, after = (parse_probe(probe_output({"logins": it})) for it in ("", logins))
+    before, after = (parse_probe(probe_output({"logins": users})) for users in ("", logins))
 
     assert canaries.judge_canary(outcome, planned, before, after) is expected
 
@@ -155,7 +155,7 @@ def read_policy(folder, line):
         ("rollout_max_failures: 10%", Policy(max_failures="10%")),
     ],
 )
-def test_the_settings_are_read(folder, line, expected):
+def test_rollout_settings_become_a_policy(folder, line, expected):
     assert read_policy(folder, line) == expected
 
 
@@ -168,6 +168,6 @@ def test_the_settings_are_read(folder, line, expected):
         ("rollout_max_failures: -1", "rollout_max_failures: expected a count"),
     ],
 )
-def test_a_bad_setting_is_named(folder, line, message):
+def test_an_invalid_rollout_setting_is_explained(folder, line, message):
     with pytest.raises(InputError, match=message):
         read_policy(folder, line)

@@ -18,15 +18,17 @@ RX_7900_XTX, RX_6800, RX_5700, RYZEN_7000, RYZEN_9000 = "1002:744c", "1002:73bf"
 def pc(folder):
     def plan(*pci, os="windows-11", driver=None, is_controller=False, state=None, **settings):
         site, description = Site(folder.root), {"os": os, "pci": list(pci), "driver": driver}
-        machine, own = describe(site, folder.write("pc.yml", description | {"vars": {"stack": [], **settings}}))
+        machine, host_settings = describe(
+            site, folder.write("pc.yml", description | {"vars": {"stack": [], **settings}})
+        )
         machine = replace(machine, is_controller=is_controller, drivers=replace(machine.drivers, **state or {}))
-        return Planner(site.root, site.catalogue, site.tasks, site.lock).plan(machine, own, {}, RunState())
+        return Planner(site.root, site.catalogue, site.tasks, site.lock).plan(machine, host_settings, {}, RunState())
 
     return plan
 
 
 class Recorder:
-    """Stands for a host, and keeps the request that run_installer.ps1 would get."""
+    """A fake host that records the request that run_installer.ps1 would get."""
 
     def report(self, text):
         pass
@@ -46,7 +48,7 @@ def run_installer(plan):
 
 
 def files(plan):
-    return [it["file"].rpartition("\\")[2] for it in run_installer(plan).request["installers"]]
+    return [installer["file"].rpartition("\\")[2] for installer in run_installer(plan).request["installers"]]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +65,7 @@ def files(plan):
         ([RTX_4070], {"driver_version": "596.49"}, ["596.49"]),
     ],
 )
-def test_nvidias_versions_serve_every_card_and_keep_to_driver_version(pc, cards, settings, versions):
+def test_nvidia_installers_support_every_card_and_respect_driver_version(pc, cards, settings, versions):
     plan = pc(*cards, **settings)
 
     assert plan.driver.version == versions[0]
@@ -81,13 +83,13 @@ def test_nvidias_versions_serve_every_card_and_keep_to_driver_version(pc, cards,
         ([RX_7900_XTX, RX_5700], "c"),
     ],
 )
-def test_amds_package_serves_the_cards_that_the_stack_leaves_out_too(pc, cards, packages):
+def test_amds_installer_also_supports_the_cards_that_the_stack_does_not_use(pc, cards, packages):
     expected = [f"whql-amd-software-adrenalin-edition-26.10.2-win11-{package}.exe" for package in packages]
 
     assert files(pc(*cards, driver_version="26.10.2")) == expected
 
 
-def test_each_installer_has_its_vendors_other_addresses(pc):
+def test_an_installer_has_the_vendors_mirror_as_a_second_url(pc):
     first = run_installer(pc(RTX_4070)).request["installers"][0]
 
     assert [url.split("/")[2] for url in first["urls"]] == [
@@ -96,10 +98,10 @@ def test_each_installer_has_its_vendors_other_addresses(pc):
     ]
 
 
-def test_nothing_replaces_an_installer_that_the_site_names(pc):
+def test_an_installer_that_the_site_names_has_no_fallback(pc):
     request = run_installer(pc(RTX_4070, nvidia_driver_installer="https://files.example.org/driver.exe")).request
 
-    assert [it["urls"] for it in request["installers"]] == [["https://files.example.org/driver.exe"]]
+    assert [installer["urls"] for installer in request["installers"]] == [["https://files.example.org/driver.exe"]]
 
 
 def test_an_offline_host_takes_a_fallback_that_the_wheelhouse_has(folder, pc):
@@ -112,21 +114,21 @@ def test_an_offline_host_takes_a_fallback_that_the_wheelhouse_has(folder, pc):
 
 @pytest.mark.parametrize(("card", "old", "new"), [(RTX_4070, "566.36", "610.47"), (RX_7900_XTX, "25.5.1", "26.10.2")])
 def test_a_pc_that_provisions_itself_can_replace_its_driver(pc, card, old, new):
-    own = {"driver": old, "driver_version": new, "is_controller": True}
+    options = {"driver": old, "driver_version": new, "is_controller": True}
 
-    plan = pc(card, **own, state={"logins": ("ada",)})
+    plan = pc(card, **options, state={"logins": ("ada",)})
     assert ([step.name for step in plan.driver.steps], plan.problems) == ([f"Install driver {new}"], [])
 
-    busy = pc(card, **own, state={"gpu_jobs": 1})
+    busy = pc(card, **options, state={"gpu_jobs": 1})
     assert (busy.driver.steps, busy.problems[0].code) == ((), "driver-waits")
 
 
 def test_a_pc_that_provisions_itself_is_left_for_its_owner_to_reboot(folder):
     site = Site(folder.root)
     description = {"os": "windows-11", "pci": [RTX_4070], "driver": "610.47", "vars": {"stack": [], "reboot": "always"}}
-    machine, own = describe(site, folder.write("pc.yml", description))
+    machine, host_settings = describe(site, folder.write("pc.yml", description))
     machine = replace(machine, is_controller=True, windows=replace(machine.windows, installed={"nvidia_driver": True}))
 
-    plan = Planner(site.root, site.catalogue, site.tasks, site.lock).plan(machine, own, {}, RunState())
+    plan = Planner(site.root, site.catalogue, site.tasks, site.lock).plan(machine, host_settings, {}, RunState())
 
     assert (plan.driver.steps, plan.problems[0].remedy) == ((), "reboot the host, and deploy again")

@@ -21,7 +21,7 @@ RX_7900_XTX, R9700, RTX_4070, RTX_5060_TI, GTX_1050_TI = "1002:744c", "1002:7551
 
 @pytest.fixture
 def pc(plan):
-    return lambda *pci, os="windows-11", **more: plan(*pci, os=os, **more)
+    return lambda *pci, os="windows-11", **options: plan(*pci, os=os, **options)
 
 
 def use_example(folder, name):
@@ -29,7 +29,9 @@ def use_example(folder, name):
 
 
 def chosen(planned):
-    return {name: (it["how"], it.get("version"), it.get("variant")) for name, it in planned["components"].items()}
+    return {
+        name: (part["how"], part.get("version"), part.get("variant")) for name, part in planned["components"].items()
+    }
 
 
 def steps(planned):
@@ -55,7 +57,7 @@ def test_a_radeon_gets_the_whole_stack_in_one_environment(folder, pc, card, targ
     assert (options["GGML_HIP"], options["GPU_TARGETS"]) == ("ON", target)
     assert options["CMAKE_CXX_COMPILER"].endswith("/_rocm_sdk_devel/lib/llvm/bin/clang++.exe")
     assert not [name for name in options if "RPATH" in name or name.startswith("CMAKE_HIP")]
-    assert all(it in steps(planned) for it in ("win11-b.exe", "visualstudio2022", f"device-{target}"))
+    assert all(text in steps(planned) for text in ("win11-b.exe", "visualstudio2022", f"device-{target}"))
     assert "HIP SDK" not in steps(planned)
 
 
@@ -73,7 +75,7 @@ def test_a_geforce_compiles_what_has_no_wheel(pc, card, capability):
     assert "patches" not in parts["sageattention"]
     assert not {"GGML_FMA", "GGML_F16C"} & parts["llama.cpp"]["options"].keys()
     assert "610.47-desktop" in steps(planned)
-    assert {it.get("evidence") for it in parts.values()} <= {None, "documented", "resolved"}
+    assert {part.get("evidence") for part in parts.values()} <= {None, "documented", "resolved"}
 
 
 @pytest.mark.parametrize("card", [RTX_4070, RTX_5060_TI])
@@ -82,7 +84,7 @@ def test_the_geforce_example_needs_no_compiler(folder, pc, card):
     planned = pc(card, driver="582.78")
 
     assert {how for name, (how, *_) in chosen(planned).items()} == {"wheel", "download"}
-    assert not [it for it in ("visualstudio", "CUDA", "git", "Compile", "driver") if f" {it}" in steps(planned)]
+    assert not [word for word in ("visualstudio", "CUDA", "git", "Compile", "driver") if f" {word}" in steps(planned)]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +96,7 @@ def test_each_kind_of_nvidia_card_gets_its_own_installer(pc, card, kind):
 
 
 @pytest.mark.parametrize(
-    ("card", "more", "code"),
+    ("card", "options", "code"),
     [
         (GTX_1050_TI, {"driver_version": "610"}, "driver-conflict"),
         (GTX_1050_TI, {"driver": "610.47"}, "broken-driver"),
@@ -109,21 +111,21 @@ def test_each_kind_of_nvidia_card_gets_its_own_installer(pc, card, kind):
         ("1002:740f", {}, "no-driver"),
     ],
 )
-def test_refusals(pc, card, more, code):
-    planned = pc(card, **more)
+def test_an_impossible_request_is_refused_with_its_code(pc, card, options, code):
+    planned = pc(card, **options)
     assert (planned["status"], planned["problems"][0]["code"]) == ("refused", code)
 
 
-def test_a_working_driver_is_kept_and_the_stack_suits_it(pc):
+def test_a_working_driver_is_kept_and_torch_is_chosen_to_match(pc):
     assert chosen(pc(RTX_4070, driver="566.36"))["torch"][2] == "cu126"
     old = pc(RX_7900_XTX, driver="25.5.1", driver_version="580")
-    assert (old["driver"]["action"], [it["code"] for it in old["problems"]]) == ("keep", ["older-driver"])
+    assert (old["driver"]["action"], [problem["code"] for problem in old["problems"]]) == ("keep", ["older-driver"])
     waiting = pc(RTX_4070, driver="566.36", driver_version="580")
     assert (waiting["driver"]["action"], waiting["problems"][0]["code"]) == ("keep", "driver-waits")
     assert pc(RTX_4070, driver="566.36", driver_version="580", reboot="always")["driver"]["version"] == "581.80"
 
 
-def test_the_older_rocm_line_and_an_exact_python(pc):
+def test_rocm_7_2_and_an_exact_python_version_can_be_requested(pc):
     planned = pc(RX_7900_XTX, driver="26.2.2", rocm_version="7.2")
     assert (chosen(planned)["torch"], chosen(planned)["python"][1]) == (("wheel", "2.9.1", "rocm7.2.1"), "3.12")
     assert "Install the HIP SDK 7.2" in steps(planned)
@@ -149,18 +151,18 @@ WINDOWS = {
 
 
 def display(ids, service, bus, driver="", problem=0):
-    about = f"service={service}\nproblem={problem}\nlocation=PCI {bus}, 0, 0\ndriver={driver}\nadrenalin="
-    return {f"display PCI\\VEN_{ids}&SUBSYS_1B3E1043&REV_A1\\{bus}": about}
+    details = f"service={service}\nproblem={problem}\nlocation=PCI {bus}, 0, 0\ndriver={driver}\nadrenalin="
+    return {f"display PCI\\VEN_{ids}&SUBSYS_1B3E1043&REV_A1\\{bus}": details}
 
 
-def test_a_probed_driver_that_nvidia_smi_does_not_confirm(folder):
+def test_a_driver_that_nvidia_smi_does_not_report_is_still_checked_for_age(folder):
     probe = WINDOWS | display("8086&DEV_3E9B", "igfx", 0) | display("10DE&DEV_2182", "nvlddmkm", 1, "26.21.14.4292")
     planned = plan_probed(folder.root, probe)
     assert [gpu["arch"] for gpu in planned["gpus"]] == ["sm_75"]
     assert "driver 442.92 is too old" in planned["problems"][0]["message"]
 
 
-def test_two_radeons_whose_order_is_unknown_need_a_person(folder):
+def test_two_radeons_in_an_unknown_order_need_hip_visible_devices(folder):
     probe = WINDOWS | display("1002&DEV_164E", "amdwddmg", 18) | display("1002&DEV_744C", "amdwddmg", 3)
     assert "gpu-order-unknown" in json.dumps(plan_probed(folder.root, probe)["problems"])
     assert "gpu-order" not in json.dumps(plan_probed(folder.root, probe, {"runtime_env": "{HIP_VISIBLE_DEVICES: 1}"}))
@@ -173,14 +175,14 @@ def test_a_reboot_that_windows_update_waits_for_is_only_mentioned(folder):
     assert (outcome.status, outcome.exit_code(applying=True)) == ("ok", 0)
 
 
-def test_status_names_a_radeons_driver_as_windows_has_it(folder):
-    radeon = {name: f"{about}26.10.2" for name, about in display("1002&DEV_744C", "amdwddmg", 3).items()}
+def test_status_shows_a_radeons_adrenalin_version(folder):
+    radeon = {name: f"{details}26.10.2" for name, details in display("1002&DEV_744C", "amdwddmg", 3).items()}
     machine, site = parse_probe(probe_output(WINDOWS | radeon)), Site(folder.root)
     outcome = Outcome(HostPlan(gpus=identify(machine, site.settings("localhost"), site.catalogue)))
     assert state_of(outcome, machine)["driver"] == {"name": "adrenalin", "version": "26.10.2", "modules": None}
 
 
-def test_an_ordinary_account_and_a_full_disk(folder):
+def test_missing_administrator_rights_and_a_full_disk_are_reported(folder):
     ordinary = WINDOWS | {"windows": WINDOWS["windows"].replace("administrator=True", "administrator=False")}
     planned = plan_probed(folder.root, ordinary)
     assert planned["install_root"] == "C:\\Users\\Jos\u00e9\\AppData\\Local\\labrig"
@@ -192,6 +194,6 @@ def test_an_ordinary_account_and_a_full_disk(folder):
 
 def test_a_winrm_host_is_pointed_to_the_enrolment_script(folder):
     folder.hosts(pc={"ansible_connection": "winrm"}, ws={"ansible_shell_type": "powershell"})
-    said = folder.run("labrig", "check", expect=2).stderr
-    assert str(REPOSITORY / "files/windows/enrol.ps1") in said
+    output = folder.run("labrig", "check", expect=2).stderr
+    assert str(REPOSITORY / "files/windows/enrol.ps1") in output
     folder.run("labrig", "check", "--limit", "ws")

@@ -16,7 +16,7 @@ from worker import logs
         (b"\n".join(b"%d" % number for number in range(30)), "20"),
     ],
 )
-def test_the_decisive_lines_start_at_the_cause(output, first):
+def test_a_logs_excerpt_starts_at_the_cause_of_the_failure(output, first):
     assert logs.decisive(logs.lines_of(output))[0] == first
 
 
@@ -30,5 +30,5 @@ def test_the_decisive_lines_start_at_the_cause(output, first):
         ("-- Configuring", ""),
     ],
 )
-def test_progress(output, progress):
+def test_progress_is_read_from_build_and_download_output(output, progress):
     assert logs.progress(output.splitlines(), seconds=60, jobs=3) == progress

@@ -41,7 +41,7 @@ def install(job, *indexes):
     uv.install(job, "it", indexes, ["--python", system.venv_python(venv)], venv)
 
 
-def test_another_build_in_the_wheelhouse_is_not_taken_for_the_plain_one(job, index):
+def test_a_local_version_in_the_wheelhouse_is_not_mistaken_for_the_plain_release(job, index):
     plain = add_to_wheelhouse(job, index.publish("engine", "1.0"))
     add_to_wheelhouse(job, index.publish("engine", "1.0+rocm"))
 
@@ -50,21 +50,21 @@ def test_another_build_in_the_wheelhouse_is_not_taken_for_the_plain_one(job, ind
     assert job.request.hashes == {"default": {"engine==1.0": [plain]}}
 
 
-@pytest.mark.parametrize("is_the_vendors", [False, True])
-def test_a_fallback_learns_the_files_that_are_not_the_vendors(job, index, is_the_vendors):
+@pytest.mark.parametrize("matches_vendor_hash", [False, True])
+def test_a_fallback_records_the_hashes_of_files_that_differ_from_the_vendors(job, index, matches_vendor_hash):
     engine, gear = (
         add_to_wheelhouse(job, index.publish("engine", "1.0", "gear")),
         add_to_wheelhouse(job, index.publish("gear", "1.0")),
     )
-    job.request.hashes["vendor"] = {"gear==1.0": [gear if is_the_vendors else "0" * 64]}
+    job.request.hashes["vendor"] = {"gear==1.0": [gear if matches_vendor_hash else "0" * 64]}
 
     install(job, Index("the vendor", ("engine==1.0+cu13",), index.url), default_index(["engine===1.0"]))
 
-    learnt = {"engine==1.0": [engine]} | ({} if is_the_vendors else {"gear==1.0": [gear]})
-    assert job.request.hashes["default"] == learnt
+    recorded = {"engine==1.0": [engine]} | ({} if matches_vendor_hash else {"gear==1.0": [gear]})
+    assert job.request.hashes["default"] == recorded
 
 
-def test_any_other_install_is_held_to_the_vendors_hash(job, index):
+def test_an_install_without_a_fallback_must_match_the_vendors_hash(job, index):
     add_to_wheelhouse(job, index.publish("gear", "1.0"))
     job.request.hashes["vendor"] = {"gear==1.0": ["0" * 64]}
 
@@ -72,11 +72,11 @@ def test_any_other_install_is_held_to_the_vendors_hash(job, index):
         install(job, default_index(["gear"]))
 
 
-def test_a_file_for_another_system_is_passed_over_and_this_ones_is_held(job, index):
+def test_a_file_for_another_system_is_ignored_and_this_systems_file_must_match_its_hash(job, index):
     job.settings = replace(job.settings, wheelhouse=False, offline=False)
-    own, other = index.publish("gear", "1.0"), index.publish("gear", "1.0", tag="py3-none-macosx_11_0_arm64")
+    portable, other = index.publish("gear", "1.0"), index.publish("gear", "1.0", tag="py3-none-macosx_11_0_arm64")
     elsewhere = f"gear @ {index.url}/gear/{other.name} ; sys_platform == 'darwin'"
-    both = default_index([f"gear[more] @ {index.url}/gear/{own.name} ; sys_platform != 'darwin'", elsewhere])
+    both = default_index([f"gear[more] @ {index.url}/gear/{portable.name} ; sys_platform != 'darwin'", elsewhere])
 
     install(job, default_index([elsewhere]))
     assert job.request.hashes == {"default": {}}
@@ -87,4 +87,4 @@ def test_a_file_for_another_system_is_passed_over_and_this_ones_is_held(job, ind
 
     job.request.hashes.clear()
     install(job, both)
-    assert job.request.hashes == {"default": {"gear==1.0": [sha256(own)]}}
+    assert job.request.hashes == {"default": {"gear==1.0": [sha256(portable)]}}

@@ -28,7 +28,7 @@ def wheel():
 
 @pytest.fixture
 def sdist(tmp_path, monkeypatch):
-    """The file, checked against the hash that the catalogue has for it."""
+    """Return a function that fetches an sdist and checks it against the catalogue's hash."""
     monkeypatch.setattr(system.linux, "is_administrator", lambda: False)
     job = new_job(tmp_path, RELEASES)
 

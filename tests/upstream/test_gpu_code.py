@@ -13,19 +13,19 @@ pytestmark = pytest.mark.xdist_group("releases")
 BITSANDBYTES = Catalogue.load(REPOSITORY).rows("bitsandbytes")[0]
 
 
-def test_a_wheel_with_code_for_turing_ampere_and_hopper(wheel, tmp_path):
+def test_gpu_targets_are_read_from_the_xformers_wheel(wheel, tmp_path):
     (tmp_path / "xformers.whl").write_bytes(wheel("xformers", "0.0.35").read_bytes())
 
-    held = gpu_code.held_in(tmp_path)
+    targets = gpu_code.held_in(tmp_path)
 
-    assert held == {"sm_75", "sm_80", "compute_80", "sm_90"}, "as its cpp_lib.json says"
-    assert gpu_code.lacking(["sm_61", "sm_89", "sm_120", "gfx1100"], held) == ["sm_61", "gfx1100"]
-    assert gpu_code.lacking(["sm_89", "sm_120"], held - {"compute_80"}) == ["sm_120"]
+    assert targets == {"sm_75", "sm_80", "compute_80", "sm_90"}, "as its cpp_lib.json says"
+    assert gpu_code.lacking(["sm_61", "sm_89", "sm_120", "gfx1100"], targets) == ["sm_61", "gfx1100"]
+    assert gpu_code.lacking(["sm_89", "sm_120"], targets - {"compute_80"}) == ["sm_120"]
 
 
 @pytest.mark.parametrize(
     ("library", "expected"),
-    # AMD's compiler has compressed the second's code.
+    # AMD's compiler compressed the ROCm library's code, so its targets cannot be read.
     [("cuda126", set(BITSANDBYTES["binaries"]["cuda"]["12.6"])), ("rocm64", {gpu_code.UNKNOWN}), ("cpu", set())],
 )
 def test_the_libraries_of_bitsandbytes(wheel, tmp_path, library, expected):

@@ -1,4 +1,4 @@
-"""Each of labrig's own patches fits each release that it claims, with Windows' line endings too."""
+"""Each of labrig's own patches applies to every release that it is listed for, with Windows line endings too."""
 
 import ast
 import runpy
@@ -17,19 +17,21 @@ from worker.build import patching
 pytestmark = pytest.mark.xdist_group("releases")
 
 CATALOGUE = Catalogue.load(REPOSITORY)
-FLASH_ATTN, XFORMERS = ({row["version"]: row for row in CATALOGUE.rows(it)} for it in ("flash_attn", "xformers"))
+FLASH_ATTN, XFORMERS = ({row["version"]: row for row in CATALOGUE.rows(table)} for table in ("flash_attn", "xformers"))
 AS_ON_WINDOWS = pytest.mark.parametrize("as_on_windows", [False, True], ids=["LF", "CRLF and BOM"])
 
 
 @pytest.fixture
 def patched(tmp_path, monkeypatch, as_on_windows):
-    """Applies patches to the files that `read` gives, and returns their new texts."""
+    """Return a function that patches the files that `read` gives, and returns their new texts."""
     monkeypatch.setattr(system.linux, "is_administrator", lambda: False)
 
     def patched(component, version, names, read):
         context = Context(None, None, CATALOGUE, None, REPOSITORY, (), None, None, task=component)
         patches = [patch for name in names for patch in context.patches(name, version)]
-        originals = {edit.file: read(edit.file) for it in patches for edit in it.edits if edit.action == "replace"}
+        originals = {
+            edit.file: read(edit.file) for patch in patches for edit in patch.edits if edit.action == "replace"
+        }
         for name, content in originals.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_bytes(
@@ -47,10 +49,10 @@ def patched(tmp_path, monkeypatch, as_on_windows):
     return patched
 
 
-def reading(archive):
+def tar_reader(archive):
     def read(name):
         with tarfile.open(archive) as tar:
-            return tar.extractfile(next(it for it in tar if it.name.partition("/")[2] == name)).read()
+            return tar.extractfile(next(member for member in tar if member.name.partition("/")[2] == name)).read()
 
     return read
 
@@ -59,10 +61,10 @@ def reading(archive):
 @pytest.mark.parametrize(
     ("name", "row"),
     [*(("flash-attn", row) for row in FLASH_ATTN.values()), ("xformers", XFORMERS["0.0.35"])],
-    ids=lambda it: it if isinstance(it, str) else it["version"],
+    ids=lambda value: value if isinstance(value, str) else value["version"],
 )
-def test_cxx20(patched, sdist, name, row):
-    setup = patched(name, row["version"], ["c++20"], reading(sdist(name, row["version"], row["sha256"])))["setup.py"]
+def test_the_cxx20_patch_replaces_every_cxx17_flag(patched, sdist, name, row):
+    setup = patched(name, row["version"], ["c++20"], tar_reader(sdist(name, row["version"], row["sha256"])))["setup.py"]
 
     assert "c++17" not in setup
     assert setup.count("-std=c++20") >= 2, "for the host's compiler and for nvcc"
@@ -70,10 +72,10 @@ def test_cxx20(patched, sdist, name, row):
 
 @AS_ON_WINDOWS
 @pytest.mark.parametrize("version", ["2.8.3.post2", "2.8.3"])
-def test_flags_for_msvc_stay_away_from_nvcc(patched, sdist, version):
+def test_msvc_flags_are_not_passed_to_nvcc(patched, sdist, version):
     archive = sdist("flash-attn", version, FLASH_ATTN[version]["sha256"])
 
-    setup = patched("flash-attn", version, ["flags for MSVC", "c++20"], reading(archive))["setup.py"]
+    setup = patched("flash-attn", version, ["flags for MSVC", "c++20"], tar_reader(archive))["setup.py"]
 
     (line,) = (line for line in setup.splitlines() if "/permissive-" in line)
     assert "compiler_c17_flag" in line
@@ -81,10 +83,10 @@ def test_flags_for_msvc_stay_away_from_nvcc(patched, sdist, version):
 
 
 @AS_ON_WINDOWS
-def test_flash_attn_3(patched, sdist):
+def test_the_flash_attn_3_patches_select_cxx20_and_the_hosts_nvcc(patched, sdist):
     archive = sdist("flash-attn", "2.8.3", FLASH_ATTN["2.8.3"]["sha256"])  # it has the same commit's hopper/setup.py
 
-    setup = patched("flash-attn-3", "3.0.0", ["c++20", "the host's nvcc"], reading(archive))["setup.py"]
+    setup = patched("flash-attn-3", "3.0.0", ["c++20", "the host's nvcc"], tar_reader(archive))["setup.py"]
 
     assert "c++17" not in setup
     assert "download_and_copy(" in setup.partition("if False:")[2][:200]
@@ -92,7 +94,7 @@ def test_flash_attn_3(patched, sdist):
 
 @AS_ON_WINDOWS
 @pytest.mark.parametrize("version", XFORMERS)
-def test_xformers_on_blackwell_with_its_log(patched, wheel, version):
+def test_the_blackwell_and_logging_patches_apply_to_xformers(patched, wheel, version):
     names = ["no FA3 on Blackwell", "a fallback on Blackwell", "log the kernel"]
     with zipfile.ZipFile(wheel("xformers", version)) as archive:
         texts = patched("xformers", version, names, archive.read)

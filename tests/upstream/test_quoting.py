@@ -1,4 +1,4 @@
-"""Whatever a user wrote stays a value, in a real sh and in a real PowerShell."""
+"""Any text that a user wrote is passed as a literal value, in a real sh and in a real PowerShell."""
 
 import json
 import os
@@ -40,14 +40,14 @@ def test_sh_gets_a_scripts_arguments_and_variables():
     assert from_sh(stdin, "-c", command) == TEXTS * 2
 
 
-def test_sh_gets_the_values_of_a_launcher():
+def test_sh_gets_a_launchers_environment_variables():
     env = {f"V{number}": text for number, text in enumerate(TEXTS)}
     script = shells.Sh().settings({"env": env, "search_path": []})
     assert from_sh(script + linux.Linux.command(None, *ECHO) + "".join(f' "${name}"' for name in env)) == TEXTS
 
 
 def test_powershell_gets_each_string_and_passes_each_word_on(tools):  # noqa: F811
-    """The script travels as it does to a host. .NET splits a command line by Windows' rules on Linux too."""
+    # The script is sent as it is to a host. .NET splits a command line by Windows' rules on Linux too.
     strings = [quote(text) for quote in (windows.quote, shells.PowerShell().quote) for text in TEXTS]
     in_hex = "ForEach-Object { '=' + [BitConverter]::ToString([Text.Encoding]::UTF8.GetBytes($_)) }"
     script = f"{', '.join(strings)} | {in_hex}"

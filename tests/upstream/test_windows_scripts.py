@@ -47,7 +47,7 @@ def tools():
     return made_once("tools", lambda folder: from_conda_forge(folder / "it", "powershell", "actionlint")) / "it/bin"
 
 
-def objections(tools, folder, scripts):
+def incompatibilities(tools, folder, scripts):
     for name, text in scripts.items():
         (folder / name).write_text(text)
     command = [tools / "pwsh", "-NoProfile", Path(__file__).with_name("only_5_1.ps1"), folder, json.dumps(CMDLETS)]
@@ -55,29 +55,29 @@ def objections(tools, folder, scripts):
     return subprocess.check_output(command, text=True, env=env).splitlines()
 
 
-def test_the_scripts_use_nothing_newer(tools, tmp_path):
+def test_the_scripts_use_nothing_newer_than_powershell_5_1(tools, tmp_path):
     scripts = {path.name: path.read_text() for path in REPOSITORY.glob("files/**/*.ps1")}
-    # Without a mark, 5.1 reads a file in the system's code page.
+    # Without a byte-order mark, 5.1 reads a file in the system's code page.
     assert [name for name, text in scripts.items() if not text.isascii()] == []
     filled = {name: re.sub("@[A-Z]+@", "'value'", text) for name, text in scripts.items()}
 
     assert len(filled) > 10
-    assert objections(tools, tmp_path, filled) == []
+    assert incompatibilities(tools, tmp_path, filled) == []
 
 
-def test_each_newer_thing_is_noticed(tools, tmp_path):
+def test_the_check_detects_each_newer_powershell_feature(tools, tmp_path):
     newer = ["$a ?? 1", "$a ??= 1", "$a ? 1 : 2", "${a}?.b", "${a}?[0]", "Get-Acl && Get-Acl", "Get-Acl || Get-Acl"]
     newer += ["Get-Acl &", '"`u{41}"', '"`e"', "$IsWindows", "Get-Error", "1 | ForEach-Object -Parallel {}", "if ("]
     newer += ["function f { clean { } }", "0b11", "1u", "Get-Acl\n| Get-Acl", "[IO.Path]::Join('a', 'b')"]
 
-    found = objections(tools, tmp_path, {f"{number}.ps1": text for number, text in enumerate(newer)})
+    found = incompatibilities(tools, tmp_path, {f"{number}.ps1": text for number, text in enumerate(newer)})
 
     assert {newer[int(line.partition(".")[0])] for line in found} == set(newer)
 
 
-def test_the_command_line_fits_cmd():
+def test_the_command_line_fits_the_length_limit_of_cmd():
     assert len(powershell.command_line(PWSH)) < 8191
 
 
-def test_the_workflow_is_valid(tools):
+def test_the_github_workflows_are_valid(tools):
     subprocess.run([tools / "actionlint", *REPOSITORY.glob(".github/workflows/*.yml")], check=True)

@@ -1,4 +1,4 @@
-"""What each real wheel of xformers selects, beside its own torch. No kernel runs."""
+"""Which operators each real xformers wheel selects, with the torch that it was built for. No kernel runs."""
 
 import json
 import os
@@ -21,7 +21,9 @@ WITHOUT_FA3 = ["fa2", "fa2", "cutlass"]
 
 
 @pytest.mark.parametrize("row", CATALOGUE.rows("xformers"), ids=lambda row: row["version"])
-def test_fa3_where_the_catalogue_says_and_a_fallback_on_blackwell(tmp_path, monkeypatch, row):
+def test_xformers_selects_fa3_as_the_catalogue_says_and_falls_back_on_blackwell_once_patched(
+    tmp_path, monkeypatch, row
+):
     env = os.environ | {"UV_CACHE_DIR": str(RELEASES / "uv"), "UV_SYSTEM_CERTS": "1"}
     install = ["pip", "install", "-p", tmp_path, "--link-mode"]
     for command in (
@@ -37,7 +39,7 @@ def test_fa3_where_the_catalogue_says_and_a_fallback_on_blackwell(tmp_path, monk
 
     for target in ("sm_80", "sm_89", "sm_90"):
         assert choices(target) == (["fa3", "fa3", "cutlass"] if target in row["fa3_on"] else WITHOUT_FA3), target
-    assert choices("sm_120") != WITHOUT_FA3, "or it would need no patch"
+    assert choices("sm_120") != WITHOUT_FA3, "otherwise xformers would need no patch"
 
     monkeypatch.setattr(system.linux, "is_administrator", lambda: False)
     context = Context(None, None, CATALOGUE, None, REPOSITORY, (), None, None, task="xformers")

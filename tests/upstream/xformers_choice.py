@@ -1,4 +1,4 @@
-"""Prints the operator that xformers selects for each type, on a card that is only claimed to be there."""
+"""Prints the operator that xformers selects for each dtype, on a simulated GPU."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""A host with an RX 6800, whose jobs the real worker does in a folder, with a stand-in for llama.cpp's programs."""
+"""A fake host with an RX 6800. The real worker runs its jobs in a folder, with stand-ins for llama.cpp's programs."""
 
 import json
 import os
@@ -49,9 +49,9 @@ class Radeon:
             "pci": "0000:01:00.0 1002:73bf amdgpu",
             "kfd 1": "simd_count 120\ngfx_target_version 100300\ndevice_id 29631\nlocation_id 256",
         }
-        self.behaves()
+        self.set_behaviour()
 
-    def behaves(self, version="pinned", **behaviour):
+    def set_behaviour(self, version="pinned", **behaviour):
         behaviour = {"usage": USAGE[version], "devices": DEVICES, "crashes_at": None, "rates": RATES} | behaviour
         (self._programs / "behaviour.json").write_text(json.dumps(behaviour))
 
@@ -66,13 +66,17 @@ class Radeon:
         sections |= {f"ledger {path.stem}": path.read_text() for path in self.root.glob("state/*.json")}
         site, machine = Site(self._folder.root), parse_probe(probe_output(sections))
         planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
-        return planner.plan(machine, planner.detect(machine, lambda it: site.settings("ws", it, {})), {}, RunState())
+        return planner.plan(
+            machine, planner.detect(machine, lambda detected: site.settings("ws", detected, {})), {}, RunState()
+        )
 
     def deploy(self):
-        """The plan that is left, in which the service is yet to start."""
+        """Run the llama.cpp and model steps, and return the remaining plan, in which the service has not started."""
         while True:
             plan = self.plan()
-            steps = [it for it in plan.steps if it.key.startswith(("default-llama.cpp", "model-", "llama-inspection"))]
+            steps = [
+                step for step in plan.steps if step.key.startswith(("default-llama.cpp", "model-", "llama-inspection"))
+            ]
             if not steps:
                 return plan
             steps[0].run(self)
@@ -101,5 +105,5 @@ def service_of(plan):
 
 
 def flags_of(plan):
-    """Those after the model, the address and the port."""
+    """Return the service's arguments that follow the model, the address and the port."""
     return " ".join(service_of(plan).arguments[8:])

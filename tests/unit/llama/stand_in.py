@@ -1,16 +1,16 @@
-"""Stands in for llama.cpp's programs on a card that cannot be had. `behaviour.json` beside it says how it acts."""
+"""A stand-in for llama.cpp's programs that needs no GPU. The `behaviour.json` in its folder controls the output."""
 
 import json
 import os
 import sys
 from pathlib import Path
 
-program, words = Path(sys.argv[0]).name, sys.argv[1:]
+program, arguments = Path(sys.argv[0]).name, sys.argv[1:]
 behaviour = json.loads(Path(sys.argv[0]).with_name("behaviour.json").read_text())
 
 
-def value_of(flag, otherwise=None):
-    return words[words.index(flag) + 1] if flag in words else otherwise
+def value_of(flag, default=None):
+    return arguments[arguments.index(flag) + 1] if flag in arguments else default
 
 
 def crash():
@@ -19,9 +19,9 @@ def crash():
     os._exit(134)
 
 
-if "--help" in words:
+if "--help" in arguments:
     print(behaviour["usage"][program])
-elif "--list-devices" in words:
+elif "--list-devices" in arguments:
     print(behaviour["devices"])
 elif program == "test-backend-ops":
     head_size = int(value_of("-p").removeprefix("hsk=").partition(",")[0])

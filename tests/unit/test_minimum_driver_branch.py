@@ -1,4 +1,4 @@
-"""A card that came later than its family needs a later driver."""
+"""A card that was released later than its family needs a later driver branch."""
 
 
 def test_a_b300_needs_a_later_branch_than_a_b200(plan):

@@ -1,4 +1,4 @@
-"""A deploy, a rollback and a removal find a host's system in the same way."""
+"""A deploy, a rollback and a removal all refuse an unsupported system."""
 
 from types import SimpleNamespace
 
@@ -14,16 +14,16 @@ from tests.unit.probes import probe_output
 
 
 @pytest.mark.parametrize(
-    ("kind", "options"),
+    ("run_class", "options"),
     [(Fleet, {}), (RollbackRun, {"release": False}), (RemovalRun, {"with_driver": False, "force": False})],
     ids=["deploy", "rollback", "remove"],
 )
-def test_a_system_that_labrig_does_not_know_is_refused(folder, monkeypatch, kind, options):
+def test_an_unsupported_system_is_refused(folder, monkeypatch, run_class, options):
     monkeypatch.setattr(probe, "probe", lambda *_: parse_probe(probe_output({"uname": "aarch64\n6.8.0"})))
-    fleet = kind(Site(folder.root), ["localhost"], **options)
+    fleet = run_class(Site(folder.root), ["localhost"], **options)
 
     with fleet.isolate_failure("localhost"):
         fleet.probe_and_plan(SimpleNamespace(name="localhost", connected=True))
 
     outcome = fleet.outcomes["localhost"]
-    assert (outcome.status, [it.code for it in outcome.problems]) == ("refused", ["unsupported-system"])
+    assert (outcome.status, [problem.code for problem in outcome.problems]) == ("refused", ["unsupported-system"])

@@ -1,4 +1,4 @@
-"""Hosts that are off, and the records and reports of runs, as far as they go without a host."""
+"""Unreachable hosts, and the records and reports of runs, in the cases that need no real host."""
 
 import json
 import os
@@ -10,12 +10,12 @@ import pytest
 
 from labrig.output import records, report
 
-NASTY = '<script>alert(1)</script>"><img src=x onerror=alert(1)>'
+HTML_INJECTION = '<script>alert(1)</script>"><img src=x onerror=alert(1)>'
 
 
 @pytest.fixture
-def silent(folder):
-    """Three hosts that take a connection and then say nothing."""
+def silent_hosts(folder):
+    """Add three hosts that accept a connection and then send nothing."""
     with ExitStack() as stack:
         servers = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(3)]
         ports = {f"ws{number}": server.getsockname()[1] for number, server in enumerate(servers)}
@@ -24,36 +24,36 @@ def silent(folder):
 
 
 @pytest.fixture
-def record(folder, silent):
+def record(folder, silent_hosts):
     folder.settings(ansible_timeout=0.2)
     assert "no answer in 0.2 s" in folder.deploy(expect=1)
     return records.read(folder.root)
 
 
-def test_hosts_that_are_off_are_all_waited_for_at_once(folder, silent):
+def test_silent_hosts_are_waited_for_concurrently(folder, silent_hosts):
     folder.settings(ansible_timeout=3600)
     with folder.start("pyinfra", "inventory.py", "deploy.py", "-y", "--parallel", "1") as run:
         try:
-            for server in silent:
+            for server in silent_hosts:
                 server.settimeout(120)
-            calls = [server.accept()[0] for server in silent]
+            connections = [server.accept()[0] for server in silent_hosts]
         finally:
             run.kill()
-    assert len(calls) == 3
-    for call in calls:
-        call.close()
+    assert len(connections) == 3
+    for connection in connections:
+        connection.close()
 
 
-def test_a_host_that_waits_to_be_spoken_to_is_not_taken_for_one_that_is_off(folder, silent):
+def test_a_server_that_waits_for_the_clients_greeting_is_not_treated_as_unreachable(folder, silent_hosts):
     folder.settings(ansible_timeout=6)
-    silent[0].settimeout(120)
+    silent_hosts[0].settimeout(120)
     with folder.start("labrig", "plan", "--limit", "ws0") as run:
         try:
             greetings = []
             for _ in range(2):
-                with silent[0].accept()[0] as call:
-                    greetings.append(call.recv(100))
-                    call.sendall(b"SSH-2.0-shy\r\n")
+                with silent_hosts[0].accept()[0] as connection:
+                    greetings.append(connection.recv(100))
+                    connection.sendall(b"SSH-2.0-shy\r\n")
         finally:
             run.kill()
     assert greetings[1].startswith(b"SSH-2.0-paramiko")
@@ -70,7 +70,7 @@ def test_a_deploy_is_recorded_and_a_dry_run_is_not(folder, record):
     assert "3 unreachable" in folder.run("labrig", "report", "--list").stdout
 
 
-def test_old_records_go_with_their_logs(folder, record):
+def test_old_records_are_deleted_with_their_logs(folder, record):
     old, recent = (folder.write(f".labrig/logs/2020010{day}-000000-ws.log", "") for day in (1, 2))
     os.utime(old, (0, 0))
     os.utime(recent, (2**31, 2**31))
@@ -86,39 +86,45 @@ def test_old_records_go_with_their_logs(folder, record):
     ("content", "message"),
     [(None, "no deploy has been recorded"), ('{"format": 2}', "has format 2"), ('{"format": 1', "not a record")],
 )
-def test_a_record_that_cannot_be_read_is_named(folder, content, message):
+def test_an_unreadable_record_is_explained(folder, content, message):
     if content:
         folder.write(".labrig/runs/20270101-000000-000000.json", content)
     assert message in folder.run("labrig", "report", expect=2).stderr
 
 
-def test_whatever_a_host_or_user_wrote_stays_text_in_the_page(record):
-    failure = {"message": NASTY, "evidence": [NASTY], "log": NASTY, "step": NASTY}
-    live = dict.fromkeys(("version", "variant", "source", "generation"), NASTY)
-    live |= {"proved": record["started"], "checks": 1, "kernels": [NASTY], "relative_error": 0.001, "seconds": 1}
-    host = record["hosts"]["ws0"] | dict.fromkeys(("status", "system", "install_root"), NASTY)
+def test_text_from_a_host_or_user_is_escaped_in_the_html_report(record):
+    failure = {"message": HTML_INJECTION, "evidence": [HTML_INJECTION], "log": HTML_INJECTION, "step": HTML_INJECTION}
+    live = dict.fromkeys(("version", "variant", "source", "generation"), HTML_INJECTION)
+    live |= {
+        "proved": record["started"],
+        "checks": 1,
+        "kernels": [HTML_INJECTION],
+        "relative_error": 0.001,
+        "seconds": 1,
+    }
+    host = record["hosts"]["ws0"] | dict.fromkeys(("status", "system", "install_root"), HTML_INJECTION)
     host |= {
-        "gpus": [{"name": NASTY, "arch": NASTY, "used": True}],
-        "driver": {"version": NASTY},
-        "components": {NASTY: live},
+        "gpus": [{"name": HTML_INJECTION, "arch": HTML_INJECTION, "used": True}],
+        "driver": {"version": HTML_INJECTION},
+        "components": {HTML_INJECTION: live},
         "wanted": {"other": live},
-        "skipped": {"other": NASTY},
-        "left_out": {f"{NASTY}2": failure},
+        "skipped": {"other": HTML_INJECTION},
+        "left_out": {f"{HTML_INJECTION}2": failure},
         "failure": failure,
-        "problems": [{"message": NASTY, "remedy": NASTY}] * 2,
-        "steps": [{"name": NASTY, "seconds": 2, "passed": False}],
+        "problems": [{"message": HTML_INJECTION, "remedy": HTML_INJECTION}] * 2,
+        "steps": [{"name": HTML_INJECTION, "seconds": 2, "passed": False}],
     }
 
     def markup(text):
         tags = []
         parser = HTMLParser()
         parser.handle_starttag = lambda tag, attributes: tags.append((tag, [name for name, _ in attributes]))
-        whole = json.dumps(record | {"by": NASTY, "hosts": {NASTY: host}})
-        page = report.page(json.loads(whole.replace(json.dumps(NASTY)[1:-1], json.dumps(text)[1:-1])))
+        record_json = json.dumps(record | {"by": HTML_INJECTION, "hosts": {HTML_INJECTION: host}})
+        page = report.page(json.loads(record_json.replace(json.dumps(HTML_INJECTION)[1:-1], json.dumps(text)[1:-1])))
         parser.feed(page)
         return tags, page
 
-    tags, page = markup(NASTY)
+    tags, page = markup(HTML_INJECTION)
 
     assert tags == markup("plain")[0]
     assert "&lt;script&gt;" in page

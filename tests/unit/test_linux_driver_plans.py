@@ -1,4 +1,4 @@
-"""Drivers that do not compile for a kernel, hosts with NVSwitches, and Ubuntu's kernels, as the planner sees them."""
+"""Linux driver plans: drivers that do not compile for a kernel, hosts with NVSwitches, and Ubuntu's kernels."""
 
 import json
 
@@ -10,16 +10,16 @@ RTX_3090, RTX_5090, GTX_1080, H100, B200 = "10de:2204", "10de:2b85", "10de:1b80"
 NVSWITCH, CONNECTX_7 = "10de:22a3", "15b3:1021"
 
 
-def names(planned):
+def step_names(planned):
     return [step["name"] for step in planned["steps"]]
 
 
-def debian(release, kernel, coming=None, **sections):
-    system = {"os-release": f"ID=debian\nVERSION_ID={release}", "boot": f"1000\n{kernel}\n{coming or kernel}"}
+def debian(release, kernel, next_kernel=None, **sections):
+    system = {"os-release": f"ID=debian\nVERSION_ID={release}", "boot": f"1000\n{kernel}\n{next_kernel or kernel}"}
     return system | {"pci": f"0000:01:00.0 {RTX_3090}"} | sections
 
 
-def working(version, kernel="6.8.0-50-generic"):
+def working_driver(version, kernel="6.8.0-50-generic"):
     return {
         "nvidia-smi": f"00000000:01:00.0, 0x233010DE, 9.0, {version}, GPU-a, NVIDIA H100",
         f"module {kernel} nvidia": f"changed: 1\nfilename: /k/updates/dkms/nvidia.ko\nversion: {version}",
@@ -37,23 +37,23 @@ def working(version, kernel="6.8.0-50-generic"):
         (debian(12, "6.1.0-52-amd64"), "proprietary"),
     ],
 )
-def test_modules_that_do_not_compile_for_the_kernel_are_passed_over(folder, probe, modules):
+def test_modules_that_do_not_compile_for_the_kernel_are_not_chosen(folder, probe, modules):
     assert plan_probed(folder.root, probe, {"driver_source": "distribution"})["driver"]["modules"] == modules
 
 
 @pytest.mark.parametrize("card", [RTX_3090, GTX_1080])
-def test_a_described_debian_has_its_current_kernel(plan, card):
+def test_a_described_debian_is_assumed_to_run_its_current_kernel(plan, card):
     assert plan(card, os="debian-13", driver_source="distribution")["driver"]["modules"] == "proprietary"
 
 
-def test_a_pinned_driver_that_does_not_compile_is_refused_with_one_that_does(plan):
+def test_a_pinned_driver_that_does_not_compile_is_refused_with_an_alternative(plan):
     (problem,) = plan(RTX_5090, os="debian-12", driver_version="580.95.05")["problems"]
     assert "open modules that do not compile for kernel 6.1.0-59" in problem["message"]
     assert "branch 580 with open modules" in problem["remedy"]
     assert plan(RTX_5090, os="debian-12", driver_version="580.126.09")["driver"]["action"] == "install"
 
 
-def test_an_installed_driver_is_not_built_for_a_kernel_that_it_fails_on(folder):
+def test_an_installed_driver_is_not_rebuilt_for_an_incompatible_kernel(folder):
     old, new = "6.12.96+deb13-amd64", "6.12.117+deb13-amd64"
     stuck = debian(13, old, new, packages="iF  nvidia-open-kernel-dkms 550.163.01-2")
 
@@ -61,8 +61,8 @@ def test_an_installed_driver_is_not_built_for_a_kernel_that_it_fails_on(folder):
     assert (replaced["driver"]["action"], replaced["driver"]["version"]) == ("install", "595")
 
     held = {"packages": "hi  nvidia-open-kernel-dkms 550.163.01-2"}
-    kept = plan_probed(folder.root, stuck | working("550.163.01", old) | held)
-    assert not any("module" in name for name in names(kept))
+    kept = plan_probed(folder.root, stuck | working_driver("550.163.01", old) | held)
+    assert not any("module" in name for name in step_names(kept))
     assert f"keep booting kernel {old}" in kept["problems"][0]["remedy"]
 
 
@@ -77,15 +77,15 @@ def test_an_installed_driver_is_not_built_for_a_kernel_that_it_fails_on(folder):
 def test_a_new_driver_comes_with_fabric_manager(plan, os, packages):
     planned = plan(H100, H100, NVSWITCH, NVSWITCH, os=os)
     assert len(planned["gpus"]) == 2
-    assert any(packages in name for name in names(planned))
+    assert any(packages in name for name in step_names(planned))
 
 
 def test_a_kept_driver_gets_fabric_manager_before_anything_else(plan):
-    assert names(plan(H100, NVSWITCH, driver="580.95.05"))[:2] == [
+    assert step_names(plan(H100, NVSWITCH, driver="580.95.05"))[:2] == [
         "Install Fabric Manager 580.95.05",
         "Start Fabric Manager",
     ]
-    assert names(plan(B200, CONNECTX_7, driver="580.95.05"))[1] == "Install nvlsm"
+    assert step_names(plan(B200, CONNECTX_7, driver="580.95.05"))[1] == "Install nvlsm"
     assert "Fabric" not in json.dumps(plan(H100, CONNECTX_7, driver="580.95.05"))
 
 
@@ -121,13 +121,13 @@ SWITCH = {"nvswitches": f"0000:05:00.0 {NVSWITCH} nvidia-nvswitch"}
         ({}, None),  # a virtual machine whose hypervisor keeps the switches
     ],
 )
-def test_what_a_probed_host_needs_of_fabric_manager(folder, sections, first):
-    steps = names(plan_probed(folder.root, working("580.95.05") | sections))
+def test_a_probed_host_gets_only_the_fabric_manager_steps_that_it_lacks(folder, sections, first):
+    steps = step_names(plan_probed(folder.root, working_driver("580.95.05") | sections))
     assert next((name for name in steps if "Fabric" in name or "nvidia" in name), None) == first
 
 
 def test_a_container_leaves_fabric_manager_to_its_host(folder):
-    probe = SWITCH | {"nvidia-smi": working("580.95.05")["nvidia-smi"]}
+    probe = SWITCH | {"nvidia-smi": working_driver("580.95.05")["nvidia-smi"]}
     assert plan_probed(folder.root, probe, {"driver_manage": "false"})["status"] == "changes"
 
 
@@ -139,18 +139,18 @@ ii  linux-image-generic 6.8.0-50.51
 """
 
 
-def test_the_kernel_is_held_with_the_driver_unless_dkms_can_follow_it(folder):
-    def holds(packages):
-        planned = plan_probed(folder.root, working("580.95.05") | {"packages": packages})
-        return [name for name in names(planned) if name.startswith("Hold")]
+def test_the_kernel_is_held_with_the_driver_unless_dkms_is_installed(folder):
+    def hold_steps(packages):
+        planned = plan_probed(folder.root, working_driver("580.95.05") | {"packages": packages})
+        return [name for name in step_names(planned) if name.startswith("Hold")]
 
-    assert holds(PREBUILT) == ["Hold 2 driver packages"]
-    assert holds(f"{PREBUILT}hi  nvidia-dkms-580-open 580.95.05-0ubuntu1") == []
+    assert hold_steps(PREBUILT) == ["Hold 2 driver packages"]
+    assert hold_steps(f"{PREBUILT}hi  nvidia-dkms-580-open 580.95.05-0ubuntu1") == []
 
 
-def test_a_kernel_that_somebody_holds_gets_dkms(folder):
+def test_a_host_with_a_held_kernel_gets_the_dkms_driver(folder):
     probe = {"pci": f"0000:01:00.0 {RTX_3090}", "packages": "hi  linux-image-generic 6.8.0-50.51"}
-    assert names(plan_probed(folder.root, probe))[0] == "Install nvidia-driver-580-open=580.*"
+    assert step_names(plan_probed(folder.root, probe))[0] == "Install nvidia-driver-580-open=580.*"
 
 
 def test_there_is_no_reboot_into_a_kernel_without_its_extra_modules(folder):
@@ -161,4 +161,4 @@ def test_there_is_no_reboot_into_a_kernel_without_its_extra_modules(folder):
         "packages": f"{PREBUILT.replace('ii ', 'hi ')}ii  linux-modules-extra-6.8.0-50-generic 6.8.0-50.51",
     }
     planned = plan_probed(folder.root, probe, {"reboot": "always"})
-    assert names(planned)[0] == "Install linux-modules-extra-6.8.0-51-generic"
+    assert step_names(planned)[0] == "Install linux-modules-extra-6.8.0-51-generic"

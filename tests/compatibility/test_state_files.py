@@ -1,4 +1,4 @@
-"""What an earlier labrig noted of its work is opened. The samples are never edited; see take_ledgers.py."""
+"""State files that earlier versions wrote are still read. The samples are never edited; see take_ledgers.py."""
 
 import json
 import os
@@ -13,19 +13,19 @@ from labrig.machine.services import services_in
 from labrig.plan.model import bench_of
 from labrig.plan.planner import Planner
 from labrig.site.site import Site
-from tests.compatibility.stored import LEDGERS, add_tasks_with_ledgers, probed
+from tests.compatibility.stored import STATE_FILE_SAMPLES, add_tasks_with_state_files, probed
 from tests.sites import SiteFolder
 from tests.unit.llama import Radeon
 from tests.unit.probes import probe_output
 from worker import services, state_files, system
 from worker.adoption import in_place
 
-LEDGER_NAMES = ("adopted-sketch", "llama-bench", "llama-findings", "model-tiny", "service-echo")
-GENERATED = [80, 75]
+STATE_FILE_NAMES = ("adopted-sketch", "llama-bench", "llama-findings", "model-tiny", "service-echo")
+GENERATION_RATES = [80, 75]
 INSTALL = "/home/student/sketch"
 
 
-@pytest.fixture(params=LEDGERS, ids=lambda sample: sample.name)
+@pytest.fixture(params=STATE_FILE_SAMPLES, ids=lambda sample: sample.name)
 def sample(request):
     return request.param
 
@@ -36,7 +36,7 @@ def sections(sample):
 
 
 def planned(folder, sections, *data):
-    add_tasks_with_ledgers(folder.root)
+    add_tasks_with_state_files(folder.root)
     site = Site(folder.root, data=data)
     planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
     return planner.plan(parse_probe(probe_output(sections)), site.settings("ws"), {}, RunState())
@@ -55,41 +55,43 @@ def test_a_model_is_not_fetched_again_and_stays_locked(folder, sections):
     assert "the lock holds other bytes than the host has" in [step.why for step in plan.steps]
 
 
-def test_measurements_are_read(root, tmp_path, monkeypatch):
+def test_stored_measurements_are_read(root, tmp_path, monkeypatch):
     monkeypatch.setattr(os, "geteuid", lambda: 1000, raising=False)  # root would need the build account
     site = SiteFolder.new(tmp_path / "radeon/site")
     site.hosts(ws=None)
     radeon = Radeon(site)
-    radeon.behaves(rates={}, crashes_at=256)
+    radeon.set_behaviour(rates={}, crashes_at=256)
     radeon.deploy()
-    assert not any(it.rates for it in radeon.bench().measurements)
+    assert not any(measurement.rates for measurement in radeon.bench().measurements)
 
-    # As if they had been asked of this build.
+    # Make the stored measurements look as if they had been taken on this build.
     for name in ("llama-findings", "llama-bench"):
-        asked = {
+        identity = {
             key: value
             for key, value in state_files.read(radeon.root, name, dict).items()
             if key in ("asked", "generation")
         }
-        (radeon.root / f"state/{name}.json").write_text(json.dumps(state_files.read(root, name, dict) | asked))
+        (radeon.root / f"state/{name}.json").write_text(json.dumps(state_files.read(root, name, dict) | identity))
 
     measurements = bench_of(radeon.plan()).measurements
-    assert [(it.passed, it.rates["generation"].mean) for it in measurements] == [(True, it) for it in GENERATED]
+    assert [(measurement.passed, measurement.rates["generation"].mean) for measurement in measurements] == [
+        (True, rate) for rate in GENERATION_RATES
+    ]
 
 
 def test_a_runs_measurements_make_a_report(folder):
     measurements = folder.json("report", "-o", "page.html")["ws"]["bench"]["measurements"]
-    assert [it["rates"]["generation"]["mean"] for it in measurements] == GENERATED
+    assert [measurement["rates"]["generation"]["mean"] for measurement in measurements] == GENERATION_RATES
     assert "flash attention off" in (folder.root / "page.html").read_text(encoding="utf-8")
 
 
-def test_a_service_is_known_and_can_be_removed(folder, sections):
+def test_a_stored_service_is_recognised_and_can_be_removed(folder, sections):
     state = services_in(parse_probe(probe_output(sections)).installations["/opt/labrig"])["echo"]
     assert (state.generation, state.is_running, state.damage) == ("default/python-1", True, [])
     assert "Remove the service echo" in steps(planned(folder, sections, "echo_port=0"))
 
 
-def test_a_service_starts_as_it_last_passed(folder, root, monkeypatch):
+def test_a_service_starts_with_its_last_proved_definition(folder, root, monkeypatch):
     service = services.Service(root, "echo")
     shutil.copy(service.proved, service.definition)
     monkeypatch.setattr(system.Supervisor, "run", lambda _, words, home, env, censor: (words[-2:], env["ECHO_KEY"]))
@@ -98,7 +100,7 @@ def test_a_service_starts_as_it_last_passed(folder, root, monkeypatch):
     assert services.serve(str(root), "echo") == ([str(port), "hello"], "open-sesame")
 
 
-def test_an_adopted_install_is_known_and_can_be_left(folder, sections):
+def test_an_adopted_install_is_recognised_and_can_be_returned_to_its_owner(folder, sections):
     adoption = parse_probe(probe_output(sections)).installations["/opt/labrig"].adoptions["sketch"]
     assert (adoption.parts["units"]["version"], adoption.damage()) == ("4.11.0", [])
     assert f"Leave {INSTALL} to its owner" in steps(planned(folder, sections, "stack=echo"))
@@ -110,7 +112,7 @@ def test_an_adopted_installs_backup_is_restored(root):
     assert (venv / "lib/python3.13/site-packages/humanize.py").read_text() == "OWN = True\n"
 
 
-@pytest.mark.parametrize("name", LEDGER_NAMES)
-def test_a_newer_one_is_refused_by_name(folder, sections, name):
+@pytest.mark.parametrize("name", STATE_FILE_NAMES)
+def test_a_state_file_of_a_newer_format_is_refused_by_name(folder, sections, name):
     (problem,) = planned(folder, sections | {f"ledger {name}": '{"format": 99}'}).problems
     assert problem.message == f"its state of {name} has format 99, which a newer labrig wrote"

@@ -1,4 +1,4 @@
-"""Which modules of a package its proof imports. The layouts are those of the named packages' wheels."""
+"""Which modules a package's proof imports. The file lists are taken from the named packages' wheels."""
 
 import pytest
 
@@ -21,5 +21,5 @@ from proofs.modules import main_modules
         ("examples", "examples/__init__.py", ["examples"]),
     ],
 )
-def test_the_modules_of_a_package(package, files, modules):
+def test_a_packages_main_modules_are_found_from_its_files(package, files, modules):
     assert main_modules(package, files.split()) == modules

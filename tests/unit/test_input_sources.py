@@ -15,7 +15,7 @@ LISTING = {"gpus": {"hosts": ["a"], "vars": {"offline": True}, "children": ["old
 
 @pytest.fixture
 def vault(folder):
-    """Runs the real `ansible-vault`."""
+    """Return a function that runs the real `ansible-vault`."""
     folder.write("password", "open sesame\n")
     folder.env["LC_ALL"] = "C.UTF-8"
     return lambda *arguments: folder.run("ansible-vault", *arguments, "--vault-id", "lab@password").stdout
@@ -47,7 +47,7 @@ def test_a_damaged_vault_stops_the_run(folder, vault):
         Site(folder.root, vault_password_files=[folder.root / "password"])
 
 
-def test_an_encrypted_value_is_opened_only_if_labrig_reads_it_and_is_never_quoted(folder, vault):
+def test_an_encrypted_value_is_decrypted_only_when_used_and_is_never_quoted(folder, vault):
     encrypted = vault("encrypt_string", "hunter{{2", "--name", "theirs")
     folder.write("group_vars/all.yml", encrypted)
     Site(folder.root).check(["localhost"])
@@ -55,30 +55,33 @@ def test_an_encrypted_value_is_opened_only_if_labrig_reads_it_and_is_never_quote
     folder.write("group_vars/all.yml", encrypted + '\nhuggingface_token: "{{ theirs }}"')
     with pytest.raises(InputError, match="theirs: is encrypted"):
         Site(folder.root).check(["localhost"])
-    opened = {"vault_password_files": [folder.root / "password"]}
-    assert Site(folder.root, **opened).settings("localhost")["huggingface_token"] == "hunter{{2"
+    with_password = {"vault_password_files": [folder.root / "password"]}
+    assert Site(folder.root, **with_password).settings("localhost")["huggingface_token"] == "hunter{{2"
 
     folder.write("group_vars/all.yml", encrypted + '\noffline: "x{{ theirs }}"')
     with pytest.raises(InputError, match="expected true or false") as raised:
-        Site(folder.root, **opened).check(["localhost"])
+        Site(folder.root, **with_password).check(["localhost"])
     assert "hunter" not in str(raised.value)
 
 
 @pytest.mark.parametrize("name", ["cmdb", "cmdb.py"])
 @pytest.mark.parametrize("meta", [{}, {"_meta": {"hostvars": {"a": {"x": 1}, "b": {"x": 1}}}}])
-def test_an_inventory_script_gives_what_it_gives_ansible(folder, name, meta):
+def test_an_inventory_script_is_read_as_ansible_reads_it(folder, name, meta):
     (folder.root / "inventory/hosts.yml").unlink()
     script = (
         f"""#!/bin/sh\nif [ "$1" = --list ]; then echo '{json.dumps(LISTING | meta)}'; else echo '{{"x": 1}}'; fi"""
     )
     folder.write(f"inventory/{name}", script).chmod(0o755)
     folder.env["LC_ALL"] = "C.UTF-8"
-    theirs = json.loads(folder.run("ansible-inventory", "-i", "inventory", "--list").stdout)
+    ansible_listing = json.loads(folder.run("ansible-inventory", "-i", "inventory", "--list").stdout)
     folder.run("ansible-inventory", "-i", "inventory", "--list", "--export", "--output", "hosts.json")
 
     for source in ("inventory", "hosts.json"):
-        ours = json.loads(folder.run("labrig", "inventory", "-i", source).stdout)
-        assert (ours["_meta"]["hostvars"], ours["gpus"]) == (theirs["_meta"]["hostvars"], theirs["gpus"])
+        labrig_listing = json.loads(folder.run("labrig", "inventory", "-i", source).stdout)
+        assert (labrig_listing["_meta"]["hostvars"], labrig_listing["gpus"]) == (
+            ansible_listing["_meta"]["hostvars"],
+            ansible_listing["gpus"],
+        )
 
 
 @pytest.mark.parametrize(
@@ -110,12 +113,12 @@ def test_every_inventory_that_is_named_is_read(folder):
     folder.write("b/hosts", "b\nboth x=2")
     folder.write("b/group_vars/all.yml", "y: 2")
     folder.env["LC_ALL"] = "C.UTF-8"
-    ours, theirs = (
+    labrig_vars, ansible_vars = (
         json.loads(folder.run(*command, "--list", "-i", "a", "-i", "b/hosts").stdout)["_meta"]["hostvars"]
         for command in (["labrig", "inventory"], ["ansible-inventory"])
     )
-    assert ours == theirs
-    assert ours["both"] == {"x": 2, "y": 2, "z": 1}
+    assert labrig_vars == ansible_vars
+    assert labrig_vars["both"] == {"x": 2, "y": 2, "z": 1}
 
 
 def test_an_inventory_without_hosts_is_not_valid(folder):
@@ -123,7 +126,7 @@ def test_an_inventory_without_hosts_is_not_valid(folder):
     assert "no host" in folder.run("labrig", "check", "-i", "empty", expect=2).stderr
 
 
-def test_init_beside_ansible_adds_no_host_and_takes_no_other_roles_variables(tmp_path):
+def test_init_in_an_ansible_project_adds_no_host_and_ignores_unprefixed_variables(tmp_path):
     project = SiteFolder(tmp_path / "lab")
     project.write("ansible.cfg", "[defaults]\ninventory = production.ini")
     project.write("production.ini", "ws labrig_keep_generations=4")
@@ -138,14 +141,14 @@ def test_init_beside_ansible_adds_no_host_and_takes_no_other_roles_variables(tmp
     assert not any(write_site(project.root).values())
 
 
-def test_init_in_a_site_keeps_its_bare_names(folder):
+def test_init_in_an_existing_site_keeps_reading_unprefixed_variables(folder):
     folder.settings(python_packages=["six"])
     (folder.root / "roles").mkdir()
     write_site(folder.root)
     assert Site(folder.root).settings("localhost")["python_packages"] == ["six"]
 
 
-def test_ansibles_inventory_narrows_the_sites_own_but_never_widens_it(folder):
+def test_the_inventory_in_ansible_cfg_can_narrow_but_not_widen_the_sites_inventory(folder):
     folder.write("everything.ini", "mail")
     folder.write("inventory/gpus.ini", "ws")
     folder.write("ansible.cfg", "[defaults]\ninventory = everything.ini")
@@ -161,7 +164,7 @@ def test_ansibles_inventory_narrows_the_sites_own_but_never_widens_it(folder):
 
 
 @pytest.mark.parametrize(("value", "is_on"), [("yes", True), (True, True), (1, True), ("false", False), ("", False)])
-def test_ansibles_bool_filter(folder, value, is_on):
+def test_ansibles_bool_and_ternary_filters_work(folder, value, is_on):
     folder.hosts(
         ws={"x": value, "ansible_become": "{{ x | bool }}", "ansible_user": "{{ x | bool | ternary('a', 'b') }}"}
     )

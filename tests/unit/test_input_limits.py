@@ -1,4 +1,4 @@
-"""Input that would take all time or memory is refused, and input just within the bounds is read."""
+"""Input that would use unlimited time or memory is refused, and input just within the limits is read."""
 
 import sys
 
@@ -35,7 +35,7 @@ def checked(folder, name, text):
     ],
     ids=["range", "aliases", "Jinja"],
 )
-def test_the_refusal_comes_within_a_cap_on_memory(folder, name, text, message):
+def test_oversized_input_is_refused_under_a_memory_cap(folder, name, text, message):
     folder.write(name, text)
     capped = ("-c", 'ulimit -v 400000; exec "$0" check', f"{sys.prefix}/bin/labrig")
     assert message in folder.run("/bin/sh", *capped, expect=2).stderr
@@ -70,12 +70,12 @@ def test_the_refusal_comes_within_a_cap_on_memory(folder, name, text, message):
         ("inventory/a.ini", lambda: nested_groups(5000), "a.ini:200: g101: expected at most 100 levels of groups"),
     ],
 )
-def test_what_is_past_a_bound_is_refused(folder, name, text, message):
+def test_input_past_a_limit_is_refused(folder, name, text, message):
     with pytest.raises(InputError, match=message):
         checked(folder, name, text())
 
 
-def test_what_is_at_a_bound_is_read(folder):
+def test_input_at_a_limit_is_read(folder):
     folder.write("inventory/a.ini", nested_groups(bounds.DEPTH) + "\nrack[2:99999]")
     site = checked(folder, VARIABLES, f"a: {'[' * 99}{']' * 99}")
     assert (len(site.inventory.hosts), len(site.inventory.groups_of("ws"))) == (bounds.HOSTS, bounds.DEPTH)
@@ -114,7 +114,7 @@ def rendered(folder, template):
     ],
     ids=lambda template: template[:60],
 )
-def test_jinja_cannot_run_away(folder, template):
+def test_a_template_that_needs_too_much_time_or_memory_is_refused(folder, template):
     with pytest.raises(bounds.TooLarge, match=rf"(?s)all\.yml:1: llama_cpp_ref: cannot render .* {TOO_MUCH}"):
         rendered(folder, template)
 
@@ -134,5 +134,5 @@ def test_jinja_cannot_run_away(folder, template):
         ("{{ 'set' if missing is defined else missing.deeper | default('unset') if false else 'no' }}", "no"),
     ],
 )
-def test_ordinary_jinja_is_not_hindered(folder, template, value):
+def test_ordinary_templates_are_rendered(folder, template, value):
     assert rendered(folder, template) == value

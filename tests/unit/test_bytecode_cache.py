@@ -4,7 +4,7 @@ from tests.sites import SiteFolder
 
 
 @pytest.mark.parametrize("forbidden", ["", "1"])
-def test_labrig_keeps_its_own_bytecode_under_pyinfra_unless_python_is_told_not_to(tmp_path, forbidden):
+def test_labrigs_bytecode_is_cached_under_pyinfra_unless_bytecode_is_disabled(tmp_path, forbidden):
     site = SiteFolder.new(tmp_path / "site")
     site.write("tasks/_helper.py", "")
     site.write("tasks/own.py", "from . import _helper\n")

@@ -1,4 +1,4 @@
-"""The exchange of an adopted install's packages, cut short at each of its changes to the disk."""
+"""Replacing an adopted install's packages in place, including an interruption at each change to the disk."""
 
 import os
 import shutil
@@ -11,7 +11,7 @@ from worker.adoption import in_place
 PACKAGES = "lib/python3.12/site-packages"
 
 
-class Cut(BaseException):
+class Interrupted(BaseException):
     pass
 
 
@@ -43,14 +43,14 @@ def new(tmp_path):
     return tmp_path / "new"
 
 
-def was_cut(monkeypatch, changes, work):
-    """Whether `work` needed more than that many changes."""
+def was_interrupted(monkeypatch, changes, work):
+    """Run `work`, interrupt it after `changes` changes to the disk, and return whether it was interrupted."""
     made = count(1)
 
     def counted(change):
         def change_or_stop(*arguments, **options):
             if next(made) > changes:
-                raise Cut
+                raise Interrupted
             return change(*arguments, **options)
 
         return change_or_stop
@@ -60,12 +60,12 @@ def was_cut(monkeypatch, changes, work):
             patch.setattr(module, name, counted(getattr(module, name)))
         try:
             work()
-        except Cut:
+        except Interrupted:
             return True
     return False
 
 
-def test_whatever_is_cut_short_the_original_comes_back(old, new, monkeypatch):
+def test_the_original_is_restored_after_an_interruption_at_any_point(old, new, monkeypatch):
     environment, before = in_place.Environment(old), contents(old)
 
     def fail_then_adopt_then_restore():
@@ -78,15 +78,15 @@ def test_whatever_is_cut_short_the_original_comes_back(old, new, monkeypatch):
         environment.restore()
 
     for changes in count():
-        cut = was_cut(monkeypatch, changes, fail_then_adopt_then_restore)
+        interrupted = was_interrupted(monkeypatch, changes, fail_then_adopt_then_restore)
         environment.restore()
         assert (contents(old), (old / in_place.BACKUP).exists()) == (before, False), changes
-        if not cut:
+        if not interrupted:
             break
     assert changes > 50
 
 
-def test_a_repair_exchanges_only_what_differs(old, new):
+def test_a_repair_replaces_only_the_packages_that_differ(old, new):
     environment, flash = in_place.Environment(old), old / PACKAGES / "flash/a.py"
     environment.take_from(new, [])
     environment.keep()
@@ -100,9 +100,9 @@ def test_a_repair_exchanges_only_what_differs(old, new):
     assert flash.samefile(old.parent / "witness")
 
 
-def test_a_package_that_was_made_for_the_replaced_torch_is_named(old):
+def test_packages_that_require_the_replaced_torch_are_listed(old):
     add_package(old, "torchvision", "0.22.1+cu128")
-    asked = {
+    requirements = {
         "xformers": "torch ==2.1.2",
         "older": "torch (==2.1.2+cu121)",
         "fits": "torchvision==0.22.1",
@@ -111,7 +111,7 @@ def test_a_package_that_was_made_for_the_replaced_torch_is_named(old):
         "optional": "torch==2.1.2; extra == 'old'",
         "unrelated": "mine==2",
     }
-    for name, requirement in asked.items():
+    for name, requirement in requirements.items():
         add_package(old, name, "1")
         (old / PACKAGES / f"{name}-1.dist-info/METADATA").write_text(f"Name: {name}\nRequires-Dist: {requirement}\n")
 
@@ -120,7 +120,7 @@ def test_a_package_that_was_made_for_the_replaced_torch_is_named(old):
     assert found == [("older", "torch", "2.1.2"), ("xformers", "torch", "2.1.2")]
 
 
-def test_nothing_behind_a_link_is_touched(old, new, tmp_path):
+def test_files_behind_a_symlink_are_not_changed(old, new, tmp_path):
     (old / PACKAGES / "torch").rename(tmp_path / "work")
     (old / PACKAGES / "torch").symlink_to(tmp_path / "work")
     before = contents(tmp_path / "work"), contents(old)
@@ -131,7 +131,7 @@ def test_nothing_behind_a_link_is_touched(old, new, tmp_path):
     assert (contents(tmp_path / "work"), contents(old)) == before
 
 
-def test_a_package_that_the_owner_has_changed_outlasts_its_repair_and_the_restoring(old, new):
+def test_the_owners_edits_to_a_package_are_saved_by_a_repair_and_by_a_restore(old, new):
     environment = in_place.Environment(old)
 
     def repair():
