@@ -20,11 +20,9 @@ class BenchRun(Fleet):
     def forecast_waves(self) -> None:
         """Assign no waves, since a benchmark makes nothing live."""
 
-    def _hosts_with_bench(self) -> list[str]:
-        return [name for name, outcome in self.outcomes.items() if not outcome.is_stopped and bench_of(outcome.plan)]
-
     def measure(self) -> None:
-        Pool(HOSTS_AT_ONCE).map(self._measure, self._hosts_with_bench())
+        names = [name for name, outcome in self.outcomes.items() if not outcome.is_stopped and bench_of(outcome.plan)]
+        Pool(HOSTS_AT_ONCE).map(self._measure, names)
 
     def _measure(self, name: str) -> None:
         host, outcome = self.connections[name], self.outcomes[name]

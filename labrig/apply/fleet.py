@@ -37,9 +37,7 @@ HOSTS_AT_ONCE = 50
 def pyinfra_groups(site: Site, hosts: Sequence[str]) -> dict[str, Any]:
     """Return `hosts` and their groups as the variables of a pyinfra inventory."""
     connections = {host: site.connection(host) for host in hosts}
-    names = {
-        host: f"@labrig-{'local' if connection.local else 'ssh'}/{host}" for host, connection in connections.items()
-    }
+    names = {host: f"@labrig-{'local' if connections[host].local else 'ssh'}/{host}" for host in hosts}
     groups: dict[str, Any] = {
         group: [names[host] for host in members if host in names]
         for group, members in site.inventory.members().items()
@@ -87,8 +85,8 @@ class Fleet:
         machine = probe.probe(host, site.catalogue, arguments)
         settings = self._planner.detect(machine, partial(site.settings, host.name))
         # The variables of two detected groups can combine into a path that the first probe did not cover.
-        if not probe.arguments_for([settings], site.tasks) <= arguments:
-            machine = probe.probe(host, site.catalogue, arguments | probe.arguments_for([settings], site.tasks))
+        if missing := probe.arguments_for([settings], site.tasks) - arguments:
+            machine = probe.probe(host, site.catalogue, arguments | missing)
         machine = findings.with_findings(site.root, machine)
         self.machines[host.name], self.connections[host.name], self._settings[host.name] = machine, host, settings
         return machine, settings

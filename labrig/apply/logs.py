@@ -38,12 +38,9 @@ def _on_host(fleet: Fleet, host: str) -> Iterator[Log]:
 
 
 def _on_controller(site: Path, host: str) -> Iterator[Log]:
-    host_part = in_a_log_name(host)
-    return (
-        Log(path.name, "controller", str(path))
-        for path in controller_logs(site)
-        if path.stem.split("-", 2)[2] == host_part
-    )
+    for path in controller_logs(site):
+        if path.stem.split("-", 2)[2] == in_a_log_name(host):
+            yield Log(path.name, "controller", str(path))
 
 
 def choose(logs: Sequence[Log], wanted: str) -> Log | None:
@@ -53,13 +50,9 @@ def choose(logs: Sequence[Log], wanted: str) -> Log | None:
 
 def read(fleet: Fleet, host: str, log: Log) -> str:
     """Return a log without its secrets. Some tools print the URLs that they were given."""
-    return redact(_read_raw(fleet, host, log))
-
-
-def _read_raw(fleet: Fleet, host: str, log: Log) -> str:
     if log.where == "host":
-        return channel.read(fleet.connections[host], log.path)
+        return redact(channel.read(fleet.connections[host], log.path))
     try:
-        return Path(log.path).read_text(encoding="utf-8", errors="replace").strip()
+        return redact(Path(log.path).read_text(encoding="utf-8", errors="replace").strip())
     except OSError as error:
         raise HostError(f"{log.path} could not be read: {error.strerror}") from error

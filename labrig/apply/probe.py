@@ -31,14 +31,11 @@ def arguments_for(possible: Iterable[Settings], tasks: Tasks) -> set[str]:
     environments = [environment for settings in possible for environment in settings.environments().values()]
     probes = [task.probe(settings) for settings in environments for task in wanted_components(settings, tasks)[0]]
     commands = {command for added in probes for command in (*map(hash_command, added.files), *added.commands)}
-    return {f"task={key_of(command)}:{command}" for command in commands} | {
-        f"{kind}={path.rstrip('/')}"
-        for settings in environments
-        for name, kind in (
-            _PATH_SETTINGS | {setting: "adopt" for setting in settings.origins if setting.endswith("_adopt")}
-        ).items()
-        if (path := settings.pinned(name))
-    }
+    arguments = {f"task={key_of(command)}:{command}" for command in commands}
+    for settings in environments:
+        kinds = _PATH_SETTINGS | {name: "adopt" for name in settings.origins if name.endswith("_adopt")}
+        arguments |= {f"{kind}={path.rstrip('/')}" for name, kind in kinds.items() if (path := settings.pinned(name))}
+    return arguments
 
 
 def _layout_arguments(catalogue: Catalogue, extras: set[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Converges the hosts that have changes, wave after wave."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import zip_longest
 
 from gevent.pool import Group
@@ -37,7 +37,11 @@ class Rollout:
                 console.show_wave(number, wave.canaries, wave.others)
             self._run_wave(number, wave, coordinator)
             fleet.site.lock.catch_up()
-        self._mark_not_started([host for host in hosts if host not in self._verdicts])
+        failed = [host for host in fleet.outcomes if self._verdicts.get(host) is Verdict.FAILED]
+        reason = HostError(f"the rollout stopped, since it failed on {console.some_of(failed)}")
+        for host in hosts:
+            if host not in self._verdicts:
+                fleet.outcomes[host].stop(NOT_STARTED, reason)
 
     def stop(self) -> None:
         self._greenlets.kill(block=False)
@@ -61,9 +65,3 @@ class Rollout:
         converge(fleet, coordinator, fleet.connections[host])
         self._verdicts[host] = canaries.judge_canary(outcome, planned, before, fleet.machines[host])
         self._after_each(host)
-
-    def _mark_not_started(self, hosts: Sequence[str]) -> None:
-        failed = [host for host in self._fleet.outcomes if self._verdicts.get(host) is Verdict.FAILED]
-        reason = HostError(f"the rollout stopped, since it failed on {console.some_of(failed)}")
-        for host in hosts:
-            self._fleet.outcomes[host].stop(NOT_STARTED, reason)

@@ -92,9 +92,8 @@ def add_commit(tar: tarfile.TarFile, repository: Path, commit: str, prefix: str)
 def program_in(wheel: Wheel, name: str, proxy: Mapping[str, str] | None = None) -> Path:
     def extract(path: Path) -> None:
         with zipfile.ZipFile(wheel_file(wheel, proxy or {})) as archive:
-            path.write_bytes(
-                archive.read(next(member for member in archive.namelist() if member.endswith(f"/scripts/{name}")))
-            )
+            member = next(member for member in archive.namelist() if member.endswith(f"/scripts/{name}"))
+            path.write_bytes(archive.read(member))
 
     return _create_once(f"{name}-{wheel.sha256}", extract)
 

@@ -106,9 +106,5 @@ def files_in(folder: Path) -> Iterator[Path]:
 def _digest(path: Path) -> str:
     if path.is_file():
         return cached_sha256_of(path)
-    return key_of(
-        [
-            [file.relative_to(path).as_posix(), str(file.readlink()) if file.is_symlink() else cached_sha256_of(file)]
-            for file in files_in(path)
-        ]
-    )
+    hashes = {file: str(file.readlink()) if file.is_symlink() else cached_sha256_of(file) for file in files_in(path)}
+    return key_of([[file.relative_to(path).as_posix(), digest] for file, digest in hashes.items()])

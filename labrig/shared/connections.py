@@ -72,9 +72,8 @@ def opened(url: str, token: str, method: str, headers: Mapping[str, str], proxie
         reason = error.reason if isinstance(error, urllib.error.URLError) else error
         if isinstance(reason, ssl.SSLCertVerificationError):
             raise JobError(f"the download failed: {reason}") from None
-        raise (TimedOut if isinstance(reason, TimeoutError) else Interrupted)(
-            f"the download failed: {reason}"
-        ) from None
+        error_type = TimedOut if isinstance(reason, TimeoutError) else Interrupted
+        raise error_type(f"the download failed: {reason}") from None
 
 
 def _to_job_error(error: urllib.error.HTTPError) -> JobError:

@@ -7,7 +7,6 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
-from email.message import Message
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -262,8 +261,5 @@ def _range_of(response: Any, start: int) -> tuple[int, int]:
 
 def _offer_in(response: Any) -> Offer:
     size = response.headers.get("Content-Range" if _is_partial(response) else "Content-Length", "").rpartition("/")[2]
-    return Offer(int(size) if size.isdecimal() else None, _version_of(response.headers))
-
-
-def _version_of(headers: Message) -> str | None:
-    return headers.get("ETag") or headers.get("Last-Modified")
+    version = response.headers.get("ETag") or response.headers.get("Last-Modified")
+    return Offer(int(size) if size.isdecimal() else None, version)

@@ -17,10 +17,6 @@ KEY = "[0-9a-f]" * 16
 _IN_USE_SECONDS = 30
 
 
-def lines_to_text(lines: Iterable[str]) -> str:
-    return "".join(f"{line}\n" for line in lines)
-
-
 def replace_text(path: Path, text: str, mode: int = 0o644) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = _draft_of(path)
@@ -35,7 +31,7 @@ def replace_text(path: Path, text: str, mode: int = 0o644) -> None:
 
 @contextmanager
 def temporary_lines(path: Path, lines: Iterable[str]) -> Iterator[None]:
-    replace_text(path, lines_to_text(lines))
+    replace_text(path, "".join(f"{line}\n" for line in lines))
     try:
         yield
     finally:

@@ -52,10 +52,10 @@ def rounds(indexes: Sequence[Index], constraints: Iterable[str], locked: Version
     if not any(index.chooses for index in indexes):
         return [Round({})]
     optional = {name for index in indexes for name in index.optional}
-    names = [name for name in constraints if is_bare(name)]
+    bare_names = [line for line in constraints if _split(line)[0] == line]
     if _split(indexes[-1].requirements[0])[0] in locked:
-        return [Round({name: locked[name] for name in names if name in locked}, True, optional <= locked.keys())]
-    known = {name: version for name, version in {**earlier, **locked}.items() if name in names}
+        return [Round({name: locked[name] for name in bare_names if name in locked}, True, optional <= locked.keys())]
+    known = {name: version for name, version in {**earlier, **locked}.items() if name in bare_names}
     result = []
     for versions in [known, {}] if known else [{}]:
         result.append(Round(versions))
@@ -75,13 +75,8 @@ def of_the_right_build(index: Index, lines: Sequence[str], resolve: Callable[[li
         resolved = {name: version for name, version in resolve([*lines, *ruled_out]).items() if name in index.chooses}
         wrong = [f"{name}!={version}" for name, version in resolved.items() if version.partition("+")[2] != index.build]
         if not wrong:
-            return [
-                *lines,
-                *(
-                    _exact_requirement(name, version.partition("+")[0], index.build)
-                    for name, version in resolved.items()
-                ),
-            ]
+            releases = {name: version.partition("+")[0] for name, version in resolved.items()}
+            return [*lines, *(_exact_requirement(name, release, index.build) for name, release in releases.items())]
         ruled_out += wrong
 
 
@@ -97,10 +92,6 @@ def pinned_constraints(
     kept = {name: base[name] for index in indexes for name in index.chooses if name in base}
     versions = {**missing, **kept, **installed}
     return [f"{line}=={versions[line]}" if line in versions else line for line in constraints]
-
-
-def is_bare(constraint: str) -> bool:
-    return _split(constraint)[0] == constraint
 
 
 def _exact_requirement(name: str, version: str, build: str) -> str:

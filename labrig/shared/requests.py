@@ -259,9 +259,7 @@ class RetireService(Request):
 
 def dump(value: object) -> Any:
     """Return requests and settings as JSON values. A path on the controller means nothing to a host, and is dropped."""
-    return json.loads(
-        json.dumps(value, default=lambda field_value: None if isinstance(field_value, Path) else vars(field_value))
-    )
+    return json.loads(json.dumps(value, default=lambda node: None if isinstance(node, Path) else vars(node)))
 
 
 def load(kind: type[T], document: Mapping[str, Any]) -> T:

@@ -93,9 +93,8 @@ class Source:
     def sdist(cls, name: str, version: str, sha256: str | None = None) -> Source:
         requirement = f"{name}=={version}"
         asked = None if sha256 else {"location": requirement}
-        return cls(
-            "sdist", f"the sdist of {requirement}", sha256 or key_of(asked), requirement, sha256=sha256, asked=asked
-        )
+        title = f"the sdist of {requirement}"
+        return cls("sdist", title, sha256 or key_of(asked), requirement, sha256=sha256, asked=asked)
 
     @classmethod
     def wheel(cls, requirement: str, publisher: str, *indexes: str | None) -> Source:

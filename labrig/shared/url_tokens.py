@@ -107,9 +107,7 @@ def _tokens_in(url: re.Match[str], is_requirement: bool) -> list[str]:
     return from_secrets + [
         segment
         for previous, segment in zip(["", *folders], folders, strict=False)
-        if segment
-        and not segment.startswith(HIDDEN)
-        and not _COMMIT.fullmatch(segment)
-        and segment not in "/".join(from_secrets)
+        if segment and not segment.startswith(HIDDEN) and not _COMMIT.fullmatch(segment)
+        if segment not in "/".join(from_secrets)
         if previous in ("t", "token") or _RANDOM.search(segment)
     ]

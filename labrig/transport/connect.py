@@ -42,11 +42,8 @@ class _ConnectThrottle:
             host.connect()
             return
         try:
-            address, seconds, is_direct = (
-                connector.target.address,
-                connector.connect_timeout,
-                not connector.target.proxy,
-            )
+            address, seconds = connector.target.address, connector.connect_timeout
+            is_direct = not connector.target.proxy
         except (ConnectError, ValueError):
             is_direct = False  # `host.connect` gets the same error, and reports it
         if not is_direct:

@@ -125,7 +125,7 @@ class SshConnector(Connector, ssh.SSHConnector):
         return sftp
 
     def _sftp_path(self, path: str) -> str:
-        return "/" + re.sub(r"\\", "/", path) if self.is_windows else path
+        return "/" + path.replace("\\", "/") if self.is_windows else path
 
     def is_alive(self) -> bool:
         transport = self.client and self.client.get_transport()

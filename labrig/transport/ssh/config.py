@@ -51,9 +51,6 @@ class Target:
         kind = next((name for name in self.options if name in ("proxyjump", "proxycommand")), None)
         return (kind, value) if kind and (value := self.options[kind] or "none").lower() != "none" else None
 
-    def is_enabled(self, option: str) -> bool:
-        return self.options.get(option, "no").lower() in ("yes", "true")
-
     def paths(self, option: str, *default: str) -> list[Path]:
         value = self.options.get(option, default)
         names = _words(value) if isinstance(value, str) else value

@@ -102,9 +102,8 @@ class KnownHostsPolicy(MissingHostKeyPolicy):
         self._paths = [*self._user_paths, *target.paths("globalknownhostsfile", "/etc/ssh/ssh_known_hosts")]
 
     def _entries(self, marker: str | None = None) -> list[_Entry]:
-        return [
-            entry for path in self._paths for entry in _file(path).entries_for(self._name) if entry.marker == marker
-        ]
+        entries = (entry for path in self._paths for entry in _file(path).entries_for(self._name))
+        return [entry for entry in entries if entry.marker == marker]
 
     def algorithms(self) -> set[str]:
         """Return the algorithms of the host's known keys, which the handshake must prefer."""

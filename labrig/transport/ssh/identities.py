@@ -61,15 +61,15 @@ class Identities:
     def _user_keys(self) -> Iterator[PKey]:
         named = self._target.paths("identityfile")
         yield from self._keys_in(named)
-        defaults = (
-            [] if named or not self._secrets.use_default_files else self._target.paths("identityfile", *_DEFAULT_FILES)
-        )
+        use_defaults = self._secrets.use_default_files and not named
+        defaults = self._target.paths("identityfile", *_DEFAULT_FILES) if use_defaults else []
         if agent := self._agent():
             # The agent may have the keys whose files need a passphrase.
             wanted = {word for path in named + defaults for word in _public_key(path)}
+            only_wanted = self._target.options.get("identitiesonly", "no").lower() in ("yes", "true")
             with closing(agent):
                 for key in sorted(agent.get_keys(), key=lambda key: key.get_base64() not in wanted):
-                    if key.get_base64() in wanted or not self._target.is_enabled("identitiesonly"):
+                    if key.get_base64() in wanted or not only_wanted:
                         yield key
         yield from self._keys_in(defaults)
 
