@@ -1,1 +1,1 @@
-"""`labrig-env`, the command for the people at the machines. It runs as whoever calls it."""
+"""`labrig-env`, the command for a host's users. It runs with the caller's rights."""

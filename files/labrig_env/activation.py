@@ -20,66 +20,66 @@ from worker.generations.shells import Cmd, PowerShell
 from worker.resources import template
 
 Changes = Mapping[str, "str | None"]
-"""None unsets a variable."""
+"""New values of variables. None unsets a variable."""
 
 SHELLS = ("sh", "cmd", "powershell")
 _SET, _OLD = "LABRIG_SET", "LABRIG_OLD_"
 
 
 class Activation:
-    """It starts from the variables as they were before any earlier one, so that activations never pile up."""
+    """The changes to the variables. They start by undoing any earlier activation, so activations never pile up."""
 
     def __init__(self, live: Sequence[Generation], personal: Personal | None = None) -> None:
         if personal:
-            live = [*(it for it in live if not it.record["has_python"]), personal.generation()]
-        self._generations = [it for it in live if set(it.record["cpu_flags"]) <= system.cpu_flags()]
+            live = [*(gen for gen in live if not gen.record["has_python"]), personal.generation()]
+        self._generations = [gen for gen in live if set(gen.record["cpu_flags"]) <= system.cpu_flags()]
         for generation in live:
             if generation not in self._generations:
                 print(f"labrig-env: {generation.name} is left out: it needs another processor", file=sys.stderr)
-        former = _undoing(os.environ)
+        former = _undo_changes(os.environ)
         before = _applied(os.environ, former)
-        own = self._variables(before, personal)
-        own |= {_OLD + name: before[name] for name in own if name in before} | {_SET: " ".join(own)}
-        self._changes: Changes = {**former, **own}
-        self._undo = _undoing(own)
+        added = self._variables(before, personal)
+        added |= {_OLD + name: before[name] for name in added if name in before} | {_SET: " ".join(added)}
+        self._changes: Changes = {**former, **added}
+        self._undo = _undo_changes(added)
 
     def _variables(self, before: Mapping[str, str], personal: Personal | None) -> dict[str, str]:
-        own: dict[str, str] = {}
+        variables: dict[str, str] = {}
         folders = [before["PATH"]] if before.get("PATH") else []
         for generation in self._generations:
-            own |= {name: value for name, value in generation.record["env"].items() if name not in before}
+            variables |= {name: value for name, value in generation.record["env"].items() if name not in before}
             folders = [str(generation.programs), *reversed(generation.record.get("search_path", ())), *folders]
             if generation.record["has_python"]:
-                own["VIRTUAL_ENV"] = str(generation.folder)
+                variables["VIRTUAL_ENV"] = str(generation.folder)
         if personal:
             folders.insert(0, str(personal.python.parent))
-            own["VIRTUAL_ENV"] = str(personal.folder)
-            # pip has the constraints in its settings, unless this variable outranks them.
+            variables["VIRTUAL_ENV"] = str(personal.folder)
+            # pip reads the constraints from its config file, unless PIP_CONSTRAINT overrides that.
             for name in ("UV_CONSTRAINT", *({"PIP_CONSTRAINT"} & before.keys())):
-                own[name] = f"{personal.constraints} {before.get(name, '')}".strip()
-        return own | {"PATH": os.pathsep.join(folders)}
+                variables[name] = f"{personal.constraints} {before.get(name, '')}".strip()
+        return variables | {"PATH": os.pathsep.join(folders)}
 
     def script(self, shell: str) -> str:
         if shell == "sh":
-            return _for_sh(self._changes, self._undo, [it.folder / IN_USE_LOCK for it in self._generations])
+            return _for_sh(self._changes, self._undo, [gen.folder / IN_USE_LOCK for gen in self._generations])
         for generation in self._generations if os.name == "nt" else ():
             leases.note_shell(generation.folder.parents[2], generation.name)
         return _for_cmd(self._changes) if shell == "cmd" else _for_powershell(self._changes, self._undo)
 
     def run(self, command: Sequence[str]) -> int:
-        """The generations are not pruned while it runs."""
+        """Run `command` with the activation applied. The generations are not pruned while it runs."""
         env = _applied(os.environ, self._changes)
         if not (program := shutil.which(command[0], path=env["PATH"])):
             raise BadInput(f"{command[0]}: there is no such command")
-        held = [os.open(generation.folder / IN_USE_LOCK, os.O_RDONLY) for generation in self._generations]
+        handles = [os.open(generation.folder / IN_USE_LOCK, os.O_RDONLY) for generation in self._generations]
         sys.stdout.flush()
         if sys.platform == "win32":
-            signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the program's to answer
+            signal.signal(signal.SIGINT, lambda *_: None)  # the program handles Ctrl-C
             return subprocess.call([program, *command[1:]], env=env, close_fds=False)
         import fcntl
 
-        for handle in held:
-            with suppress(BlockingIOError):  # any user can lock it, and that holds it just as well
+        for handle in handles:
+            with suppress(BlockingIOError):  # another user's lock prevents pruning just as well
                 fcntl.flock(handle, fcntl.LOCK_SH | fcntl.LOCK_NB)
             os.set_inheritable(handle, True)
         for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
@@ -100,7 +100,7 @@ def subshell(shell: str) -> list[str]:
     return [os.environ.get("COMSPEC", "cmd") if shell == "cmd" else os.environ.get("SHELL", "sh")]
 
 
-def _undoing(env: Mapping[str, str]) -> Changes:
+def _undo_changes(env: Mapping[str, str]) -> Changes:
     names = env.get(_SET, "").split()
     return {name: env.get(_OLD + name) for name in names} | dict.fromkeys(
         name for name in env if name == _SET or name.startswith(_OLD)
@@ -111,31 +111,33 @@ def _applied(env: Mapping[str, str], changes: Changes) -> dict[str, str]:
     return {name: value for name, value in {**env, **changes}.items() if value is not None}
 
 
-def _for_sh(changes: Changes, undo: Changes, held: Sequence[Path]) -> str:
-    def lines(these: Changes) -> str:
-        words = (["unset", name] if it is None else ["export", f"{name}={it}"] for name, it in these.items())
+def _for_sh(changes: Changes, undo: Changes, locks: Sequence[Path]) -> str:
+    def lines(variables: Changes) -> str:
+        words = (
+            ["unset", name] if value is None else ["export", f"{name}={value}"] for name, value in variables.items()
+        )
         return "".join(f"{shlex.join(command)}; " for command in words)
 
     leave = "if command -v deactivate >/dev/null 2>&1; then deactivate; fi; "
-    hold = " ".join([*template("hold.sh").split(), *(f"_labrig_hold {shlex.quote(str(file))};" for file in held)])
+    acquire = " ".join([*template("hold.sh").split(), *(f"_labrig_hold {shlex.quote(str(file))};" for file in locks)])
     release = 'eval "$_labrig_release"; unset _labrig_release; unset -f deactivate;'
-    return f"{leave}{hold} unset -f _labrig_hold; {lines(changes)}deactivate() {{ {lines(undo)}{release} }}\n"
+    return f"{leave}{acquire} unset -f _labrig_hold; {lines(changes)}deactivate() {{ {lines(undo)}{release} }}\n"
 
 
 def _for_powershell(changes: Changes, undo: Changes) -> str:
-    """One line of ASCII, which survives a pipe in any code page."""
+    """Return the script as one line of ASCII, which survives a pipe in any code page."""
 
     def text(value: str) -> str:
         if value.isascii() and value.isprintable():
             return PowerShell().quote(value)
         return f"([Text.Encoding]::UTF8.GetString([byte[]] ({','.join(map(str, value.encode()))})))"
 
-    def lines(these: Changes) -> str:
+    def lines(variables: Changes) -> str:
         return "".join(
             f"Remove-Item -LiteralPath {text(f'Env:{name}')} -ErrorAction Ignore; "
             if value is None
             else f"[Environment]::SetEnvironmentVariable({text(name)}, {text(value)}); "
-            for name, value in these.items()
+            for name, value in variables.items()
         )
 
     leave = "if (Test-Path Function:deactivate) { deactivate }; "

@@ -19,12 +19,12 @@ Options = argparse.Namespace
 
 def activate(stack: Stack, options: Options) -> int:
     """Start a shell with the stack, or DIR, in use. Into a pipe, print the script that does it to this shell."""
-    entered = _activation(stack, options)
+    active = _activation(stack, options)
     if options.print or not (options.subshell or sys.stdout.isatty()):
-        sys.stdout.buffer.write(entered.script(options.shell).encode(errors="surrogateescape"))
+        sys.stdout.buffer.write(active.script(options.shell).encode(errors="surrogateescape"))
         return OK
     print(f"A new shell, with {options.folder or 'the stack'} in use. `exit` leaves it.", file=sys.stderr)
-    return entered.run(activation.subshell(options.shell))
+    return active.run(activation.subshell(options.shell))
 
 
 def run(stack: Stack, options: Options) -> int:
@@ -88,24 +88,24 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def add(action: Callable[[Stack, Options], int], *, folder: bool = False) -> argparse.ArgumentParser:
-        own = commands.add_parser(action.__name__.rstrip("_"), help=action.__doc__, description=action.__doc__)
-        own.set_defaults(action=action)
+        sub = commands.add_parser(action.__name__.rstrip("_"), help=action.__doc__, description=action.__doc__)
+        sub.set_defaults(action=action)
         if folder:
             count = None if action in (new, rebase) else "?"
-            own.add_argument("folder", metavar="DIR", nargs=count, type=lambda text: Path(text).expanduser().resolve())
+            sub.add_argument("folder", metavar="DIR", nargs=count, type=lambda text: Path(text).expanduser().resolve())
         if action is not list_:
-            own.add_argument("-e", "--environment", metavar="NAME", help="one of the site's named environments")
-        return own
+            sub.add_argument("-e", "--environment", metavar="NAME", help="one of the site's named environments")
+        return sub
 
-    own = add(activate, folder=True)
-    own.add_argument("--shell", choices=activation.SHELLS, default=activation.usual_shell())
-    mode = own.add_mutually_exclusive_group()
+    sub = add(activate, folder=True)
+    sub.add_argument("--shell", choices=activation.SHELLS, default=activation.usual_shell())
+    mode = sub.add_mutually_exclusive_group()
     mode.add_argument("--print", action="store_true", help="print the script, even on a terminal")
     mode.add_argument("--subshell", action="store_true", help="start a shell, even without a terminal")
     add(run, folder=True)
-    own = add(check)
-    own.add_argument("components", metavar="COMPONENT", nargs="*", help="only these")
-    own.add_argument("--json", action="store_true")
+    sub = add(check)
+    sub.add_argument("components", metavar="COMPONENT", nargs="*", help="only these")
+    sub.add_argument("--json", action="store_true")
     add(new, folder=True)
     add(rebase, folder=True).add_argument("--no-deps", action="store_true", help="do not check what your packages need")
     add(kernel, folder=True).add_argument("--name", help="the kernel's name")

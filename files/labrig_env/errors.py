@@ -1,4 +1,4 @@
-"""What labrig-env ends with. The codes are labrig's own."""
+"""labrig-env's errors and exit codes, which are the same as labrig's."""
 
 OK, FAILED, BAD_INPUT, WORK_REMAINS, INTERRUPTED = 0, 1, 2, 3, 130
 
@@ -8,6 +8,6 @@ class Failure(Exception):
 
 
 class BadInput(Failure):
-    """Nothing was touched."""
+    """A usage error, raised before anything has changed."""
 
     status = BAD_INPUT

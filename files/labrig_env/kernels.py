@@ -1,4 +1,4 @@
-"""Registers a Jupyter kernel for the user. It starts through labrig-env, and so has all that activation gives."""
+"""Registers a Jupyter kernel for the user. The kernel starts through labrig-env, so the stack is activated for it."""
 
 import os
 import re
@@ -24,7 +24,7 @@ def register(stack: Stack, environment: str, personal: Personal | None, name: st
     if file.exists() and read_json(file).get("metadata", {}).get(_MARK) != target:
         raise BadInput(f"{file.parent} is the kernel of something else; choose another name with --name")
 
-    _provide_ipykernel(stack, environment, personal)
+    _ensure_ipykernel(stack, environment, personal)
     start = ["python", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
     write_json(
         file,
@@ -38,7 +38,7 @@ def register(stack: Stack, environment: str, personal: Personal | None, name: st
     print(f"Jupyter now has the kernel {name}, in {file.parent}")
 
 
-def _provide_ipykernel(stack: Stack, environment: str, personal: Personal | None) -> None:
+def _ensure_ipykernel(stack: Stack, environment: str, personal: Personal | None) -> None:
     if "ipykernel" in packages.of_generation(personal.generation() if personal else stack.live_python(environment)):
         return
     if not personal:

@@ -1,4 +1,4 @@
-"""What is live on this host, and the user's personal environments."""
+"""Lists this host's live generations and the user's personal environments."""
 
 import os
 import sys
@@ -9,25 +9,25 @@ from worker.generations import leases
 
 
 def show(stack: Stack) -> None:
-    """The holds of deleted environments are released here too, since an administrator may be unable to tell."""
-    live = {it.name: it for environment in stack.environments() for it in stack.live(environment)}
+    """Print the list, and release the leases of deleted environments, which an administrator may be unable to see."""
+    live = {gen.name: gen for environment in stack.environments() for gen in stack.live(environment)}
     print("Live:")
     for name, generation in live.items():
         print(f"  {name}  {generation.summary()}")
     lines = []
-    for hold in leases.all_of(stack.root):
-        if not hold.marker or not _is_own(hold.file):
+    for lease in leases.all_of(stack.root):
+        if not lease.marker or not _is_users_file(lease.file):
             continue
-        if hold.is_abandoned():
-            hold.release()
+        if lease.is_abandoned():
+            lease.release()
             continue
-        folder = "".join(letter if letter.isprintable() else "?" for letter in str(hold.marker.parent))
-        advice = "" if hold.generation in live else ", no longer live: `labrig-env rebase` moves it"
-        lines.append(f"  {folder}  on {hold.generation}{advice}")
+        folder = "".join(letter if letter.isprintable() else "?" for letter in str(lease.marker.parent))
+        advice = "" if lease.generation in live else ", no longer live: `labrig-env rebase` moves it"
+        lines.append(f"  {folder}  on {lease.generation}{advice}")
     print("Personal environments:", *sorted(lines) or ["  none; `labrig-env new DIR` makes one"], sep="\n")
 
 
-def _is_own(file: Path) -> bool:
+def _is_users_file(file: Path) -> bool:
     try:
         if sys.platform == "win32":
             file.open("r+b").close()

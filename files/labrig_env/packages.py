@@ -24,30 +24,30 @@ _WHEEL = "Wheel-Version: 1.0\nGenerator: labrig-env\nRoot-Is-Purelib: true\nTag:
 
 
 def of_generation(generation: Generation) -> Packages:
-    own = system.site_packages(generation.folder)
-    return _found_in(own, *read_json(own / "_labrig.json").get("layers", ()))
+    folder = system.site_packages(generation.folder)
+    return _found_in(folder, *read_json(folder / "_labrig.json").get("layers", ()))
 
 
 def owned(venv: Path) -> Packages:
-    return {name: it for name, it in _found_in(system.site_packages(venv)).items() if not _is_stub(it)}
+    return {name: dist for name, dist in _found_in(system.site_packages(venv)).items() if not _is_stub(dist)}
 
 
 def stubs(venv: Path) -> list[str]:
-    return [name for name, it in _found_in(system.site_packages(venv)).items() if _is_stub(it)]
+    return [name for name, dist in _found_in(system.site_packages(venv)).items() if _is_stub(dist)]
 
 
-def guarded(generation: Generation) -> dict[str, str]:
-    """The versions that were proved together: those that labrig pins, and its components, compiled ones included."""
+def pins(generation: Generation) -> dict[str, str]:
+    """Return the versions that were proved together: labrig's pins and its components, compiled or not."""
     lines = (generation.folder / venvs.CONSTRAINTS).read_text(encoding="utf-8").splitlines()
-    pins = {package_of(name): version for name, pin, version in (it.partition("==") for it in lines) if pin}
+    pinned = {package_of(name): version for name, pin, version in (line.partition("==") for line in lines) if pin}
     compiled = venvs.installed(generation.folder).keys() - generation.record["packages"].keys()
-    names = {*pins, *compiled, *generation.record["parts"]}
-    return pins | {name: it.version for name, it in of_generation(generation).items() if name in names}
+    names = {*pinned, *compiled, *generation.record["parts"]}
+    return pinned | {name: package.version for name, package in of_generation(generation).items() if name in names}
 
 
 def write_stubs(packages: Packages, folder: Path) -> list[str]:
-    """As wheels, so that uv makes their commands in the system's own way. Returns their requirements."""
-    packages = {name: it for name, it in packages.items() if _VERSION.fullmatch(it.version)}
+    """Write the stubs as wheels, so that uv creates their commands natively, and return their requirements."""
+    packages = {name: package for name, package in packages.items() if _VERSION.fullmatch(package.version)}
     for name, package in packages.items():
         stem = f"{name.replace('-', '_')}-{package.version}"
         files = {"METADATA": package.read_text("METADATA") or package.read_text("PKG-INFO") or "", "WHEEL": _WHEEL}
@@ -60,8 +60,8 @@ def write_stubs(packages: Packages, folder: Path) -> list[str]:
     return [f"{name}=={package.version}" for name, package in packages.items()]
 
 
-def fetched_as(name: str, package: Distribution) -> list[str]:
-    """The arguments that install it again, from where it came."""
+def reinstall_args(name: str, package: Distribution) -> list[str]:
+    """Return the arguments that install the package again from its original source."""
     origin = json.loads(package.read_text("direct_url.json") or "{}")
     if not (url := origin.get("url")):
         return [f"{name}=={package.version}"]

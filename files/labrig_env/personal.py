@@ -1,4 +1,4 @@
-"""A personal environment: a venv of the user's own, with a generation's packages behind its own."""
+"""A personal environment: a user's own venv, whose packages take precedence over a generation's packages."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class Personal:
         personal = cls(stack, folder, {})
         try:
             personal.rebase_on(generation)
-            personal.provide_pip()
+            personal.ensure_pip()
         except BaseException:
             personal.release()
             remove(folder)
@@ -67,12 +67,12 @@ class Personal:
 
     @property
     def marker(self) -> Path:
-        """Its holds last as long as this file."""
+        """Return the marker file. The environment's leases last as long as this file exists."""
         return self.folder / f".hold-{self.record.get('token')}"
 
     @property
     def constraints(self) -> str:
-        """As a URL, since pip and uv both split this setting at spaces."""
+        """Return the constraints file as a URL, since pip and uv both split this setting at spaces."""
         return (self.folder / venvs.CONSTRAINTS).as_uri()
 
     def is_usable(self) -> bool:
@@ -80,17 +80,17 @@ class Personal:
         return is_same and self.record["folder"] == str(self.folder) and self.python.exists()
 
     def generation(self) -> Generation:
-        """Each host that mounts the environment needs a hold of its own, so one is taken if there is none."""
+        """Return the base generation, and take a lease if there is none. Each host that mounts the folder needs one."""
         if not self.is_usable():
             reason = f"has moved, or this host lacks its stack, {self.record['generation']}"
             raise Failure(f"{self.folder} {reason}; `labrig-env rebase` puts it on the live one")
-        if not self._holds():
+        if not self._leases():
             leases.take(self.stack.root, self.record["generation"], self.marker)
         return self.stack.generation(self.record["generation"])
 
     def release(self) -> None:
-        for hold in self._holds():
-            hold.release()
+        for lease in self._leases():
+            lease.release()
 
     def rebase_on(self, generation: Generation) -> None:
         self.record = {
@@ -108,14 +108,14 @@ class Personal:
         write_json(self.folder / RECORD, self.record)
 
         run(system.venv_python(generation.folder), "-Im", "venv", "--without-pip", self.folder)
-        own = system.site_packages(self.folder)
-        replace_text(own / "_labrig_personal.py", template("personal.py"))
-        replace_text(own / "_labrig_personal.pth", "import _labrig_personal\n")
-        self._show_packages_of(generation)
-        self._guard(generation)
+        site_packages = system.site_packages(self.folder)
+        replace_text(site_packages / "_labrig_personal.py", template("personal.py"))
+        replace_text(site_packages / "_labrig_personal.pth", "import _labrig_personal\n")
+        self._install_stubs(generation)
+        self._write_constraints(generation)
 
-    def provide_pip(self) -> None:
-        """Python's own copy needs no network, but Debian keeps it in a package of its own."""
+    def ensure_pip(self) -> None:
+        """Install pip if it is missing. ensurepip needs no network, but Debian ships it in a separate package."""
         if not any(system.site_packages(self.folder).glob("pip-*.dist-info")):
             with suppress(Failure):
                 return run(self.python, "-Im", "ensurepip", "--default-pip")
@@ -131,19 +131,19 @@ class Personal:
     def _uv(self, command: str, *arguments: str | Path) -> None:
         run(self.stack.uv(), "pip", command, "--quiet", "--python", self.python, *arguments)
 
-    def _show_packages_of(self, generation: Generation) -> None:
+    def _install_stubs(self, generation: Generation) -> None:
         if former := packages.stubs(self.folder):
             self._uv("uninstall", "--no-config", *former)
         owned = packages.owned(self.folder)
-        shown = {name: it for name, it in packages.of_generation(generation).items() if name not in owned}
+        stubbed = {name: package for name, package in packages.of_generation(generation).items() if name not in owned}
         with tempfile.TemporaryDirectory() as wheels:
-            if requirements := packages.write_stubs(shown, Path(wheels)):
-                alone = ("--no-config", "--no-cache", "--no-deps", "--no-index", "--link-mode", "copy")
-                self._uv("install", *alone, "--find-links", Path(wheels).as_uri(), *requirements)
+            if requirements := packages.write_stubs(stubbed, Path(wheels)):
+                isolated = ("--no-config", "--no-cache", "--no-deps", "--no-index", "--link-mode", "copy")
+                self._uv("install", *isolated, "--find-links", Path(wheels).as_uri(), *requirements)
 
-    def _guard(self, generation: Generation) -> None:
+    def _write_constraints(self, generation: Generation) -> None:
         owned = packages.owned(self.folder)
-        pins = [f"{name}=={version}\n" for name, version in packages.guarded(generation).items() if name not in owned]
+        pins = [f"{name}=={version}\n" for name, version in packages.pins(generation).items() if name not in owned]
         heading = "# Written by labrig-env. pip and uv keep these as the stack has them; delete a line to free it.\n"
         replace_text(self.folder / venvs.CONSTRAINTS, heading + "".join(sorted(pins)))
 
@@ -160,18 +160,18 @@ class Personal:
             )
             replace_text(self.python.with_name(shell.launcher_name("uv")), script, 0o755)
 
-    def _holds(self) -> list[leases.Lease]:
+    def _leases(self) -> list[leases.Lease]:
         found = leases.all_of(self.stack.root, self.record.get("generation"))
-        return [hold for hold in found if hold.marker == self.marker]
+        return [lease for lease in found if lease.marker == self.marker]
 
 
 def interpreter_of(generation: Generation) -> str:
-    """Packages that were installed for one minor version of Python do not serve another."""
+    """Return the generation's minor version of Python. Packages installed for one minor do not serve another."""
     return ".".join(str(generation.record["parts"]["python"]["version"]).split(".")[:2])
 
 
 def run(*command: str | Path) -> None:
-    """Without the constraints of whichever environment is active."""
+    """Run a command without the constraints of whichever environment is active."""
     env = {name: value for name, value in os.environ.items() if name not in ("UV_CONSTRAINT", "PIP_CONSTRAINT")}
     env = {"UV_SYSTEM_CERTS": "1", "UV_NATIVE_TLS": "1"} | env
     done = subprocess.run(command, env=env, input=b"", stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)

@@ -13,7 +13,7 @@ from worker.generations import layout
 
 @dataclass(frozen=True)
 class Generation:
-    """`record` is empty if the generation is not on this host."""
+    """A generation as a user sees it. `record` is empty if the generation is not on this host."""
 
     name: str
     folder: Path
@@ -39,12 +39,12 @@ class Stack:
         return Generation(name, folder, record)
 
     def environments(self) -> list[str]:
-        return sorted(it.name for it in self.root.glob("live/*") if layout.live(self.root, it.name))
+        return sorted(path.name for path in self.root.glob("live/*") if layout.live(self.root, path.name))
 
     def live(self, environment: str) -> list[Generation]:
         if environment not in (known := self.environments()):
             raise BadInput(f"nothing is live in the environment {environment}; there is: {', '.join(known) or 'none'}")
-        found = [self.generation(f"{environment}/{it.name}") for it in layout.live(self.root, environment).values()]
+        found = [self.generation(f"{environment}/{path.name}") for path in layout.live(self.root, environment).values()]
         if damaged := [generation.name for generation in found if not generation.record]:
             raise Failure(f"{damaged[0]} has lost its record; an administrator's next deploy repairs that")
         return found
@@ -56,9 +56,9 @@ class Stack:
         raise BadInput(f"the environment {environment} has no Python")
 
     def uv(self) -> str:
-        """labrig brings its own only to a host that has none. A personal environment's `uv` leads to this one."""
-        if own := list(self.root.glob(f"tools/uv-[0-9]*.*.*[0-9]{system.PROGRAM_SUFFIX}")):
-            return str(max(own, key=lambda path: path.stat().st_mtime))
+        """Return the uv that the `uv` of a personal environment runs. labrig installs uv only if a host has none."""
+        if installed := list(self.root.glob(f"tools/uv-[0-9]*.*.*[0-9]{system.PROGRAM_SUFFIX}")):
+            return str(max(installed, key=lambda path: path.stat().st_mtime))
         for folder in map(Path, os.get_exec_path()):
             found = shutil.which(f"uv{system.PROGRAM_SUFFIX}", path=folder)
             if found and not (folder.parent / "pyvenv.cfg").exists():

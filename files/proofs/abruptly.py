@@ -11,7 +11,7 @@ from pathlib import Path
 
 assert sys.platform == "win32"
 
-# It is run by its path, since an embedded Python never looks in the current folder.
+# This file is run by its path, since an embedded Python never looks in the current folder.
 here = Path(__file__).resolve().parent
 sys.path[:] = [str(here.parent), *(folder for folder in sys.path if Path(folder).resolve() != here)]
 

@@ -1,4 +1,4 @@
-"""What the proofs of the attention libraries share: the inputs, the reference, and the time beside torch's own."""
+"""Helpers for the proofs of the attention libraries: inputs, a reference result, and timing against torch."""
 
 from __future__ import annotations
 
@@ -43,25 +43,25 @@ def prove(
     attend: Attend,
     kernels: str,
     limit: float | None = None,
-    also: Callable[[Check, Tensor, bool], None] | None = None,
+    extra_check: Callable[[Check, Tensor, bool], None] | None = None,
     *,
     launchers: str = "",
 ) -> None:
-    """`attend` takes q, k and v of SHAPE, and whether to be causal. It must launch one of `kernels`.
+    """Check and time `attend`, which takes q, k and v of SHAPE, and whether to be causal.
 
-    Where the profiler cannot see kernels, it must call one of `launchers`. It may never call torch's attention.
+    It must launch one of `kernels`, or call one of `launchers` if the profiler fails, and never call torch's attention.
     """
     for case in CASES:
         with check(case.name, dtype) as result:
             q, k, v = _inputs(case, dtype, device)
-            # First, since a library may change its inputs.
+            # The reference is computed first, since a library may change its inputs.
             reference = _torch_attention(exact(q), exact(k), exact(v), case.causal)
-            own, torchs = (_with(it, q, k, v, case.causal) for it in (attend, _torch_attention))
-            most = limit or LIMITS[dtype]
-            compare(result, device, own, reference, most, kernels, launchers=launchers, fallbacks=TORCH_ATTENTION)
-            result.kernel_seconds, result.torch_seconds = _seconds(own, device), _seconds(torchs, device)
-            if also:
-                also(result, q, case.causal)
+            tested, baseline = (_bind(function, q, k, v, case.causal) for function in (attend, _torch_attention))
+            bound = limit or LIMITS[dtype]
+            compare(result, device, tested, reference, bound, kernels, launchers=launchers, fallbacks=TORCH_ATTENTION)
+            result.kernel_seconds, result.torch_seconds = _seconds(tested, device), _seconds(baseline, device)
+            if extra_check:
+                extra_check(result, q, case.causal)
 
 
 def _inputs(case: Case, dtype: str, device: str) -> tuple[Tensor, Tensor, Tensor]:
@@ -70,17 +70,17 @@ def _inputs(case: Case, dtype: str, device: str) -> tuple[Tensor, Tensor, Tensor
     return (q / 4, k + 64, (v + 4) * 128) if case.large else (q, k, v)
 
 
-def _with(attend: Attend, q: Tensor, k: Tensor, v: Tensor, causal: bool) -> Callable[[], Tensor]:
+def _bind(attend: Attend, q: Tensor, k: Tensor, v: Tensor, causal: bool) -> Callable[[], Tensor]:
     return lambda: attend(q, k, v, causal)
 
 
 def _torch_attention(q: Tensor, k: Tensor, v: Tensor, causal: bool) -> Tensor:
-    by_head = (it.transpose(1, 2) for it in (q, k, v))
+    by_head = (tensor.transpose(1, 2) for tensor in (q, k, v))
     return functional.scaled_dot_product_attention(*by_head, is_causal=causal).transpose(1, 2)
 
 
 def _seconds(work: Callable[[], Tensor], device: str) -> float:
-    """For one call, from the quickest of several."""
+    """Return the time of the fastest of several calls."""
     times = []
     for _ in range(_TIMED_CALLS):
         start = time.perf_counter()

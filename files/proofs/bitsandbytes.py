@@ -1,4 +1,4 @@
-"""bitsandbytes has loaded the right native library, and quantises and multiplies correctly with it."""
+"""Proves that bitsandbytes has loaded the right native library, and quantises and multiplies correctly with it."""
 
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from proofs.tensors import LIMITS, compare, dtypes, exact, noise, open_device
 
 # NF4 itself loses about 9% of normally distributed weights.
 QUANTISATION_LIMIT = 0.11
-# It does the same work with torch's operators on a device for which it has registered no native code.
+# bitsandbytes falls back to torch's operators on a device for which it has registered no native code.
 FALLBACKS = r"^bitsandbytes\.backends\.default\."
 
 

@@ -1,4 +1,4 @@
-"""ComfyUI starts on the right device, loads its nodes, and attends correctly in the way that was chosen."""
+"""Proves that ComfyUI starts on the right device, loads its nodes, and computes the chosen attention correctly."""
 
 import re
 from pathlib import Path
@@ -10,8 +10,8 @@ from proofs.harness import check, expect, options
 _LIMITS = {"sage": 0.08, "float16": 4e-3, "float32": 1e-5}
 
 
-def _own_database() -> list[str]:
-    """Otherwise it would open an adopted install's, or even move that to the proof's folder."""
+def _database_flags() -> list[str]:
+    """Return flags for a scratch database. Otherwise ComfyUI would open an adopted install's, or even move it."""
     flag, checkout = "--database-url", options().get("checkout")
     if checkout and flag in Path(checkout, "comfy", "cli_args.py").read_text(encoding="utf-8"):
         return [flag, f"sqlite:///{Path('proof.db').resolve()}"]
@@ -20,7 +20,7 @@ def _own_database() -> list[str]:
 
 def main() -> None:
     plug_in = ("comfyui_node.py", "custom_nodes/labrig_proof.py")
-    started = web.start("main.py", "--base-directory", "--listen", "/system_stats", plug_in, *_own_database())
+    started = web.start("main.py", "--base-directory", "--listen", "/system_stats", plug_in, *_database_flags())
     with check("device") as result:
         device = started.answer["devices"][0]
         result.message = device["name"]

@@ -1,4 +1,4 @@
-"""A custom node of the proof's own. As ComfyUI loads it, it attends once with whatever ComfyUI's models would."""
+"""The proof's custom node. When ComfyUI loads it, it runs the attention function that ComfyUI's models would use."""
 
 import json
 import logging
@@ -22,7 +22,7 @@ _REPORT = Path(os.environ["LABRIG_REPORT"])
 
 
 def _trace_of(work: Any) -> Any:
-    """This file is copied out of the proofs, which stay beside the report."""
+    """Call `proofs.tracing.trace_of`. This file runs as a copy elsewhere, and the proofs are beside the report."""
     sys.path.insert(0, str(_REPORT.parent))
     try:
         return import_module("proofs.tracing").trace_of(work)
@@ -34,24 +34,24 @@ def attend() -> dict[str, Any]:
     device = model_management.get_torch_device()
     dtype = "float32" if device.type == "cpu" else "float16"
     q, k, v = (torch.randn(1, _HEADS, _TOKENS, _WIDTH).to(device, getattr(torch, dtype)) for _ in range(3))
-    torchs = functional.scaled_dot_product_attention
-    reference = torchs(*(it.cpu().double() for it in (q, k, v)))
+    torch_attention = functional.scaled_dot_product_attention
+    reference = torch_attention(*(tensor.cpu().double() for tensor in (q, k, v)))
 
     # Where a library fails, ComfyUI logs that and calls torch's attention. The result is right all the same.
-    complaints = BufferingHandler(capacity=1000)
-    complaints.setLevel(logging.WARNING)
-    logging.getLogger().addHandler(complaints)
+    warnings = BufferingHandler(capacity=1000)
+    warnings.setLevel(logging.WARNING)
+    logging.getLogger().addHandler(warnings)
     work = partial(optimized_attention, q, k, v, _HEADS, skip_reshape=True, skip_output_reshape=True)
-    with mock.patch.object(functional, "scaled_dot_product_attention", wraps=torchs) as watched:
+    with mock.patch.object(functional, "scaled_dot_product_attention", wraps=torch_attention) as watched:
         found = work()
-    logging.getLogger().removeHandler(complaints)
+    logging.getLogger().removeHandler(warnings)
     trace = _trace_of(work)
     return {
         "function": optimized_attention.__name__,
         "dtype": dtype,
         "used_torch": watched.called or bool(trace and trace.find("^aten::_?scaled_dot_product")),
         "used_cpu": found.device.type != device.type or bool(trace and trace.copies_to_cpu),
-        "complaints": [record.getMessage() for record in complaints.buffer],
+        "complaints": [record.getMessage() for record in warnings.buffer],
         "error": float((found.cpu().double() - reference).norm() / reference.norm()),
     }
 

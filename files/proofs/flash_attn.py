@@ -1,4 +1,4 @@
-"""flash-attn 2, 3 or 4 attends correctly, with a kernel of its own."""
+"""Proves that flash-attn 2, 3 or 4 computes attention correctly, with its own kernel."""
 
 from importlib import import_module
 

@@ -1,4 +1,4 @@
-"""An ordinary account can open the GPU through its driver, as torch will. It needs no package."""
+"""Proves that an ordinary account can open the GPU through its driver, as torch will. It needs no package."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def open_nvidia(runtime: str) -> str:
 
 
 def open_amd() -> str:
-    """ROCm's own libraries come with torch, so only the kernel's device can be tried."""
+    """Open the kernel's device. Nothing more can be tried, since ROCm's libraries come with torch."""
     device = Path("/dev/dxg" if Path("/dev/dxg").exists() else "/dev/kfd")
     try:
         os.close(os.open(device, os.O_RDWR))

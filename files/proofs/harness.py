@@ -14,11 +14,11 @@ from typing import Any
 
 
 class Wrong(Exception):
-    """The component ran, and did not do what it must."""
+    """The component ran and gave a wrong result."""
 
 
 class Busy(Exception):
-    """The GPU has no room just now. That is no fault of the component."""
+    """The GPU has no free memory at the moment, which is no fault of the component."""
 
 
 @dataclass
@@ -51,7 +51,7 @@ def expect(condition: object, otherwise: str) -> None:
 
 @contextmanager
 def check(name: str, dtype: str | None = None) -> Iterator[Check]:
-    """The check passes if its block ends without an exception. The proof ends at the first that does not."""
+    """Report a check, which passes if its block raises no exception. The proof ends at the first failed check."""
     result, start = Check(name, dtype), time.monotonic()
     try:
         yield result

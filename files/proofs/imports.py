@@ -1,4 +1,4 @@
-"""Each of `python_packages` can be imported, in a process of its own."""
+"""Proves that each of `python_packages` can be imported, each module in a separate process."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ from typing import NamedTuple
 from proofs.harness import check, expect, options
 from proofs.modules import main_modules
 
-_AT_ONCE = 4
+_WORKERS = 4
 _ERROR = "@@error "
-# It leaves at once, since a package can start threads that never end.
+# The script calls os._exit, since a package can start threads that never end.
 _IMPORT = f"""
 import importlib, os, sys
 try:
@@ -38,8 +38,8 @@ class Result(NamedTuple):
     error: str = ""
 
     @property
-    def excuse(self) -> str:
-        """What the module needs that a proof cannot give it, and a user may have."""
+    def unmet_need(self) -> str:
+        """Return what the module needs that a proof cannot provide but a user may have, or "" if nothing."""
         # A folder can have any name, and a missing library says more than the words around it.
         libraries = " ".join(_MISSING_LIBRARY.findall(self.error))
         words = libraries or re.sub(r"\S*[/\\]\S*", "", self.error)
@@ -48,14 +48,14 @@ class Result(NamedTuple):
         if libraries:
             return ""
         pending = (re.split("[-_.]", name)[0] for name in options().get("pending", ()))
-        if self.error.startswith(("ModuleNotFoundError", "ImportError")) and any(it in words for it in pending):
+        if self.error.startswith(("ModuleNotFoundError", "ImportError")) and any(name in words for name in pending):
             return "a library that is still to be compiled"
         if self.error.startswith(("OSError", "FileNotFoundError")) and str(Path.home()) in self.error:
             return "a file in the user's home"
         return "a display" if _NEEDS_A_DISPLAY.search(words) else ""
 
 
-def attempt(package: str, module: str) -> Result:
+def try_import(package: str, module: str) -> Result:
     command, seconds = [sys.executable, "-B", "-c", _IMPORT, module], options()["seconds"]
     try:
         done = subprocess.run(command, input=b"", capture_output=True, timeout=seconds, check=False)
@@ -64,18 +64,18 @@ def attempt(package: str, module: str) -> Result:
     if not done.returncode:
         return Result(package, module)
     error = done.stdout.decode("utf-8", "replace").partition(_ERROR)[2].strip()
-    last_words = " ".join(done.stderr.decode("utf-8", "replace").splitlines()[-5:])
-    return Result(package, module, (error or f"Python ended with status {done.returncode}: {last_words}")[:600])
+    stderr_tail = " ".join(done.stderr.decode("utf-8", "replace").splitlines()[-5:])
+    return Result(package, module, (error or f"Python ended with status {done.returncode}: {stderr_tail}")[:600])
 
 
 def missing_libraries(result: Result) -> list[str]:
-    """The loader names only the first. The package's own libraries show the others that the catalogue knows."""
+    """Return the missing libraries. The loader names only the first, and ldd finds others that the catalogue knows."""
     names = _MISSING_LIBRARY.findall(result.error)
     files = importlib.metadata.files(result.package) or []
     if names and (libraries := [str(file.locate()) for file in files if file.suffix == ".so"][:20]):
         with suppress(OSError):
             listing = subprocess.run(["ldd", *libraries], capture_output=True, text=True, check=False).stdout
-            names += [it for it in re.findall(r"(\S+) => not found", listing) if it in options()["apt_packages"]]
+            names += [name for name in re.findall(r"(\S+) => not found", listing) if name in options()["apt_packages"]]
     return list(dict.fromkeys(names))
 
 
@@ -84,12 +84,12 @@ def remedy(result: Result) -> str:
         return f"if {result.package} is not meant to be imported as {result.module}, say so in python_imports"
     lack, known = f"the host lacks {', '.join(libraries)}", options()["apt_packages"]
     if options()["manager"] == "dnf":
-        return f"{lack}; run `dnf install {' '.join(repr(f'{it}()(64bit)') for it in libraries)}`"
+        return f"{lack}; run `dnf install {' '.join(repr(f'{lib}()(64bit)') for lib in libraries)}`"
     if options()["manager"] != "apt":
         return f"{lack}; install that with the system's package manager"
-    if unknown := [it for it in libraries if it not in known]:
+    if unknown := [lib for lib in libraries if lib not in known]:
         return f"{lack}; `apt-file search {unknown[0]}` names the package that provides it"
-    return f"{lack}; run `apt install {' '.join(dict.fromkeys(known[it] for it in libraries))}`"
+    return f"{lack}; run `apt install {' '.join(dict.fromkeys(known[lib] for lib in libraries))}`"
 
 
 def modules_of(package: str) -> list[str]:
@@ -103,13 +103,15 @@ def modules_of(package: str) -> list[str]:
 
 def main() -> None:
     wanted = [(package, module) for package in options()["packages"] for module in modules_of(package)]
-    with ThreadPoolExecutor(_AT_ONCE) as pool:
-        results = list(pool.map(lambda pair: attempt(*pair), wanted))
-    failed = [it for it in results if it.error and not it.excuse]
+    with ThreadPoolExecutor(_WORKERS) as pool:
+        results = list(pool.map(lambda pair: try_import(*pair), wanted))
+    failed = [result for result in results if result.error and not result.unmet_need]
     with check("import") as report:
-        lines = [line for it in failed for line in (f"import {it.module}: {it.error}", remedy(it))]
+        lines = [line for result in failed for line in (f"import {result.module}: {result.error}", remedy(result))]
         expect(not failed, "\n".join(lines))
-        names = [it.module + f" (up to its need for {it.excuse})" * bool(it.error) for it in results]
+        names = [
+            result.module + f" (up to its need for {result.unmet_need})" * bool(result.error) for result in results
+        ]
         report.message = ", ".join(names) or "the packages have no module"
 
 

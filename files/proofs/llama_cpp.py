@@ -1,4 +1,4 @@
-"""llama.cpp lists its devices, computes as its reference code does, and generates the right tokens."""
+"""Proves that llama.cpp lists its devices, computes as its reference code does, and generates the right tokens."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ OPERATIONS = {
 }
 # A software Vulkan device takes many minutes to compile the shaders for several columns.
 SINGLE_COLUMN = {"MUL_MAT": r"type_a=(f16|q8_0),type_b=f32,m=16,n=1,k=256,bs=\[1,1\],nr=\[1,1\]"}
-# What the whole proof needs of each program. A fork may be too old to have it.
+# The flags that the full proof needs in each program. A fork may be too old to have them.
 NEEDS = {
     "llama-server": ("--list-devices", "--no-warmup"),
     "llama-cli": ("--single-turn",),
@@ -36,7 +36,7 @@ NEEDS = {
 }
 PROMPT, ANSWER = "a", "bcdefghi"
 FREE_MEGABYTES_NEEDED = 512
-# On RDNA2, with some versions of ROCm. All else works there, so the build is proved without flash attention.
+# This crash happens on RDNA2 with some versions of ROCm. All else works, so the proof goes without flash attention.
 KNOWN_CRASH = "GGML_ASSERT(max_blocks_per_sm > 0)"
 ALL_OFFLOADED = r"offloaded ([1-9]\d*)/\1 layers"
 PROGRAMS = Path(options()["generation"], "bin")
@@ -58,10 +58,10 @@ def run(program: str, *arguments: object) -> str:
 
 
 def list_devices() -> dict[str, str]:
-    """Each device to prove, with its description."""
+    """Return each device to prove, with its description."""
     devices = {}
     with check("devices") as result:
-        # It exits with 0 when it finds none.
+        # llama-server exits with 0 even when it finds no device.
         listing = run("llama-server", "--list-devices")
         listed = re.findall(r"^\s*(\w+): (.*) \(\d+ MiB, (\d+) MiB free\)", listing, re.MULTILINE)
         for backend in options()["backends"]:
@@ -82,7 +82,7 @@ def prove_operations(device: str, description: str) -> None:
     for operation, cases in (OPERATIONS | (SINGLE_COLUMN if "llvmpipe" in description else {})).items():
         with check("backend operations") as result:
             result.kernel = f"{device} {operation}"
-            # Unless it is named, the CPU is skipped, and nothing tested counts as a pass.
+            # test-backend-ops skips the CPU unless it is named, and passes when it has tested nothing.
             output = run("test-backend-ops", "test", "-b", device, "-o", operation, "-p", cases)
             passed, total = map(int, [(0, 0), *re.findall(r"(\d+)/(\d+) tests passed", output)][-1])
             result.message = f"{passed} of {total} cases passed"
@@ -128,9 +128,9 @@ def is_ready(url: str) -> bool:
 
 
 def complete(url: str) -> Any:
-    question = {"prompt": PROMPT, "n_predict": len(ANSWER), "temperature": 0, "n_probs": 32}
+    body = {"prompt": PROMPT, "n_predict": len(ANSWER), "temperature": 0, "n_probs": 32}
     request = urllib.request.Request(
-        f"{url}/completion", json.dumps(question).encode(), {"Content-Type": "application/json"}
+        f"{url}/completion", json.dumps(body).encode(), {"Content-Type": "application/json"}
     )
     with LOOPBACK.open(request) as response:
         return json.load(response)
@@ -155,7 +155,9 @@ def prove_generation(device: str, model: TinyModel, half: Path, quantised: Path)
         if device != "CPU":
             expect(re.search(ALL_OFFLOADED, server_log()), f"the model did not run on {device}")
         reference = model.log_probabilities(PROMPT)
-        pairs = [(it["logprob"], reference[it["id"]]) for it in answer["completion_probabilities"][0]["top_logprobs"]]
+        pairs = [
+            (top["logprob"], reference[top["id"]]) for top in answer["completion_probabilities"][0]["top_logprobs"]
+        ]
         found, exact = zip(*pairs, strict=True)
         result.expect_error_below(math.dist(found, exact) / math.hypot(*exact), 5e-3)
     with check("llama-cli", "q8_0") as result:
@@ -182,7 +184,7 @@ def lacking_tools() -> Iterator[str]:
 
 
 def prove_by_tokens_alone(model: Path, lacking: list[str]) -> None:
-    """With only the flags that llama.cpp has had since 2023."""
+    """Prove an old fork by generating tokens, with only the flags that llama.cpp has had since 2023."""
     backends = [backend for backend in options()["backends"] if backend != "cpu"]
     layers = ["-ngl", "99" if backends else "0"]
     with check("generation", "f16") as result:

@@ -1,4 +1,4 @@
-"""The running llama-server has the model that it was given, generates from it, and insists on its key."""
+"""Proves that the running llama-server has the right model, generates from it, and requires its API key."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from proofs.harness import check, expect, options
 
 KEY = os.environ.get("LLAMA_API_KEY")
 TOKENS = 8
-QUESTION = {
+COMPLETION = {
     "prompt": "The capital of France is",
     "n_predict": TOKENS,
     "temperature": 0,
@@ -26,17 +26,15 @@ QUESTION = {
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
-def ask(path: str, question: object = None, key: str | None = KEY) -> Any:
+def ask(path: str, body: object = None, key: str | None = KEY) -> Any:
     headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
-    request = urllib.request.Request(
-        options()["url"] + path, json.dumps(question).encode() if question else None, headers
-    )
+    request = urllib.request.Request(options()["url"] + path, json.dumps(body).encode() if body else None, headers)
     with DIRECT.open(request) as response:
         return json.load(response)
 
 
 def wait_until_loaded() -> None:
-    """It refuses the connection, and then answers 503, until it is."""
+    """Wait until the model is loaded. Until then the server refuses the connection, and later answers 503."""
     while True:
         with suppress(OSError):
             ask("/health", key=None)
@@ -46,7 +44,7 @@ def wait_until_loaded() -> None:
 
 def status_without_key() -> int:
     try:
-        ask("/completion", QUESTION, key=None)
+        ask("/completion", COMPLETION, key=None)
     except urllib.error.HTTPError as error:
         return error.code
     return 200
@@ -59,12 +57,12 @@ def main() -> None:
         result.message = f"it serves {', '.join(served)}"
         expect(options()["model"] in served, f"{result.message}, not {options()['model']}")
     with check("completion") as result:
-        answer = ask("/completion", QUESTION)
+        answer = ask("/completion", COMPLETION)
         result.kernel, result.message = options()["setup"], f"it generated {answer['content']!r}"
         expect(answer["tokens_predicted"] >= TOKENS and answer["content"], result.message)
         # Older versions give no logarithms. A kernel that has gone wrong gives NaN, which arrives as null.
-        chances = [token.get("logprob", 0) for token in answer.get("completion_probabilities", ())]
-        expect(all(it is not None and math.isfinite(it) for it in chances), "its probabilities are not numbers")
+        logprobs = [token.get("logprob", 0) for token in answer.get("completion_probabilities", ())]
+        expect(all(logp is not None and math.isfinite(logp) for logp in logprobs), "its probabilities are not numbers")
     if KEY:
         with check("key"):
             expect(status_without_key() == 401, "it does not turn away a request without the key")

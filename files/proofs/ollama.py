@@ -1,4 +1,4 @@
-"""Ollama starts, finds the GPU through the chosen backend, and generates the right tokens on it."""
+"""Proves that Ollama starts, finds the GPU through the chosen backend, and generates the right tokens on the GPU."""
 
 from __future__ import annotations
 
@@ -19,21 +19,21 @@ def log_lines(pattern: str) -> list[str]:
 
 
 def devices(backend: str) -> list[dict[str, str]]:
-    """As it logs them at its start. Its API does not tell."""
+    """Return the backend's devices from Ollama's startup log, since its API does not list them."""
     fields = (re.findall(r'(\w+)=("[^"]*"|\S*)', line) for line in log_lines('msg="inference compute"'))
     found = [{name: value.strip('"') for name, value in pairs} for pairs in fields]
-    if not (own := [device for device in found if device.get("library", "").lower() == backend]):
+    if not (matching := [device for device in found if device.get("library", "").lower() == backend]):
         seen = ", ".join(device.get("library", "?") for device in found) or "nothing"
         raise Wrong(
             "\n".join(
                 [f"it found no {backend} device, and would compute on {seen}", *log_lines("level=(WARN|ERROR)")[:4]]
             )
         )
-    return own
+    return matching
 
 
 def is_full(device: dict[str, str]) -> bool:
-    """It keeps about half a gigabyte of a card free."""
+    """Return whether the device has under a gigabyte available. Ollama keeps about half a gigabyte free."""
     return not device.get("available", "GiB").endswith(("GiB", "TiB"))
 
 
@@ -60,11 +60,11 @@ def main() -> None:
     with socket.create_server(("127.0.0.1", 0)) as spare:
         address = f"127.0.0.1:{spare.getsockname()[1]}"
     program = Path(options()["generation"], "bin", "ollama.exe" if os.name == "nt" else "ollama")
-    # Without the last, it asks its maker's servers for news as it starts.
-    own = {"OLLAMA_HOST": address, "OLLAMA_MODELS": str(Path("models").resolve()), "OLLAMA_NO_CLOUD": "1"}
+    # Without OLLAMA_NO_CLOUD, Ollama contacts its maker's servers as it starts.
+    env = {"OLLAMA_HOST": address, "OLLAMA_MODELS": str(Path("models").resolve()), "OLLAMA_NO_CLOUD": "1"}
     with (
         LOG.open("wb") as log,
-        subprocess.Popen([program, "serve"], env=os.environ | own, stdout=log, stderr=log) as server,
+        subprocess.Popen([program, "serve"], env=os.environ | env, stdout=log, stderr=log) as server,
     ):
         try:
             prove(Client(address), server)

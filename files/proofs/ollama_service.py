@@ -1,4 +1,4 @@
-"""The running service generates the right tokens, and its own account can use the GPU."""
+"""Proves that the running Ollama service generates the right tokens, and that its account can use the GPU."""
 
 from proofs.harness import check, expect, options
 from proofs.ollama_client import Client

@@ -21,7 +21,7 @@ class Profiler:
         self._has_failed = False
 
     def kernels_of(self, work: Callable[[], object], device: str) -> list[str]:
-        """The kernels that `work` ran, the longest first. The list is empty if the profiler cannot tell."""
+        """Return the kernels that `work` ran, the longest first. The list is empty if the profiler cannot tell."""
         if self._has_failed or not options().get("profiler", True):
             return []
         print(_STARTED, flush=True)

@@ -1,4 +1,4 @@
-"""The environment's Python is the one planned, and the native modules that are often missing work."""
+"""Proves that the environment has the planned Python, and that the native modules that are often missing work."""
 
 import platform
 import sys

@@ -1,10 +1,10 @@
-"""SageAttention attends as well as its quantisation allows, with a kernel of its own."""
+"""Proves that SageAttention computes attention as well as its quantisation allows, with its own kernel."""
 
 from proofs import attention
 from proofs.harness import check, options
 from proofs.tensors import Tensor
 
-# Its kernels, and the error that 8-bit scores, then 8-bit values too, then 4 bits throughout may cause.
+# Each series' kernels and error limit. Series 1 has 8-bit scores, 2 also 8-bit values, and 3 has 4 bits throughout.
 SERIES = {1: ("^_attn_fwd", 0.04), 2: ("^_attn_fwd|qk_int8?_sv", 0.08), 3: ("compute_attn_ws", 0.3)}
 # The calls that launch those kernels.
 LAUNCHERS = {1: "^_attn_fwd", 2: "^_attn_fwd|qk_int8?_sv", 3: r"fp4attn_cuda\.fwd"}
@@ -19,7 +19,7 @@ def load(series: int) -> attention.Attend:
     from sageattn3 import sageattn3_blackwell
 
     def attend(q: Tensor, k: Tensor, v: Tensor, causal: bool) -> Tensor:
-        return sageattn3_blackwell(*(it.transpose(1, 2) for it in (q, k, v)), is_causal=causal).transpose(1, 2)
+        return sageattn3_blackwell(*(tensor.transpose(1, 2) for tensor in (q, k, v)), is_causal=causal).transpose(1, 2)
 
     return attend
 

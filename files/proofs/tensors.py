@@ -1,4 +1,4 @@
-"""What the proofs of torch and of its libraries share."""
+"""Helpers for the proofs of torch and of its libraries."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _PROFILER = Profiler()
 
 
 def open_device(backend: str) -> str:
-    """The device to work on, once torch is known to be the build that can reach it."""
+    """Check that this build of torch can reach the backend's device, and return the device's name."""
     torch.manual_seed(0)
     if backend == "cpu":
         return "cpu"
@@ -54,7 +54,7 @@ def noise(*shape: int, dtype: str, device: str) -> Tensor:
 
 
 def exact(tensor: Tensor) -> Tensor:
-    """References are computed in double precision on the processor."""
+    """Return the tensor in double precision on the CPU, where references are computed."""
     return tensor.detach().cpu().double()
 
 
@@ -97,18 +97,20 @@ def compare(
         return
     # The launch of a Triton kernel is certain, even if the profiler has lost the event.
     is_launched = trace and any(re.search(own, name) for name in trace.triton)
-    expect(not kernels or is_launched, f"no {own} kernel ran on {device}, only {sorted({it[:60] for it in kernels})}")
+    expect(
+        not kernels or is_launched, f"no {own} kernel ran on {device}, only {sorted({name[:60] for name in kernels})}"
+    )
     if trace:
         result.kernel = _launcher(trace, launchers, own)
     else:
         result.message = "the kernel is unknown, since neither the profiler nor the trace of calls works here"
 
 
-def _launcher(trace: Trace, launchers: str, own: str) -> str | None:
+def _launcher(trace: Trace, launchers: str, kernels: str) -> str | None:
     launches = trace.launches()
     if launchers:
         name = trace.find(launchers)
         expect(name, f"it called nothing that matches {launchers}, only {sorted(launches)}")
     else:
-        name = next((name for name in launches if re.search(own, name)), None)
+        name = next((name for name in launches if re.search(kernels, name)), None)
     return name and f"launched by {name}"

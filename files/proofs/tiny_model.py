@@ -1,4 +1,4 @@
-"""A one-layer Llama with a known answer: after each letter it says the next one of the alphabet."""
+"""A one-layer Llama with a known answer: after each letter it generates the next letter of the alphabet."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ class TinyModel:
         return [list(halves[start : start + columns]) for start in range(0, len(halves), columns)]
 
     def log_probabilities(self, letter: str) -> list[float]:
-        """Of each token after a prompt of one letter, in double precision. One token attends only to itself."""
+        """Return each token's log probability after one letter, in double precision. A lone token attends to itself."""
 
         def times(name: str, vector: list[float]) -> list[float]:
             return [math.fsum(a * b for a, b in zip(row, vector, strict=True)) for row in self.weights[name]]
@@ -66,7 +66,7 @@ class TinyModel:
         return [score - total for score in scores]
 
     def write(self, path: Path) -> None:
-        """As GGUF, version 3."""
+        """Write the model as GGUF, version 3."""
         metadata = _metadata()
         index, data = b"", b""
         tensors = {

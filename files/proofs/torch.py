@@ -1,4 +1,4 @@
-"""torch multiplies, convolves and attends correctly, and its companions' native code loads and agrees."""
+"""Proves that torch's matmul, convolution and attention are correct, and so is its companions' native code."""
 
 from importlib.util import find_spec
 

@@ -33,16 +33,16 @@ class Trace:
     copies_to_cpu: bool = False
 
     def launches(self) -> list[str]:
-        """Triton's kernels, and then the operators, with the operator that had the largest inputs first."""
+        """Return Triton's kernels and then the operators, with the operator that had the largest inputs first."""
         return [*self.triton, *sorted(self.operators, key=self.operators.__getitem__, reverse=True)]
 
     def find(self, pattern: str) -> str | None:
-        """The matching call that is closest to a kernel."""
+        """Return the matching call that is closest to a kernel."""
         return next((name for name in (*self.launches(), *self.native, *self.python) if re.search(pattern, name)), None)
 
 
 def trace_of(work: Callable[[], object]) -> Trace | None:
-    """Returns None if `work`, which has run once already, cannot be traced. That is no fault of the work."""
+    """Trace `work`, which has run once already. Return None if tracing fails, which is no fault of the work."""
     trace, former = Trace(), sys.getprofile()
     try:
         with _operator_recorder(trace):
@@ -105,5 +105,5 @@ def _tensors_in(value: Any) -> Iterator[Any]:
 
 
 def _is_data_on_cpu(tensor: Any) -> bool:
-    """GPU code also keeps lengths, seeds and single numbers on the CPU."""
+    """Return whether this is floating-point data on the CPU. GPU code keeps lengths, seeds and scalars there too."""
     return bool(tensor.device.type == "cpu" and tensor.is_floating_point() and tensor.numel() > 1)

@@ -1,4 +1,4 @@
-"""Triton compiles a kernel from nothing, and the kernel multiplies matrices correctly."""
+"""Proves that Triton compiles a kernel from scratch, and that the kernel multiplies matrices correctly."""
 
 from typing import Any
 

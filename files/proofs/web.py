@@ -1,4 +1,4 @@
-"""What the proofs of the web applications share: starting one as a user would, and asking it things."""
+"""Helpers for the proofs of web applications: starting an application as a user would, and querying it."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ LOOPBACK = "127.0.0.1"
 
 
 def ask(host: str, port: int, path: str) -> Any:
-    """None until it answers. A server can listen before it has its routes. No proxy is asked."""
+    """Return the JSON at `path`, bypassing proxies, or None if not ready. A server can listen before it has routes."""
     with (
         suppress(OSError, ValueError, http.client.HTTPException),
         closing(http.client.HTTPConnection(host, port, timeout=10)) as connection,
@@ -39,7 +39,7 @@ def expect_device(found: str, wanted: str) -> None:
 
 @dataclass
 class Started:
-    """`answer` is its API's, and `report` is what the proof's plug-in saw from inside."""
+    """A started application. `answer` is from its API, and `report` is what the proof's plug-in saw from inside."""
 
     answer: Any
     report: dict[str, Any]
@@ -47,7 +47,7 @@ class Started:
 
 
 def start(script: str, data_flag: str, address_flag: str, path: str, plug_in: tuple[str, str], *more: str) -> Started:
-    """Run it until `path` answers. `plug_in` is a file of the proofs, and its place among the user's files."""
+    """Run the application until `path` answers. `plug_in` is a file of the proofs, and its path among the user's."""
     data, report, log = (Path.cwd() / name for name in ("data", "report.json", "application.log"))
     (data / plug_in[1]).parent.mkdir(parents=True)
     shutil.copyfile(Path(__file__).with_name(plug_in[0]), data / plug_in[1])
@@ -59,16 +59,16 @@ def start(script: str, data_flag: str, address_flag: str, path: str, plug_in: tu
     with check("start"), _running(command, env, log) as process:
         while (answer := ask(LOOPBACK, port, path)) is None and process.poll() is None:
             time.sleep(0.2)
-        said = log.read_text(encoding="utf-8", errors="replace")
+        output = log.read_text(encoding="utf-8", errors="replace")
         if answer is None or not report.exists():
-            what = "it did not run the proof's plug-in" if answer is not None else "it ended before it answered"
-            is_full = options()["backend"] != "cpu" and "out of memory" in said
-            raise (Busy if is_full else Wrong)("\n".join([what, *said.splitlines()[-12:]]))
-    return Started(answer, json.loads(report.read_text(encoding="utf-8")), said)
+            reason = "it did not run the proof's plug-in" if answer is not None else "it ended before it answered"
+            is_full = options()["backend"] != "cpu" and "out of memory" in output
+            raise (Busy if is_full else Wrong)("\n".join([reason, *output.splitlines()[-12:]]))
+    return Started(answer, json.loads(report.read_text(encoding="utf-8")), output)
 
 
 def _command(script: str, data_flag: str, data: Path) -> list[str]:
-    """With the option `checkout`, it is an install that has no launcher, and `arguments` are its flags."""
+    """Return the launcher's command. An install with the option `checkout` has no launcher, and takes `arguments`."""
     if checkout := options().get("checkout"):
         return [sys.executable, "-B", str(Path(checkout, script)), data_flag, str(data), *options()["arguments"]]
     return [str(Path(sys.executable).with_name(options()["name"]))]
@@ -76,7 +76,7 @@ def _command(script: str, data_flag: str, data: Path) -> list[str]:
 
 @contextmanager
 def _running(command: Sequence[str], env: dict[str, str], log: Path) -> Iterator[subprocess.Popen[bytes]]:
-    """Whatever it has started in turn ends with the proof."""
+    """Run the command for the length of the block. Any processes that it has started end with the proof."""
     with log.open("wb") as output:
         streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
         with subprocess.Popen(command, cwd=options().get("checkout"), env=os.environ | env, **streams) as process:

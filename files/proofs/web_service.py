@@ -1,4 +1,4 @@
-"""A web application's service answers, from the right device if it names one."""
+"""Proves that a web application's service answers, and uses the right device if it reports one."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""A WebUI starts, serves its page, and computes on the right device with the torch that it was given."""
+"""Proves that a WebUI starts, serves its page, and computes on the right device with the torch that it was given."""
 
 from importlib.metadata import version
 
@@ -12,7 +12,7 @@ def main() -> None:
     with check("device", "float32") as result:
         result.message = f"torch {report['torch']} on {report['device']}"
         web.expect_device(report["device"], "cpu" if options()["backend"] == "cpu" else "cuda")
-        found, meant = (it.partition("+")[0] for it in (report["torch"], version("torch")))
+        found, meant = (text.partition("+")[0] for text in (report["torch"], version("torch")))
         expect(found == meant, f"it runs torch {found}, not {meant}")
         result.expect_error_below(report["error"], 2e-3)  # it turns TF32 on
 

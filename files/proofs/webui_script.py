@@ -1,4 +1,4 @@
-"""An extension of the proof's own. As a WebUI loads it, it multiplies on the device that the WebUI has chosen."""
+"""The proof's extension. When a WebUI loads it, it multiplies matrices on the device that the WebUI has chosen."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""xformers has loaded its native library, and the operator that it selects by itself attends correctly."""
+"""Proves that xformers has loaded its native library, and that its default attention operator is correct."""
 
 from proofs import attention
 from proofs.harness import Check, check, expect, options

@@ -1,4 +1,4 @@
-"""flash-attn 2: its CUDA kernels, or on ROCm those of Composable Kernel (Instinct) or Triton (Radeon)."""
+"""flash-attn 2, with its CUDA kernels, or on ROCm the kernels of Composable Kernel (Instinct) or Triton (Radeon)."""
 
 from dataclasses import replace
 
@@ -27,16 +27,16 @@ from ..torch.extensions import (
     compiled,
     from_source,
     must_compile,
+    omit_remedy,
     require_nvidia,
-    without,
 )
-from .wheels import in_order
+from .wheels import ordered_wheels
 
 UPSTREAM = "https://github.com/Dao-AILab/flash-attention"
-# Left to itself, setup.py downloads whatever wheel has a likely name.
+# Without this variable, setup.py downloads any wheel that has a likely name.
 ALWAYS_COMPILE = {"FLASH_ATTENTION_FORCE_BUILD": "TRUE"}
 REQUIRES = ("setuptools", "wheel", "packaging", "psutil", "ninja")
-# One job has peaked at 6.9 GB.
+# A single compile job has peaked at 6.9 GB.
 MEGABYTES_PER_JOB = 7168
 _TRITON = {"FLASH_ATTENTION_TRITON_AMD_ENABLE": "TRUE"}
 
@@ -51,7 +51,7 @@ class FlashAttention(Component):
 
     def choose(self, context: Context) -> Choice:
         if backend(context) == "cpu":
-            raise Unsuitable("needs-gpu", "it has kernels only for GPUs", without(context))
+            raise Unsuitable("needs-gpu", "it has kernels only for GPUs", omit_remedy(context))
         if backend(context) == "cuda":
             require_nvidia(context, oldest=context.catalogue.rows("flash_attn")[0]["cuda_targets"][0])
         row = _release(context)
@@ -69,7 +69,7 @@ class FlashAttention(Component):
 
 
 def _release(context: Context) -> Row:
-    """The best among those that xformers will import."""
+    """Return the best release that the chosen xformers can be imported with."""
     xformers = context.chosen.get("xformers")
     allowed = xformers.facts["flash_attn"] if xformers and not context.source else ""
     known = sorted(context.catalogue.rows("flash_attn"), key=lambda row: _preference(context, row["version"]))
@@ -85,19 +85,19 @@ def _release(context: Context) -> Row:
 
 
 def _preference(context: Context, version: str) -> tuple[bool, ...]:
-    """A release that the wheelhouse has comes first, then one with upstream's wheel, then one with any wheel."""
+    """Return a sort key that ranks releases: in the wheelhouse, then with upstream's wheel, then with any wheel."""
     folder = context.wheelhouse
-    is_at_hand = folder and any(any(folder.glob(f"flash_attn-{version}{end}")) for end in (".tar.gz", "+*.whl"))
+    is_local = folder and any(any(folder.glob(f"flash_attn-{version}{suffix}")) for suffix in (".tar.gz", "+*.whl"))
     if context.settings["build_policy"] == FROM_SOURCE or must_compile(context, version):
-        return not is_at_hand, True, True
-    return not is_at_hand, not _at_urls(context, version, community=False), not _wheels(context, version)
+        return not is_local, True, True
+    return not is_local, not _url_wheels(context, version, community=False), not _wheels(context, version)
 
 
 def _wheels(context: Context, version: str) -> tuple[Prebuilt, ...]:
-    return in_order(context, version, *(_at_urls(context, version, community=it) for it in (False, True)))
+    return ordered_wheels(context, version, *(_url_wheels(context, version, community=flag) for flag in (False, True)))
 
 
-def _at_urls(context: Context, version: str, *, community: bool) -> list[Prebuilt]:
+def _url_wheels(context: Context, version: str, *, community: bool) -> list[Prebuilt]:
     torch, wheels = context.chosen["torch"], []
     for row in context.system.rows("flash_attn_wheels", version=version):
         if (
@@ -114,12 +114,12 @@ def _at_urls(context: Context, version: str, *, community: bool) -> list[Prebuil
 
 
 def _cuda(context: Context, row: Row, choice: Choice, recipe: WheelBuild) -> Choice:
-    # Its build knows one target of each generation, whose code the later ones run.
-    archs = [own for own in row["cuda_targets"] if any(runs_on([own], target) for target in context.targets)]
-    if beyond := [target for target in context.targets if not runs_on(archs, target)]:
-        raise Unsuitable("wrong-gpu", f"{row['version']} cannot be built for {beyond[0]}", without(context))
+    # flash-attn builds for one target of each GPU generation, and that generation's later GPUs run the same code.
+    archs = [arch for arch in row["cuda_targets"] if any(runs_on([arch], target) for target in context.targets)]
+    if unbuilt := [target for target in context.targets if not runs_on(archs, target)]:
+        raise Unsuitable("wrong-gpu", f"{row['version']} cannot be built for {unbuilt[0]}", omit_remedy(context))
     env = {"FLASH_ATTN_CUDA_ARCHS": ";".join(str(numbers(arch)[0]) for arch in archs), "NVCC_THREADS": "1"}
-    recipe = replace(_heavy(recipe, env | {"BUILD_TARGET": "cuda"}), prebuilt=_wheels(context, row["version"]))
+    recipe = replace(_large_build(recipe, env | {"BUILD_TARGET": "cuda"}), prebuilt=_wheels(context, row["version"]))
     torch = context.chosen["torch"].version or "0"
     if context.machine.windows and within(torch, ">=2.9"):
         recipe = replace(recipe, patches=context.patches("flags for MSVC", row["version"]))
@@ -130,17 +130,17 @@ def _cuda(context: Context, row: Row, choice: Choice, recipe: WheelBuild) -> Cho
 def _composable_kernel(context: Context, _: Row, choice: Choice, recipe: WheelBuild) -> Choice:
     env = {"BUILD_TARGET": "rocm", "GPU_ARCHS": ";".join(context.code_targets)}
     why = f"Composable Kernel's kernels for {', '.join(context.code_targets)}"
-    return compiled(context, replace(choice, why=why), _heavy(recipe, env))
+    return compiled(context, replace(choice, why=why), _large_build(recipe, env))
 
 
 def _triton(context: Context, _: Row, choice: Choice, recipe: WheelBuild) -> Choice:
     if context.machine.windows and "triton" not in context.chosen:  # on Linux, torch brings its own
         raise Unsuitable("needs-component", "on AMD cards it needs triton", "add triton to the stack")
     why = f"its Triton backend, since Composable Kernel lacks {', '.join(context.code_targets)}"
-    # The variable chooses the backend when it is imported too. Triton compiles a launcher in C.
+    # flash-attn reads this variable at import too. Triton compiles a launcher in C.
     choice = replace(choice, why=why, env=_TRITON, tools=context.require("C compiler"), needs_python_headers=True)
     return from_source(context, choice, replace(recipe, env={**recipe.env, **_TRITON, "BUILD_TARGET": "rocm"}))
 
 
-def _heavy(recipe: WheelBuild, env: dict[str, str]) -> WheelBuild:
+def _large_build(recipe: WheelBuild, env: dict[str, str]) -> WheelBuild:
     return replace(recipe, env={**recipe.env, **env}, megabytes_per_job=MEGABYTES_PER_JOB, disk_megabytes=8000)

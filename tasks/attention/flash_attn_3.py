@@ -1,4 +1,4 @@
-"""flash-attn 3, for Hopper. It is a package of its own, in the `hopper` folder of flash-attn's repository."""
+"""flash-attn 3, for Hopper. It is a separate package, in the `hopper` folder of flash-attn's repository."""
 
 from labrig.api import (
     ALL_SETTINGS,
@@ -15,7 +15,7 @@ from labrig.api import (
 
 from ..torch.extensions import TORCH_PINS, compiled, known_releases, require_git, require_nvidia
 from .flash_attn import ALWAYS_COMPILE, MEGABYTES_PER_JOB, REQUIRES, UPSTREAM
-from .wheels import in_order
+from .wheels import ordered_wheels
 
 
 class FlashAttention3(Component):
@@ -47,7 +47,7 @@ class FlashAttention3(Component):
             requires=REQUIRES,
             env={**ALWAYS_COMPILE, "FLASH_ATTENTION_DISABLE_SM80": "TRUE", "NVCC_THREADS": "1"},
             patches=context.patches("the host's nvcc", row["version"]),
-            prebuilt=in_order(context, row["version"], [Prebuilt(Source.archive(url))] if has_wheel else []),
+            prebuilt=ordered_wheels(context, row["version"], [Prebuilt(Source.archive(url))] if has_wheel else []),
             megabytes_per_job=MEGABYTES_PER_JOB,
             disk_megabytes=12000,
         )

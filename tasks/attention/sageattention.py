@@ -1,4 +1,4 @@
-"""SageAttention: 2 and 2++ where its CUDA kernels can be had, or else 1, which is Triton alone; 3 on request."""
+"""SageAttention: 2 and 2++ where their CUDA kernels are available, or else 1, which needs only Triton; 3 on request."""
 
 from labrig.api import (
     ALL_SETTINGS,
@@ -27,11 +27,11 @@ from ..torch.extensions import (
     from_source,
     known_releases,
     must_compile,
+    omit_remedy,
     require_git,
     require_nvidia,
-    without,
 )
-from .wheels import in_order
+from .wheels import ordered_wheels
 
 UPSTREAM = "https://github.com/thu-ml/SageAttention"
 
@@ -46,19 +46,19 @@ class SageAttention(Component):
     def choose(self, context: Context) -> Choice:
         if backend(context) == "hip" and self.name not in context.listed:
             message = "upstream supports only NVIDIA cards; listed, its version 1 is installed if it passes its proof"
-            raise Unsuitable("needs-nvidia", message, without(context))
+            raise Unsuitable("needs-nvidia", message, omit_remedy(context))
         rows = [row for row in known_releases(context, "sageattention") if context.own("version") or row["auto"]]
-        # One host's falling back to version 1 holds no other to it, and what is live stays as it is.
+        # The newest series comes first even if another host has locked version 1. A live version is kept.
         rows.sort(key=lambda row: -numbers(row["version"])[0])
         if not context.source:
             rows = [row for row in rows if row["version"] == context.live_pin.get("version")] or rows
-        passed_over: list[Unsuitable] = []
+        errors: list[Unsuitable] = []
         for row in rows[:1] if context.source and backend(context) == "cuda" else rows:
             try:
-                return _choose(context, row, [f"not {rows[0]['version']}, since {it}" for it in passed_over[:1]])
-            except Unsuitable as objection:
-                passed_over.append(objection)
-        raise passed_over[0]
+                return _choose(context, row, [f"not {rows[0]['version']}, since {error}" for error in errors[:1]])
+            except Unsuitable as error:
+                errors.append(error)
+        raise errors[0]
 
 
 def _choose(context: Context, row: Row, remarks: list[str]) -> Choice:
@@ -73,9 +73,9 @@ def _choose(context: Context, row: Row, remarks: list[str]) -> Choice:
         pin={"version": version},
     )
     if series > 1:
-        amended = context.system.rows("sageattention", version=version) if context.machine.windows else []
+        overrides = context.system.rows("sageattention", version=version) if context.machine.windows else []
         return compiled(
-            context, choice, _recipe(context, {**row, **next(iter(amended), {})}), asks_for_cxx17=not amended
+            context, choice, _recipe(context, {**row, **next(iter(overrides), {})}), asks_for_cxx17=not overrides
         )
     if must_compile(context, version):
         source = Source.sdist("sageattention", version, row["sha256"])
@@ -85,17 +85,17 @@ def _choose(context: Context, row: Row, remarks: list[str]) -> Choice:
 
 def _recipe(context: Context, row: Row) -> WheelBuild:
     require_nvidia(context, only=row["targets"])
-    if len(context.targets) > 1 and (alone := set(context.targets) & set(row["built_alone"])):
-        raise Unsuitable("mixed-gpus", f"its kernels for {min(alone)} are built for no other card", "set gpu_arch")
+    if len(context.targets) > 1 and (exclusive := set(context.targets) & set(row["built_alone"])):
+        raise Unsuitable("mixed-gpus", f"its kernels for {min(exclusive)} are built for no other card", "set gpu_arch")
     community = _community_wheel(context, row)
-    prebuilt = in_order(context, row["version"], (), community)
+    prebuilt = ordered_wheels(context, row["version"], (), community)
     in_wheelhouse = context.wheelhouse and any(context.wheelhouse.glob(f"{row['package']}-{row['version']}+*.whl"))
     is_asked_for = context.own("version") or (community and context.settings["community_wheels"]) or in_wheelhouse
     require_git(context, asked_for=bool(is_asked_for))
     is_settled = prebuilt or context.live_pin or context.own("version") or must_compile(context, row["version"])
     if context.settings["build_policy"] == PREBUILT_ONLY and not is_settled:
         raise Unsuitable(
-            "not-prebuilt", f"no wheel suits this host, and build_policy is {PREBUILT_ONLY}", without(context)
+            "not-prebuilt", f"no wheel suits this host, and build_policy is {PREBUILT_ONLY}", omit_remedy(context)
         )
     return WheelBuild(
         (Source.git(UPSTREAM, row["commit"]),),
@@ -103,11 +103,11 @@ def _recipe(context: Context, row: Row) -> WheelBuild:
         folder=row["folder"],
         against=("torch",),
         requires=("setuptools", "wheel", "packaging", "ninja"),
-        # It would otherwise build its four extensions side by side, each with all the jobs.
+        # By default setup.py builds its four extensions in parallel, each with all the jobs.
         env={"TORCH_CUDA_ARCH_LIST": arch_list(context.targets), "EXT_PARALLEL": "1"},
-        vendored={folder: Source.git(it["git"], it["commit"]) for folder, it in row["vendored"].items()},
+        vendored={folder: Source.git(repo["git"], repo["commit"]) for folder, repo in row["vendored"].items()},
         prebuilt=prebuilt,
-        # One after another, they leave most cores idle. Together they have ten files for nvcc.
+        # Built in turn, the extensions leave most cores idle. Together they have ten files for nvcc.
         many_jobs=ManyJobs(10, {"EXT_PARALLEL": "4"}),
         # The largest process has taken 3 GB, and nvcc compiles for all targets at once.
         megabytes_per_job=3584 * len(context.targets),

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from labrig.api import Context, Prebuilt, Source, minor, within
 
 
-def in_order(
-    context: Context, version: str, own: Iterable[Prebuilt], community: Iterable[Prebuilt] = ()
+def ordered_wheels(
+    context: Context, version: str, official: Iterable[Prebuilt], community: Iterable[Prebuilt] = ()
 ) -> tuple[Prebuilt, ...]:
-    """The project's `own` wheels or PyTorch's, then Astral's, then individuals' if the site allows those."""
-    return (*own, *_in_indexes(context, version), *(community if context.settings["community_wheels"] else ()))
+    """Return the project's or PyTorch's wheels, then Astral's, then community wheels if the site allows them."""
+    return (*official, *_in_indexes(context, version), *(community if context.settings["community_wheels"] else ()))
 
 
 def _in_indexes(context: Context, version: str) -> Iterable[Prebuilt]:
@@ -22,5 +22,5 @@ def _in_indexes(context: Context, version: str) -> Iterable[Prebuilt]:
             source = Source.wheel(
                 requirement, f"{row['publisher']}'s index", row["index"].format(variant=torch.variant)
             )
-            python = next((span for torches, span in row["python"].items() if within(series, torches)), "")
+            python = next((span for series_range, span in row["python"].items() if within(series, series_range)), "")
             yield Prebuilt(source, python, evidence=row["evidence"])

@@ -1,4 +1,4 @@
-"""xformers: a wheel only if it suits this torch and its CUDA release, since one that does not still imports."""
+"""xformers. A wheel is used only if it suits this torch and its CUDA release, since a wrong wheel still imports."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,7 +22,15 @@ from labrig.api import (
     within,
 )
 
-from ..torch.extensions import TORCH_PINS, arch_list, compiled, known_releases, must_compile, require_nvidia, without
+from ..torch.extensions import (
+    TORCH_PINS,
+    arch_list,
+    compiled,
+    known_releases,
+    must_compile,
+    omit_remedy,
+    require_nvidia,
+)
 
 _HOPPER = "sm_90"
 
@@ -44,15 +52,15 @@ class Xformers(Component):
             version,
             installed_patches=tuple(_patches(context, version)),
             proof=Proof("xformers", {"fa3": []}),
-            # Where either is a fork, the versions say nothing, and the proof decides.
-            env={"XFORMERS_IGNORE_FLASH_VERSION_CHECK": "1"} if is_fork or _has_own_flash_attn(context) else {},
+            # If xformers or flash-attn is a fork, the versions mean nothing, so the proof decides.
+            env={"XFORMERS_IGNORE_FLASH_VERSION_CHECK": "1"} if is_fork or _has_flash_attn_fork(context) else {},
             pin={"version": version},
             facts={"flash_attn": "" if is_fork else row["flash_attn"], "has_flash_attn_3": row["has_flash_attn_3"]},
         )
         if must_compile(context, version):
             return _compile(context, choice, row, "as the site asks")
         require_nvidia(context, oldest=row["oldest_target"])
-        _give_way(context, row)
+        _check_flash_attn(context, row)
         if context.settings["build_policy"] == FROM_SOURCE:
             return _compile(context, choice, row, f"since build_policy is {FROM_SOURCE}")
         if (
@@ -68,27 +76,27 @@ def _release(context: Context) -> Row:
     if row := next((row for row in rows if within(torch, row["torch"])), rows[0] if context.source else None):
         return row
     message = f"{rows[0]['version']} is for torch {rows[0]['torch']}, not {torch}"
-    raise Unsuitable("wrong-torch", message, f"leave xformers_version to labrig, or {without(context)}")
+    raise Unsuitable("wrong-torch", message, f"leave xformers_version to labrig, or {omit_remedy(context)}")
 
 
 def _will_have_flash_attn(context: Context) -> bool:
-    """It chooses after xformers."""
+    """Predict whether flash-attn will be in the stack, since flash-attn chooses after xformers."""
     settings, oldest = context.settings, context.catalogue.rows("flash_attn")[0]["cuda_targets"][0]
     is_automatic = settings["stack"] == "auto" and "flash-attn" not in settings["stack_exclude"]
     return "flash-attn" in context.listed or (is_automatic and min(map(numbers, context.targets)) >= numbers(oldest))
 
 
-def _has_own_flash_attn(context: Context) -> bool:
-    return _will_have_flash_attn(context) and any(context.settings[f"flash_attn_{it}"] for it in ("source", "ref"))
+def _has_flash_attn_fork(context: Context) -> bool:
+    return _will_have_flash_attn(context) and any(context.settings[f"flash_attn_{key}"] for key in ("source", "ref"))
 
 
-def _give_way(context: Context, row: Row) -> None:
-    """To a flash-attn that the site has asked for, where the two cannot live together."""
-    is_fixed = _will_have_flash_attn(context) and not _has_own_flash_attn(context)
+def _check_flash_attn(context: Context, row: Row) -> None:
+    """Raise Unsuitable if the site has asked for a flash-attn that cannot be loaded beside this xformers."""
+    is_fixed = _will_have_flash_attn(context) and not _has_flash_attn_fork(context)
     wanted = context.settings.pinned("flash_attn_version") if is_fixed else None
     if wanted and len(numbers(wanted)) > 2 and not within(wanted, row["flash_attn"]):
         message = f"{row['version']} does not import beside flash-attn {wanted}, only {row['flash_attn']}"
-        raise Unsuitable("flash-attn-conflict", message, f"change flash_attn_version, or {without(context)}")
+        raise Unsuitable("flash-attn-conflict", message, f"change flash_attn_version, or {omit_remedy(context)}")
     if row["has_flash_attn_3"] and "flash-attn-3" in context.listed:
         message = f"{row['version']} has a copy of flash-attn-3, and two cannot be loaded together"
         raise Unsuitable("flash-attn-conflict", message, "take one of them out of the stack")
@@ -114,15 +122,15 @@ def _wheel(context: Context, choice: Choice, row: Row) -> Choice:
         remark = f"fp16 and bf16 get FA3 on {', '.join(fa3)}"
         choice = replace(choice, remarks=(remark,), proof=Proof("xformers", {"fa3": fa3}))
 
-    vendors = context.catalogue.rows("torch_variants", name=torch.variant)[0]["index"]
+    vendor_index = context.catalogue.rows("torch_variants", name=torch.variant)[0]["index"]
     mirrors = list(filter(None, [context.settings["torch_index_url"]]))
     is_in_default_index = torch.variant in row["default_index_suits"]
     if context.live_part and "artefact" not in context.live_part:
-        # It was installed straight from an index, and what is live stays as it is.
-        indexes = [*(Index("the vendor's index", (wanted,), url) for url in (*mirrors, vendors))]
+        # The live xformers was installed straight from an index, and a live install is kept.
+        indexes = [*(Index("the vendor's index", (wanted,), url) for url in (*mirrors, vendor_index))]
         indexes += [Index("the default index", (wanted,))] * is_in_default_index
         return replace(choice, why="its wheel is live", install=Packages(tuple(indexes), (wanted,)))
-    wheels = [Prebuilt(Source.wheel(wanted, "PyTorch's index", *mirrors, vendors), evidence="documented")]
+    wheels = [Prebuilt(Source.wheel(wanted, "PyTorch's index", *mirrors, vendor_index), evidence="documented")]
     if is_in_default_index:
         wheels.append(Prebuilt(Source.wheel(wanted, "the default index", None), evidence=row["evidence"]))
     return _compile(context, choice, row, "in place of its wheel", tuple(wheels))
@@ -133,7 +141,7 @@ def _compile(context: Context, choice: Choice, row: Row, reason: str, wheels: tu
         choice, why=f"compiled {reason}", evidence=context.evidence(row, "compiled", row["source_evidence"])
     )
     # Its copy of FA3 is built only for exactly 8.0 and 9.0a, and the rest of Ampere and Ada runs that code.
-    targets = sorted({"sm_80" if row["has_flash_attn_3"] and it.startswith("sm_8") else it for it in context.targets})
+    targets = sorted({"sm_80" if row["has_flash_attn_3"] and sm.startswith("sm_8") else sm for sm in context.targets})
     recipe = WheelBuild(
         (Source.sdist("xformers", row["version"], row["sha256"]),),
         "xformers",

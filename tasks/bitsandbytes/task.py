@@ -1,4 +1,4 @@
-"""bitsandbytes, from its wheel, which holds a library for each CUDA and ROCm release; or compiled, on request."""
+"""bitsandbytes, from its wheel, which has a library for each CUDA and ROCm release; or compiled, on request."""
 
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ from labrig.api import (
 
 from ..torch.extensions import backend, compiled, from_source, known_releases, must_compile, toolkit
 
-WITHOUT = "take bitsandbytes out of the stack, or compile it by naming a tag in bitsandbytes_ref"
+_REMEDY = "take bitsandbytes out of the stack, or compile it by naming a tag in bitsandbytes_ref"
 
 
 class Bitsandbytes(Component):
@@ -44,14 +44,14 @@ class Bitsandbytes(Component):
             pin={"version": row["version"]},
         )
         if must_compile(context, row["version"]):
-            # It has no sdist, and its tags are its versions.
+            # bitsandbytes has no sdist, and its tags are its version numbers.
             source = Source.archive(f"{self.upstream}/archive/refs/tags/{row['version']}.tar.gz")
             return _compile(context, replace(choice, why="as the site asks", evidence="documented"), source)
         return choice if kind == "cpu" else replace(choice, why=_check_library(context, row, kind))
 
 
 def _compile(context: Context, choice: Choice, source: Source) -> Choice:
-    """CMake puts the library in the tree, and the wheel is made of that. It does not link against torch."""
+    """Return a choice in which CMake builds the library, without linking torch, and the wheel then packs it."""
     kind, targets = backend(context), context.code_targets
     options = {"COMPUTE_BACKEND": kind, "CMAKE_BUILD_TYPE": "Release"}
     requires = ("scikit-build-core", "setuptools", "wheel", "trove-classifiers", "ninja")
@@ -62,32 +62,32 @@ def _compile(context: Context, choice: Choice, source: Source) -> Choice:
     if kind == "cpu":
         return from_source(context, choice, recipe)
 
-    kit = toolkit(context).toolkit
-    options |= context.system.cmake_compilers(kit)
+    sdk = toolkit(context).toolkit
+    options |= context.system.cmake_compilers(sdk)
     options["COMPUTE_CAPABILITY" if kind == "cuda" else "BNB_ROCM_ARCH"] = ";".join(targets).replace("sm_", "")
     # The library is named after the toolkit, and looked for under torch's release.
-    if kit.version != minor(context.chosen["torch"].facts["runtime"]):
-        choice = replace(choice, env={"BNB_CUDA_VERSION": kit.version.replace(".", "")})
+    if sdk.version != minor(context.chosen["torch"].facts["runtime"]):
+        choice = replace(choice, env={"BNB_CUDA_VERSION": sdk.version.replace(".", "")})
     return compiled(context, choice, replace(recipe, options=options, megabytes_per_job=3000))
 
 
 def _check_library(context: Context, row: Row, kind: str) -> str:
-    """It imports without complaint when no library fits, so the plan must know that one does."""
+    """Check that the wheel has a library for the cards, and return the plan's reason. Import succeeds without one."""
     runtime = context.chosen["torch"].facts["runtime"]
     binaries = row["binaries"][kind]
     if context.machine.windows and kind == "hip":
-        binaries = next((own[kind] for own in context.system.rows("bitsandbytes", version=row["version"])), {})
-    # It loads the newest library that is not newer than torch's runtime, within that major.
+        binaries = next((windows[kind] for windows in context.system.rows("bitsandbytes", version=row["version"])), {})
+    # bitsandbytes loads the newest library that is not newer than torch's runtime, within that major version.
     usable = [name for name in binaries if numbers(runtime)[:1] <= numbers(name) <= numbers(runtime)]
     if not usable:
-        raise Unsuitable("no-binary", f"its wheel has no library for {kind.upper()} {runtime}", WITHOUT)
+        raise Unsuitable("no-binary", f"its wheel has no library for {kind.upper()} {runtime}", _REMEDY)
     library = max(usable, key=numbers)
     for target in context.code_targets:
         if not runs_on(binaries[library], target):
-            raise Unsuitable("no-binary", f"its {kind.upper()} {library} library has no kernels for {target}", WITHOUT)
+            raise Unsuitable("no-binary", f"its {kind.upper()} {library} library has no kernels for {target}", _REMEDY)
         for bad in row.get("known_bad", ()):
             if (bad["library"], bad["target"]) == (library, target):
                 raise Unsuitable(
-                    "known-bad", f"on {target}, its {kind.upper()} {library} library {bad['why']}", WITHOUT
+                    "known-bad", f"on {target}, its {kind.upper()} {library} library {bad['why']}", _REMEDY
                 )
     return f"its wheel has kernels for {', '.join(context.code_targets)} and {kind.upper()} {runtime}"

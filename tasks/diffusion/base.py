@@ -1,4 +1,4 @@
-"""What the applications that run from a checkout, and serve a web page, have in common."""
+"""The base class of the applications that run from a checkout and serve a web page."""
 
 import ipaddress
 from abc import abstractmethod
@@ -25,7 +25,7 @@ from labrig.api import (
 )
 
 from ..torch.extensions import backend, known_releases
-from .adoption import in_place
+from .adoption import adopted_choice
 
 Entry = Mapping[str, Any]
 FOR_OPENCV = ("libGL", "GLib")
@@ -38,13 +38,13 @@ class WebApplication(Application):
     tools: ClassVar[tuple[str, ...]] = ()
     address_flag: ClassVar[str]
     status_path: ClassVar[str]
-    """What its service is asked for, to see that it is up."""
+    """The URL path that is requested to check that the service is up."""
     reserved: ClassVar[Mapping[str, str]]
     """Flags that `<name>_args` may not have, each with what to do instead."""
 
     @abstractmethod
     def set_up(self, context: Context, row: Row, tree: Tree, choice: Choice) -> Choice:
-        """`choice`, with the Checkout of `tree` and its proof."""
+        """Return `choice` with the Checkout of `tree` and its proof added."""
 
     def conflicts(self, settings: Settings) -> Iterator[tuple[str, str]]:
         name = self.name
@@ -53,7 +53,7 @@ class WebApplication(Application):
             if (flag := word.partition("=")[0]) in reserved:
                 yield f"{name}_args", f"expected no {flag}; {reserved[flag]}"
             elif flag.startswith("-") and " " in flag:
-                # What follows could be a password.
+                # The message omits the rest of the item, which could be a password.
                 yield f"{name}_args", f"expected a list with one word in each item, found more after {flag.split()[0]}"
         if not _is_address(host := settings[f"{name}_host"]):
             yield f"{name}_host", f"expected an IP address such as 0.0.0.0, found {host!r}"
@@ -64,22 +64,22 @@ class WebApplication(Application):
     def choose(self, context: Context) -> Choice:
         row = known_releases(context, self.name)[0]
         choice = Choice("download", "", row["version"], evidence=row["evidence"], pin={"version": row["version"]})
-        if own := context.source:
-            choice = replace(choice, version=own.identity[:12], evidence="documented")
-        if own and own.is_wheel:
-            raise Refusal("wheel-as-source", f"{own.name} is a wheel", "name a repository, a folder or an archive")
-        tree = Tree("", own or Source.git(self.upstream, row["commit"]), requirements=row["requirements"])
+        if source := context.source:
+            choice = replace(choice, version=source.identity[:12], evidence="documented")
+        if source and source.is_wheel:
+            raise Refusal("wheel-as-source", f"{source.name} is a wheel", "name a repository, a folder or an archive")
+        tree = Tree("", source or Source.git(self.upstream, row["commit"]), requirements=row["requirements"])
         choice = self.set_up(context, row, tree, choice)
         if context.adopted:
-            return in_place(context, choice)
+            return adopted_choice(context, choice)
         assert isinstance(choice.install, Checkout)
-        clones = any(it.source.kind == "git" for it in choice.install.trees) and not context.settings["offline"]
+        clones = any(tree.source.kind == "git" for tree in choice.install.trees) and not context.settings["offline"]
         return replace(
             choice,
-            why=f"{choice.why}; from {own.name}" if own else choice.why,
+            why=f"{choice.why}; from {source.name}" if source else choice.why,
             tools=context.require(*self.tools, *(["git"] if clones else [])),
             service=self._service(context) if context.own("service") else None,
-            notes=(*choice.notes, *self._exposure(context)),
+            notes=(*choice.notes, *self._exposure_warning(context)),
         )
 
     def _service(self, context: Context) -> Service:
@@ -94,14 +94,14 @@ class WebApplication(Application):
             env={"LABRIG_APP_DATA": context.data(self.name)},
         )
 
-    def _exposure(self, context: Context) -> Iterator[Problem]:
+    def _exposure_warning(self, context: Context) -> Iterator[Problem]:
         if context.own("service") and not (address := _address(context)).is_loopback:
             message = f"{self.name} listens on {address.host}, and labrig gives it no password"
             yield Problem("open-service", message, "keep it behind a firewall or a proxy", needs_action=False)
 
 
 def device(context: Context) -> str:
-    """As torch names it."""
+    """Return torch's name for the device."""
     return "cpu" if backend(context) == "cpu" else "cuda"
 
 
@@ -111,13 +111,13 @@ def shared_models(context: Context, *folder: str) -> str:
 
 
 def request_of(entry: Entry, known: Row | None) -> SourceRequest | None:
-    """What an entry of a setting asks for in place of the catalogue's commit."""
+    """Return the source that a setting's entry asks for in place of the catalogue's commit, if any."""
     location = entry.get("source") or (known["git"] if known and entry.get("ref") else None)
     return SourceRequest(location, entry.get("ref")) if location else None
 
 
 def requests_of(entries: Sequence[Entry], catalogue: Catalogue, table: str) -> Iterator[SourceRequest]:
-    yield from filter(None, (request_of(it, catalogue.row(table, name=it.get("name"))) for it in entries))
+    yield from filter(None, (request_of(entry, catalogue.row(table, name=entry.get("name"))) for entry in entries))
 
 
 def _address(context: Context) -> Address:
@@ -134,4 +134,4 @@ def _is_address(text: str) -> bool:
 
 def _components_in(overrides: Mapping[str, Any]) -> list[str]:
     lists = [overrides.get(name) for name in ("stack", "stack_extra")]
-    return [name for it in lists if isinstance(it, list) for name in it]
+    return [name for names in lists if isinstance(names, list) for name in names]

@@ -72,9 +72,9 @@ class ComfyUI(WebApplication):
             raise Refusal("wrong-torch", f"it needs torch {row['torch']}, not {torch}", remedy)
         nodes, commits = _node_trees(context)
         modes = _modes(context)
-        own = ("--base-directory", "{data}", "--extra-model-paths-config", f"{{tree}}/{_PATHS}")
-        arguments = (*own, *(["--cpu"] if backend(context) == "cpu" else []), *context.own("args"))
-        # It lists custom_nodes without making it.
+        folder_flags = ("--base-directory", "{data}", "--extra-model-paths-config", f"{{tree}}/{_PATHS}")
+        arguments = (*folder_flags, *(["--cpu"] if backend(context) == "cpu" else []), *context.own("args"))
+        # ComfyUI lists custom_nodes, and does not create the folder.
         launch = Launch("main.py", arguments, modes, data_folders=("custom_nodes", "models", "user"))
         options = {"name": self.name, "backend": backend(context), "nodes": [node.folder for node in nodes]}
         return replace(
@@ -93,7 +93,7 @@ class ComfyUI(WebApplication):
 
 
 def _oldest_cuda(context: Context) -> int:
-    """The major version that ComfyUI asks for on these cards, or 0 if any will do."""
+    """Return the major CUDA version that ComfyUI asks for on these cards, or 0 if any will do."""
     row = context.catalogue.rows("comfyui_cuda")[0]
     is_recent = all(numbers(target) >= numbers(row["oldest_target"]) for target in context.targets)
     return numbers(row["cuda"])[0] if backend(context) == "cuda" and is_recent else 0
@@ -104,8 +104,8 @@ def _cuda_advice(context: Context) -> Iterator[Problem]:
     if not oldest or numbers(torch.facts["runtime"]) >= (oldest,):
         return
     message = f"ComfyUI asks for CUDA {oldest} on this card, and turns off its fastest kernels with {torch.variant}"
-    if objection := driver_error(context, str(oldest)):
-        remedy = f"set driver_version, since CUDA {oldest} {objection}"
+    if error := driver_error(context, str(oldest)):
+        remedy = f"set driver_version, since CUDA {oldest} {error}"
     else:
         remedy = f"set cuda_version: {oldest} and torch_version: auto under `environments: {{comfyui: ...}}`"
     yield Problem("older-cuda", message, remedy, needs_action=False)
@@ -117,7 +117,7 @@ def _modes(context: Context) -> tuple[Mode, ...]:
     if sage and sage.proof and sage.proof.options["series"] == 3:
         del usable["sage"]
     if not (wanted := context.own("attention")):
-        # It rounds to 8 bits, which changes pictures, so the site must have asked for it by name.
+        # SageAttention rounds to 8 bits, which changes the images, so the site must have listed it by name.
         return tuple(mode for name, mode in usable.items() if name != "sage" or mode.needs in context.listed)
     if wanted not in usable:
         message = "--use-sage-attention is for SageAttention 1 and 2"
@@ -126,7 +126,7 @@ def _modes(context: Context) -> tuple[Mode, ...]:
 
 
 def _nodes(settings: Settings) -> list[Entry]:
-    """Text is the name of a row of the catalogue, or else a source."""
+    """Return the entries of `comfyui_nodes` as mappings. A string is the name of a catalogue row, or else a source."""
     return [
         entry if isinstance(entry, dict) else {"name" if re.fullmatch(r"[\w-]+", entry) else "source": entry}
         for entry in settings[_NODES]
@@ -134,7 +134,7 @@ def _nodes(settings: Settings) -> list[Entry]:
 
 
 def _node_trees(context: Context) -> tuple[list[Tree], dict[str, str]]:
-    """With the commits to lock for those that come from the catalogue."""
+    """Return the custom nodes' trees, and the commits to lock for the nodes that come from the catalogue."""
     trees, commits = {}, {}
     for entry in _nodes(context.settings):
         name = entry.get("name")
@@ -160,7 +160,7 @@ def _folder_name(location: str) -> str:
 
 
 def _search_paths(context: Context, row: Row) -> str:
-    """JSON is YAML. A relative path starts at this file."""
+    """Return ComfyUI's file of search paths as JSON, which is valid YAML. Relative paths start at that file."""
     shared = {kind: shared_models(context, kind) for kind in row["model_folders"]}
     paths = {"shared": shared, "installed": {"custom_nodes": "custom_nodes", "configs": "models/configs"}}
     return json.dumps(paths, indent=2, ensure_ascii=False) + "\n"

@@ -1,4 +1,4 @@
-"""What AUTOMATIC1111's WebUI and its forks share."""
+"""AUTOMATIC1111's WebUI and its forks."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -24,10 +24,10 @@ from labrig.api import (
 from ..torch.extensions import backend
 from .base import FOR_OPENCV, WebApplication, device, request_of, shared_models
 
-# Without these it installs its own torch, clones repositories, and downloads a model.
-HANDS_OFF = ("--skip-prepare-environment", "--skip-install", "--skip-version-check", "--no-download-sd-model")
-_SHARED = {"--ckpt-dir": "checkpoints", "--vae-dir": "vae", "--lora-dir": "loras"}
-# It makes these in its own tree if they are missing, which a user may not.
+# Without these flags, the WebUI installs its own torch, clones repositories, and downloads a model.
+_NO_SETUP = ("--skip-prepare-environment", "--skip-install", "--skip-version-check", "--no-download-sd-model")
+_MODEL_FLAGS = {"--ckpt-dir": "checkpoints", "--vae-dir": "vae", "--lora-dir": "loras"}
+# The WebUI creates these folders in its tree if they are missing, but users cannot write there.
 _FOLDERS = ("config_states", "localizations", "tmp")
 
 
@@ -44,7 +44,7 @@ class WebUI(WebApplication):
     }
 
     def own_settings(self, settings: Settings, catalogue: Catalogue) -> Mapping[str, Any]:
-        """The site's Python and torch are far newer than the packages that it pins."""
+        """Override the site's Python and torch, which are far newer than the packages that the WebUI pins."""
         python = catalogue.rows(self.name)[0]["python"]
         return {"python_version": python, **dict.fromkeys(("python_path", "torch_version", "xformers_version"), "auto")}
 
@@ -61,16 +61,16 @@ class WebUI(WebApplication):
         for_device = row["flags"]["cpu"] if backend(context) == "cpu" else ()
         launch = Launch(
             "launch.py",
-            (*HANDS_OFF, "--data-dir", "{data}", *for_device, *context.own("args")),
+            (*_NO_SETUP, "--data-dir", "{data}", *for_device, *context.own("args")),
             (Mode(attention, tuple(row["flags"][attention])),),
             data_folders=("extensions", "models", "tmp"),
-            where_present={flag: shared_models(context, kind) for flag, kind in _SHARED.items()},
+            where_present={flag: shared_models(context, kind) for flag, kind in _MODEL_FLAGS.items()},
             imports=("repositories/CLIP",),
-            # Or all users' uploads go to /tmp/gradio, which belongs to whoever came first.
+            # By default all users' uploads go to /tmp/gradio, which belongs to the first user.
             variables={"GRADIO_TEMP_DIR": "{data}/tmp"},
         )
         trees, files = (tree, *_repositories(context, row)), {f"{folder}/.keep": "" for folder in _FOLDERS}
-        env = {"GIT_PYTHON_REFRESH": "quiet"}  # or it does not start without git
+        env = {"GIT_PYTHON_REFRESH": "quiet"}  # otherwise the WebUI does not start without git
         if backend(context) == "hip":
             env["TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL"] = "1"  # torch's fused attention on Radeon cards
         return replace(
@@ -84,11 +84,11 @@ class WebUI(WebApplication):
 
 
 def _repositories(context: Context, row: Row) -> Iterator[Tree]:
-    """Those that its launcher would clone."""
-    own = context.own("repositories")
-    for name in {**row["repositories"], **own}:
+    """Yield the repositories that the WebUI's launcher would clone."""
+    overrides = context.own("repositories")
+    for name in {**row["repositories"], **overrides}:
         known = row["repositories"].get(name)
-        if request := request_of(own.get(name, {}), known):
+        if request := request_of(overrides.get(name, {}), known):
             yield Tree(f"repositories/{name}", context.sources[request])
         elif known:
             yield Tree(f"repositories/{name}", Source.git(known["git"], known["commit"]))

@@ -17,7 +17,7 @@ from labrig.api import (
 )
 
 from . import next_boot
-from .common import WITHOUT
+from .common import OR_OMIT_CARD
 
 FIRMWARE = "/lib/firmware/amdgpu"
 RULES = "/etc/udev/rules.d/70-labrig-amdgpu.rules"
@@ -37,26 +37,26 @@ class AmdDriver(Driver):
                 return _dkms(context, choice, works=not unserved)
             if unserved and (step := _firmware_step(context)):
                 install = replace(choice, action="install", why=step.why, steps=(*choice.steps, step))
-                return _put_off(context, choice, "AMD's firmware", works=False) or install
+                return _postpone(context, choice, "AMD's firmware", works=False) or install
         if not unserved:
             return choice
         if context.machine.drivers.boot.next_module("amd") and reboots.could_help(context, FIRMWARE):
-            return next_boot.after_a_reboot(
+            return next_boot.with_reboot(
                 context, choice, "the kernel or its firmware has changed since the host started", works_now=False
             )
-        raise _unserved(context, f"install a newer kernel and AMD's firmware or set amdgpu_dkms: true, {WITHOUT}")
+        raise _no_driver(context, f"install a newer kernel and AMD's firmware or set amdgpu_dkms: true, {OR_OMIT_CARD}")
 
 
-def _unserved(context: Context, remedy: str) -> Refusal:
+def _no_driver(context: Context, remedy: str) -> Refusal:
     gpu = next(gpu for gpu in context.gpus if not gpu.selector)
-    message = f"amdgpu does not offer {gpu} at {gpu.address} for computing{next_boot.kernel_says(context)}"
+    message = f"amdgpu does not offer {gpu} at {gpu.address} for computing{next_boot.kernel_log_suffix(context)}"
     return Refusal("no-driver", message, remedy)
 
 
-def _put_off(context: Context, choice: DriverChoice, what: str, works: bool) -> DriverChoice | None:
+def _postpone(context: Context, choice: DriverChoice, subject: str, works: bool) -> DriverChoice | None:
     if not (reason := reboots.why_wait(context)):
         return None
-    return replace(choice, notes=(reboots.wait_note(what, "driver", reason),), usable=works)
+    return replace(choice, notes=(reboots.wait_note(subject, "driver", reason),), usable=works)
 
 
 def _firmware_step(context: Context) -> Step | None:
@@ -84,19 +84,19 @@ def _dkms(context: Context, choice: DriverChoice, works: bool) -> DriverChoice:
     if not (source := repository(context, "amdgpu")):
         raise Refusal("no-dkms", f"AMD has no amdgpu-dkms for {context.system.name}", "set amdgpu_dkms: false")
     package, module = state.packages.get("amdgpu-dkms"), state.boot.next_module("amd")
-    if works and not package and (doubt := reboots.why_a_new_module_may_be_rejected(context)):
-        # It would hide the kernel's own signed module from the next boot on.
-        remedy = next_boot.how_to_enrol(context, "enrol one with mokutil first")
-        note = Problem("driver-waits", f"amdgpu-dkms is not installed, since {doubt}", remedy, postpones=True)
+    if works and not package and (reason := reboots.why_a_new_module_may_be_rejected(context)):
+        # From the next boot on, the DKMS module would hide the kernel's own signed module.
+        remedy = next_boot.enrol_remedy(context, "enrol one with mokutil first")
+        note = Problem("driver-waits", f"amdgpu-dkms is not installed, since {reason}", remedy, postpones=True)
         return replace(choice, notes=(note,))
-    if not package and (later := _put_off(context, choice, "amdgpu-dkms", works)):
-        return later
+    if not package and (postponed := _postpone(context, choice, "amdgpu-dkms", works)):
+        return postponed
     if not package or not package.configured or not module or not module.is_built_here:
 
         def run(remote: Remote) -> None:
             with linux.explaining_module_failures(remote, kernel):
                 if context.system.name.startswith("rhel-") and "dkms" not in state.packages:
-                    manager.prepare(remote, "epel-release")  # which has dkms
+                    manager.prepare(remote, "epel-release")  # dkms is in EPEL
                 has_headers = manager.install_headers(remote, kernel, may_upgrade=not package)
                 manager.install(remote, [*(["mokutil"] if state.boot.secure else []), "amdgpu-dkms"])
                 if has_headers:  # otherwise the package has built its module for the kernel that was just installed
@@ -109,15 +109,15 @@ def _dkms(context: Context, choice: DriverChoice, works: bool) -> DriverChoice:
 
     choice = replace(choice, why="AMD's own amdgpu is installed", version=module.version)
     if works and state.amdgpu_loaded == module.version:
-        return replace(choice, notes=tuple(filter(None, [next_boot.why_it_fails(context)])))
+        return replace(choice, notes=tuple(filter(None, [next_boot.next_boot_problem(context)])))
     if reboots.could_help(context):
-        return next_boot.after_a_reboot(
+        return next_boot.with_reboot(
             context, choice, f"amdgpu {module.version} is installed, and not loaded", works_now=works
         )
     if works:
-        message = f"{module.path} was not loaded{next_boot.kernel_says(context)}"
+        message = f"{module.path} was not loaded{next_boot.kernel_log_suffix(context)}"
         return replace(choice, notes=(Problem("module-not-loaded", message, "`journalctl -k` has the whole log"),))
-    raise _unserved(context, f"mend the cause that `labrig doctor` or `journalctl -k` names, {WITHOUT}")
+    raise _no_driver(context, f"mend the cause that `labrig doctor` or `journalctl -k` names, {OR_OMIT_CARD}")
 
 
 def _access_steps(context: Context) -> tuple[Step, ...]:
@@ -135,15 +135,15 @@ def _access_steps(context: Context) -> tuple[Step, ...]:
             remote.script("linux/apply_udev_rules.sh")
 
         steps.append(Step("udev", "Set who may open the GPU's devices", f"amd_device_access is {access}", write_rules))
-    outside = [user for user in state.local_users if user not in (state.render_group or ())]
-    if access == "local" and outside and state.render_group is not None:
+    missing = [user for user in state.local_users if user not in (state.render_group or ())]
+    if access == "local" and missing and state.render_group is not None:
 
         def join(remote: Remote) -> None:
-            for user in outside:
+            for user in missing:
                 remote.operation(
                     linux.operations().server.user, user=user, groups=["render"], append=True, ensure_home=False
                 )
-            linux.record(remote, "render-member", *outside)
+            linux.record(remote, "render-member", *missing)
 
-        steps.append(Step("render", f"Add {', '.join(outside)} to the render group", "it owns the GPU's devices", join))
+        steps.append(Step("render", f"Add {', '.join(missing)} to the render group", "it owns the GPU's devices", join))
     return tuple(steps)

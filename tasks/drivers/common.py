@@ -1,8 +1,8 @@
-"""What the drivers of both vendors, on both systems, say alike."""
+"""Message text that both vendors' drivers share, on Linux and on Windows."""
 
-WITHOUT = "or leave the card out with gpu_devices or gpu_vendor: cpu"
+OR_OMIT_CARD = "or leave the card out with gpu_devices or gpu_vendor: cpu"
 
 
-def needs_a_reboot(trouble: str, obstacle: str) -> str:
-    """Why a driver that is in use stays for now."""
-    return f"{trouble}; it is replaced only when a reboot can follow, but {obstacle}"
+def reboot_wait_message(error: str, blocker: str) -> str:
+    """Return the message for a driver that is in use and cannot be replaced yet."""
+    return f"{error}; it is replaced only when a reboot can follow, but {blocker}"

@@ -1,4 +1,4 @@
-"""What a Linux host's last boot says of its driver, and what its next boot would meet."""
+"""Finds driver problems in a Linux host's last boot, and predicts the problems of its next boot."""
 
 from dataclasses import replace
 
@@ -11,14 +11,14 @@ CONFIRM_THE_KEY = (
 _QUOTED_LINES = 6
 
 
-def kernel_says(context: Context) -> str:
-    """The end of a message about a module that did not load. It is empty if the kernel log has no complaint."""
+def kernel_log_suffix(context: Context) -> str:
+    """Return the kernel log's errors about the module as the end of a message, or "" if there are none."""
     lines = context.machine.drivers.boot.complaints(context.vendor)[:_QUOTED_LINES]
     return f"; the kernel log says: {' '.join(lines)}" if lines else ""
 
 
-def why_it_fails(context: Context) -> Problem | None:
-    """What would keep the vendor's module from loading after a reboot."""
+def next_boot_problem(context: Context) -> Problem | None:
+    """Return the problem that would keep the vendor's module from loading after a reboot, if any."""
     boot = context.machine.drivers.boot
     module = boot.next_module(context.vendor)
     if module and not boot.accepts(module) and boot.waits_to_enrol(module.signing_key):
@@ -37,23 +37,23 @@ def why_a_person_must_reboot(context: Context) -> Problem | None:
     return None
 
 
-def why_not_now(context: Context) -> str | None:
-    """Why labrig may not reboot the host."""
-    obstacle = why_a_person_must_reboot(context)
-    return obstacle.message if obstacle else reboots.why_no_reboot_can_follow(context)
+def why_no_reboot(context: Context) -> str | None:
+    """Return why labrig may not reboot the host, or None if it may."""
+    blocker = why_a_person_must_reboot(context)
+    return blocker.message if blocker else reboots.why_no_reboot_can_follow(context)
 
 
-def after_a_reboot(context: Context, choice: DriverChoice, why: str, *, works_now: bool) -> DriverChoice:
-    """`choice`, with the reboot that it needs; or, where labrig cannot do that reboot, with who must do what."""
-    obstacle = why_it_fails(context)
-    if not obstacle and (obstacle := why_a_person_must_reboot(context)):
-        obstacle = replace(obstacle, message=f"a reboot is pending: {why}; {obstacle.message}")
-    if obstacle:
-        return replace(choice, notes=(*choice.notes, obstacle), usable=works_now)
+def with_reboot(context: Context, choice: DriverChoice, why: str, *, works_now: bool) -> DriverChoice:
+    """Return `choice` with the reboot that it needs or, if labrig cannot reboot, with a note on who must do what."""
+    blocker = next_boot_problem(context)
+    if not blocker and (blocker := why_a_person_must_reboot(context)):
+        blocker = replace(blocker, message=f"a reboot is pending: {why}; {blocker.message}")
+    if blocker:
+        return replace(choice, notes=(*choice.notes, blocker), usable=works_now)
     return reboots.with_reboot(context, choice, why, works_now=works_now)
 
 
-def how_to_enrol(context: Context, otherwise: str) -> str:
-    """The remedy for a host that would reject a module that it builds itself."""
+def enrol_remedy(context: Context, otherwise: str) -> str:
+    """Return the remedy for a host that would reject a module that was built locally."""
     boot = context.machine.drivers.boot
     return CONFIRM_THE_KEY if boot.waits_to_enrol(boot.own_key) else otherwise

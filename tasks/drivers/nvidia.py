@@ -1,4 +1,4 @@
-"""NVIDIA's driver. One that works is kept, whoever installed it."""
+"""NVIDIA's driver. A working driver is kept, whoever installed it."""
 
 from dataclasses import replace
 
@@ -8,8 +8,8 @@ from . import next_boot
 from . import nvidia_fabric as fabric
 from . import nvidia_install as install
 from . import nvidia_routes as routes
-from .common import WITHOUT, needs_a_reboot
-from .nvidia_packages import BLACKLIST, Packaged, nouveau_steps
+from .common import OR_OMIT_CARD, reboot_wait_message
+from .nvidia_packages import BLACKLIST, PackagedDriver, nouveau_steps
 from .ubuntu_kernels import extra_modules_steps
 
 
@@ -17,36 +17,36 @@ class NvidiaDriver(Driver):
     name = "nvidia"
 
     def choose(self, context: Context) -> DriverChoice:
-        wanted, packaged = context.settings.pinned("driver_version"), Packaged.find(context)
-        if not (trouble := _trouble(context)):
+        wanted, packaged = context.settings.pinned("driver_version"), PackagedDriver.find(context)
+        if not (error := _driver_error(context)):
             return _keep(context, packaged)
-        routes.check_cards_agree(context)
+        routes.check_module_kinds(context)
         if context.machine.wsl:
-            raise Refusal("no-driver", trouble, "install NVIDIA's driver in Windows; WSL2 must have none of its own")
+            raise Refusal("no-driver", error, "install NVIDIA's driver in Windows; WSL2 must have none of its own")
         if context.machine.nvidia.version and not wanted:
-            trouble += next_boot.kernel_says(context)
-            raise Refusal("wrong-driver", trouble, f"set driver_version to replace it, {WITHOUT}")
+            error += next_boot.kernel_log_suffix(context)
+            raise Refusal("wrong-driver", error, f"set driver_version to replace it, {OR_OMIT_CARD}")
         suits = packaged and not routes.version_error(context, packaged.version, packaged.modules)
-        suits = suits and not (packaged and packaged.why_no_module_compiles)
+        suits = suits and not (packaged and packaged.compile_error)
         # Packages whose module would not compile stay half installed, until another source is named.
         abandoned = packaged and not packaged.is_configured and context.settings.pinned("driver_source")
         if packaged and suits and not abandoned and matches(packaged.version, wanted):
-            return _bring_up(context, packaged, trouble)
-        return _install(context, packaged, trouble)
+            return _activate(context, packaged, error)
+        return _install(context, packaged, error)
 
 
-def _trouble(context: Context) -> str | None:
-    """Why the driver that runs will not do, if it will not."""
+def _driver_error(context: Context) -> str | None:
+    """Return why the running driver will not do, or None if it will."""
     driver, wanted = context.machine.nvidia, context.settings.pinned("driver_version")
     unserved = [gpu for gpu in context.gpus if not gpu.selector]
     if not driver.version:
         return f"no working driver serves {unserved[0]}" + (f" ({driver.complaint})" if driver.complaint else "")
     if not matches(driver.version, wanted):
         return f"driver_version is {wanted}, and the host has {driver.version}"
-    # On a real host, the driver's own answer outranks the catalogue's.
-    objection = routes.version_error(context, driver.version, driver.modules)
-    if objection and (unserved or context.machine.described):
-        return f"driver {driver.version} {objection}"
+    # On a real host, a driver that lists every card is trusted over the catalogue.
+    error = routes.version_error(context, driver.version, driver.modules)
+    if error and (unserved or context.machine.described):
+        return f"driver {driver.version} {error}"
     return f"driver {driver.version} does not serve {unserved[0]}" if unserved else None
 
 
@@ -54,44 +54,46 @@ def _has_module(context: Context) -> bool:
     return any(vendor == "nvidia" for _, vendor in context.machine.drivers.boot.modules)
 
 
-def _keep(context: Context, packaged: Packaged | None) -> DriverChoice:
+def _keep(context: Context, packaged: PackagedDriver | None) -> DriverChoice:
     driver = context.machine.nvidia
     choice = DriverChoice("keep", "it works", driver.version, driver.modules)
     if context.machine.wsl or not (packaged or _has_module(context) or context.machine.described):
-        return choice  # the module is another system's: Windows', or that of a container's host
+        return choice  # the module belongs to Windows, or to the container's host
     assert driver.version
     choice = replace(choice, steps=fabric.steps(context, driver.version, works=True))
     if context.machine.described:
         return choice
     if packaged:
-        choice = replace(choice, steps=(*choice.steps, *packaged.upkeep(works=True)), notes=packaged.held_updates())
+        choice = replace(
+            choice, steps=(*choice.steps, *packaged.maintenance_steps(works=True)), notes=packaged.held_updates()
+        )
     if choice.steps:
         return choice
-    if packaged and (flaw := packaged.why_no_module_compiles):
+    if packaged and (failure := packaged.compile_error):
         remedy = f"set driver_version to a later branch, or keep booting kernel {context.machine.drivers.boot.kernel}"
-        note = Problem("no-module", f"driver {packaged.version} {flaw}, and that kernel boots next", remedy)
+        note = Problem("no-module", f"driver {packaged.version} {failure}, and that kernel boots next", remedy)
         return replace(choice, notes=(*choice.notes, note))
-    if problem := next_boot.why_it_fails(context):
+    if problem := next_boot.next_boot_problem(context):
         return replace(choice, notes=(*choice.notes, problem))
     module = context.machine.drivers.boot.next_module("nvidia")
     if not module or module.version in (None, driver.version):
         return choice
     why = f"{driver.version} is loaded, and {module.version} is the module for the next boot"
     if packaged and packaged.version == module.version:
-        return next_boot.after_a_reboot(context, choice, why, works_now=True)
+        return next_boot.with_reboot(context, choice, why, works_now=True)
     problem = Problem(
         "wrong-module", f"{why}, which the libraries do not match", "reinstall the driver before a reboot"
     )
     return replace(choice, notes=(*choice.notes, problem))
 
 
-def _bring_up(context: Context, packaged: Packaged, trouble: str) -> DriverChoice:
-    """The right packages are installed, and the driver does not run."""
+def _activate(context: Context, packaged: PackagedDriver, error: str) -> DriverChoice:
+    """Return the choice for a host that has the right packages but no running driver."""
     version, loaded = packaged.version, context.machine.nvidia.loaded
     # Fabric Manager comes before the holds, which cover it too.
     steps = (
         *fabric.steps(context, version, works=False),
-        *packaged.upkeep(works=False),
+        *packaged.maintenance_steps(works=False),
         *extra_modules_steps(context),
         *nouveau_steps(context),
     )
@@ -100,43 +102,43 @@ def _bring_up(context: Context, packaged: Packaged, trouble: str) -> DriverChoic
         return choice
     if loaded not in (None, version) or reboots.could_help(context, BLACKLIST):
         why = f"driver {version} is installed, and {loaded or 'none'} is loaded"
-        return next_boot.after_a_reboot(context, choice, why, works_now=False)
-    message = f"{trouble}, although driver {version} was installed before the host last started"
-    said = next_boot.kernel_says(context)
-    remedy = "mend the cause that `labrig doctor` names" if said else "run `modprobe nvidia` and read `journalctl -k`"
-    raise Refusal("broken-driver", message + said, f"{remedy}, {WITHOUT}")
+        return next_boot.with_reboot(context, choice, why, works_now=False)
+    message = f"{error}, although driver {version} was installed before the host last started"
+    log = next_boot.kernel_log_suffix(context)
+    remedy = "mend the cause that `labrig doctor` names" if log else "run `modprobe nvidia` and read `journalctl -k`"
+    raise Refusal("broken-driver", message + log, f"{remedy}, {OR_OMIT_CARD}")
 
 
-def _install(context: Context, packaged: Packaged | None, trouble: str) -> DriverChoice:
-    driver, said = context.machine.nvidia, next_boot.kernel_says(context)
+def _install(context: Context, packaged: PackagedDriver | None, error: str) -> DriverChoice:
+    driver, log = context.machine.nvidia, next_boot.kernel_log_suffix(context)
     if reason := context.cannot_manage_drivers:
-        raise Refusal("no-driver", f"{trouble}; {reason}{said}", f"install NVIDIA's driver, {WITHOUT}")
+        raise Refusal("no-driver", f"{error}; {reason}{log}", f"install NVIDIA's driver, {OR_OMIT_CARD}")
     if context.machine.drivers.nvidia_runfile or (not packaged and (driver.loaded or _has_module(context))):
-        message = f"{trouble}; its driver came from outside the package manager, and is never overwritten{said}"
+        message = f"{error}; its driver came from outside the package manager, and is never overwritten{log}"
         raise Refusal("foreign-driver", message, "mend it, or remove it with nvidia-uninstall and deploy again")
 
     suitable = routes.choose(context)
     route = suitable[0]
-    doubt = None if routes.prebuilt_modules(context, route) else reboots.why_a_new_module_may_be_rejected(context)
+    rejection = None if routes.prebuilt_modules(context, route) else reboots.why_a_new_module_may_be_rejected(context)
     in_use = driver.version or context.machine.drivers.gpu_jobs
     # A driver that works is broken from the moment that its libraries are replaced, until the reboot.
-    if in_use and (reason := next_boot.why_not_now(context) or doubt):
-        message = needs_a_reboot(trouble, reason)
-        return _put_off(
+    if in_use and (reason := next_boot.why_no_reboot(context) or rejection):
+        message = reboot_wait_message(error, reason)
+        return _postpone(
             context, route, Problem("driver-waits", message, "deploy again once that has changed", postpones=True)
         )
     if reason := reboots.why_wait(context):
-        return _put_off(context, route, reboots.wait_note(f"{trouble}; driver {route.version}", "driver", reason))
-    why = f"{trouble}; {route.why}" + (f"; it replaces {packaged.version}" if packaged else "")
-    if packaged and (flaw := packaged.why_no_module_compiles):
-        why += f", which {flaw}"
-    steps = install.steps(context, suitable, packaged.held_together if packaged else [])
-    remedy = next_boot.how_to_enrol(context, "be ready to enrol one at the console")
-    notes = (Problem("secure-boot", doubt, remedy, False),) if doubt else ()
+        return _postpone(context, route, reboots.wait_note(f"{error}; driver {route.version}", "driver", reason))
+    why = f"{error}; {route.why}" + (f"; it replaces {packaged.version}" if packaged else "")
+    if packaged and (failure := packaged.compile_error):
+        why += f", which {failure}"
+    steps = install.steps(context, suitable, packaged.packages_to_hold if packaged else [])
+    remedy = next_boot.enrol_remedy(context, "be ready to enrol one at the console")
+    notes = (Problem("secure-boot", rejection, remedy, False),) if rejection else ()
     return DriverChoice("install", why, route.version, route.modules, steps, notes)
 
 
-def _put_off(context: Context, route: routes.Route, note: Problem) -> DriverChoice:
+def _postpone(context: Context, route: routes.Route, note: Problem) -> DriverChoice:
     driver, usable = context.machine.nvidia, all(gpu.selector for gpu in context.gpus)
     return DriverChoice(
         "keep", "its change waits", driver.version or route.version, driver.modules, (), (note,), usable

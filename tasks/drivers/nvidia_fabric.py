@@ -14,7 +14,7 @@ _VERSION = re.compile(r"\d{3}\.\d+(\.\d+)?")
 
 
 def releases(versions: Iterable[str]) -> set[str]:
-    """The driver releases in packages' versions, such as 580.95.05 in 3:580.95.05-1."""
+    """Return the driver releases in packages' versions, such as 580.95.05 in 3:580.95.05-1."""
     return {found[0] for found in map(_VERSION.search, versions) if found}
 
 
@@ -23,7 +23,7 @@ def enable(remote: Remote, *units: str) -> None:
 
 
 def steps(context: Context, version: str, *, works: bool) -> tuple[Step, ...]:
-    """What the host needs beside driver `version`. `works`: that driver is loaded, so Fabric Manager can start now."""
+    """Return the steps for driver `version`'s Fabric Manager, which can start at once if the driver `works`."""
     fabric = context.machine.drivers.fabric
     if not fabric:
         return ()
@@ -43,7 +43,7 @@ def _steps(context: Context, version: str, works: bool) -> Iterator[Step]:
     fabric = state.fabric
     assert fabric
     why = "on a host with NVSwitches, CUDA needs Fabric Manager of the driver's exact version"
-    # One that runs and is not installed here is a container's.
+    # A Fabric Manager that is running but not installed belongs to a container.
     if fabric.version != version and (fabric.version or not fabric.is_running):
         found = f"; the host has {fabric.version}" if fabric.version else ""
         install = partial(_install, context, version)
@@ -69,7 +69,7 @@ def _start(remote: Remote) -> None:
 
 
 def _install(context: Context, version: str, remote: Remote) -> None:
-    """Its name differs between repositories and branches, so the repositories are asked for each of its names."""
+    """Install Fabric Manager, trying each of its package names, which differ between repositories and branches."""
     manager, packages = context.packages, context.machine.drivers.packages
     row = context.catalogue.rows("fabric_manager")[0]
     names = [name.format(branch=version.partition(".")[0]) for name in row["packages"]]
@@ -77,7 +77,7 @@ def _install(context: Context, version: str, remote: Remote) -> None:
     failures: list[str] = []
     for _ in _with_each_source(context, remote):
         for name, versions in manager.offered(remote, *names).items():
-            for exact in dict.fromkeys(it for it in versions if version in releases([it])):
+            for exact in dict.fromkeys(offer for offer in versions if version in releases([offer])):
                 try:
                     return _replace(context, remote, old, name, exact)
                 except HostError as error:
@@ -109,11 +109,11 @@ def _install_nvlsm(context: Context, remote: Remote) -> None:
 
 
 def _with_each_source(context: Context, remote: Remote) -> Iterator[None]:
-    """Yields with the host's own repositories, and then again with NVIDIA's, ranked too low to replace the driver."""
+    """Yield with the host's repositories, then again with NVIDIA's added, ranked too low to replace the driver."""
     context.packages.refresh(remote)
     yield
-    if (source := repository(context, "nvidia")) and (adding := add_repository(context, source, preferred=False)):
-        for step in adding:
+    if (source := repository(context, "nvidia")) and (add_steps := add_repository(context, source, preferred=False)):
+        for step in add_steps:
             remote.report(step.name)
             step.run(remote)
         yield

@@ -12,12 +12,12 @@ from .ubuntu_kernels import kernel_metapackages
 
 
 def steps(context: Context, routes: Sequence[Route], old: Sequence[str]) -> tuple[Step, ...]:
-    """`routes` are in order of preference, and `old` are the packages of the driver that is replaced."""
+    """Return the steps that install the first offered of `routes`, replacing the previous driver's `old` packages."""
     first = routes[0]
     # The checks that let a driver be replaced, such as that for Secure Boot, were made for the first route alone.
     # A vendor's repository outranks the distribution's once it is added, so there is no way back from it.
-    others = [] if old else [it for it in routes[1:] if "repository" in it.row or "repository" not in first.row]
-    run = partial(_install_the_first_offered, context, [first, *others], old)
+    others = [] if old else [alt for alt in routes[1:] if "repository" in alt.row or "repository" not in first.row]
+    run = partial(_install_first_offered, context, [first, *others], old)
     install = Step("driver", f"Install {', '.join(_packages(context, first))}", first.why, run, replan=True)
     return (*_repository_steps(context, first), install)
 
@@ -27,7 +27,7 @@ def _repository_steps(context: Context, route: Route) -> tuple[Step, ...]:
     return add_repository(context, source) if source else ()
 
 
-def _of_the_drivers_version(context: Context, route: Route) -> list[str]:
+def _versioned_packages(context: Context, route: Route) -> list[str]:
     names = list(route.row["packages"][route.modules])
     if context.machine.drivers.fabric:
         names.append(route.row["fabric_manager"].format(branch=route.branch))
@@ -36,13 +36,13 @@ def _of_the_drivers_version(context: Context, route: Route) -> list[str]:
 
 def _packages(context: Context, route: Route) -> list[str]:
     pattern = route.version + ("*" if "." in route.version else ".*")
-    packages = [context.packages.at_version(name, pattern) for name in _of_the_drivers_version(context, route)]
+    packages = [context.packages.at_version(name, pattern) for name in _versioned_packages(context, route)]
     if modules := prebuilt_modules(context, route):
         packages += [*modules, *kernel_metapackages(context)]
     return [*packages, *route.row.get("also", ()), *(["mokutil"] if context.machine.drivers.boot.secure else [])]
 
 
-def _install_the_first_offered(context: Context, routes: Sequence[Route], old: Sequence[str], remote: Remote) -> None:
+def _install_first_offered(context: Context, routes: Sequence[Route], old: Sequence[str], remote: Remote) -> None:
     added, reasons = {routes[0].origin}, []
     for route in routes:
         if route.origin not in added:
@@ -51,7 +51,7 @@ def _install_the_first_offered(context: Context, routes: Sequence[Route], old: S
                 remote.report(step.name)
                 step.run(remote)
         try:
-            offered = _as_offered(context, remote, route)
+            offered = _resolve_version(context, remote, route)
         except HostError as error:
             if type(error) is not HostError:  # the connection was lost
                 raise
@@ -65,16 +65,16 @@ def _install_the_first_offered(context: Context, routes: Sequence[Route], old: S
     raise HostError(message, list(dict.fromkeys(reasons))[1:])
 
 
-def _as_offered(context: Context, remote: Remote, route: Route) -> Route:
-    """The route with a version that the repositories have, and with the package manager prepared for that version."""
-    manager, names = context.packages, _of_the_drivers_version(context, route)
+def _resolve_version(context: Context, remote: Remote, route: Route) -> Route:
+    """Return the route with a version that the repositories have, and prepare the package manager for it."""
+    manager, names = context.packages, _versioned_packages(context, route)
     # A module stream decides which versions dnf offers, whereas a pinning package is named after the version chosen.
     preparations = route.row.get("before", ())
-    _prepare(context, remote, route, [it for it in preparations if "{version}" not in it])
+    _prepare(context, remote, route, [action for action in preparations if "{version}" not in action])
     manager.refresh(remote)
     offered = manager.offered(remote, *names)
     releases = sorted(set.intersection(*(fabric.releases(offered.get(name, ())) for name in names)), key=numbers)
-    if asked := [it for it in releases if matches(it, route.version)]:
+    if asked := [release for release in releases if matches(release, route.version)]:
         # Some releases of a branch have no Fabric Manager, so the newest one that has it must be named.
         route = replace(route, version=asked[-1]) if context.machine.drivers.fabric else route
     elif moved := _in_another_branch(context, route, releases):
@@ -83,16 +83,16 @@ def _as_offered(context: Context, remote: Remote, route: Route) -> Route:
     else:
         found = f"; it has {', '.join(releases[-5:])}" if releases else ""
         raise HostError(f"{route.origin} does not have {' with '.join(names)} in version {route.version}{found}")
-    _prepare(context, remote, route, [it for it in preparations if "{version}" in it])
+    _prepare(context, remote, route, [action for action in preparations if "{version}" in action])
     return route
 
 
 def _in_another_branch(context: Context, route: Route, releases: Sequence[str]) -> Route | None:
-    """For a repository that keeps one branch under a package's name, and replaces it from time to time."""
+    """Return the route on a suitable branch, if the repository moves its packages from one branch to another."""
     if not route.row.get("moves") or context.settings.pinned("driver_version"):
         return None
     routes = (replace(route, version=release.partition(".")[0]) for release in reversed(releases))
-    return next((it for it in routes if not route_error(context, it)), None)
+    return next((moved for moved in routes if not route_error(context, moved)), None)
 
 
 def _prepare(context: Context, remote: Remote, route: Route, preparations: Sequence[str]) -> None:

@@ -8,8 +8,8 @@ from functools import partial
 
 from labrig.api import Context, HostError, Problem, Remote, Step, linux, numbers
 
-from .nvidia_routes import does_not_compile
-from .ubuntu_kernels import tied_to_the_driver
+from .nvidia_routes import known_compile_error
+from .ubuntu_kernels import tied_metapackages
 
 BLACKLIST = "/etc/modprobe.d/labrig-nouveau.conf"
 
@@ -19,24 +19,24 @@ _VERSION = re.compile(r"\d{3}\.\d+(\.\d+)?")
 
 
 @dataclass(frozen=True)
-class Packaged:
-    """`family` is every package of that version. They must move together, or not at all."""
+class PackagedDriver:
+    """An installed driver. `family` has every package of that version, and they must all be upgraded together."""
 
     context: Context
     version: str
     family: list[str]
 
     @classmethod
-    def find(cls, context: Context) -> Packaged | None:
-        """Older versions leave packages behind, and under NVIDIA's own installer all of them are leftovers."""
+    def find(cls, context: Context) -> PackagedDriver | None:
+        """Return the packaged driver, if any. Leftovers of older versions or under NVIDIA's runfile do not count."""
         state = context.machine.drivers
-        found = (_VERSION.search(it.version) for name, it in state.packages.items() if _MODULE_PACKAGE.match(name))
+        found = (_VERSION.search(pkg.version) for name, pkg in state.packages.items() if _MODULE_PACKAGE.match(name))
         versions = [match[0] for match in found if match]
         if not versions or state.nvidia_runfile:
             return None
         module = state.boot.next_module("nvidia")
         version = max(versions, key=lambda version: (bool(module and module.version == version), numbers(version)))
-        family = [name for name, it in state.packages.items() if version in it.version and "pinning" not in name]
+        family = [name for name, pkg in state.packages.items() if version in pkg.version and "pinning" not in name]
         return cls(context, version, sorted(family))
 
     @property
@@ -48,27 +48,29 @@ class Packaged:
         if module := self.context.machine.drivers.boot.next_module("nvidia"):
             return "open" if module.is_open else "proprietary"
         if any("akmod" in name for name in self.family):
-            return None  # it picks its kind only when it builds
+            return None  # akmod picks the kind of module only when it builds
         return "open" if any("open" in name for name in self.family) else "proprietary"
 
     @property
-    def held_together(self) -> list[str]:
-        return [*self.family, *tied_to_the_driver(self.context)]
+    def packages_to_hold(self) -> list[str]:
+        return [*self.family, *tied_metapackages(self.context)]
 
     @property
-    def why_no_module_compiles(self) -> str | None:
-        """Why the kernel that boots next, if it has no module, is known not to get one from this driver."""
+    def compile_error(self) -> str | None:
+        """Return why the next boot's kernel, if it has no module, is known not to get one from this driver."""
         boot = self.context.machine.drivers.boot
         if boot.next_module("nvidia"):
             return None
-        return does_not_compile(self.context, self.version, self.modules, [boot.next_kernel])
+        return known_compile_error(self.context, self.version, self.modules, [boot.next_kernel])
 
     def held_updates(self) -> tuple[Problem, ...]:
         return (*self._held_driver(), *self._held_kernel())
 
     def _held_kernel(self) -> tuple[Problem, ...]:
-        packages, tied = self.context.machine.drivers.packages, tied_to_the_driver(self.context)
-        if not (name := next((it for it in tied if it.startswith("linux-image-") and packages[it].upgrade), None)):
+        packages, tied = self.context.machine.drivers.packages, tied_metapackages(self.context)
+        if not (
+            name := next((meta for meta in tied if meta.startswith("linux-image-") and packages[meta].upgrade), None)
+        ):
             return ()
         message = f"{name} {packages[name].upgrade} is held back, since its prebuilt module may need another driver"
         remedy = (
@@ -85,23 +87,23 @@ class Packaged:
                 return (Problem("update-held", f"{name} {upgrade} is held back", remedy, needs_action=False),)
         return ()
 
-    def upkeep(self, *, works: bool) -> tuple[Step, ...]:
-        """A module for the kernel that boots next, and the holds that the settings ask for."""
+    def maintenance_steps(self, *, works: bool) -> tuple[Step, ...]:
+        """Return the steps that give the next boot's kernel a module, and set the holds that the settings ask for."""
         if self.context.cannot_manage_drivers:
             return ()
         return tuple(filter(None, (self._module_step(works), self._hold_step())))
 
     def _module_step(self, works: bool) -> Step | None:
         boot = self.context.machine.drivers.boot
-        if (boot.next_module("nvidia") and self.is_configured) or self.why_no_module_compiles:
+        if (boot.next_module("nvidia") and self.is_configured) or self.compile_error:
             return None
         why = "that kernel boots next, and has none" if self.is_configured else "its install was left unfinished"
-        # While the driver works, a failure here need not hold up the rest of the host.
+        # While the driver works, a failure here need not block the rest of the host.
         optional = (f"default/the driver's module for {boot.next_kernel}",) if works else ()
         name = f"Build the driver's module for {boot.next_kernel}"
-        return Step("module", name, why, self._provide_module, replan=True, optional=optional)
+        return Step("module", name, why, self._install_module, replan=True, optional=optional)
 
-    def _provide_module(self, remote: Remote) -> None:
+    def _install_module(self, remote: Remote) -> None:
         state, manager = self.context.machine.drivers, self.context.packages
         kernel = state.boot.next_kernel
         with linux.explaining_module_failures(remote, kernel):
@@ -111,12 +113,13 @@ class Packaged:
                 try:
                     return manager.install(remote, [f"{prebuilt[0]}{kernel}"])
                 except HostError:
-                    # It can need a newer driver than the held one. DKMS does not, but its module is not signed.
+                    # The prebuilt module can need a newer driver than the held one. DKMS does not, but is unsigned.
                     if not state.boot.would_accept_a_new_build:
                         raise
             sources = [name for name in self.family if name.startswith("nvidia-kernel-source-")]
             dkms = [
-                manager.at_version(it.replace("kernel-source", "dkms"), state.packages[it].version) for it in sources
+                manager.at_version(name.replace("kernel-source", "dkms"), state.packages[name].version)
+                for name in sources
             ]
             manager.install_headers(remote, kernel, may_upgrade=False)
             if dkms:
@@ -125,14 +128,14 @@ class Packaged:
 
     def _hold_step(self) -> Step | None:
         state, manager = self.context.machine.drivers, self.context.packages
-        loose = [name for name in self.held_together if not state.packages[name].held]
-        held_by_labrig = [name for name, it in state.packages.items() if it.held and f"hold {name}" in state.added]
-        if self.context.settings["driver_hold"] and loose:
+        unheld = [name for name in self.packages_to_hold if not state.packages[name].held]
+        held_by_labrig = [name for name, pkg in state.packages.items() if pkg.held and f"hold {name}" in state.added]
+        if self.context.settings["driver_hold"] and unheld:
             why = "an unattended upgrade would move the libraries under the loaded module"
-            if set(loose) - set(self.family):
+            if set(unheld) - set(self.family):
                 why += ", or bring a kernel that has no module for this driver"
-            hold = partial(manager.hold, packages=loose)
-            return Step("hold", f"Hold {len(loose)} driver packages", why, hold, replan=True)
+            hold = partial(manager.hold, packages=unheld)
+            return Step("hold", f"Hold {len(unheld)} driver packages", why, hold, replan=True)
         if not self.context.settings["driver_hold"] and held_by_labrig:
             release = partial(manager.release, packages=held_by_labrig)
             return Step("release", "Release the driver's packages", "driver_hold is off", release, replan=True)

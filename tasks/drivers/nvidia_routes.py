@@ -1,4 +1,4 @@
-"""Which of NVIDIA's driver branches, and from which repository, suit a host's cards and its kernel."""
+"""Chooses the NVIDIA driver branches, and their repositories, that suit a host's cards and kernel."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -11,7 +11,7 @@ from .ubuntu_kernels import prebuilt_flavours
 
 @dataclass(frozen=True)
 class Route:
-    """`version` is the branch, or the exact version where the site pins one."""
+    """A way to install the driver. `version` is the branch, or the exact version if the site pins one."""
 
     row: Row
     version: str
@@ -36,7 +36,7 @@ def _needs(context: Context) -> Iterator[tuple[Gpu, Row]]:
 
 
 def version_error(context: Context, version: str, modules: str | None) -> str | None:
-    """Why this driver cannot serve all the cards in use, if it cannot."""
+    """Return why this driver cannot serve all the cards in use, or None if it can."""
     for gpu, need in _needs(context):
         oldest = need.get("oldest_by_target", {}).get(gpu.arch, need["oldest"])
         if numbers(version)[:1] < numbers(oldest):
@@ -48,7 +48,7 @@ def version_error(context: Context, version: str, modules: str | None) -> str | 
     return None
 
 
-def check_cards_agree(context: Context) -> None:
+def check_module_kinds(context: Context) -> None:
     only = {need["modules"][0]: gpu for gpu, need in _needs(context) if len(need["modules"]) == 1}
     if len(only) > 1:
         raise Refusal(
@@ -59,24 +59,24 @@ def check_cards_agree(context: Context) -> None:
         )
 
 
-def does_not_compile(context: Context, version: str, modules: str | None, kernels: Iterable[str]) -> str | None:
-    """Why this driver's module is known not to compile for one of these kernels, if it is."""
+def known_compile_error(context: Context, version: str, modules: str | None, kernels: Iterable[str]) -> str | None:
+    """Return why this driver's module is known not to compile for one of `kernels`, or None."""
     # A branch stands for its newest release.
     release = version if "." in version else f"{version}.99999"
     for row in context.catalogue.rows("nvidia_build_failures", modules=modules):
-        if context.system.name in row["systems"] and any(within(release, it) for it in row["drivers"]):
+        if context.system.name in row["systems"] and any(within(release, span) for span in row["drivers"]):
             for kernel in kernels:
                 found = re.match(r"[0-9]{1,9}(\.[0-9]{1,9})+(-[0-9]{1,9})?", kernel)
-                if found and any(within(found[0].replace("-", "."), it) for it in row["kernels"]):
+                if found and any(within(found[0].replace("-", "."), span) for span in row["kernels"]):
                     return f"has {modules} modules that do not compile for kernel {kernel} ({row['error']})"
     return None
 
 
 def _kernels_to_build_for(context: Context) -> list[str]:
-    """DKMS builds for the running kernel too, and the headers' metapackage brings the distribution's current kernel."""
+    """Return the kernels that DKMS builds for. The headers' metapackage brings the distribution's current kernel."""
     boot = context.machine.drivers.boot
-    follows = context.machine.described or context.packages.kernel_flavours()
-    current = (context.system.row or {}).get("current_kernel", "") if follows else ""
+    tracks_current = context.machine.described or context.packages.kernel_flavours()
+    current = (context.system.row or {}).get("current_kernel", "") if tracks_current else ""
     return [boot.next_kernel, boot.kernel, current]
 
 
@@ -84,13 +84,13 @@ def route_error(context: Context, route: Route) -> str | None:
     if context.machine.drivers.fabric and "fabric_manager" not in route.row:
         return f"from {route.origin} comes with no Fabric Manager, which the host's NVSwitches need"
     kernels = [] if prebuilt_modules(context, route) else _kernels_to_build_for(context)
-    return version_error(context, route.version, route.modules) or does_not_compile(
+    return version_error(context, route.version, route.modules) or known_compile_error(
         context, route.version, route.modules, kernels
     )
 
 
 def choose(context: Context) -> list[Route]:
-    """The routes that suit the host and the settings, best first. There is at least one."""
+    """Return the routes that suit the host and the settings, best first, or raise Refusal if there are none."""
     settings, wanted = context.settings, context.settings.pinned("driver_version")
     rows = [row for row in context.catalogue.rows("nvidia_drivers") if context.system.name in row["systems"]]
     routes = [Route(row, branch, modules) for row in rows for branch in row["branches"] for modules in row["packages"]]
@@ -106,7 +106,7 @@ def choose(context: Context) -> list[Route]:
         f"{name} {settings[name]}" for name in ("driver_version", "driver_source") if settings.pinned(name)
     )
     if asked_for:
-        # A route that the cards could use says more than one that they could not.
+        # Prefer to report a route that the cards could use, since its error is the more useful.
         nearly = min(reversed(asked_for), key=lambda route: bool(version_error(context, route.version, route.modules)))
         message = f"driver {nearly.version} {route_error(context, nearly)}"
     else:
@@ -119,7 +119,7 @@ def choose(context: Context) -> list[Route]:
 
 
 def prebuilt_modules(context: Context, route: Route) -> list[str]:
-    """The distribution's signed modules, which follow each kind of kernel that the host has."""
+    """Return the distribution's signed module packages, one for each kernel flavour that the host has."""
     if "prebuilt" not in route.row:
         return []
     kind = "-open" if route.modules == "open" else ""

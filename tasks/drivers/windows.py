@@ -1,4 +1,4 @@
-"""NVIDIA's and AMD's drivers on Windows. One that works is kept, whoever installed it."""
+"""NVIDIA's and AMD's drivers on Windows. A working driver is kept, whoever installed it."""
 
 import re
 from abc import abstractmethod
@@ -19,10 +19,10 @@ from labrig.api import (
     reboots,
 )
 
-from .common import WITHOUT, needs_a_reboot
+from .common import OR_OMIT_CARD, reboot_wait_message
 from .nvidia_routes import version_error
 
-# Of the Device Manager's problem codes.
+# One of the Device Manager's problem codes.
 _NEEDS_RESTART = 14
 # NVIDIA's versions are above this, and AMD's, which begin with the year, below.
 _FIRST_NVIDIA_VERSION = (100,)
@@ -34,11 +34,11 @@ class WindowsDriver(Driver):
 
     @abstractmethod
     def version(self, context: Context) -> str | None:
-        """Of the driver that serves the cards, if it says."""
+        """Return the version of the driver that serves the cards, if it is known."""
 
     @abstractmethod
     def installer_rows(self, context: Context) -> list[Row]:
-        """The rows whose installers serve the cards, best first. The first row names the versions."""
+        """Return the rows whose installers serve the cards, best first. The first row names the versions."""
 
     def known_versions(self, context: Context) -> list[str]:
         return list(self.installer_rows(context)[0]["versions"])
@@ -46,27 +46,27 @@ class WindowsDriver(Driver):
     def is_wanted(self, version: str, wanted: str | None) -> bool:
         return matches(version, wanted)
 
-    def objection(self, context: Context, version: str) -> str | None:
+    def compatibility_error(self, context: Context, version: str) -> str | None:
         return None
 
     def choose(self, context: Context) -> DriverChoice:
         keep = DriverChoice("keep", "it works", self.version(context))
         asked_for_reboot = context.windows.installed.get(f"{context.vendor}_driver")
-        if not (trouble := self._trouble(context)):
+        if not (error := self._driver_error(context)):
             why = "the driver's installer asked for one"
             return reboots.with_reboot(context, keep, why, works_now=True) if asked_for_reboot else keep
 
         problems = [context.windows.displays[gpu.address].problem for gpu in context.gpus]
         if asked_for_reboot is not None or _NEEDS_RESTART in problems:
             waiting = replace(keep, why="it is installed, but not running yet", version=self._versions(context)[0])
-            return reboots.with_reboot(context, waiting, f"a driver has been installed, and {trouble}", works_now=False)
+            return reboots.with_reboot(context, waiting, f"a driver has been installed, and {error}", works_now=False)
         has_driver = all(context.windows.displays[gpu.address].has_driver for gpu in context.gpus)
         if has_driver and not _wanted(context):
-            raise Refusal("broken-driver", trouble, f"set driver_version to replace the driver, {WITHOUT}")
-        return self._install(context, keep, trouble)
+            raise Refusal("broken-driver", error, f"set driver_version to replace the driver, {OR_OMIT_CARD}")
+        return self._install(context, keep, error)
 
-    def _trouble(self, context: Context) -> str | None:
-        """Why the driver that runs will not do, if it will not."""
+    def _driver_error(self, context: Context) -> str | None:
+        """Return why the running driver will not do, or None if it will."""
         for gpu in context.gpus:
             display = context.windows.displays[gpu.address]
             if not display.has_driver:
@@ -79,49 +79,49 @@ class WindowsDriver(Driver):
         return None
 
     def _versions(self, context: Context) -> list[str]:
-        """The version to install, and then those that would do in its place."""
+        """Return the version to install, followed by the versions that would do in its place."""
         wanted, known = _wanted(context), self.known_versions(context)
         # Any version of the catalogue's form can be tried at the same address.
         named = [wanted] if wanted and len(numbers(wanted)) == len(numbers(known[0])) else []
         if not (versions := [version for version in known if self.is_wanted(version, wanted)] or named):
             message = f"driver_version {wanted} names no driver for Windows"
             raise Refusal("driver-conflict", message, f"give it in full, such as {known[0]}, in group_vars/windows.yml")
-        if not (fitting := [version for version in versions if not self.objection(context, version)]):
-            message = f"driver {versions[0]} {self.objection(context, versions[0])}"
+        if not (fitting := [version for version in versions if not self.compatibility_error(context, version)]):
+            message = f"driver {versions[0]} {self.compatibility_error(context, versions[0])}"
             raise Refusal("driver-conflict", message, f"set driver_version: {known[0]}")
         return fitting
 
-    def _install(self, context: Context, keep: DriverChoice, trouble: str) -> DriverChoice:
+    def _install(self, context: Context, keep: DriverChoice, error: str) -> DriverChoice:
         versions, rows = self._versions(context), self.installer_rows(context)
-        version, urls = versions[0], [row["url"].format(version=it) for it in versions for row in rows]
+        version, urls = versions[0], [row["url"].format(version=candidate) for candidate in versions for row in rows]
         installer = Installer(context, f"{context.vendor}_driver", rows[0], version, fallbacks=urls, setup=self.setup)
         if reason := installer.cannot_run if context.settings["driver_manage"] else "driver_manage is off":
-            raise Refusal("no-driver", f"{trouble}; {reason}", f"install the vendor's driver, {WITHOUT}")
+            raise Refusal("no-driver", f"{error}; {reason}", f"install the vendor's driver, {OR_OMIT_CARD}")
         working = [context.windows.displays[gpu.address].works for gpu in context.gpus]
-        # The installer takes the card from whatever is using it, and may leave it so until the reboot.
+        # The installer takes the card from its users, and the card may stay unusable until the reboot.
         if any(working) and (reason := reboots.why_no_reboot_can_follow(context)):
-            message = needs_a_reboot(trouble, reason)
+            message = reboot_wait_message(error, reason)
             note = Problem("driver-waits", message, "change that, and deploy again", postpones=True)
             return replace(keep, why="it is in use", notes=(note,), usable=all(working))
         if reason := reboots.why_wait(context):
-            note = reboots.wait_note(f"{trouble}; driver {version}", "driver", reason)
+            note = reboots.wait_note(f"{error}; driver {version}", "driver", reason)
             return replace(
                 keep, why="its install must wait", version=keep.version or version, notes=(note,), usable=all(working)
             )
         # The HIP SDK's installer replaces the driver, and so can make this step needed a second time in one run.
         key = "driver" + "-after-the-sdk" * any(toolkit.kind == "rocm" for toolkit in context.machine.toolkits)
         step = Step(key, f"Install driver {version}", f"from {installer}", installer.run, replan=True)
-        return DriverChoice("install", trouble, version, steps=(step,))
+        return DriverChoice("install", error, version, steps=(step,))
 
 
 def _wanted(context: Context) -> str | None:
-    """A version that is set for a whole lab is meant for one vendor's cards."""
+    """Return `driver_version` if it is a version of this vendor's, since it may be set for a whole mixed lab."""
     wanted: str | None = context.settings.pinned("driver_version")
     return wanted if wanted and (numbers(wanted) > _FIRST_NVIDIA_VERSION) == (context.vendor == "nvidia") else None
 
 
 def _families(context: Context) -> list[Row]:
-    """The family of each of the vendor's cards, or an empty row if it has none.
+    """Return the family of each of the vendor's cards, or an empty row if it has none.
 
     Cards that the stack leaves out count too, since one installer serves them all and one of them may drive the screen.
     """
@@ -133,7 +133,7 @@ def _families(context: Context) -> list[Row]:
 
 
 def _branch(version: str) -> str:
-    """On Windows the releases of a branch run on past its number: 582.78 is of 580."""
+    """Return the branch of a version. On Windows a branch's releases run past its number: 582.78 belongs to 580."""
     return str(numbers(version)[0] // 5 * 5)
 
 
@@ -149,7 +149,7 @@ class WindowsNvidia(WindowsDriver):
         return [next(row for row in rows if re.search(row["cards"], context.gpus[0].name))]
 
     def known_versions(self, context: Context) -> list[str]:
-        """Those that have dropped one of the cards come last."""
+        """Return the catalogue's versions, with the versions that have dropped one of the cards last."""
         ends = [family["driver"]["newest"] for family in _families(context) if "newest" in family.get("driver", ())]
         known = super().known_versions(context)
         return sorted(known, key=lambda version: any(numbers(_branch(version)) > numbers(end) for end in ends))
@@ -157,16 +157,16 @@ class WindowsNvidia(WindowsDriver):
     def is_wanted(self, version: str, wanted: str | None) -> bool:
         return matches(version, wanted) or _branch(version) == wanted
 
-    def objection(self, context: Context, version: str) -> str | None:
+    def compatibility_error(self, context: Context, version: str) -> str | None:
         return version_error(context, _branch(version), None)
 
-    def _trouble(self, context: Context) -> str | None:
+    def _driver_error(self, context: Context) -> str | None:
         version = self.version(context)
-        # On a real host, the driver's own answer outranks the catalogue's.
-        is_unanswered = context.machine.described or not all(gpu.selector for gpu in context.gpus)
-        if trouble := super()._trouble(context):
-            return trouble
-        if version and is_unanswered and (reason := self.objection(context, version)):
+        # On a real host, a driver that lists every card is trusted over the catalogue.
+        is_unconfirmed = context.machine.described or not all(gpu.selector for gpu in context.gpus)
+        if error := super()._driver_error(context):
+            return error
+        if version and is_unconfirmed and (reason := self.compatibility_error(context, version)):
             return f"driver {version} {reason}"
         if unserved := [gpu for gpu in context.gpus if not gpu.selector]:
             return f"nvidia-smi does not list {unserved[0]}: {context.machine.nvidia.complaint or 'it is not there'}"
@@ -194,11 +194,11 @@ class WindowsAmd(WindowsDriver):
         rows = [row for row in context.system.rows("amd_drivers") if context.gpus[0].family in row["families"]]
         if not rows:
             raise Refusal(
-                "no-driver", f"AMD has no Windows driver for {context.gpus[0]}", f"run Linux on it, {WITHOUT}"
+                "no-driver", f"AMD has no Windows driver for {context.gpus[0]}", f"run Linux on it, {OR_OMIT_CARD}"
             )
         if context.machine.release.version == "10" and not context.settings["amd_driver_installer"]:
             message = "the catalogue has AMD's driver only for Windows 11"
-            raise Refusal("no-driver", message, f"name its installer in amd_driver_installer, {WITHOUT}")
+            raise Refusal("no-driver", message, f"name its installer in amd_driver_installer, {OR_OMIT_CARD}")
         families = {family.get("name") for family in _families(context)}
         # A card that no row lists may be an RX 5000, which the widest package serves too.
         return [row for row in rows if families <= set(row["families"])] or [

@@ -3,13 +3,13 @@
 from labrig.api import BinaryArchive, Choice, Context, Proof, Row, Source, Unsuitable, numbers, within
 
 _REMEDY = "set build_policy: prebuilt-first, which compiles it"
-# A GPU host never gets the archive for processors unasked.
+# A GPU host gets the CPU archive only on request.
 _BACKENDS = {"nvidia": ["cuda", "vulkan"], "amd": ["vulkan"], "cpu": ["cpu"]}
 _TOOLS = {"linux": ("OpenMP runtime", "OpenSSL library"), "windows": ("VC++ runtime",)}
 
 
-def from_an_archive(context: Context, release: Row) -> Choice:
-    row, passed_over = _archive(context, release)
+def archive_choice(context: Context, release: Row) -> Choice:
+    row, rejections = _archive(context, release)
     backend = row["backend"]
     recipe = BinaryArchive(
         tuple(Source.archive(f"{row['url']}/{file}") for file in row["files"]),
@@ -25,7 +25,7 @@ def from_an_archive(context: Context, release: Row) -> Choice:
     options = {"backends": [backend], "fork": False, "operations": False}
     return Choice(
         "download",
-        "; ".join([f"upstream's {row['files'][0]}, since build_policy is prebuilt-only", *passed_over[:1]]),
+        "; ".join([f"upstream's {row['files'][0]}, since build_policy is prebuilt-only", *rejections[:1]]),
         release["version"],
         backend,
         evidence="documented",
@@ -37,22 +37,22 @@ def from_an_archive(context: Context, release: Row) -> Choice:
 
 
 def _archive(context: Context, release: Row) -> tuple[Row, list[str]]:
-    """The best archive, and why those before it will not do."""
+    """Return the best archive, and the reasons why the archives of preferred backends were rejected."""
     asked = context.settings.pinned("llama_cpp_backend")
     if asked and len(asked) > 1:
         raise Unsuitable("not-prebuilt", "each of upstream's archives has only one backend", _REMEDY)
     rows = context.catalogue.rows("llama_cpp_archives", version=release["version"], system=context.system.kind)
     backends = asked or _BACKENDS[context.vendor]
-    objections: list[str] = []
+    errors: list[str] = []
     for row in (row for backend in backends for row in rows if row["backend"] == backend):
-        if not (objection := _objection(context, row)):
-            return row, objections if row["backend"] != backends[0] else []
-        objections.append(f"{row['files'][0]} {objection}")
-    message = "; ".join(objections[-2:]) or f"labrig knows no {' or '.join(backends)} archive of {release['version']}"
+        if not (error := _archive_error(context, row)):
+            return row, errors if row["backend"] != backends[0] else []
+        errors.append(f"{row['files'][0]} {error}")
+    message = "; ".join(errors[-2:]) or f"labrig knows no {' or '.join(backends)} archive of {release['version']}"
     raise Unsuitable("not-prebuilt", f"build_policy is prebuilt-only, and {message}", _REMEDY)
 
 
-def _objection(context: Context, row: Row) -> str | None:
+def _archive_error(context: Context, row: Row) -> str | None:
     if "libc" in row and not within(context.machine.libc, row["libc"]):
         return f"needs glibc {row['libc']}, and the host has {context.machine.libc}"
     if row["backend"] == "vulkan" and any(gpu.family == "cdna" for gpu in context.gpus):

@@ -1,4 +1,4 @@
-"""llama.cpp's backends: which a host gets, and what each needs of CMake and of the system."""
+"""Chooses llama.cpp's backends for a host, with what each needs from CMake and from the system."""
 
 from dataclasses import dataclass, field, replace
 
@@ -13,7 +13,7 @@ _HIP_LIBRARIES = ("bin/amdhip64*.dll", "bin/amd_comgr*.dll", "bin/rocm_kpack.dll
 
 @dataclass(frozen=True)
 class Backend:
-    """`libraries` and `search_path` are as a CMakeBuild has them."""
+    """A backend to compile. `libraries` and `search_path` mean the same as in a CMakeBuild."""
 
     name: str
     why: str
@@ -30,13 +30,13 @@ def choose_backends(context: Context, oldest_hip: str) -> list[Backend]:
     settings, live = context.settings, context.live_pin.get("backend")
     if names := settings.pinned("llama_cpp_backend"):
         return [_backend(name, context, oldest_hip) for name in NAMES if name in names]
-    insists = settings.pinned("toolkit_path") or (context.vendor == "amd" and settings.pinned("rocm_install"))
-    if live == "vulkan" and not insists:
+    must_be_native = settings.pinned("toolkit_path") or (context.vendor == "amd" and settings.pinned("rocm_install"))
+    if live == "vulkan" and not must_be_native:
         return [_vulkan(context, "as it is live; llama_cpp_backend would change that")]
     try:
         return [_backend(_NATIVE[context.vendor], context, oldest_hip)]
     except Refusal as refusal:
-        if live or insists:
+        if live or must_be_native:
             raise
         return [_vulkan(context, f"since {refusal}")]
 
@@ -54,40 +54,40 @@ def _backend(name: str, context: Context, oldest_hip: str) -> Backend:
 
 def _cuda(context: Context) -> Backend:
     torch = context.chosen.get("torch")
-    kit, targets = cuda_toolkit(context, torch.facts["runtime"] if torch else None), context.code_targets
+    sdk, targets = cuda_toolkit(context, torch.facts["runtime"] if torch else None), context.code_targets
     options = {
         "GGML_CUDA": "ON",
         "CMAKE_CUDA_ARCHITECTURES": ";".join(target.removeprefix("sm_") for target in targets),
-        **context.system.cmake_compilers(kit.toolkit),
+        **context.system.cmake_compilers(sdk.toolkit),
     }
-    if _cannot_decompress(context, kit.toolkit.version):
+    if _cannot_decompress(context, sdk.toolkit.version):
         options["GGML_CUDA_COMPRESSION_MODE"] = "none"
-    backend = Backend("cuda", f"for {', '.join(targets)}, with {kit}", options, kit=kit, steps=kit.steps)
+    backend = Backend("cuda", f"for {', '.join(targets)}, with {sdk}", options, kit=sdk, steps=sdk.steps)
     if not context.machine.windows:
         return backend
-    return replace(backend, env=context.system.toolkit_variables(kit.toolkit), libraries=_CUDA_LIBRARIES)
+    return replace(backend, env=context.system.toolkit_variables(sdk.toolkit), libraries=_CUDA_LIBRARIES)
 
 
 def _cannot_decompress(context: Context, cuda: str) -> bool:
-    """ggml has newer toolkits compress its kernels, and an older driver calls the result an invalid kernel image."""
+    """Return whether the driver is too old for ggml's compressed kernels, and would call them an invalid image."""
     row, driver = context.catalogue.rows("cuda_compression")[0], numbers(context.driver.version or "0")
     return within(cuda, row["cuda"]) and driver < numbers(row[context.system.kind])[: len(driver)]
 
 
 def _hip(context: Context, oldest: str) -> Backend:
-    kit, targets = rocm_toolkit(context, oldest), context.code_targets
-    options = {"GGML_HIP": "ON", "GPU_TARGETS": ";".join(targets), **context.system.cmake_compilers(kit.toolkit)}
+    sdk, targets = rocm_toolkit(context, oldest), context.code_targets
+    options = {"GGML_HIP": "ON", "GPU_TARGETS": ";".join(targets), **context.system.cmake_compilers(sdk.toolkit)}
     if context.source:
-        options["AMDGPU_TARGETS"] = options["GPU_TARGETS"]  # its former name
-    backend = Backend("hip", f"for {', '.join(targets)}, with {kit}", kit=kit, steps=kit.steps)
+        options["AMDGPU_TARGETS"] = options["GPU_TARGETS"]  # the option's name in older trees
+    backend = Backend("hip", f"for {', '.join(targets)}, with {sdk}", kit=sdk, steps=sdk.steps)
     if context.machine.windows:
         # OpenMP would need a DLL of LLVM's that ROCm lacks. rocBLAS must stay beside its kernels, and so is on PATH.
         options |= {"GGML_OPENMP": "OFF", "CMAKE_C_FLAGS": "-Wno-error=incompatible-pointer-types"}
-        env, programs = context.system.toolkit_variables(kit.toolkit), context.system.path(kit.toolkit.path, "bin")
+        env, programs = context.system.toolkit_variables(sdk.toolkit), context.system.path(sdk.toolkit.path, "bin")
         return replace(backend, options=options, env=env, libraries=_HIP_LIBRARIES, search_path=(programs,))
-    options["CMAKE_HIP_ARCHITECTURES"] = options["GPU_TARGETS"]  # older trees do not pass it on to this
+    options["CMAKE_HIP_ARCHITECTURES"] = options["GPU_TARGETS"]  # older trees do not set this themselves
     # A distribution's ROCm is found unaided, and with ROCM_PATH=/usr its compiler loses the device libraries.
-    env = {} if kit.toolkit.path == "/usr" else dict.fromkeys(("ROCM_PATH", "HIP_PATH"), kit.toolkit.path)
+    env = {} if sdk.toolkit.path == "/usr" else dict.fromkeys(("ROCM_PATH", "HIP_PATH"), sdk.toolkit.path)
     return replace(backend, options=options, env=env)
 
 

@@ -1,4 +1,4 @@
-"""What only the host can say of its live llama.cpp: its flags, its devices, and whether flash attention works."""
+"""Inspects a host's live llama.cpp for its flags, its devices, and whether flash attention works."""
 
 from dataclasses import dataclass
 
@@ -22,15 +22,15 @@ class Findings:
         return Program(name, self.record["usage"][name])
 
     def devices(self, backend: str) -> list[str] | None:
-        """None where llama.cpp has no other backend to take by mistake."""
+        """Return the backend's devices, or None if llama.cpp has no other backend to use by mistake."""
         return list(self.record["backends"][backend]["devices"]) if len(self.backends) > 1 else None
 
     def megabytes(self, backend: str) -> int:
-        """Of VRAM. It is 0 for the processor, and for a version that cannot list its devices."""
+        """Return the backend's VRAM, which is 0 for the CPU and for a version that cannot list its devices."""
         return sum(self.record["backends"][backend]["devices"].values())
 
-    def doubt(self, setup: Setup) -> str | None:
-        """Why it is not proved. Without flash attention, each backend was proved before it went live."""
+    def proof_error(self, setup: Setup) -> str | None:
+        """Return why the setup is not proved. Each backend was proved without flash attention before it went live."""
         trial = self.record["backends"][setup.backend]["flash_attention"]
         return None if not setup.flash_attention or trial["verdict"] == "passed" else str(trial["message"])
 
@@ -47,13 +47,13 @@ class Inspection:
 
     @property
     def live_key(self) -> str | None:
-        """It stands for the build, its variables and its cards."""
+        """Return the live generation's key, which identifies the build, its variables and its cards."""
         live = self.context.installation.live.get((self.context.environment, self.context.task))
         return live.record.get("key") if live else None
 
     @property
     def is_live(self) -> bool:
-        """Whether the version that is asked for is there, and whole."""
+        """Return whether the requested version is live and undamaged."""
         live = self.context.installation.live.get((self.context.environment, self.context.task))
         if not live or live.damage():
             return False
@@ -62,9 +62,9 @@ class Inspection:
 
     @property
     def findings(self) -> Findings | None:
-        """None once they are out of date, and already when another version is on its way."""
+        """Return the stored findings, or None if they are out of date or another version is about to be installed."""
         record = self.context.installation.state_file(FINDINGS).read_as(FindingsRecord)
-        is_current = record.get("asked") == self._asked and record.get("generation") == self.live_key
+        is_current = record.get("asked") == self._inputs_key and record.get("generation") == self.live_key
         return Findings(record) if is_current else None
 
     @property
@@ -72,7 +72,7 @@ class Inspection:
         return [(gpu.address, gpu.pci) for gpu in self.context.gpus]
 
     @property
-    def _asked(self) -> str:
+    def _inputs_key(self) -> str:
         machine = self.context.machine
         drivers = (machine.nvidia.version, machine.drivers.amdgpu_loaded) if self.cards else ()
         return key_of(self.choice.version, self.choice.pin, self.cards, drivers, self.head_size, FLAGS)
@@ -85,13 +85,13 @@ class Inspection:
         request = InspectLlama(
             pointer=self.pointer,
             service=SERVER,
-            asked=self._asked,
+            asked=self._inputs_key,
             programs=(SERVER, BENCH),
             flags=tuple(FLAGS),
             backends=tuple(str(self.choice.variant).split("+")),
             head_size=self.head_size,
             may_pause=not reboots.why_wait(self.context),
         )
-        name = f"llama-inspection-{self._asked}"
+        name = f"llama-inspection-{self._inputs_key}"
         title, why = "Read llama-server's flags, and try flash attention", "the build, the model or the card is new"
         return Step(name, title, why, job(self.context, name, request), replan=True)

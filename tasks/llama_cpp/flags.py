@@ -1,4 +1,4 @@
-"""Says what the settings mean in the flags that one build of llama.cpp has. They have changed several times."""
+"""Translates the settings into the flags of one build of llama.cpp. Upstream has changed its flags several times."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from labrig.api import Refusal, Settings
 
 SERVER, BENCH = "llama-server", "llama-bench"
-# What each program's `--help` is searched for.
+# The flags to look for in each program's `--help`.
 FLAGS = (
     *("--api-key", "--device", "--fit-target", "--flash-attn", "--list-devices", "--load-mode", "--mlock"),
     *("--n-cpu-moe", "--n-gpu-layers", "--no-mmap", "--override-tensor", "--override-tensors"),
 )
 KEY_VARIABLE = "LLAMA_API_KEY"
 _EVERY_LAYER = "999"
-_SPARE_MEGABYTES = "1024"  # as llama-server leaves by itself
+_SPARE_MEGABYTES = "1024"  # llama-server's default margin
 _FORMER_LOAD_FLAGS = {"mmap": (), "none": ("--no-mmap",), "mmap+mlock": ("--mlock",), "mlock": ("--no-mmap", "--mlock")}
 
 
@@ -30,13 +30,13 @@ class Setup:
 
 @dataclass(frozen=True)
 class Program:
-    """`usage` has the entry in its `--help` of each of FLAGS that it takes."""
+    """A llama.cpp program. `usage` has the `--help` entry for each of FLAGS that the program takes."""
 
     name: str
     usage: Mapping[str, str]
 
     def arguments(self, settings: Settings, setup: Setup, devices: Sequence[str] | None) -> list[str]:
-        """`devices` is None where the build has no other backend to tell this one from."""
+        """Return the program's arguments for `setup`. `devices` is None if the build has only one backend."""
         words = list(self._flash_attention(setup.flash_attention))
         if devices is not None:
             self._require("--device", f"the choice of {setup.backend} among several backends", "llama_cpp_backend")
@@ -54,7 +54,7 @@ class Program:
         return words
 
     def secrets(self, key: str | None) -> dict[str, str]:
-        """A server that ignored the variable would be open to all."""
+        """Return the variable that passes the API key. Refuse a server that would ignore it, and so be open to all."""
         if key and KEY_VARIABLE not in self.usage.get("--api-key", ""):
             raise self._refusal(f"takes no key from {KEY_VARIABLE}", "llama_server_api_key")
         return {KEY_VARIABLE: key} if key else {}

@@ -1,4 +1,4 @@
-"""Whether a model fits in VRAM, and which setting would make it."""
+"""Estimates whether a model fits in VRAM, and which setting would make the model fit."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ _WORKING_MEGABYTES = 1024
 
 @dataclass(frozen=True)
 class Footprint:
-    """In megabytes, with every layer taken to be of one size."""
+    """A model's memory use in megabytes, assuming that all layers are the same size."""
 
     layers: int
     weights: float
@@ -24,12 +24,12 @@ class Footprint:
     @classmethod
     def of(cls, megabytes: int, facts: Mapping[str, Any], context: int | None) -> "Footprint":
         head = facts.get("head_size", 0)
-        bytes_a_token = 2 * facts.get("kv_heads_in_all", 0) * (head + facts.get("value_head_size", head))
-        cache = bytes_a_token * (context or _LEAST_CONTEXT) / 2**20
+        bytes_per_token = 2 * facts.get("kv_heads_in_all", 0) * (head + facts.get("value_head_size", head))
+        cache = bytes_per_token * (context or _LEAST_CONTEXT) / 2**20
         return cls(facts.get("layers") or 1, megabytes, facts.get("expert_megabytes", 0), cache)
 
     def megabytes(self, gpu_layers: int, offloaded: int) -> float:
-        """The GPU takes the last layers, and experts are kept in RAM for the first."""
+        """Return the VRAM needed. The GPU takes the last `gpu_layers`; the first `offloaded` keep experts in RAM."""
         with_experts = min(gpu_layers, self.layers - offloaded)
         dense = self.weights - self.experts + self.cache
         return (dense * gpu_layers + self.experts * with_experts) / self.layers + _WORKING_MEGABYTES

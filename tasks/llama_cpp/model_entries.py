@@ -10,13 +10,13 @@ from urllib.parse import quote, unquote
 from labrig.api import Settings, SourceRequest
 
 SETTING = "llama_cpp_models"
-_OTHER_NAMES = {"https://huggingface.co": ("https://hf.co", "https://www.huggingface.co")}
+_HUB_ALIASES = {"https://huggingface.co": ("https://hf.co", "https://www.huggingface.co")}
 _FILE = re.compile(r"(?P<stem>.*?)(-(?P<number>\d{5})-of-(?P<count>\d{5}))?(?P<suffix>\.[A-Za-z][A-Za-z0-9]*)?", re.S)
 
 
 @dataclass(frozen=True)
 class Entry:
-    """It has a `repo` and a `file`, or a `url`, or a `path`."""
+    """An entry of `llama_cpp_models`, which has a `repo` and a `file`, or a `url`, or a `path`."""
 
     repo: str = ""
     file: str = ""
@@ -38,46 +38,46 @@ class Entry:
 
     @property
     def location(self) -> str:
-        """Of its first part, with no secret in it."""
+        """Return the location of the model's first part, with no secret in it."""
         return f"{self.repo}/{self.file}" if self.repo else self.path or SourceRequest(self.url).public
 
     @property
-    def _first(self) -> re.Match[str]:
+    def _first_part(self) -> re.Match[str]:
         found = _FILE.fullmatch(_file_in(unquote(self.location) if self.url else self.location))
         assert found
         return found
 
     @property
     def name(self) -> str:
-        return self.given_name or re.sub(r"[^A-Za-z0-9._+-]", "_", self._first["stem"]).lstrip("._+-")[:120]
+        return self.given_name or re.sub(r"[^A-Za-z0-9._+-]", "_", self._first_part["stem"]).lstrip("._+-")[:120]
 
     @property
     def _numberings(self) -> list[str]:
-        count = self._first["count"]
+        count = self._first_part["count"]
         return [f"-{number:05}-of-{count}" for number in range(1, int(count) + 1)] if count else [""]
 
     @property
     def files(self) -> list[str]:
-        """As they are called on a host. llama.cpp finds the other parts by the name of the first."""
-        return [f"{self.name}{numbering}{self._first['suffix'] or '.gguf'}" for numbering in self._numberings]
+        """Return the files' names on a host. llama.cpp finds the other parts by the name of the first."""
+        return [f"{self.name}{numbering}{self._first_part['suffix'] or '.gguf'}" for numbering in self._numberings]
 
     @property
     def original_files(self) -> list[str]:
-        return self.for_each_part(self._first[0])
+        return self.for_each_part(self._first_part[0])
 
     def for_each_part(self, first: str) -> list[str]:
-        """`first` is any text that ends in the first part's name."""
+        """Return a copy of `first` for each part. `first` is any text that ends in the first part's name."""
         numberings = self._numberings
         return [numbering.join(first.rsplit(numberings[0], 1)) if numbering else first for numbering in numberings]
 
     def is_on(self, hub: str) -> bool:
-        """Whether it is a file of that hub, named by its repository or by a URL that was pasted from there."""
+        """Return whether the model is on `hub`, named by its repository or by a URL that was pasted from there."""
         return bool(self.repo or self._url_on(hub))
 
     def _url_on(self, hub: str) -> str | None:
-        """A browser shows a file's page at /blob/, and the file itself is at /resolve/."""
+        """Return the download URL if `url` is on `hub`. A browser shows /blob/, and the file itself is at /resolve/."""
         hub = hub.rstrip("/")
-        servers = "|".join(map(re.escape, (hub, *_OTHER_NAMES.get(hub, ()))))
+        servers = "|".join(map(re.escape, (hub, *_HUB_ALIASES.get(hub, ()))))
         found = re.fullmatch(rf"(?i:{servers})((?:/[^/?]+){{1,3}}?)/(?:blob|resolve)/([^#]+)(#.*)?", self.url)
         return f"{hub}{found[1]}/resolve/{found[2]}" if found else None
 
@@ -89,14 +89,14 @@ class Entry:
 
     @property
     def asked(self) -> dict[str, Any]:
-        """How the lock knows it. The hub's address is no part of that, since a mirror has the same bytes."""
+        """Return the model's identity in the lock. The hub's address is left out, since a mirror has the same bytes."""
         if self.repo:
             asked = {"location": self.location, "ref": self.revision or "main"}
         else:
             asked = {"location": self.path} if self.path else SourceRequest(self.url).asked
         return asked | ({"sha256": list(self.sha256)} if self.sha256 else {})
 
-    def mistake(self) -> str | None:
+    def validation_error(self) -> str | None:
         if sum(map(bool, (self.repo, self.url, self.path))) != 1 or bool(self.repo) != bool(self.file):
             return "expected `repo` with `file`, or `url`, or `path`"
         if self.revision and not self.repo:
@@ -105,19 +105,19 @@ class Entry:
             return "expected the http or https URL of a file"
         if not self.name:
             return f"expected a `name`, since {self.location} gives none"
-        if self._first["count"] and not int(self._first["number"]) == 1 <= int(self._first["count"]):
-            return f"expected the first part of a split model, found {self._first[0]}"
+        if self._first_part["count"] and not int(self._first_part["number"]) == 1 <= int(self._first_part["count"]):
+            return f"expected the first part of a split model, found {self._first_part[0]}"
         if len(self.sha256) not in (0, len(self.files)):
             return f"expected as many hashes as it has files, {len(self.files)}, found {len(self.sha256)}"
-        return _token_mistake(self.token)
+        return _token_error(self.token)
 
 
 def _file_in(location: str) -> str:
     return re.split(r"[/\\]", location)[-1]
 
 
-def _token_mistake(token: str) -> str | None:
-    """No schema checks this, since its message would repeat the token."""
+def _token_error(token: str) -> str | None:
+    """Return what is wrong with a token, if anything. A schema's error message would reveal the token."""
     return None if re.fullmatch(r"[!-~]*", token) else "expected a token of ASCII letters and signs, with no space"
 
 
@@ -135,11 +135,11 @@ def names(settings: Settings) -> list[str]:
 
 def conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
     for number, entry in enumerate(entries(settings), start=1):
-        if mistake := entry.mistake():
-            yield SETTING, f"entry {number}: {mistake}"
+        if error := entry.validation_error():
+            yield SETTING, f"entry {number}: {error}"
     # Windows does not tell upper case from lower.
     for name, count in Counter(map(str.lower, filter(None, names(settings)))).items():
         if count > 1:
             yield SETTING, f"{count} models are called {name}; give each a `name` of its own"
-    if mistake := _token_mistake(hub_token(settings)):
-        yield "huggingface_token", mistake
+    if error := _token_error(hub_token(settings)):
+        yield "huggingface_token", error

@@ -1,4 +1,4 @@
-"""The models of `llama_cpp_models`: whether a host has each, and the step that brings it."""
+"""The models of `llama_cpp_models`: whether a host has each model, and the step that fetches it."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -15,7 +15,7 @@ __all__ = ["Model", "conflicts", "declared", "names", "pins", "steps"]
 
 
 class Model:
-    """`path` is that of its first part, on the host. `sha256`, `megabytes` and `facts` are known once it `is_there`."""
+    """A model on a host. `path` is its first part; `sha256`, `megabytes` and `facts` are known once `is_present`."""
 
     def __init__(self, context: Context, entry: Entry) -> None:
         self._context, self._entry = context, entry
@@ -24,11 +24,11 @@ class Model:
         self._state = context.installation.state_file(self._state_name)
         self._locked = next(iter(context.locked(entry.asked)), {})
         self._expected = list(entry.sha256 or self._locked.get("sha256", ()))
-        self._key = key_of(entry.asked, entry.files, entry.path and list(map(_stamp, self._own_files())))
+        self._key = key_of(entry.asked, entry.files, entry.path and list(map(_stamp, self._local_files())))
 
         self._why = self._why_fetch()
-        self.is_there = not self._why
-        self._record = self._state.read_as(ModelRecord) if self.is_there else ModelRecord()
+        self.is_present = not self._why
+        self._record = self._state.read_as(ModelRecord) if self.is_present else ModelRecord()
         self.sha256: tuple[str, ...] = tuple(self._record.get("sha256", ()))
         self.megabytes: int | None = self._record.get("megabytes")
         self.facts: Mapping[str, Any] = self._record.get("facts", {})
@@ -44,8 +44,8 @@ class Model:
         return next(iter(self._state.damage()), None)
 
     def pin(self) -> Pin | None:
-        """A file of the site's own needs none."""
-        if not self.is_there or self._entry.path or self._locked:
+        """Return what to lock for the model, if anything. A file on the controller needs no pin."""
+        if not self.is_present or self._entry.path or self._locked:
             return None
         chosen = {name: value for name in ("commit", "sha256") if (value := self._record.get(name))}
         return Pin(SOURCE, self._entry.asked, chosen)
@@ -54,16 +54,16 @@ class Model:
         if not self._why:
             return None
         name, settings = f"{self._state_name[:40]}-{self._key}", self._context.settings
-        own = self._own_files()
+        local = self._local_files()
         run: Callable[[Remote], None]
-        if own or settings["llama_cpp_models_via"] == "controller":
-            run = partial(self._deliver, name, own)
+        if local or settings["llama_cpp_models_via"] == "controller":
+            run = partial(self._upload, name, local)
         else:
             run = job(self._context, name, FetchModel(self._state_name, self._key, self._parts()))
-        return Step(name, f"Fetch the model {self.name}", self._why, run, replan=True, downloads=not own)
+        return Step(name, f"Fetch the model {self.name}", self._why, run, replan=True, downloads=not local)
 
-    def _own_files(self) -> list[Path]:
-        """Its parts on the controller: those that the entry names, or the wheelhouse's copies."""
+    def _local_files(self) -> list[Path]:
+        """Return the model's parts on the controller: the files that the entry names, or the wheelhouse's copies."""
         entry, wheelhouse = self._entry, self._context.wheelhouse
         if not entry.path:
             copies = [wheelhouse / file for file in entry.original_files] if wheelhouse else []
@@ -92,10 +92,10 @@ class Model:
             for index, file in enumerate(entry.files)
         )
 
-    def _deliver(self, name: str, local: list[Path], remote: Remote) -> None:
+    def _upload(self, name: str, local: list[Path], remote: Remote) -> None:
         context, wanted = self._context, self._parts()
         copies = remote.cache_model(CacheModel(wanted, tuple(map(str, local))), context.settings)
-        # The host is told no address and no token.
+        # The host receives no URL and no token.
         files = tuple(
             ModelFile(file.file, file.name, copy["sha256"], copy["size"], copy["commit"])
             for file, copy in zip(wanted, copies, strict=True)

@@ -1,4 +1,4 @@
-"""Puts a build of llama.cpp to work on one of the site's models: as a service, and for `labrig bench`."""
+"""Sets up llama.cpp to run one of the site's models, as a service and for `labrig bench`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -20,7 +20,7 @@ def add_service_and_bench(choice: Choice, context: Context) -> Choice:
     if not (model := _model(context)):
         return choice
     inspection = Inspection(context, choice, model.facts.get("head_size"))
-    findings = inspection.findings if model.is_there else None
+    findings = inspection.findings if model.is_present else None
     tuning = Tuning(inspection, findings, model) if findings else None
 
     bench = Bench(model.name, "tokens/s", partial(_next_bench_step, inspection, model, tuning))
@@ -36,7 +36,7 @@ def add_service_and_bench(choice: Choice, context: Context) -> Choice:
 
 def _model(context: Context) -> models.Model | None:
     declared, name = models.declared(context), context.settings.pinned("llama_server_model")
-    model = next((it for it in declared if name in (None, it.name)), None)
+    model = next((model for model in declared if name in (None, model.name)), None)
     if not model and context.settings["llama_server_service"]:
         message = f"llama-server has no model {f'named {name}' if name else 'to serve'}"
         raise Refusal("no-model", message, "declare it in llama_cpp_models")
@@ -44,7 +44,7 @@ def _model(context: Context) -> models.Model | None:
 
 
 def _service(context: Context, model: models.Model, tuning: Tuning | None) -> Service:
-    """Without `tuning` it only holds the service's place: the inspection comes first, and is followed by a new plan."""
+    """Return the service. Without `tuning` it is a placeholder, until the inspection has run and caused a new plan."""
     settings = context.settings
     # `labrig check` sees one detected group at a time, and a host can be in several.
     for name, message in conflicts(settings):
@@ -71,13 +71,13 @@ def _service(context: Context, model: models.Model, tuning: Tuning | None) -> Se
 
 def _notes(context: Context, tuning: Tuning) -> Iterator[Problem]:
     settings, model, setup = context.settings, tuning.model, tuning.chosen
-    wish, with_it = settings["llama_server_flash_attention"], Setup(setup.backend, flash_attention=True)
-    if wish and not setup.flash_attention and (doubt := tuning.doubt(with_it)):
-        remedy = "set llama_server_flash_attention: " + ("off" if tuning.has_failed(with_it) else "on to try it anyway")
+    wanted, flash = settings["llama_server_flash_attention"], Setup(setup.backend, flash_attention=True)
+    if wanted and not setup.flash_attention and (error := tuning.proof_error(flash)):
+        remedy = "set llama_server_flash_attention: " + ("off" if tuning.has_failed(flash) else "on to try it anyway")
         if setup.backend == "hip" and "vulkan" not in tuning.findings.backends:
             remedy += "; or set llama_cpp_backend: [hip, vulkan], deploy, and run `labrig bench`"
-        message = f"llama-server falls back to running without flash attention, since {doubt}"
-        yield Problem("flash-attention-fallback", message, remedy, needs_action=wish is True)
+        message = f"llama-server falls back to running without flash attention, since {error}"
+        yield Problem("flash-attention-fallback", message, remedy, needs_action=wanted is True)
     if model.megabytes and (vram := tuning.findings.megabytes(setup.backend)):
         footprint = Footprint.of(model.megabytes, model.facts, settings.pinned("llama_server_context"))
         if problem := shortage(model.name, footprint, vram, settings):
@@ -86,9 +86,9 @@ def _notes(context: Context, tuning: Tuning) -> Iterator[Problem]:
 
 def _next_bench_step(inspection: Inspection, model: models.Model, tuning: Tuning | None) -> Step:
     context = inspection.context
-    if not inspection.is_live or not model.is_there:
+    if not inspection.is_live or not model.is_present:
         raise Deferred(f"{model.name if inspection.is_live else 'this llama.cpp'} needs a deploy first")
-    # The service is stopped meanwhile, so with one the maintenance window counts too.
+    # A benchmark stops the service, so on a host with the service the maintenance window applies too.
     disturbs = context.machine.drivers.gpu_jobs or context.installation.state_file(f"service-{SERVER}").record
     if disturbs and (reason := reboots.why_wait(context)):
         raise Deferred(f"the measuring must wait, since {reason}")

@@ -1,4 +1,4 @@
-"""What the `llama_server_*` settings must agree in, on any machine."""
+"""Checks the `llama_server_*` settings for conflicts that do not depend on the machine."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,8 @@ from labrig.api import Address, Settings
 
 from . import models
 
-# Among the further arguments, these would get round the checks below or the proof, or show a secret.
-_OWN_FLAGS = {
+# In llama_server_args, these flags would bypass the checks below or the proof, or reveal a secret.
+_RESERVED_FLAGS = {
     "--host": "llama_server_host",
     "--port": "llama_server_port",
     "--api-key": "llama_server_api_key",
@@ -17,12 +17,12 @@ _OWN_FLAGS = {
     **dict.fromkeys(("-fa", "--flash-attn"), "llama_server_flash_attention"),
     **dict.fromkeys(("-hft", "--hf-token"), "huggingface_token"),
 }
-# llama-server reads its keys as a row of CSV, so with a comma a part of the key would do.
+# llama-server reads its keys as a row of CSV, so a part of a key with a comma would be accepted.
 _KEY = re.compile(r"[!#-+\--~]+")
 
 
 def conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
-    """None of these messages may hold the key."""
+    """Yield each conflicting setting with a message. No message may contain the API key."""
     host, key = settings["llama_server_host"], settings["llama_server_api_key"]
     if not key and not address_in(settings).is_loopback:
         yield (
@@ -32,8 +32,8 @@ def conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
     if key and not _KEY.fullmatch(key):
         yield "llama_server_api_key", "expected ASCII letters, digits and signs, with no space, comma or double quote"
     for word in settings["llama_server_args"]:
-        if (flag := re.split("[= ]", word)[0].replace("_", "-")) in _OWN_FLAGS:
-            yield "llama_server_args", f"expected no {flag}; set {_OWN_FLAGS[flag]} instead"
+        if (flag := re.split("[= ]", word)[0].replace("_", "-")) in _RESERVED_FLAGS:
+            yield "llama_server_args", f"expected no {flag}; set {_RESERVED_FLAGS[flag]} instead"
     model, declared = settings.pinned("llama_server_model"), models.names(settings)
     if model and declared and model not in declared:
         yield "llama_server_model", f"expected one of {', '.join(declared)}, found {model}"

@@ -1,4 +1,4 @@
-"""llama.cpp, compiled for the host's own cards and processor unless the site compiles nothing."""
+"""llama.cpp, compiled for the host's own GPUs and CPU unless the site compiles nothing."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,7 +24,7 @@ from labrig.api import (
 
 from ..torch.extensions import must_compile
 from . import models, server_settings
-from .archives import from_an_archive
+from .archives import archive_choice
 from .backends import Backend, choose_backends
 from .server import add_service_and_bench
 
@@ -43,7 +43,7 @@ OPTIONS = {
 FORK_OPTIONS = {"LLAMA_BUILD_EXAMPLES": "ON", "LLAMA_CURL": "OFF"}
 # ggml does not declare these for MSVC, whose AVX2 brings the first two.
 NOT_FOR_MSVC = ("GGML_FMA", "GGML_F16C", "GGML_AMX")
-# It orders the instructions for the builder's processor, as GGML_NATIVE would, and uses none that another might lack.
+# This schedules instructions for the builder's CPU, as GGML_NATIVE would, and uses none that another CPU might lack.
 TUNING = dict.fromkeys(("CFLAGS", "CXXFLAGS"), "-mtune=native")
 # The largest process of a CUDA build has taken 0.8 GB.
 MEGABYTES_PER_JOB = {"cpu": 1500, "cuda": 1500, "hip": 3000, "vulkan": 3000}
@@ -72,37 +72,37 @@ class LlamaCpp(Component):
         row = _row(context)
         is_customised = must_compile(context, row["version"]) or bool(context.settings["llama_cpp_options"])
         if context.settings["build_policy"] == PREBUILT_ONLY and not is_customised:
-            choice = from_an_archive(context, row)
+            choice = archive_choice(context, row)
         else:
             choice = replace(self._compiled(context, row), is_customised=is_customised)
         choice = replace(choice, afterwards=models.steps(context), source_pins=models.pins(context))
         return add_service_and_bench(choice, context) if context.environment == DEFAULT_ENVIRONMENT else choice
 
     def _compiled(self, context: Context, row: Row) -> Choice:
-        own = context.source
+        fork = context.source
         # What a fork needs of ROCm is not known until CMake says so.
-        backends = choose_backends(context, "0" if own else row["oldest_hip"])
+        backends = choose_backends(context, "0" if fork else row["oldest_hip"])
         names = [backend.name for backend in backends]
-        kit = next((backend.kit for backend in backends if backend.kit), None)
-        compilers = context.system.compilers(kit.toolkit if kit else None)
-        tools = context.require(*compilers, *TOOLS, *(["git"] if own and own.kind == "git" else []))
+        sdk = next((backend.kit for backend in backends if backend.kit), None)
+        compilers = context.system.compilers(sdk.toolkit if sdk else None)
+        tools = context.require(*compilers, *TOOLS, *(["git"] if fork and fork.kind == "git" else []))
 
         pin = {"backend": "+".join(names)}
-        if kit:
-            pin |= {"toolkit": kit.toolkit.version, "toolkit_path": kit.toolkit.path}
-        if not own:
+        if sdk:
+            pin |= {"toolkit": sdk.toolkit.version, "toolkit_path": sdk.toolkit.path}
+        if not fork:
             pin |= {"version": row["version"], "commit": row["commit"]}
         tools += (*(tool for backend in backends for tool in backend.tools), "git", "OpenSSL headers")
         return Choice(
             "build",
-            "; ".join([*(backend.why for backend in backends), *([f"from {own.name}"] if own else [])]),
-            own.identity[:12] if own else row["version"],
+            "; ".join([*(backend.why for backend in backends), *([f"from {fork.name}"] if fork else [])]),
+            fork.identity[:12] if fork else row["version"],
             pin["backend"],
-            evidence="documented" if own else context.evidence(row, pin["backend"]),
-            install=_build(context, backends, (own,) if own else _pinned_sources(row)),
+            evidence="documented" if fork else context.evidence(row, pin["backend"]),
+            install=_build(context, backends, (fork,) if fork else _pinned_sources(row)),
             # Vulkan numbers its devices in its own way, so one run proves them all.
-            proof=Proof("llama_cpp", {"backends": names, "fork": bool(own)}, per_gpu=bool(kit), seconds=900),
-            # Its tools are installed just before its compile, so that they hold up nothing else.
+            proof=Proof("llama_cpp", {"backends": names, "fork": bool(fork)}, per_gpu=bool(sdk), seconds=900),
+            # The tools are installed just before the compile, so that they delay nothing else.
             steps=(
                 *install_tools(context, sorted(set(tools))),
                 *(step for backend in backends for step in backend.steps),
@@ -128,20 +128,20 @@ def _build(context: Context, backends: list[Backend], sources: tuple[Source, ...
     settings, instructions = context.settings, context.catalogue.rows("ggml_instructions")[0]["options"]
     toolkit = next((backend.kit.toolkit for backend in backends if backend.kit), None)
 
-    ours = OPTIONS | (FORK_OPTIONS if context.source else {})
+    defaults = OPTIONS | (FORK_OPTIONS if context.source else {})
     if not context.machine.windows:
         folders = [context.system.path(toolkit.path, name) for name in ("lib64", "lib")] if toolkit else []
-        run_path = ";".join(["$ORIGIN", *(it for it in folders if not it.startswith("/usr/lib"))])
-        ours |= {"CMAKE_BUILD_WITH_INSTALL_RPATH": "ON", "CMAKE_INSTALL_RPATH": run_path}
+        run_path = ";".join(["$ORIGIN", *(path for path in folders if not path.startswith("/usr/lib"))])
+        defaults |= {"CMAKE_BUILD_WITH_INSTALL_RPATH": "ON", "CMAKE_INSTALL_RPATH": run_path}
     is_msvc = context.machine.windows and not (toolkit and toolkit.kind == "rocm")
     for option, flags in instructions.items():
         if not (is_msvc and option.startswith(NOT_FOR_MSVC)):
-            ours[option] = "ON" if context.machine.cpu_flags >= set(flags) else "OFF"
+            defaults[option] = "ON" if context.machine.cpu_flags >= set(flags) else "OFF"
     env: dict[str, str] = {}
     for backend in backends:
-        ours |= backend.options
+        defaults |= backend.options
         env |= backend.env
-    options = {name: value for name, value in (ours | settings["llama_cpp_options"]).items() if value is not None}
+    options = {name: value for name, value in (defaults | settings["llama_cpp_options"]).items() if value is not None}
     return CMakeBuild(
         sources,
         options,
@@ -150,7 +150,7 @@ def _build(context: Context, backends: list[Backend], sources: tuple[Source, ...
         toolkit=toolkit,
         targets=tuple(context.code_targets) if toolkit else (),
         cpu_flags=_cpu_flags(context, options, instructions),
-        fork=_fork(context, ours.keys() - settings["llama_cpp_options"].keys()) if context.source else None,
+        fork=_fork(context, defaults.keys() - settings["llama_cpp_options"].keys()) if context.source else None,
         libraries=tuple(pattern for backend in backends for pattern in backend.libraries),
         search_path=tuple(folder for backend in backends for folder in backend.search_path),
         exported_prefix="GGML_",
@@ -160,15 +160,15 @@ def _build(context: Context, backends: list[Backend], sources: tuple[Source, ...
     )
 
 
-def _fork(context: Context, ours: set[str]) -> Fork:
-    """If it ignores one of labrig's options that mattered, the check of its code or its proof shows that."""
+def _fork(context: Context, defaults: set[str]) -> Fork:
+    """Describe a fork, which may ignore the default options. The code check or the proof shows if that mattered."""
     former = context.catalogue.rows("llama_cpp_former_names")[0]["names"]
-    dispensable = sorted(ours.union(*(former.get(name, ()) for name in ours)))
+    dispensable = sorted(defaults.union(*(former.get(name, ()) for name in defaults)))
     return Fork(former, tuple(dispensable), essential=PROGRAMS[:2])
 
 
 def _cpu_flags(context: Context, options: dict[str, str], instructions: Row) -> tuple[str, ...]:
-    """The flags without which the build must not be started."""
+    """Return the CPU flags that a host must have to run the build."""
     enabled = {name for name, value in options.items() if value.upper() in ("ON", "TRUE", "YES", "Y", "1")}
     if "GGML_CPU_ALL_VARIANTS" in enabled:
         return ()

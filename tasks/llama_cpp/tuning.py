@@ -1,4 +1,4 @@
-"""Picks the backend and flash attention for a model: as the settings say, else the fastest that is proved."""
+"""Picks the backend and flash attention for a model: as the settings say, or else the fastest proved setup."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +24,7 @@ class Tuning:
 
     @property
     def setups(self) -> list[Setup]:
-        """In the order of preference while nothing is measured."""
+        """Return every setup, in the order of preference that applies before any benchmark."""
         return [Setup(backend, on) for backend in self.findings.backends for on in (True, False)]
 
     @cached_property
@@ -36,18 +36,22 @@ class Tuning:
                 f"llama_server_backend is {backend}, and llama.cpp is built for {', '.join(self.findings.backends)}"
             )
             raise Refusal("wrong-backend", message, "add it to llama_cpp_backend")
-        allowed = [it for it in self.setups if backend in (None, it.backend)]
-        fallbacks = [it for it in allowed if not it.flash_attention]
+        allowed = [setup for setup in self.setups if backend in (None, setup.backend)]
+        fallbacks = [setup for setup in allowed if not setup.flash_attention]
         if flash is None:
-            candidates = [it for it in allowed if not self.doubt(it)]
-        else:  # what was asked for by name need not be proved, as long as it has not been seen to fail
-            candidates = [it for it in allowed if it.flash_attention == flash and not self.has_failed(it)]
-            if flash and all(it.backend == "cpu" for it in candidates) and any(it.backend != "cpu" for it in allowed):
-                candidates = []  # flash attention is not worth leaving the card for
+            candidates = [setup for setup in allowed if not self.proof_error(setup)]
+        else:  # a setup that the settings name need not be proved, as long as it has not failed
+            candidates = [setup for setup in allowed if setup.flash_attention == flash and not self.has_failed(setup)]
+            if (
+                flash
+                and all(setup.backend == "cpu" for setup in candidates)
+                and any(setup.backend != "cpu" for setup in allowed)
+            ):
+                candidates = []  # flash attention is not worth moving from the GPU to the CPU
         return min(candidates or fallbacks, key=self._seconds)
 
-    def doubt(self, setup: Setup) -> str | None:
-        return self.findings.doubt(setup) or self._results.get(setup, {}).get("failure")
+    def proof_error(self, setup: Setup) -> str | None:
+        return self.findings.proof_error(setup) or self._results.get(setup, {}).get("failure")
 
     def has_failed(self, setup: Setup) -> bool:
         return self.findings.has_failed(setup) or bool(self._results.get(setup, {}).get("failure"))
@@ -65,31 +69,31 @@ class Tuning:
         common += ["--n-prompt", str(_TOKENS["prompt"]), "--n-gen", str(_TOKENS["generation"])]
         cases = tuple(
             BenchCase(
-                str(it),
-                it.backend,
-                it.flash_attention,
-                (*common, *program.arguments(context.settings, it, self.findings.devices(it.backend))),
+                str(setup),
+                setup.backend,
+                setup.flash_attention,
+                (*common, *program.arguments(context.settings, setup, self.findings.devices(setup.backend))),
             )
-            for it in self.setups
-            if not self.findings.has_failed(it) and (not it.flash_attention or "--flash-attn" in program.usage)
+            for setup in self.setups
+            if not self.findings.has_failed(setup) and (not setup.flash_attention or "--flash-attn" in program.usage)
         )
-        request = BenchLlama(pointer=self.inspection.pointer, service=SERVER, asked=self._asked, cases=cases)
-        name = f"llama-bench-{self._asked}"
+        request = BenchLlama(pointer=self.inspection.pointer, service=SERVER, asked=self._inputs_key, cases=cases)
+        name = f"llama-bench-{self._inputs_key}"
         return Step(name, f"Measure {self.model.name}", "it was asked for", job(context, name, request))
 
     @property
-    def _asked(self) -> str:
+    def _inputs_key(self) -> str:
         settings = [self.inspection.context.settings[f"llama_server_{name}"] for name in _MEASURED_WITH]
         return key_of(self.inspection.live_key, self.inspection.cards, self.model.sha256, settings)
 
     @cached_property
     def _record(self) -> BenchRecord:
         record = self.inspection.context.installation.state_file(BENCH_RESULTS).read_as(BenchRecord)
-        return record if record.get("asked") == self._asked else {}
+        return record if record.get("asked") == self._inputs_key else {}
 
     @cached_property
     def _results(self) -> dict[Setup, BenchResult]:
-        return {Setup(it["backend"], it["flash_attention"]): it for it in self._record.get("results", ())}
+        return {Setup(row["backend"], row["flash_attention"]): row for row in self._record.get("results", ())}
 
     def _rates(self, setup: Setup) -> dict[str, Rate]:
         return {kind: Rate(*rate) for kind, rate in self._results.get(setup, {}).get("rates", {}).items()}
@@ -98,7 +102,7 @@ class Tuning:
         return sum(_TOKENS[kind] / rate.mean for kind, rate in self._rates(setup).items()) or float("inf")
 
     def _measurement(self, setup: Setup) -> Measurement:
-        doubt, rates = self.doubt(setup), self._rates(setup)
+        error, rates = self.proof_error(setup), self._rates(setup)
         settings = {"backend": setup.backend, "flash_attention": "on" if setup.flash_attention else "off"}
-        message = doubt or ("" if rates else "it has not been measured")
-        return Measurement(settings, not doubt, message, setup == self.chosen, rates)
+        message = error or ("" if rates else "it has not been measured")
+        return Measurement(settings, not error, message, setup == self.chosen, rates)

@@ -1,4 +1,4 @@
-"""Which of Ollama's backends serves a host's cards, and the variables that hold Ollama to it."""
+"""Chooses Ollama's backend for a host's cards, and the variables that restrict Ollama to that backend."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ _WITHOUT_VULKAN = {"OLLAMA_VULKAN": "0"}
 
 @dataclass(frozen=True)
 class Backend:
-    """`override` makes the cards pass for another target. torch and llama.cpp must not see it."""
+    """An Ollama backend. `override` makes the cards report another target, so torch and llama.cpp must not see it."""
 
     name: str
     why: str
@@ -30,7 +30,7 @@ def choose_backend(context: Context, row: Row) -> Backend:
         case "cuda":
             return _cuda(context, row)
         case "rocm":
-            return _rocm(context, row, insists=bool(asked))
+            return _rocm(context, row, is_asked_for=bool(asked))
         case "vulkan":
             return _vulkan(context, "as asked")
     return Backend("cpu", "on the processor", {**_WITHOUT_VULKAN, "OLLAMA_LLM_LIBRARY": "cpu"})
@@ -47,36 +47,34 @@ def _cuda(context: Context, row: Row) -> Backend:
     return Backend("cuda", "with its own CUDA libraries", _WITHOUT_VULKAN)
 
 
-def _rocm(context: Context, row: Row, *, insists: bool) -> Backend:
+def _rocm(context: Context, row: Row, *, is_asked_for: bool) -> Backend:
     why, listed = "with its own ROCm libraries", row["rocm_targets"][context.system.kind]
     if not (unlisted := [target for target in context.targets if target not in listed]):
         return Backend("rocm", why, _WITHOUT_VULKAN)
-    if (stand_in := _stand_in(context)) and stand_in in listed:
-        if (at_risk := _passing_badly(context)) and not (insists or _runs_rocm_already(context)):
-            return _vulkan(context, f"since {', '.join(at_risk)} can hang when it passes for {stand_in} under ROCm")
-        override = {"HSA_OVERRIDE_GFX_VERSION": f"{stand_in[3:-2]}.{stand_in[-2]}.{stand_in[-1]}"}
-        return Backend(
-            "rocm", f"{why}, for which {', '.join(unlisted)} passes for {stand_in}", _WITHOUT_VULKAN, override
-        )
-    if insists:
+    if (gfx := _override_target(context)) and gfx in listed:
+        if (at_risk := _targets_that_hang(context)) and not (is_asked_for or _runs_rocm_already(context)):
+            return _vulkan(context, f"since {', '.join(at_risk)} can hang when it passes for {gfx} under ROCm")
+        override = {"HSA_OVERRIDE_GFX_VERSION": f"{gfx[3:-2]}.{gfx[-2]}.{gfx[-1]}"}
+        return Backend("rocm", f"{why}, for which {', '.join(unlisted)} passes for {gfx}", _WITHOUT_VULKAN, override)
+    if is_asked_for:
         return Backend("rocm", f"{why}, as asked", _WITHOUT_VULKAN)
     return _vulkan(context, f"since upstream does not list {', '.join(unlisted)} for its ROCm on this system")
 
 
-def _stand_in(context: Context) -> str | None:
-    """The one target that all the cards can pass for. The override does nothing on Windows."""
+def _override_target(context: Context) -> str | None:
+    """Return the target that all the cards can run as, if any. The override does nothing on Windows."""
     families = (context.catalogue.row("families", name=gpu.family) or {} for gpu in context.gpus)
     targets = {family.get("passes_for") for family in families}
     return targets.pop() if len(targets) == 1 and not context.machine.windows else None
 
 
-def _passing_badly(context: Context) -> list[str]:
+def _targets_that_hang(context: Context) -> list[str]:
     at_risk = {target for family in context.catalogue.rows("families") for target in family.get("passes_badly", ())}
     return [target for target in context.targets if target in at_risk]
 
 
 def _runs_rocm_already(context: Context) -> bool:
-    """A backend that is live stays, until ollama_backend names another."""
+    """Return whether a generation uses ROCm. A live backend is kept until ollama_backend names another."""
     generations = context.installation.generations_of(context.environment).values()
     return any(generation.parts.get("ollama", {}).get("variant") == "rocm" for generation in generations)
 

@@ -26,7 +26,7 @@ from .backends import Backend, choose_backend
 
 # Each of upstream's archives is about 1.5 GB. It is stored, and unpacked from a copy.
 MEGABYTES_PER_ARCHIVE = 8000
-OWN_SETTINGS = {"OLLAMA_HOST": "ollama_host and ollama_port", "OLLAMA_MODELS": "ollama_models_path"}
+RESERVED_VARIABLES = {"OLLAMA_HOST": "ollama_host and ollama_port", "OLLAMA_MODELS": "ollama_models_path"}
 
 
 class Ollama(Component):
@@ -40,14 +40,14 @@ class Ollama(Component):
         return SourceRequest(location) if location and not _mirror(settings) else None
 
     def conflicts(self, settings: Settings) -> Iterator[tuple[str, str]]:
-        for name in sorted(OWN_SETTINGS.keys() & settings["ollama_env"].keys()):
-            yield "ollama_env", f"expected no {name}; set {OWN_SETTINGS[name]}"
+        for name in sorted(RESERVED_VARIABLES.keys() & settings["ollama_env"].keys()):
+            yield "ollama_env", f"expected no {name}; set {RESERVED_VARIABLES[name]}"
         if (settings["ollama_source"] or "").startswith("git@"):
             yield "ollama_source", "expected an archive or a folder of archives, since labrig does not compile Ollama"
 
     def choose(self, context: Context) -> Choice:
-        settings, is_upstreams = context.settings, not context.settings["ollama_source"]
-        version = _version(context) if is_upstreams or settings.pinned("ollama_version") else None
+        settings, is_upstream = context.settings, not context.settings["ollama_source"]
+        version = _version(context) if is_upstream or settings.pinned("ollama_version") else None
         row = context.catalogue.row("ollama", version=version) or context.catalogue.rows("ollama")[0]
         backend = choose_backend(context, row)
         archives = _archives(context, row, version, backend)
@@ -58,25 +58,25 @@ class Ollama(Component):
             backend.why,
             version or key_of(*(archive.identity for archive in archives))[:12],
             backend.name,
-            evidence=context.evidence(row, backend.name) if is_upstreams else "documented",
+            evidence=context.evidence(row, backend.name) if is_upstream else "documented",
             install=BinaryArchive(
                 archives,
                 "ollama",
                 runtime_env=_env(context, backend, serves=serves),
                 program_env=backend.override,
-                disk_megabytes=MEGABYTES_PER_ARCHIVE * len(archives) if is_upstreams else 500,
+                disk_megabytes=MEGABYTES_PER_ARCHIVE * len(archives) if is_upstream else 500,
             ),
             # Vulkan numbers its devices in its own way, so one run proves them all.
             proof=Proof("ollama", expected, per_gpu=backend.name in ("cuda", "rocm")),
             tools=backend.tools,
             service=_service(context, backend) if serves else None,
             notes=tuple(_exposure_warning(settings)) if serves else (),
-            pin={"version": version} if is_upstreams else {},
+            pin={"version": version} if is_upstream else {},
         )
 
 
 def _mirror(settings: Settings) -> str | None:
-    """The URL of a folder that has upstream's files."""
+    """Return `ollama_source` if it is the URL of a folder that has upstream's files."""
     location: str = settings["ollama_source"] or ""
     return location.rstrip("/") if "://" in location and not SourceRequest(location).is_archive else None
 
@@ -87,19 +87,24 @@ def _version(context: Context) -> str:
 
 
 def _archives(context: Context, row: Row, version: str | None, backend: Backend) -> tuple[Source, ...]:
-    own, names = context.source, row["archives"][context.system.kind]
+    source, names = context.source, row["archives"][context.system.kind]
     files = [names["base"], *([names["rocm"]] if backend.name == "rocm" else [])]
-    if not own:
+    if not source:
         folder = _mirror(context.settings) or row["url"].format(version=version)
         return tuple(Source.archive(f"{folder}/{file}") for file in files)
-    if not own.local or not own.local.is_dir():
-        return (own,)
-    if lacking := [file for file in files if not (own.local / file).is_file()]:
+    if not source.local or not source.local.is_dir():
+        return (source,)
+    if lacking := [file for file in files if not (source.local / file).is_file()]:
         raise Refusal(
-            "no-archive", f"{own.name} lacks {' and '.join(lacking)}", "put that there, under upstream's name"
+            "no-archive", f"{source.name} lacks {' and '.join(lacking)}", "put that there, under upstream's name"
         )
     return tuple(
-        replace(own, name=f"{own.name.rstrip('/')}/{file}", identity=key_of(own.identity, file), local=own.local / file)
+        replace(
+            source,
+            name=f"{source.name.rstrip('/')}/{file}",
+            identity=key_of(source.identity, file),
+            local=source.local / file,
+        )
         for file in files
     )
 

@@ -22,7 +22,7 @@ from labrig.api import (
     within,
 )
 
-# What labrig's own host-side code needs.
+# The oldest Python that runs labrig's worker.
 OLDEST = ">=3.10"
 
 
@@ -32,7 +32,7 @@ class Python(Prerequisite):
     pinned_by = ("python_version", "python_path")
 
     def choose(self, context: Context) -> Choice:
-        choice = self._named(context) or self._found_or_fetched(context)
+        choice = self._named(context) or self._find_or_fetch(context)
         assert choice.version
         return replace(
             choice,
@@ -46,23 +46,25 @@ class Python(Prerequisite):
     def _named(self, context: Context) -> Choice | None:
         if not (interpreter := context.named_interpreter()):
             return None
-        if objection := _objection(context, interpreter.version):
-            raise Refusal("python-version", f"python_path is Python {interpreter.version}, {objection}", "name another")
+        if error := _version_error(context, interpreter.version):
+            raise Refusal("python-version", f"python_path is Python {interpreter.version}, {error}", "name another")
         if _needs_headers(context) and not interpreter.headers:
             raise Refusal("no-python-headers", f"{interpreter.path} has no Python.h", "install its headers")
         return _keep(context, interpreter, "python_path names it")
 
-    def _found_or_fetched(self, context: Context) -> Choice:
-        versions = [version for version in _candidates(context) if not _objection(context, version)]
+    def _find_or_fetch(self, context: Context) -> Choice:
+        versions = [version for version in _candidates(context) if not _version_error(context, version)]
         if not versions:
             wanted = _candidates(context)[0]
             raise Refusal(
-                "python-version", f"Python {wanted} will not do, {_objection(context, wanted)}", "change python_version"
+                "python-version",
+                f"Python {wanted} will not do, {_version_error(context, wanted)}",
+                "change python_version",
             )
         present = [
             found for version in versions for found in context.machine.interpreters if matches(found.version, version)
         ]
-        # Offline, the best is whatever the host has; otherwise only the preferred version will do.
+        # An offline host may use any suitable Python that it has. Other hosts need the preferred version.
         if not context.settings["offline"]:
             present = [found for found in present if matches(found.version, versions[0])]
         if complete := next((found for found in present if found.headers), None):
@@ -78,11 +80,13 @@ class Python(Prerequisite):
 def _candidates(context: Context) -> list[str]:
     if wanted := context.settings.pinned("python_version"):
         return [wanted]
-    own = sorted(context.machine.interpreters, key=lambda found: (found.headers, numbers(found.version)), reverse=True)
+    present = sorted(
+        context.machine.interpreters, key=lambda found: (found.headers, numbers(found.version)), reverse=True
+    )
     row = context.system.row or {}
     packaged = [row["python"]] if "python" in row and not context.cannot_install else []
     versions = [
-        *(minor(found.version) for found in own),
+        *(minor(found.version) for found in present),
         *packaged,
         *(row["version"] for row in context.catalogue.rows("python")),
     ]
@@ -90,7 +94,7 @@ def _candidates(context: Context) -> list[str]:
     return list(dict.fromkeys([*locked, *versions]))
 
 
-def _objection(context: Context, version: str) -> str | None:
+def _version_error(context: Context, version: str) -> str | None:
     wanted = context.settings.pinned("python_version")
     if not matches(version, wanted):
         return f"but python_version is {wanted}"

@@ -1,4 +1,4 @@
-"""Which of the catalogue's builds of torch suits a host's cards, driver and pins."""
+"""Chooses the catalogue's build of torch that suits a host's cards, driver and pins."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -22,13 +22,13 @@ class Build(NamedTuple):
 
 
 def choose_build(context: Context) -> Build:
-    # A build with the cards' own kernels is better than any that needs them disguised.
+    # A build with the cards' own kernels is better than any that needs HSA_OVERRIDE_GFX_VERSION.
     builds = sorted(_builds(context), key=lambda build: (bool(gfx_override(context, build)), _rank(context, build)))
     builds = context.locked_first(builds, Build.pin)
     asked = [build for build in builds if _is_asked_for(context, build)]
-    if build := next((build for build in asked if not _objection(context, build)), None):
+    if build := next((build for build in asked if not _build_error(context, build)), None):
         return build
-    raise _refusal(context, asked, [build for build in builds if not _objection(context, build)])
+    raise _refusal(context, asked, [build for build in builds if not _build_error(context, build)])
 
 
 def _rank(context: Context, build: Build) -> int:
@@ -36,16 +36,16 @@ def _rank(context: Context, build: Build) -> int:
 
 
 def gfx_override(context: Context, build: Build) -> str | None:
-    """The target of their own family that AMD cards must pass for, if the build has no kernels for theirs."""
+    """Return the target in their family that AMD cards must run as, if the build has no kernels for their own."""
     built = set(build.variant.get("targets", context.targets))
     if context.vendor != "amd" or context.machine.windows or built.issuperset(context.targets):
         return None
-    stand_ins = {context.catalogue.rows("families", name=gpu.family)[0].get("passes_for") for gpu in context.gpus}
-    return stand_ins.pop() if len(stand_ins) == 1 and stand_ins <= built else None
+    targets = {context.catalogue.rows("families", name=gpu.family)[0].get("passes_for") for gpu in context.gpus}
+    return targets.pop() if len(targets) == 1 and targets <= built else None
 
 
 def advice(context: Context, chosen: Build) -> tuple[Problem, ...]:
-    """What a newer driver would allow."""
+    """Return a note if a newer driver would allow a better build, or if AMD lists a newer driver for this build."""
     listed, version = chosen.variant.get("adrenalin"), context.driver.version
     if listed and numbers(version or "0") < numbers(listed):
         message = f"driver {version or 'of an unknown version'} is kept; AMD lists {listed} for {chosen}"
@@ -55,7 +55,7 @@ def advice(context: Context, chosen: Build) -> tuple[Problem, ...]:
     newer = context.catalogue.rows("cuda_drivers")[0]["oldest"]
     upgraded = replace(context, driver=replace(context.driver, version=newer))
     for build in _builds(context):
-        if driver_error(context, build.variant["runtime"]) and not _objection(upgraded, build):
+        if driver_error(context, build.variant["runtime"]) and not _build_error(upgraded, build):
             message = f"driver {context.driver.version} is kept; {newer} or newer would allow {build}"
             return (Problem("older-driver", message, "set driver_version to replace it", needs_action=False),)
     return ()
@@ -71,7 +71,7 @@ def _builds(context: Context) -> Iterator[Build]:
             )
             row: Row = next(fitting, {})
             if is_windows:
-                row = next(({**row, **own} for own in rows("windows_torch_variants", name=name)), {})
+                row = next(({**row, **extra} for extra in rows("windows_torch_variants", name=name)), {})
             if row.get("vendor") == vendor:
                 yield Build(release, row)
 
@@ -86,7 +86,7 @@ def _is_asked_for(context: Context, build: Build) -> bool:
     )
 
 
-def _objection(context: Context, build: Build) -> str | None:
+def _build_error(context: Context, build: Build) -> str | None:
     release, variant = build
     if "targets" in variant and not gfx_override(context, build):
         for gpu in context.gpus:
@@ -94,8 +94,8 @@ def _objection(context: Context, build: Build) -> str | None:
                 return f"has no kernels for {gpu}"
     if "adrenalin" in variant and context.machine.release.version == "10":
         return "needs Windows 11"
-    if variant["vendor"] == "nvidia" and (objection := driver_error(context, variant["runtime"])):
-        return objection
+    if variant["vendor"] == "nvidia" and (error := driver_error(context, variant["runtime"])):
+        return error
     named = context.named_interpreter()
     python = named.version if named else context.settings.pinned("python_version")
     if python and not within(python, release["python"]):
@@ -105,15 +105,17 @@ def _objection(context: Context, build: Build) -> str | None:
 
 def _refusal(context: Context, asked: list[Build], fitting: list[Build]) -> Refusal:
     pins = ", ".join(f"{name} {context.settings[name]}" for name in PINS if context.settings.pinned(name))
-    objections = "; ".join(f"{it} {_objection(context, it)}" for it in asked if it.release is asked[0].release)
-    message = objections or f"the catalogue has no {context.vendor} build for {pins}"
+    errors = "; ".join(
+        f"{build} {_build_error(context, build)}" for build in asked if build.release is asked[0].release
+    )
+    message = errors or f"the catalogue has no {context.vendor} build for {pins}"
     if not fitting:
         remedy = "no build suits these cards, this driver and this Python together; stack_exclude: [torch] does without"
         return Refusal("no-torch-build", message, remedy)
     wanted = numbers(context.settings.pinned("torch_version") or fitting[0].release["version"])
 
     def distance(build: Build) -> list[int]:
-        return [abs(own - other) for own, other in zip(numbers(build.release["version"]), wanted, strict=False)]
+        return [abs(number - other) for number, other in zip(numbers(build.release["version"]), wanted, strict=False)]
 
     message = f"{pins} cannot be met: {message}" if asked else message
     return Refusal("torch-conflict", message, f"the nearest that works is {min(fitting, key=distance)}")

@@ -1,4 +1,4 @@
-"""What the libraries on top of torch share: choosing a version, and compiling it for that torch."""
+"""Helpers for the libraries on top of torch: choosing a version, and compiling it for the chosen torch."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -27,7 +27,7 @@ TORCH_PINS = PINS
 _NEEDS_CXX20 = {"linux": ">=2.14", "windows": ">=2.13"}
 
 
-def without(context: Context) -> str:
+def omit_remedy(context: Context) -> str:
     return f"take {context.task} out of the stack"
 
 
@@ -38,16 +38,16 @@ def backend(context: Context) -> str:
 def require_nvidia(context: Context, oldest: str = "sm_50", only: Collection[str] = ()) -> None:
     if backend(context) != "cuda":
         code = "needs-gpu" if backend(context) == "cpu" else "needs-nvidia"
-        raise Unsuitable(code, "it has kernels only for NVIDIA cards", without(context))
+        raise Unsuitable(code, "it has kernels only for NVIDIA cards", omit_remedy(context))
     for gpu in context.gpus:
         if numbers(gpu.arch or "") < numbers(oldest):
-            raise Unsuitable("gpu-too-old", f"it needs {oldest} or newer, and the host has {gpu}", without(context))
+            raise Unsuitable("gpu-too-old", f"it needs {oldest} or newer, and the host has {gpu}", omit_remedy(context))
         if only and gpu.arch not in only:
-            raise Unsuitable("wrong-gpu", f"it is for {', '.join(only)}, and the host has {gpu}", without(context))
+            raise Unsuitable("wrong-gpu", f"it is for {', '.join(only)}, and the host has {gpu}", omit_remedy(context))
 
 
 def require_git(context: Context, *, asked_for: bool) -> None:
-    """What is asked for or live is still tried offline, since a cache or the wheelhouse may have it."""
+    """Refuse a git source on an offline host, unless it is asked for or live: a cache or the wheelhouse may have it."""
     if context.settings["offline"] and not (asked_for or context.source or context.live_pin):
         raise Unsuitable("offline", "the host is offline, and its source is only in git", "name a copy as its source")
 
@@ -65,21 +65,21 @@ def must_compile(context: Context, version: str | None) -> bool:
 
 
 def from_source(context: Context, choice: Choice, recipe: WheelBuild) -> Choice:
-    """`choice`, made by `recipe` from the site's own source if it names one."""
+    """Return `choice` as a build by `recipe`, from the site's own source if the site names one."""
     if must_compile(context, choice.version):
         recipe = replace(recipe, prebuilt=())
-    if own := context.source:
-        recipe = replace(recipe, sources=(own,))
-        why = f"{choice.why}; from {own.name}"
-        choice = replace(choice, why=why, version=own.identity[:12], evidence="documented", pin={})
-    tools = ["git"] if any(it.kind == "git" for it in (*recipe.sources, *recipe.vendored.values())) else []
+    if source := context.source:
+        recipe = replace(recipe, sources=(source,))
+        why = f"{choice.why}; from {source.name}"
+        choice = replace(choice, why=why, version=source.identity[:12], evidence="documented", pin={})
+    tools = ["git"] if any(source.kind == "git" for source in (*recipe.sources, *recipe.vendored.values())) else []
     return replace(choice, how="build", install=recipe, tools=(*choice.tools, *context.require(*tools)))
 
 
 def compiled(
     context: Context, choice: Choice, recipe: WheelBuild, targets: Sequence[str] = (), *, asks_for_cxx17: bool = True
 ) -> Choice:
-    """As `from_source`, with code for `targets`, or else for each card. Without a toolkit, a prebuilt wheel must do."""
+    """Return `choice` as a GPU build for `targets`, or else for each card. Without a toolkit, use a prebuilt wheel."""
     if context.source and context.source.is_wheel:
         return from_source(context, choice, recipe)
     needs_cxx20 = within(context.chosen["torch"].version or "0", _NEEDS_CXX20[context.system.kind])
@@ -88,21 +88,21 @@ def compiled(
     targets = tuple(targets or context.code_targets)
     recipe = replace(recipe, prebuilt=tuple(replace(wheel, targets=targets) for wheel in recipe.prebuilt))
     try:
-        kit = toolkit(context)
-        compilers = context.require(*context.system.compilers(kit.toolkit))
-        targeted = replace(recipe, toolkit=kit.toolkit, targets=targets)
-        if context.machine.windows and backend(context) == "cuda" and within(kit.toolkit.version, ">=13.2"):
-            # Its headers refuse MSVC's traditional preprocessor.
+        sdk = toolkit(context)
+        compilers = context.require(*context.system.compilers(sdk.toolkit))
+        targeted = replace(recipe, toolkit=sdk.toolkit, targets=targets)
+        if context.machine.windows and backend(context) == "cuda" and within(sdk.toolkit.version, ">=13.2"):
+            # This toolkit's headers refuse MSVC's traditional preprocessor.
             targeted = replace(targeted, env={"NVCC_APPEND_FLAGS": "-Xcompiler=/Zc:preprocessor", **recipe.env})
-        built = from_source(context, replace(choice, why=f"{choice.why}, with {kit}", tools=compilers), targeted)
+        built = from_source(context, replace(choice, why=f"{choice.why}, with {sdk}", tools=compilers), targeted)
     except Unsuitable:
         if must_compile(context, choice.version) or not (pythons := _prebuilt_for(context, recipe)):
             raise
         return replace(choice, how="download", install=replace(recipe, sources=(), patches=()), python=pythons)
-    pin = {**built.pin, "toolkit": kit.toolkit.version, "toolkit_path": kit.toolkit.path}
-    # The compilers wait for the compile, which may never come. Visual Studio alone takes longer to install than torch.
+    pin = {**built.pin, "toolkit": sdk.toolkit.version, "toolkit_path": sdk.toolkit.path}
+    # Compilers are installed only if the compile happens. Visual Studio alone takes longer to install than torch.
     steps = (
-        () if context.settings["build_policy"] == PREBUILT_ONLY else (*install_tools(context, built.tools), *kit.steps)
+        () if context.settings["build_policy"] == PREBUILT_ONLY else (*install_tools(context, built.tools), *sdk.steps)
     )
     return replace(built, pin=pin, needs_python_headers=True, steps=steps, tools=choice.tools)
 
@@ -118,16 +118,16 @@ def toolkit(context: Context) -> ToolkitChoice:
 
 
 def arch_list(targets: Collection[str]) -> str:
-    """As TORCH_CUDA_ARCH_LIST spells them."""
+    """Return the targets in the format of TORCH_CUDA_ARCH_LIST."""
     return ";".join(f"{target[3:-1]}.{target[-1]}" for target in sorted(set(targets), key=numbers))
 
 
 def _prebuilt_for(context: Context, recipe: WheelBuild) -> str | None:
-    """The Pythons that have a wheel, as a range; None if the host cannot have one of them."""
+    """Return the range of Pythons that have a prebuilt wheel, or None if the host cannot have any of them."""
     named = context.named_interpreter()
     fixed = named.version if named else context.settings.pinned("python_version")
     pythons = [fixed] if fixed else [row["version"] for row in context.catalogue.rows("python")]
-    minors = {numbers(it)[1] for it in pythons if any(within(minor(it), wheel.python) for wheel in recipe.prebuilt)}
+    minors = {numbers(py)[1] for py in pythons if any(within(minor(py), wheel.python) for wheel in recipe.prebuilt)}
     if not minors:
         return None
     gaps = [f"!=3.{gap}.*" for gap in range(min(minors), max(minors)) if gap not in minors]

@@ -9,12 +9,12 @@ from .builds import Build
 
 FAMILY = ("torch", "torchvision", "torchaudio")
 COMPANIONS = FAMILY[1:]
-# Upstream no longer builds it for every variant.
+# Upstream does not build torchaudio for every variant.
 OPTIONAL = ("torchaudio",)
 
 
 def is_in_default_index(context: Context, build: Build) -> bool:
-    """The default index's CUDA build runs on a processor too. For Windows it has only the processor's."""
+    """Return whether the default index has the build. Its CUDA build runs on a CPU too; for Windows it is CPU-only."""
     carried = ("cpu",) if context.machine.windows else ("cpu", build.release.get("default"))
     return "default" in build.release and build.variant["name"] in carried
 
@@ -39,14 +39,14 @@ def packages(context: Context, build: Build) -> Packages:
     else:
         indexes.append(labelled("the vendor's index", variant["index"]))
     if is_in_default_index(context, build):
-        # Its files have no label. A later release of a series has the same major of CUDA, which is all that it checks.
+        # The default index has no labels. A later release of a series has the same CUDA major, and checks only that.
         indexes.append(default({name: f"=={release[name]}" for name in COMPANIONS}))
         indexes.append(default({name: f">={release[name]},{series[name]}" for name in COMPANIONS}))
     return Packages(tuple(indexes), (f"torch=={version}", *COMPANIONS))
 
 
 def _series_of(version: str) -> str:
-    """uv considers a pre-release only if the range names one."""
+    """Return a specifier for the version's series. uv considers a pre-release only if the range names one."""
     return f"=={minor(version)}.*" + ("" if version.replace(".", "").isdigit() else f",>={version}")
 
 
@@ -55,12 +55,14 @@ def _index(
 ) -> Index:
     devices = ",".join(f"device-{target}" for target in context.targets)
     extras = dict.fromkeys(FAMILY[:2], f"[{devices}]") if build.variant.get("device_extras") else {}
-    requirements = tuple(f"{it}{extras.get(it, '')}{specifiers[it]}{_asked_by_the_site(context, it)}" for it in FAMILY)
+    requirements = tuple(
+        f"{pkg}{extras.get(pkg, '')}{specifiers[pkg]}{_site_specifier(context, pkg)}" for pkg in FAMILY
+    )
     return Index(name, requirements, url, COMPANIONS, label, OPTIONAL)
 
 
-def _asked_by_the_site(context: Context, name: str) -> str:
-    """A version in `python_packages` must be heeded now, since no later install can move the package."""
+def _site_specifier(context: Context, name: str) -> str:
+    """Return the package's specifier from `python_packages`. No later install can change the package's version."""
     lines = context.settings["python_packages"] if name in COMPANIONS else ()
     found = (re.fullmatch(rf"{name}\s*([<>=!~][^;]*)", line.strip(), re.IGNORECASE) for line in lines)
-    return "".join(f",{it[1]}" for it in found if it)
+    return "".join(f",{match[1]}" for match in found if match)

@@ -22,12 +22,12 @@ class Torch(Component):
         if context.settings["torch_version"] == "existing":
             return _existing(context)
         release, variant = build = choose_build(context)
-        backend, stand_in = BACKENDS[variant["vendor"]], gfx_override(context, build)
+        backend, override = BACKENDS[variant["vendor"]], gfx_override(context, build)
         is_resolved = is_in_default_index(context, build)
         options = {"backend": backend, "companions": FAMILY[1:], "optional": OPTIONAL}
         return Choice(
             "wheel",
-            _why(context, build, stand_in),
+            _why(context, build, override),
             release["version"],
             variant["name"],
             evidence=context.evidence(release, variant["name"], None if is_resolved else "documented"),
@@ -36,8 +36,8 @@ class Torch(Component):
             precheck=_precheck(context, backend, variant.get("runtime")),
             wanted_tools=("libatomic",) if backend == "hip" else (),
             python=release["python"],
-            env={"HSA_OVERRIDE_GFX_VERSION": f"{stand_in[3:-2]}.{stand_in[-2]}.{stand_in[-1]}"} if stand_in else {},
-            targets=(stand_in,) if stand_in else (),
+            env={"HSA_OVERRIDE_GFX_VERSION": f"{override[3:-2]}.{override[-2]}.{override[-1]}"} if override else {},
+            targets=(override,) if override else (),
             notes=advice(context, build),
             pin=build.pin(),
             facts=_facts(backend, variant.get("hip", variant.get("runtime")), release.get("triton")),
@@ -45,21 +45,21 @@ class Torch(Component):
 
 
 def _precheck(context: Context, backend: str, runtime: str | None) -> Proof | None:
-    """On Windows, AMD's driver can be opened only through the libraries that come with torch."""
+    """Return the check of GPU access, if any. On Windows, AMD's driver can be opened only through torch's libraries."""
     if backend == "cpu" or (backend == "hip" and context.machine.windows):
         return None
     return Proof("gpu_access", {"backend": backend, "runtime": runtime}, seconds=120)
 
 
 def _facts(backend: str, runtime: str | None, triton: str | None) -> dict[str, str | None]:
-    """For the libraries on top: `cuda`, `hip` or `cpu`; its release as torch reports it; torch's own Triton."""
+    """Return what libraries need to know: `cuda`, `hip` or `cpu`; its release as torch reports it; torch's Triton."""
     return {"backend": backend, "runtime": runtime, "triton": triton}
 
 
-def _why(context: Context, build: Build, stand_in: str | None) -> str:
+def _why(context: Context, build: Build, override: str | None) -> str:
     targets = ", ".join(context.targets)
-    if stand_in:
-        return f"it has no kernels for {targets}, so the cards pass for {stand_in}"
+    if override:
+        return f"it has no kernels for {targets}, so the cards pass for {override}"
     if build.pin() in context.pins:
         return "the lock holds it"
     if build.variant["vendor"] == "cpu":
@@ -81,15 +81,15 @@ def _existing(context: Context) -> Choice:
         raise Refusal("wrong-torch", message, "name another python_path, or set torch_variant: cpu")
     version = base.packages["torch"].partition("+")[0]
     variant = {"cuda": f"cu{runtime.replace('.', '')}", "hip": f"hip{minor(runtime)}", "cpu": "cpu"}[backend]
-    held = [name for name in FAMILY if name in base.packages]
+    present = [name for name in FAMILY if name in base.packages]
     return Choice(
         "keep",
         f"layered on the packages of {base.path}",
         version,
         variant,
         evidence=context.evidence(context.catalogue.row("torch", version=version) or {}, variant, "documented"),
-        install=Packages(constraints=tuple(f"{name}=={base.packages[name]}" for name in held), layered_on=base),
-        proof=Proof("torch", {"backend": backend, "companions": held[1:]}, per_gpu=backend != "cpu"),
+        install=Packages(constraints=tuple(f"{name}=={base.packages[name]}" for name in present), layered_on=base),
+        proof=Proof("torch", {"backend": backend, "companions": present[1:]}, per_gpu=backend != "cpu"),
         precheck=_precheck(context, backend, runtime),
         facts=_facts(backend, runtime, base.packages.get("triton") or base.packages.get("triton-windows")),
     )

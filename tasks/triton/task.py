@@ -19,9 +19,9 @@ from labrig.api import (
     within,
 )
 
-from ..torch.extensions import backend, from_source, must_compile, require_nvidia, without
+from ..torch.extensions import backend, from_source, must_compile, omit_remedy, require_nvidia
 
-# The names under which torch's ROCm builds bring their own, and that of the port to Windows.
+# The names of the Triton in torch's ROCm builds, and of the port to Windows.
 OTHER_NAMES = ("triton-rocm", "pytorch-triton-rocm", "pytorch-triton", "triton-windows")
 
 
@@ -35,17 +35,17 @@ class Triton(Component):
     def choose(self, context: Context) -> Choice:
         row = context.catalogue.rows("triton")[0]
         if backend(context) == "cpu":
-            raise Unsuitable("needs-gpu", "it compiles only for GPUs", without(context))
+            raise Unsuitable("needs-gpu", "it compiles only for GPUs", omit_remedy(context))
         if context.vendor == "nvidia":
             require_nvidia(context, oldest=row["oldest_nvidia_target"])
-        choice = _ported(context) if context.machine.windows else _torchs_own(context, row)
-        # It compiles a launcher in C the first time that each kernel runs.
+        choice = _for_windows(context) if context.machine.windows else _with_torch(context, row)
+        # Triton compiles a launcher in C the first time that each kernel runs.
         choice = replace(choice, proof=Proof("triton"), needs_python_headers=True)
         return _compile(context, choice) if must_compile(context, choice.version) else choice
 
 
 def _version(context: Context, known: str | None) -> tuple[str | None, str]:
-    """The version for the plan, and its specifier. `triton_version` can narrow a series, such as 3.8, to a release."""
+    """Return the version for the plan, and its specifier. `triton_version` can narrow a series, such as 3.8."""
     wanted = context.settings.pinned("triton_version")
     if known and wanted and known == minor(known) and matches(wanted, known):
         known = wanted
@@ -56,7 +56,7 @@ def _version(context: Context, known: str | None) -> tuple[str | None, str]:
     return known, f"=={known}.*" if str(known).replace(".", "").isdigit() else f"=={known}"
 
 
-def _torchs_own(context: Context, row: Row) -> Choice:
+def _with_torch(context: Context, row: Row) -> Choice:
     torch = context.chosen["torch"]
     version, specifier = _version(context, torch.facts["triton"])
     # torch's metadata decides which release is installed. AMD's builds can bring Triton under another name.
@@ -76,12 +76,12 @@ def _torchs_own(context: Context, row: Row) -> Choice:
     )
 
 
-def _ported(context: Context) -> Choice:
+def _for_windows(context: Context) -> Choice:
     torch, is_amd = context.chosen["torch"].version or "0", context.vendor == "amd"
     rows = [row for row in context.system.rows("triton") if row["amd"] or not is_amd]
     if not (row := next((row for row in rows if within(torch, row["torch"])), None)):
         message = f"triton-windows has no release for torch {torch}{' on AMD cards' * is_amd}"
-        raise Unsuitable("wrong-torch", message, f"leave torch_version to labrig, or {without(context)}")
+        raise Unsuitable("wrong-torch", message, f"leave torch_version to labrig, or {omit_remedy(context)}")
     version, specifier = _version(context, row["version"])
     index = Index("the default index", (f"triton-windows{specifier}",), chooses=("triton-windows",))
     return Choice(
@@ -90,14 +90,14 @@ def _ported(context: Context) -> Choice:
         version,
         evidence=row["evidence"],
         install=Packages((index,), (*index.chooses, *index.requirements)),
-        # For NVIDIA it brings a small compiler of its own. AMD's clang needs Microsoft's headers.
+        # For NVIDIA, triton-windows includes a small compiler. AMD's clang needs Microsoft's headers.
         tools=context.require("C compiler") if is_amd else (),
         python=row["python"],
     )
 
 
 def _compile(context: Context, choice: Choice) -> Choice:
-    """Its build downloads LLVM and NVIDIA's assembler, unless its variables name copies that are on the host."""
+    """Return a build of Triton, which downloads LLVM and NVIDIA's assembler unless variables name local copies."""
     if not context.source:
         message = "torch's own Triton has no source that could be patched or built"
         raise Refusal("needs-source", message, "name a tag in triton_ref, or a tree in triton_source")

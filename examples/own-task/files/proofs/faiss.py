@@ -1,4 +1,4 @@
-"""An index of the site's kind finds the neighbours that NumPy finds in double precision."""
+"""Proves that an index of the site's kind finds the neighbours that NumPy finds in double precision."""
 
 import faiss
 import numpy as np
