@@ -21,15 +21,8 @@ from labrig.api import (
     within,
 )
 
-from ..torch.extensions import (
-    TORCH_PINS,
-    backend,
-    compiled,
-    from_source,
-    must_compile,
-    omit_remedy,
-    require_nvidia,
-)
+from ..torch.builds import TORCH_PINS
+from ..torch.extensions import backend, compiled, from_source, must_compile, omit_remedy, require_nvidia
 from .wheels import ordered_wheels
 
 UPSTREAM = "https://github.com/Dao-AILab/flash-attention"

@@ -13,7 +13,8 @@ from labrig.api import (
     within,
 )
 
-from ..torch.extensions import TORCH_PINS, compiled, known_releases, require_git, require_nvidia
+from ..torch.builds import TORCH_PINS
+from ..torch.extensions import compiled, known_releases, require_git, require_nvidia
 from .flash_attn import ALWAYS_COMPILE, MEGABYTES_PER_JOB, REQUIRES, UPSTREAM
 from .wheels import ordered_wheels
 

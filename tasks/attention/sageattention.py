@@ -19,8 +19,8 @@ from labrig.api import (
     within,
 )
 
+from ..torch.builds import TORCH_PINS
 from ..torch.extensions import (
-    TORCH_PINS,
     arch_list,
     backend,
     compiled,

@@ -22,15 +22,8 @@ from labrig.api import (
     within,
 )
 
-from ..torch.extensions import (
-    TORCH_PINS,
-    arch_list,
-    compiled,
-    known_releases,
-    must_compile,
-    omit_remedy,
-    require_nvidia,
-)
+from ..torch.builds import TORCH_PINS
+from ..torch.extensions import arch_list, compiled, known_releases, must_compile, omit_remedy, require_nvidia
 
 _HOPPER = "sm_90"
 

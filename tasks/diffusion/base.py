@@ -2,14 +2,13 @@
 
 import ipaddress
 from abc import abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from typing import Any, ClassVar
 
 from labrig.api import (
     Address,
     Application,
-    Catalogue,
     Checkout,
     Choice,
     Context,
@@ -83,8 +82,8 @@ class WebApplication(Application):
         )
 
     def _service(self, context: Context) -> Service:
-        address = _address(context)
-        options = asdict(address.from_within) | {"path": self.status_path, "device": device(context)}
+        address, device = _address(context), "cpu" if backend(context) == "cpu" else "cuda"
+        options = asdict(address.from_within) | {"path": self.status_path, "device": device}
         return Service(
             self.name,
             self.name,
@@ -100,11 +99,6 @@ class WebApplication(Application):
             yield Problem("open-service", message, "keep it behind a firewall or a proxy", needs_action=False)
 
 
-def device(context: Context) -> str:
-    """Return torch's name for the device."""
-    return "cpu" if backend(context) == "cpu" else "cuda"
-
-
 def shared_models(context: Context, *folder: str) -> str:
     path = context.settings.pinned("diffusion_models_path")
     return context.system.path(context.machine.expand(path) if path else context.path("models", "diffusion"), *folder)
@@ -114,10 +108,6 @@ def request_of(entry: Entry, known: Row | None) -> SourceRequest | None:
     """Return the source that a setting's entry asks for in place of the catalogue's commit, if any."""
     location = entry.get("source") or (known["git"] if known and entry.get("ref") else None)
     return SourceRequest(location, entry.get("ref")) if location else None
-
-
-def requests_of(entries: Sequence[Entry], catalogue: Catalogue, table: str) -> Iterator[SourceRequest]:
-    yield from filter(None, (request_of(entry, catalogue.row(table, name=entry.get("name"))) for entry in entries))
 
 
 def _address(context: Context) -> Address:

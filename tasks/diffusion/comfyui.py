@@ -27,7 +27,7 @@ from labrig.api import (
 )
 
 from ..torch.extensions import backend
-from .base import FOR_OPENCV, Entry, WebApplication, device, request_of, requests_of, shared_models
+from .base import FOR_OPENCV, Entry, WebApplication, request_of, shared_models
 
 # In order of preference. xformers has no flag: it is used whenever it imports, and older releases put it before flash.
 ATTENTION = {
@@ -59,7 +59,9 @@ class ComfyUI(WebApplication):
         return [mode.needs] if mode and mode.needs else []
 
     def more_sources(self, settings: Settings, catalogue: Catalogue) -> Iterator[SourceRequest]:
-        return requests_of(_nodes(settings), catalogue, _NODES)
+        for node in _nodes(settings):
+            if request := request_of(node, catalogue.row(_NODES, name=node.get("name"))):
+                yield request
 
     def conflicts(self, settings: Settings) -> Iterator[tuple[str, str]]:
         yield from super().conflicts(settings)
@@ -83,7 +85,7 @@ class ComfyUI(WebApplication):
             install=Checkout(
                 (tree, *nodes), launch, files={_PATHS: _search_paths(context, row), "custom_nodes/.keep": ""}
             ),
-            proof=Proof("comfyui", options, per_gpu=device(context) != "cpu"),
+            proof=Proof("comfyui", options, per_gpu=backend(context) != "cpu"),
             python=row["python"],
             wanted_tools=FOR_OPENCV if nodes else (),
             pin={**choice.pin, **commits},

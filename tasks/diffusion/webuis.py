@@ -22,7 +22,7 @@ from labrig.api import (
 )
 
 from ..torch.extensions import backend
-from .base import FOR_OPENCV, WebApplication, device, request_of, shared_models
+from .base import FOR_OPENCV, WebApplication, request_of, shared_models
 
 # Without these flags, the WebUI installs its own torch, clones repositories, and downloads a model.
 _NO_SETUP = ("--skip-prepare-environment", "--skip-install", "--skip-version-check", "--no-download-sd-model")
@@ -77,7 +77,7 @@ class WebUI(WebApplication):
             choice,
             why=f"on torch {context.chosen['torch'].version}, with {attention} attention",
             install=Checkout(trees, launch, tuple(row["packages"]), files),
-            proof=Proof("webui", {"name": self.name, "backend": backend(context)}, per_gpu=device(context) != "cpu"),
+            proof=Proof("webui", {"name": self.name, "backend": backend(context)}, per_gpu=backend(context) != "cpu"),
             env=env,
             notes=tuple(_notes(context)),
         )

@@ -26,12 +26,12 @@ class NvidiaDriver(Driver):
         if context.machine.nvidia.version and not wanted:
             error += next_boot.kernel_log_suffix(context)
             raise Refusal("wrong-driver", error, f"set driver_version to replace it, {OR_OMIT_CARD}")
-        suits = packaged and not routes.version_error(context, packaged.version, packaged.modules)
-        suits = suits and not (packaged and packaged.compile_error)
-        # Packages whose module would not compile stay half installed, until another source is named.
-        abandoned = packaged and not packaged.is_configured and context.settings.pinned("driver_source")
-        if packaged and suits and not abandoned and matches(packaged.version, wanted):
-            return _activate(context, packaged, error)
+        if packaged and matches(packaged.version, wanted):
+            unsuitable = routes.version_error(context, packaged.version, packaged.modules) or packaged.compile_error
+            # Packages whose module would not compile stay half installed, until another source is named.
+            abandoned = not packaged.is_configured and context.settings.pinned("driver_source")
+            if not unsuitable and not abandoned:
+                return _activate(context, packaged, error)
         return _install(context, packaged, error)
 
 
@@ -64,9 +64,8 @@ def _keep(context: Context, packaged: PackagedDriver | None) -> DriverChoice:
     if context.machine.described:
         return choice
     if packaged:
-        choice = replace(
-            choice, steps=(*choice.steps, *packaged.maintenance_steps(works=True)), notes=packaged.held_updates()
-        )
+        steps = (*choice.steps, *packaged.maintenance_steps(works=True))
+        choice = replace(choice, steps=steps, notes=tuple(packaged.held_updates()))
     if choice.steps:
         return choice
     if packaged and (failure := packaged.compile_error):

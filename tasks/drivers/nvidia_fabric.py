@@ -10,12 +10,12 @@ SERVICE, PERSISTENCE = "nvidia-fabricmanager", "nvidia-persistenced"
 _SERVICES = "linux/nvidia_services.sh"
 _MODULES = "/etc/modules-load.d/labrig-nvlsm.conf"
 _PACKAGE = re.compile(r"(nvidia|cuda-drivers)-fabric-?manager")
-_VERSION = re.compile(r"\d{3}\.\d+(\.\d+)?")
+VERSION = re.compile(r"\d{3}\.\d+(\.\d+)?")
 
 
 def releases(versions: Iterable[str]) -> set[str]:
     """Return the driver releases in packages' versions, such as 580.95.05 in 3:580.95.05-1."""
-    return {found[0] for found in map(_VERSION.search, versions) if found}
+    return {found[0] for found in map(VERSION.search, versions) if found}
 
 
 def enable(remote: Remote, *units: str) -> None:

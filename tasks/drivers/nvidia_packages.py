@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
 from labrig.api import Context, HostError, Problem, Remote, Step, linux, numbers
 
+from .nvidia_fabric import VERSION
 from .nvidia_routes import known_compile_error
 from .ubuntu_kernels import tied_metapackages
 
@@ -15,7 +17,6 @@ BLACKLIST = "/etc/modprobe.d/labrig-nouveau.conf"
 
 _MODULE_PACKAGE = re.compile(r"nvidia.*(dkms|kernel-source|kernel-common)|a?kmod-nvidia")
 _PREBUILT = re.compile(r"linux-modules-nvidia-\d+(-server)?(-open)?-")
-_VERSION = re.compile(r"\d{3}\.\d+(\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class PackagedDriver:
     def find(cls, context: Context) -> PackagedDriver | None:
         """Return the packaged driver, if any. Leftovers of older versions or under NVIDIA's runfile do not count."""
         state = context.machine.drivers
-        found = (_VERSION.search(pkg.version) for name, pkg in state.packages.items() if _MODULE_PACKAGE.match(name))
+        found = (VERSION.search(pkg.version) for name, pkg in state.packages.items() if _MODULE_PACKAGE.match(name))
         versions = [match[0] for match in found if match]
         if not versions or state.nvidia_runfile:
             return None
@@ -63,29 +64,21 @@ class PackagedDriver:
             return None
         return known_compile_error(self.context, self.version, self.modules, [boot.next_kernel])
 
-    def held_updates(self) -> tuple[Problem, ...]:
-        return (*self._held_driver(), *self._held_kernel())
-
-    def _held_kernel(self) -> tuple[Problem, ...]:
+    def held_updates(self) -> Iterator[Problem]:
         packages, tied = self.context.machine.drivers.packages, tied_metapackages(self.context)
-        if not (
-            name := next((meta for meta in tied if meta.startswith("linux-image-") and packages[meta].upgrade), None)
-        ):
-            return ()
-        message = f"{name} {packages[name].upgrade} is held back, since its prebuilt module may need another driver"
-        remedy = (
-            f"to take it, run `apt-get install {' '.join(tied)}` on the host; "
-            "if apt refuses, set driver_version to the newer driver, which brings the kernel with it"
-        )
-        return (Problem("update-held", message, remedy, needs_action=False),)
-
-    def _held_driver(self) -> tuple[Problem, ...]:
         for name in self.family:
-            upgrade = self.context.machine.drivers.packages[name].upgrade
-            if upgrade and (found := _VERSION.search(upgrade)):
+            if found := VERSION.search(upgrade := packages[name].upgrade or ""):
                 remedy = f"to take it, set driver_version: {found[0]}"
-                return (Problem("update-held", f"{name} {upgrade} is held back", remedy, needs_action=False),)
-        return ()
+                yield Problem("update-held", f"{name} {upgrade} is held back", remedy, needs_action=False)
+                break
+        if images := [name for name in tied if name.startswith("linux-image-") and packages[name].upgrade]:
+            name = images[0]
+            message = f"{name} {packages[name].upgrade} is held back, since its prebuilt module may need another driver"
+            remedy = (
+                f"to take it, run `apt-get install {' '.join(tied)}` on the host; "
+                "if apt refuses, set driver_version to the newer driver, which brings the kernel with it"
+            )
+            yield Problem("update-held", message, remedy, needs_action=False)
 
     def maintenance_steps(self, *, works: bool) -> tuple[Step, ...]:
         """Return the steps that give the next boot's kernel a module, and set the holds that the settings ask for."""

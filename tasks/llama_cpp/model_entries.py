@@ -43,7 +43,7 @@ class Entry:
 
     @property
     def _first_part(self) -> re.Match[str]:
-        found = _FILE.fullmatch(_file_in(unquote(self.location) if self.url else self.location))
+        found = _FILE.fullmatch(re.split(r"[/\\]", unquote(self.location) if self.url else self.location)[-1])
         assert found
         return found
 
@@ -110,10 +110,6 @@ class Entry:
         if len(self.sha256) not in (0, len(self.files)):
             return f"expected as many hashes as it has files, {len(self.files)}, found {len(self.sha256)}"
         return _token_error(self.token)
-
-
-def _file_in(location: str) -> str:
-    return re.split(r"[/\\]", location)[-1]
 
 
 def _token_error(token: str) -> str | None:

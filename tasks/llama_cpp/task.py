@@ -69,7 +69,8 @@ class LlamaCpp(Component):
         return SourceRequest(location or catalogue.rows("llama_cpp")[0]["git"], ref) if location or ref else None
 
     def choose(self, context: Context) -> Choice:
-        row = _row(context)
+        rows = context.catalogue.rows("llama_cpp")
+        row = rows[0] if context.source else context.releases(rows)[0]
         is_customised = must_compile(context, row["version"]) or bool(context.settings["llama_cpp_options"])
         if context.settings["build_policy"] == PREBUILT_ONLY and not is_customised:
             choice = archive_choice(context, row)
@@ -109,11 +110,6 @@ class LlamaCpp(Component):
             ),
             pin=pin,
         )
-
-
-def _row(context: Context) -> Row:
-    rows = context.catalogue.rows("llama_cpp")
-    return rows[0] if context.source else context.releases(rows)[0]
 
 
 def _pinned_sources(row: Row) -> tuple[Source, ...]:

@@ -42,11 +42,8 @@ class Tuning:
             candidates = [setup for setup in allowed if not self.proof_error(setup)]
         else:  # a setup that the settings name need not be proved, as long as it has not failed
             candidates = [setup for setup in allowed if setup.flash_attention == flash and not self.has_failed(setup)]
-            if (
-                flash
-                and all(setup.backend == "cpu" for setup in candidates)
-                and any(setup.backend != "cpu" for setup in allowed)
-            ):
+            has_gpu = any(setup.backend != "cpu" for setup in allowed)
+            if flash and has_gpu and all(setup.backend == "cpu" for setup in candidates):
                 candidates = []  # flash attention is not worth moving from the GPU to the CPU
         return min(candidates or fallbacks, key=self._seconds)
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from labrig.api import Context, Refusal, Row, Unsuitable, numbers
 
+from ..torch.builds import override_target
+
 _NATIVE = {"nvidia": "cuda", "amd": "rocm", "cpu": "cpu"}
 # Left on, Vulkan would offer Ollama the cards that the settings leave out, and hide a broken CUDA or ROCm.
 _WITHOUT_VULKAN = {"OLLAMA_VULKAN": "0"}
@@ -51,7 +53,7 @@ def _rocm(context: Context, row: Row, *, is_asked_for: bool) -> Backend:
     why, listed = "with its own ROCm libraries", row["rocm_targets"][context.system.kind]
     if not (unlisted := [target for target in context.targets if target not in listed]):
         return Backend("rocm", why, _WITHOUT_VULKAN)
-    if (gfx := _override_target(context)) and gfx in listed:
+    if (gfx := override_target(context)) and gfx in listed:
         if (at_risk := _targets_that_hang(context)) and not (is_asked_for or _runs_rocm_already(context)):
             return _vulkan(context, f"since {', '.join(at_risk)} can hang when it passes for {gfx} under ROCm")
         override = {"HSA_OVERRIDE_GFX_VERSION": f"{gfx[3:-2]}.{gfx[-2]}.{gfx[-1]}"}
@@ -59,13 +61,6 @@ def _rocm(context: Context, row: Row, *, is_asked_for: bool) -> Backend:
     if is_asked_for:
         return Backend("rocm", f"{why}, as asked", _WITHOUT_VULKAN)
     return _vulkan(context, f"since upstream does not list {', '.join(unlisted)} for its ROCm on this system")
-
-
-def _override_target(context: Context) -> str | None:
-    """Return the target that all the cards can run as, if any. The override does nothing on Windows."""
-    families = (context.catalogue.row("families", name=gpu.family) or {} for gpu in context.gpus)
-    targets = {family.get("passes_for") for family in families}
-    return targets.pop() if len(targets) == 1 and not context.machine.windows else None
 
 
 def _targets_that_hang(context: Context) -> list[str]:

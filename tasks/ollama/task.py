@@ -98,13 +98,9 @@ def _archives(context: Context, row: Row, version: str | None, backend: Backend)
         raise Refusal(
             "no-archive", f"{source.name} lacks {' and '.join(lacking)}", "put that there, under upstream's name"
         )
+    folder = source.name.rstrip("/")
     return tuple(
-        replace(
-            source,
-            name=f"{source.name.rstrip('/')}/{file}",
-            identity=key_of(source.identity, file),
-            local=source.local / file,
-        )
+        replace(source, name=f"{folder}/{file}", identity=key_of(source.identity, file), local=source.local / file)
         for file in files
     )
 

@@ -56,11 +56,8 @@ class Python(Prerequisite):
         versions = [version for version in _candidates(context) if not _version_error(context, version)]
         if not versions:
             wanted = _candidates(context)[0]
-            raise Refusal(
-                "python-version",
-                f"Python {wanted} will not do, {_version_error(context, wanted)}",
-                "change python_version",
-            )
+            message = f"Python {wanted} will not do, {_version_error(context, wanted)}"
+            raise Refusal("python-version", message, "change python_version")
         present = [
             found for version in versions for found in context.machine.interpreters if matches(found.version, version)
         ]

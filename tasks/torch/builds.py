@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from labrig.api import Context, Problem, Refusal, Row, driver_error, matches, minor, numbers, runs_on, within
 
-PINS = ("torch_version", "torch_variant", "cuda_version", "rocm_version")
+# A change of any of these frees torch and its libraries from the lock.
+TORCH_PINS = ("torch_version", "torch_variant", "cuda_version", "rocm_version")
 _RUNTIME_PINS = {"nvidia": "cuda_version", "amd": "rocm_version"}
 
 
@@ -38,10 +39,17 @@ def _rank(context: Context, build: Build) -> int:
 def gfx_override(context: Context, build: Build) -> str | None:
     """Return the target in their family that AMD cards must run as, if the build has no kernels for their own."""
     built = set(build.variant.get("targets", context.targets))
-    if context.vendor != "amd" or context.machine.windows or built.issuperset(context.targets):
+    if context.vendor != "amd" or built.issuperset(context.targets):
         return None
-    targets = {context.catalogue.rows("families", name=gpu.family)[0].get("passes_for") for gpu in context.gpus}
-    return targets.pop() if len(targets) == 1 and targets <= built else None
+    target = override_target(context)
+    return target if target in built else None
+
+
+def override_target(context: Context) -> str | None:
+    """Return the target that all the cards can run as, if any. The override does nothing on Windows."""
+    families = (context.catalogue.row("families", name=gpu.family) or {} for gpu in context.gpus)
+    targets = {family.get("passes_for") for family in families}
+    return targets.pop() if len(targets) == 1 and not context.machine.windows else None
 
 
 def advice(context: Context, chosen: Build) -> tuple[Problem, ...]:
@@ -104,7 +112,7 @@ def _build_error(context: Context, build: Build) -> str | None:
 
 
 def _refusal(context: Context, asked: list[Build], fitting: list[Build]) -> Refusal:
-    pins = ", ".join(f"{name} {context.settings[name]}" for name in PINS if context.settings.pinned(name))
+    pins = ", ".join(f"{name} {context.settings[name]}" for name in TORCH_PINS if context.settings.pinned(name))
     errors = "; ".join(
         f"{build} {_build_error(context, build)}" for build in asked if build.release is asked[0].release
     )

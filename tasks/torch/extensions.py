@@ -20,10 +20,6 @@ from labrig.api import (
     within,
 )
 
-from .builds import PINS
-
-# A change of torch frees a library from the lock too.
-TORCH_PINS = PINS
 _NEEDS_CXX20 = {"linux": ">=2.14", "windows": ">=2.13"}
 
 

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from labrig.api import Choice, Component, Context, Packages, Proof, Refusal, Settings, minor
 
-from .builds import PINS, Build, advice, choose_build, gfx_override
-from .packages import FAMILY, OPTIONAL, is_in_default_index, packages
+from .builds import TORCH_PINS, Build, advice, choose_build, gfx_override
+from .packages import COMPANIONS, FAMILY, OPTIONAL, is_in_default_index, packages
 
 BACKENDS = {"nvidia": "cuda", "amd": "hip", "cpu": "cpu"}
 
 
 class Torch(Component):
     name = "torch"
-    pinned_by = PINS
+    pinned_by = TORCH_PINS
 
     def conflicts(self, settings: Settings) -> Iterator[tuple[str, str]]:
         if settings["torch_version"] == "existing" and not settings.pinned("python_path"):
@@ -24,7 +24,7 @@ class Torch(Component):
         release, variant = build = choose_build(context)
         backend, override = BACKENDS[variant["vendor"]], gfx_override(context, build)
         is_resolved = is_in_default_index(context, build)
-        options = {"backend": backend, "companions": FAMILY[1:], "optional": OPTIONAL}
+        options = {"backend": backend, "companions": COMPANIONS, "optional": OPTIONAL}
         return Choice(
             "wheel",
             _why(context, build, override),
