@@ -12,7 +12,7 @@ import yaml
 
 from labrig.errors import InputError, Origin
 from labrig.inputs.reading import YAML_LOADER, label, read_yaml
-from labrig.inputs.values import Text
+from labrig.inputs.values import Text, plain_value
 from labrig.resources import SHIPPED, is_shipped, shipped_and_own
 
 Row = Mapping[str, Any]
@@ -90,13 +90,4 @@ def _site_rows(table: Text, rows: Any, file: str) -> list[Row]:
             raise InputError(f"{where}: expected the row to have {', '.join(missing)}")
         if row["evidence"] not in EVIDENCE:
             raise InputError(f"{where}: evidence: expected one of {', '.join(EVIDENCE)}")
-    return [_plain_value(row) for row in rows]
-
-
-def _plain_value(raw: Any) -> Any:
-    """Return raw YAML as plain Python values. Numbers stay text, since nearly all of them are versions."""
-    if isinstance(raw, dict):
-        return {str(key): _plain_value(item) for key, item in raw.items()}
-    if isinstance(raw, list):
-        return [_plain_value(item) for item in raw]
-    return raw.parsed if isinstance(raw.parsed, (bool, type(None))) else str(raw)
+    return [plain_value(row) for row in rows]

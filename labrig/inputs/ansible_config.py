@@ -11,10 +11,7 @@ _DEFAULT_FILES = (Path("~/.ansible.cfg"), Path("/etc/ansible/ansible.cfg"))
 
 
 class AnsibleConfig:
-    """Ansible's configuration.
-
-    As in Ansible, only the first `ansible.cfg` is read, and an `ANSIBLE_*` variable outranks the file.
-    """
+    """Ansible's settings, read as Ansible does: from `ANSIBLE_*` variables, then from the first `ansible.cfg`."""
 
     def __init__(self, site: Path) -> None:
         self._site = site

@@ -12,7 +12,4 @@ RENDERED_CHARACTERS = 10_000_000
 
 
 class TooLarge(InputError):
-    """Input exceeds a limit.
-
-    Unlike other input errors, this ends validation at once, since each host would take as long to hit it again.
-    """
+    """Input that exceeds a limit. It ends validation at once, since each host would take as long to hit it again."""

@@ -72,10 +72,7 @@ def connection_of(host: str, scope: Variables, site: Path, warn: Callable[[str],
 
 @cache
 def misspelt(name: str) -> str | None:
-    """Return the connection variable that `name` is probably a typo of.
-
-    Ansible has many more variables, so any other unknown name is not an error.
-    """
+    """Return the connection variable that `name` is a typo of, if any. Ansible has many more, which are not errors."""
     if name.lower() in RULES:
         return None
     return next((known for known in RULES if spelling.is_one_typo_from(name, known)), None)

@@ -15,7 +15,7 @@ import yaml
 
 from labrig.errors import InputError
 from labrig.inputs.reading import label, read_yaml
-from labrig.inputs.values import texts_in
+from labrig.inputs.values import plain_value, texts_in
 from labrig.shared.records import Hashes
 from labrig.shared.url_tokens import masked
 
@@ -73,10 +73,7 @@ class Lock:
         return any(asked != masked(asked) for asked in self._stored_requests)
 
     def chosen(self, name: str, asked: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-        """Return the locked choices for a request, best first.
-
-        Machines of one kind can need different choices, as with an older driver.
-        """
+        """Return the locked choices, best first. Hosts of one kind can need different choices, as with old drivers."""
         return [] if name in self.released else [pin.chosen for pin in self._matching_pins(name, asked)]
 
     def successors(self, name: str, asked: Mapping[str, Any], chosen: Mapping[str, Any]) -> list[Mapping[str, Any]]:
@@ -154,7 +151,7 @@ class Lock:
         if not has_version or not isinstance(entries, list):
             raise InputError(f"{label(self.path)}:1: expected a `format` and a list of `pins`")
         pins = [_parse_pin(entry, label(self.path)) for entry in entries]
-        self._stored_requests = [_plain_value(entry["asked"], ()) for entry in entries]
+        self._stored_requests = [plain_value(entry["asked"]) for entry in entries]
         return pins
 
 
@@ -179,9 +176,8 @@ def merged(pins: Sequence[Pin], more: Iterable[Pin]) -> list[Pin]:
     for pin in more:
         if pin.name == HASHES and (known := next(filter(pin.answers_as, result), None)):
             if not pin.chosen.keys() <= known.chosen.keys():
-                result[result.index(known)] = replace(
-                    known, chosen=dict(sorted({**pin.chosen, **known.chosen}.items()))
-                )
+                hashes = dict(sorted({**pin.chosen, **known.chosen}.items()))
+                result[result.index(known)] = replace(known, chosen=hashes)
         elif not any(pin.chosen == existing.chosen and pin.answers_as(existing) for existing in result):
             result.append(pin)
     return result
@@ -221,12 +217,11 @@ def _parse_pin(entry: Any, file: str) -> Pin:
         name = str.strip(entry["name"])
         number_types = () if name in (PACKAGES, HASHES, SOURCE) else (int,)
         asked = {
-            str(key): _plain_value(raw, number_types if not number_types or key.endswith("version") else (int, float))
+            str(key): plain_value(raw, number_types if not number_types or key.endswith("version") else (int, float))
             for key, raw in entry["asked"].items()
         }
-        chosen, *replaces = (
-            _plain_value({**choice}, number_types) for choice in (entry["chosen"], *entry.get("replaces", ()))
-        )
+        choices = (entry["chosen"], *entry.get("replaces", ()))
+        chosen, *replaces = (plain_value({**choice}, number_types) for choice in choices)
     except (AttributeError, KeyError, TypeError):
         raise InputError(f"{where}: expected an entry with a `name`, and mappings `asked` and `chosen`") from None
     if name == HASHES and not ("index" in asked and all(map(_are_hashes, chosen.values()))):
@@ -234,18 +229,6 @@ def _parse_pin(entry: Any, file: str) -> Pin:
     return Pin(name, asked, chosen, replaces)
 
 
-def _plain_value(raw: Any, number_types: tuple[type, ...]) -> Any:
-    """Return raw YAML as plain Python values. A number stays text unless its type is in `number_types`."""
-    if isinstance(raw, dict):
-        return {str(key): _plain_value(item, number_types) for key, item in raw.items()}
-    if isinstance(raw, list):
-        return [_plain_value(item, number_types) for item in raw]
-    return raw.parsed if isinstance(raw.parsed, (bool, type(None), *number_types)) else str(raw)
-
-
 def _are_hashes(value: object) -> bool:
-    return (
-        isinstance(value, list)
-        and bool(value)
-        and all(isinstance(digest, str) and len(digest) == 64 for digest in value)
-    )
+    digests = value if isinstance(value, list) else []
+    return bool(digests) and all(isinstance(digest, str) and len(digest) == 64 for digest in digests)

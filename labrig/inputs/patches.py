@@ -16,10 +16,7 @@ _GIT_PREFIXES = tuple("abciow")
 
 
 def read_patch(path: Path, setting: Mapping[str, str]) -> Patch:
-    """Read the patch that `setting` describes with `src`, and optionally `dest` and `versions`.
-
-    Raise ValueError with what was expected.
-    """
+    """Read a patch from its `src`, `dest` and `versions` settings. Raise ValueError with what was expected."""
     name, versions = setting["src"], setting.get("versions", "")
     try:
         SpecifierSet(versions)
@@ -36,12 +33,10 @@ def read_patch(path: Path, setting: Mapping[str, str]) -> Patch:
 
 
 def _edits_of(diff: str, name: str) -> list[Edit]:
-    if omitted := re.search(r"^Only in .*", diff, re.MULTILINE):
-        raise ValueError(
-            f"a diff with every file's content, as `diff -ruN` makes, but {name} says {omitted[0].strip()!r}"
-        )
+    if skip := re.search(r"^Only in .*", diff, re.MULTILINE):
+        raise ValueError(f"a diff with every file's content, as `diff -ruN` makes, but {name} says {skip[0].strip()!r}")
     try:
-        # A diff line_types a file that lacks its last newline. If the diff itself lacks one, an editor has dropped it.
+        # A diff marks a file that lacks its last newline. If the diff itself lacks one, an editor has dropped it.
         files = PatchSet(diff.replace("\ufeff", "").replace("\r\n", "\n").removesuffix("\n") + "\n")
     except UnidiffParseError as error:
         raise ValueError(f"a unified diff, but {name} is damaged: {str(error).strip()}") from None

@@ -20,12 +20,8 @@ def download_env(settings: Settings) -> dict[str, str]:
 
 
 def controller_env(environ: Mapping[str, str], proxy: Mapping[str, str]) -> dict[str, str]:
-    """Return `environ` with the site's proxy, unless the controller has its own proxy settings.
-
-    A controller may be on another network than its hosts.
-    """
-    has_proxy = any(
-        value and name.lower() in ("http_proxy", "https_proxy", "all_proxy") for name, value in environ.items()
-    )
+    """Add the site's proxy to `environ`, unless the controller has its own, since it may be on another network."""
+    names = {name.lower() for name, value in environ.items() if value}
+    has_proxy = not names.isdisjoint(("http_proxy", "https_proxy", "all_proxy"))
     is_direct = "*" in (environ.get("no_proxy"), environ.get("NO_PROXY"))
     return dict(environ) if has_proxy or is_direct else {**environ, **proxy}

@@ -72,7 +72,7 @@ def read_yaml(path: Path, warn: Callable[[str], None]) -> dict[Text, Any]:
     return Document(label(path), read_text(path)).as_yaml(warn)
 
 
-def mapping(raw: Any, origin: Origin, subject: str = "the file") -> dict[Text, Any]:
+def mapping(raw: Any, origin: Origin, subject: str = "the file") -> dict[Any, Any]:
     if is_null(raw):
         return {}
     if not isinstance(raw, dict):

@@ -91,10 +91,7 @@ def _charge_for(value: Any) -> Any:
 
 
 def _sizes(value: Any, depth: int = 0) -> Iterator[int]:
-    """Yield the size of a value and of everything in it.
-
-    It is lazy, since a list can contain another list very many times.
-    """
+    """Yield the sizes of a value and its contents, lazily, since a list can contain another list very many times."""
     if depth > bounds.DEPTH:
         raise BudgetExceeded(f"expected at most {bounds.DEPTH} levels of nesting")
     if isinstance(value, Namespace):
@@ -126,11 +123,8 @@ def _charge_ahead(name: str, arguments: Sequence[Any]) -> None:
         widths = [int(digits[:20]) for digits in re.findall(r"\d+", str(arguments) if takes_a_width else pattern)]
         _charge((pattern.count("%") + pattern.count("{")) * max([*widths, _size(arguments[1:])]))
     elif _EXPANDING.fullmatch(name):
-        _charge(
-            math.prod(
-                sorted(abs(argument) if isinstance(argument, int) else _size(argument) for argument in arguments)[-2:]
-            )
-        )
+        sizes = sorted(abs(argument) if isinstance(argument, int) else _size(argument) for argument in arguments)
+        _charge(math.prod(sizes[-2:]))
 
 
 def _metered(name: str, function: Callable[..., Any]) -> Callable[..., Any]:

@@ -102,9 +102,8 @@ def _restructure(raw: Any, rule: Rule) -> Any:
         return _restructure(parse_yaml(str(raw), lambda _: raw.origin, lambda _: None), rule)
     raw = normalise(raw, rule)
     if "array" in types and not ("string" in types and re.search(rule.get("pattern", ""), raw)):
-        return [
-            normalise(Text(item, item, raw.origin), _child_rule(rule)) for item in _split_list(raw, _child_rule(rule))
-        ]
+        item_rule = _child_rule(rule)
+        return [normalise(Text(item, item, raw.origin), item_rule) for item in _split_list(raw, item_rule)]
     return raw
 
 

@@ -65,13 +65,9 @@ class SettingsReader:
         self._suggestion = cache(partial(schema.suggestion, known=[*rules, "prefix_only"]))
 
     def read(self, scope: Variables) -> Settings:
-        chosen: Variables = {}
+        pairs = self.ours(scope.values(), scope)
         # Later entries win: a prefixed name over a bare one, and the command line over both.
-        settings = self.ours(scope.values(), scope)
-        for name, variable in sorted(
-            settings, key=lambda pair: (pair[1].origin == COMMAND_LINE, pair[0] != pair[1].name)
-        ):
-            chosen[name] = variable
+        chosen = dict(sorted(pairs, key=lambda pair: (pair[1].origin == COMMAND_LINE, pair[0] != pair[1].name)))
         values = {name: self.convert(name, variable, scope) for name, variable in chosen.items()}
         return Settings(self._defaults | values, {name: variable.origin for name, variable in chosen.items()})
 
@@ -204,12 +200,10 @@ def _existing_spelling(site: Path, path: str) -> str:
 
     A site that was written on Windows has backslashes, which are ordinary characters elsewhere.
     """
-    if "\\" not in path:
+    with_slashes = path.replace("\\", "/")
+    if with_slashes == path or os.path.lexists(_expanded(site, path)):
         return path
-    return next(
-        (candidate for candidate in (path, path.replace("\\", "/")) if os.path.lexists(_expanded(site, candidate))),
-        path,
-    )
+    return with_slashes if os.path.lexists(_expanded(site, with_slashes)) else path
 
 
 def _expanded(site: Path, path: str) -> Path:

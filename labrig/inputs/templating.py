@@ -27,10 +27,7 @@ def render(variable: Variable, scope: Variables) -> Any:
 
 
 def render_with_secrets(variable: Variable, scope: Variables) -> tuple[Any, Secrets]:
-    """Render a variable, and also return the secrets that went into it.
-
-    A secret comes from a `!vault` value, or from a variable with a secret's name.
-    """
+    """Render a variable, and also return what went into it from `!vault` values and variables with secret names."""
     if not variable.is_template:
         return variable.raw, {}
     from labrig.inputs import sandbox  # Jinja is slow to load
@@ -82,9 +79,8 @@ class _Renderer:
             if raw.origin.is_encrypted or any(map(is_secret_name, chain)):
                 # A password with `{{` in it is taken for a template, and Jinja's error would quote a part.
                 detail = f": {error}" if isinstance(error, sandbox.UndefinedError) and " " in raw else ""
-                raise error_type(
-                    f"{where}: cannot render its value{detail}; write a literal {{{{ after !unsafe"
-                ) from None
+                hint = "write a literal {{ after !unsafe"
+                raise error_type(f"{where}: cannot render its value{detail}; {hint}") from None
             reason = getattr(error, "message", error)  # without the location in Jinja's own code
             raise error_type(f"{where}: cannot render {raw[:_CHARACTERS_SHOWN]!r}: {reason}") from None
         self._track_secrets(raw, names, result)
@@ -93,10 +89,7 @@ class _Renderer:
         return result
 
     def _value(self, name: str, chain: tuple[str, ...]) -> Any:
-        """Return a variable's value for Jinja.
-
-        Whole numbers stay numbers, so that arithmetic works. Everything else keeps its spelling.
-        """
+        """Return a value for Jinja. Whole numbers stay numbers, for arithmetic, and the rest keeps its spelling."""
         if name in chain:
             raise ValueError(f"the variables form a cycle: {' -> '.join((*chain, name))}")
         raw = self.render(self._scope[name], chain)

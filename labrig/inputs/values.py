@@ -79,6 +79,15 @@ def reading_of(raw: Any) -> Any:
     return raw.parsed if isinstance(raw, Text) else raw
 
 
+def plain_value(raw: Any, number_types: tuple[type, ...] = ()) -> Any:
+    """Return a raw value as plain Python. A number stays text, as a version must, unless it has one of these types."""
+    if isinstance(raw, dict):
+        return {str(key): plain_value(item, number_types) for key, item in raw.items()}
+    if isinstance(raw, list):
+        return [plain_value(item, number_types) for item in raw]
+    return raw.parsed if isinstance(raw.parsed, (bool, type(None), *number_types)) else str(raw)
+
+
 def _as_json_key(key: Any) -> Any:
     parsed = reading_of(key)
     return parsed if isinstance(parsed, (str, int, float, type(None))) else str(key)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from labrig.machine.sections import Sections
 from labrig.versions import numbers
 
-_TORCH = re.compile(r"package=(?P<place>.+)/torch-(?P<version>\d[\w.+]{0,80})\.dist-info", re.ASCII)
+_TORCH = re.compile(r"package=(?P<path>.+)/torch-(?P<version>\d[\w.+]{0,80})\.dist-info", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,6 @@ def _adoptable(lines: list[str]) -> Adoptable:
     matches = list(filter(None, (re.fullmatch(r"([^|]+)\|(3\.\d+|)(\|embedded)?", line) for line in lines)))
     paths, embedded = {match[1]: match[2] for match in matches}, frozenset(match[1] for match in matches if match[3])
     dist_infos = sorted(filter(None, map(_TORCH.fullmatch, lines)), key=lambda match: numbers(match["version"]))
-    torch_versions = {
-        match["place"]: match["version"] for match in dist_infos
-    }  # the newest, where an update has left two records
+    # The newest version wins, where an update has left two records.
+    torch_versions = {match["path"]: match["version"] for match in dist_infos}
     return Adoptable("exists" in lines, "hidden" in lines, "owner=root" in lines, paths, embedded, torch_versions)

@@ -35,10 +35,7 @@ def parse_cards(sections: Sections) -> tuple[Card, ...]:
 
 
 def _wsl_cards(sections: Sections) -> Iterator[Card]:
-    """Yield the cards of a WSL2 host, first those that ROCm reports.
-
-    Windows gives no bus addresses, so they are made up.
-    """
+    """Yield a WSL2 host's cards, starting with ROCm's. Windows gives no bus addresses, so they are made up."""
     agents = re.findall(r"Name: +(gfx[0-9a-f]+) *\n +Chip ID: +(\d+)", sections.one("rocminfo").text)
     rocm_cards = {f"1002:{int(chip):04x}": (arch, str(ordinal)) for ordinal, (arch, chip) in enumerate(agents)}
     listed = map(":".join, re.findall(r"ven_(\w{4})&dev_(\w{4})", sections.one("windows-displays").text.lower()))

@@ -152,11 +152,8 @@ def _boot(sections: Sections) -> Boot:
         )
     # A key can be trusted without being in mokutil's list. A loaded module proves that its key is trusted.
     loaded = [*sections.one("nvidia-module").text.split(), sections.one("amdgpu-loaded").text]
-    proven = [
-        module.signing_key
-        for (built_for, _), module in modules.items()
-        if built_for == kernel and module.version in loaded
-    ]
+    current = [module for (built_for, _), module in modules.items() if built_for == kernel]
+    proven = [module.signing_key for module in current if module.version in loaded]
     certificate = next(sections.all("signing-key"), None)
     return Boot(
         int(time),

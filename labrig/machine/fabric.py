@@ -30,7 +30,7 @@ def parse_fabric(sections: Sections) -> Fabric | None:
 
     A virtual machine that sees no switch relies on its hypervisor's Fabric Manager.
     """
-    facts = {name: value for name, _, value in (line.partition("=") for line in sections.one("fabric").lines)}
+    facts = sections.one("fabric").fields
     switches = [line for line in sections.one("nvswitches").lines if not line.endswith(" vfio-pci")]
     if not (switches or "bridge" in facts) or facts.get("nvlink") == "off":
         return None

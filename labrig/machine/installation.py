@@ -88,8 +88,7 @@ class Installation:
 
     `live` maps (environment, slot) to a generation. `launchers` says whether each launcher is intact.
     `other_writers` says who could change the root and should not. If anyone can, nothing in the root is read.
-    `hold` is what a rollback has left. `history` and `stored` (every generation, by name) are probed only for a
-    rollback.
+    `hold` is what a rollback has left. `history` and `stored` (every generation, by name) are probed only to roll back.
     `owner` is the root's record of its site and machine. `is_local` is false if other machines may mount the root.
     """
 
@@ -138,10 +137,8 @@ class Installation:
 
     def live_or_adopted(self) -> list[tuple[str, Generation]]:
         """Return each live or adopted generation, with its environment."""
-        return [
-            *((environment, generation) for (environment, _), generation in self.live.items()),
-            *self.adoptions.items(),
-        ]
+        live = [(environment, generation) for (environment, _), generation in self.live.items()]
+        return [*live, *self.adoptions.items()]
 
     def generations_of(self, environment: str) -> dict[str, Generation]:
         return {slot: generation for (owner, slot), generation in self.live.items() if owner == environment}

@@ -121,10 +121,7 @@ class Machine:
         return self.installations.get(root, Installation())
 
     def shares_with_another(self, root: str) -> bool:
-        """Return whether another machine owns this root.
-
-        On a local disk, another machine's record only means that the host was cloned or renamed.
-        """
+        """Return whether another machine owns this root. On a local disk, such a record means a clone or a new name."""
         installation = self.installation_at(root)
         if installation.owner.get("machine", self.identity) == self.identity:
             return False

@@ -50,7 +50,7 @@ def _linux_machine(sections: Sections) -> Machine:
     processor, kernel = sections.one("uname").lines
     uid, home, administrator, path = sections.one("account").lines
     return Machine(
-        release=_release(sections.one("os-release").lines),
+        release=_release(sections.one("os-release")),
         account=Account(home, uid == "0", administrator == "yes", path),
         cpus=int(sections.one("cpus").text),
         ram_mb=int(sections.one("memory").text.split()[1]) // 1024,
@@ -74,8 +74,8 @@ def _version_in(banner: str) -> re.Match[str] | None:
     return _VERSION.search(re.sub(r"\(.*?\)", "", banner))
 
 
-def _release(lines: list[str]) -> Release:
-    fields = {name: value.strip("\"'") for name, _, value in (line.partition("=") for line in lines)}
+def _release(section: Section) -> Release:
+    fields = {name: value.strip("\"'") for name, value in section.fields.items()}
     return Release(
         fields.get("ID", "linux"),
         fields.get("VERSION_ID", ""),
@@ -119,9 +119,7 @@ def _installation(sections: Sections) -> Installation:
     for pointer in sections.all("live"):
         environment, slot = pointer.subject.split("/")
         live[environment, slot] = _generation(sections, pointer.text, pointer.subject)
-    stored = [
-        _generation(sections, section.subject.partition("/")[2], section.subject) for section in sections.all("stored")
-    ]
+    stored = {section.subject.partition("/")[2]: section.subject for section in sections.all("stored")}
     return Installation(
         bool(sections[0].lines),
         frozenset(sections.one("root-files").lines),
@@ -133,7 +131,7 @@ def _installation(sections: Sections) -> Installation:
         other_writers=tuple(sections.one("root-writers").lines),
         hold=sections.one("hold").record,
         history=sections.one("history").record,
-        stored={generation.name: generation for generation in stored},
+        stored={name: _generation(sections, name, subject) for name, subject in stored.items()},
         owner=sections.one("owner").record,
         is_local=_is_local(sections.one("root-mount").text),
     )

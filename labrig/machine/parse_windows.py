@@ -7,7 +7,7 @@ from dataclasses import replace
 from labrig.machine.cards import bus_address, nvidia_cards
 from labrig.machine.drivers import DriverState
 from labrig.machine.model import VENDORS, Account, Card, Machine, Release
-from labrig.machine.sections import Section, Sections
+from labrig.machine.sections import Sections
 from labrig.machine.windows import Display, WindowsState
 from labrig.shared.specs import Toolset
 
@@ -24,7 +24,7 @@ _FEATURES = {
 
 
 def windows_machine(sections: Sections) -> Machine:
-    facts, devices = _fields(sections.one("windows")), list(_devices(sections))
+    facts, devices = sections.one("windows").fields, list(_devices(sections))
     is_elevated = facts["administrator"] == "True"
     features = (flag for number in sections.one("processor-features").lines for flag in _FEATURES.get(number, ()))
     cards = _cards(sections, devices)
@@ -47,32 +47,24 @@ def windows_machine(sections: Sections) -> Machine:
         windows=WindowsState(
             name=facts["name"],
             program_files=facts["program-files"],
-            free_megabytes={drive: int(free) >> 20 for drive, free in _fields(sections.one("disks")).items()},
+            free_megabytes={drive: int(free) >> 20 for drive, free in sections.one("disks").fields.items()},
             displays=working | {card.address: display for card, display in devices},
             display_failure=sections.one("displays-failed").text if sections.has("displays-failed") else None,
-            toolsets=tuple(
-                Toolset(section.subject, version) for section in sections.all("msvc") for version in section.lines
-            ),
+            toolsets=tuple(Toolset(msvc.subject, version) for msvc in sections.all("msvc") for version in msvc.lines),
             runtime=sections.one("vc-runtime").text.removeprefix("v") or None,
             long_paths=facts["long-paths"] == "1",
             smart_app_control=facts["smart-app-control"] == "1",
-            installed={
-                name: wants_reboot == "True" for name, wants_reboot in _fields(sections.one("installed")).items()
-            },
+            installed={name: reboot == "True" for name, reboot in sections.one("installed").fields.items()},
             update_awaits_reboot=bool(sections.one("reboot-pending").lines),
         ),
     )
-
-
-def _fields(section: Section) -> dict[str, str]:
-    return {name: value for name, _, value in (line.partition("=") for line in section.lines)}
 
 
 def _devices(sections: Sections) -> Iterator[tuple[Card, Display]]:
     for number, section in enumerate(sections.all("display")):
         if not (ids := re.search(r"VEN_(\w{4})&DEV_(\w{4})", section.subject)):
             continue
-        facts, pci = _fields(section), ":".join(ids.groups()).lower()
+        facts, pci = section.fields, ":".join(ids.groups()).lower()
         # The location's words are translated, but it always ends in the bus, the device and the function.
         location = list(map(int, re.findall(r"\d+", facts["location"])[-3:]))
         bus, device, function = location if len(location) == 3 else (0xFF, number, 0)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from labrig.errors import HostError
@@ -25,6 +26,11 @@ class Section:
     @property
     def text(self) -> str:
         return "\n".join(self.lines)
+
+    @property
+    def fields(self) -> dict[str, str]:
+        """The section's `name=value` lines, as a mapping."""
+        return {name: value for name, _, value in (line.partition("=") for line in self.lines)}
 
     @cached_property
     def record(self) -> Any:
@@ -74,7 +80,7 @@ class Sections(list[Section]):
     def groups(self, kind: str) -> Iterator[Sections]:
         """Yield each section of this kind, together with the sections that follow it up to the next."""
         starts = [index for index, section in enumerate(self) if section.kind == kind]
-        for start, end in zip(starts, [*starts[1:], len(self)], strict=False):
+        for start, end in pairwise([*starts, len(self)]):
             yield Sections(self[start:end])
 
     @cached_property

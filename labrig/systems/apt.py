@@ -1,22 +1,17 @@
 """The package manager of Debian and Ubuntu."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import count
-from typing import TYPE_CHECKING
 
 from labrig.errors import HostError
 from labrig.shared.logins import login_of, without_login
-from labrig.systems.base import PackageManager, Repository, no_headers_error
+from labrig.systems.base import PackageManager, Repository, announce_kernel_upgrade
 from labrig.systems.linux import operations, record, shell, trust_key, write_file
 from labrig.systems.recording import forget, plain_name, recording
-
-if TYPE_CHECKING:
-    from labrig.work.steps import Remote
+from labrig.work.steps import Remote
 
 # At boot, unattended upgrades often hold the locks for some minutes.
 _PATIENCE_SECONDS, _PAUSE_SECONDS = 600, 5
@@ -24,6 +19,7 @@ _PATIENCE_SECONDS, _PAUSE_SECONDS = 600, 5
 _LOCKED = re.compile(
     r"^(?!.*open lock).*(/var/(lib|cache)/(apt|dpkg)/\S*lock|locked by another process).*", re.MULTILINE
 )
+_KERNEL_METAPACKAGE = re.compile(r"linux-image-(?!unsigned|extra)([a-z].*)")
 _QUIET = ("env", "LC_ALL=C", "DEBIAN_FRONTEND=noninteractive")
 _APT_GET = (*_QUIET, "apt-get", "--yes", "-oDpkg::Options::=--force-confold")
 _NON_FREE = "/etc/apt/sources.list.d/labrig-non-free.sources"
@@ -35,10 +31,8 @@ class Apt(PackageManager):
     def install(self, remote: Remote, packages: Sequence[str]) -> None:
         self._refresh_and_repair(remote)
         with _recording(remote, packages), _ignoring_other_broken_packages(remote, packages):
-            _retry_while_locked(
-                remote,
-                partial(remote.operation, operations().apt.packages, packages=list(packages), no_recommends=True),
-            )
+            install = partial(remote.operation, operations().apt.packages, packages=list(packages), no_recommends=True)
+            _retry_while_locked(remote, install)
 
     def swap_in(self, remote: Remote, packages: Sequence[str]) -> None:
         self._refresh_and_repair(remote)
@@ -95,12 +89,10 @@ class Apt(PackageManager):
             remote.script("linux/enable_non_free.sh", _NON_FREE)
             return
         # Two of NVIDIA's pinning packages would pin two branches at once.
-        conflicting = [
-            name for name in self.machine.drivers.packages if "driver-pinning-" in name and name != preparation
-        ]
+        others = [name for name in self.machine.drivers.packages if "driver-pinning-" in name and name != preparation]
         self._refresh_and_repair(remote)
         with _recording(remote, [preparation]), _ignoring_other_broken_packages(remote, [preparation]):
-            _apt_get(remote, "install", "--purge", preparation, *(f"{name}-" for name in conflicting))
+            _apt_get(remote, "install", "--purge", preparation, *(f"{name}-" for name in others))
 
     def at_version(self, package: str, pattern: str) -> str:
         return f"{package}={pattern}"
@@ -113,20 +105,13 @@ class Apt(PackageManager):
         if headers in offered or remote.script("linux/packages.sh", "resolves", headers).strip():
             self.install(remote, list(dict.fromkeys([headers, *offered])))
             return True
-        if not (may_upgrade and offered):
-            raise no_headers_error(kernel)
-        remote.report(
-            f"no repository has the headers of kernel {kernel}; installing the current kernel and its headers"
-        )
+        announce_kernel_upgrade(remote, kernel, is_possible=may_upgrade and bool(offered))
         self.swap_in(remote, [*offered, *(name.replace("headers", "image") for name in offered)])
         return False
 
     def kernel_flavours(self) -> list[str]:
         """Return the flavours of the kernel metapackages, such as linux-image-generic-hwe-24.04."""
-        matches = (
-            re.fullmatch(r"linux-image-(?!unsigned|extra)([a-z].*)", name) for name in self.machine.drivers.packages
-        )
-        return [match[1] for match in matches if match]
+        return [match[1] for match in map(_KERNEL_METAPACKAGE.fullmatch, self.machine.drivers.packages) if match]
 
     def _refresh_and_repair(self, remote: Remote) -> None:
         self.refresh(remote)
@@ -153,10 +138,7 @@ def _apt_get(remote: Remote, *words: str) -> None:
 
 
 def _retry_while_locked(remote: Remote, action: Callable[[], object]) -> None:
-    """Run `action`, retrying while apt is locked.
-
-    apt can be told to wait for dpkg's lock, but not for the locks of its own lists and downloads.
-    """
+    """Retry `action` while apt is locked. apt can wait for dpkg's lock, but not for its list and download locks."""
     for waited in count(step=_PAUSE_SECONDS):
         try:
             action()

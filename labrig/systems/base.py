@@ -5,7 +5,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from labrig.catalogue import Catalogue, Row
 from labrig.errors import HostError, Problem
@@ -13,9 +12,7 @@ from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
 from labrig.shared.digest import key_of
 from labrig.shared.specs import Toolkit, Toolset
-
-if TYPE_CHECKING:
-    from labrig.work.steps import Remote, Step
+from labrig.work.steps import Remote, Step
 
 
 @dataclass(frozen=True)
@@ -35,10 +32,7 @@ class Repository:
 
     @property
     def identity(self) -> str:
-        """The repository's name and key.
-
-        Hosts record this, so a change to the fields here makes each host add the repository again.
-        """
+        """The name and key that hosts record. A change to these fields makes each host add the repository again."""
         fields = (self.name, self.urls, self.key_url, self.fingerprint, self.origin, self.suite)
         return f"{self.name} {key_of(fields)}"
 
@@ -74,9 +68,8 @@ class System(ABC):
         if root := settings.pinned("install_root") or (machine.account.administrator and self.shared_root):
             return machine.expand(root)
         usual, per_machine = machine.expand(self.personal_root), self.own_personal_root
-        return (
-            per_machine if machine.installation_at(per_machine).owner or machine.shares_with_another(usual) else usual
-        )
+        is_home_shared = machine.installation_at(per_machine).owner or machine.shares_with_another(usual)
+        return per_machine if is_home_shared else usual
 
     @property
     def manager_name(self) -> str | None:
@@ -152,10 +145,7 @@ class System(ABC):
     @staticmethod
     @abstractmethod
     def script_call(script: str, arguments: Sequence[str], env: Mapping[str, str]) -> tuple[str, str]:
-        """Return the command that runs a script, and its standard input.
-
-        The values can be secret, so only the standard input has them.
-        """
+        """Return the command that runs a script, and its standard input, which carries any secret values."""
 
     @abstractmethod
     def make_parent_command(self, path: str) -> str:
@@ -246,8 +236,12 @@ class PackageManager(ABC):
         return []
 
 
-def no_headers_error(kernel: str) -> HostError:
-    return HostError(
-        f"no repository has the headers of kernel {kernel}, so no module can be built for it; "
-        "install the distribution's current kernel, make it the boot loader's default, and deploy again"
-    )
+def announce_kernel_upgrade(remote: Remote, kernel: str, *, is_possible: bool) -> None:
+    """Report that a kernel without headers will be replaced, or fail if it cannot be."""
+    reason = f"no repository has the headers of kernel {kernel}"
+    if not is_possible:
+        raise HostError(
+            f"{reason}, so no module can be built for it; "
+            "install the distribution's current kernel, make it the boot loader's default, and deploy again"
+        )
+    remote.report(f"{reason}; installing the current kernel and its headers")

@@ -1,20 +1,15 @@
 """The package manager of Fedora and the RHEL-likes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from labrig.errors import HostError
 from labrig.shared.logins import login_of, without_login
-from labrig.systems.base import PackageManager, Repository, no_headers_error
+from labrig.systems.base import PackageManager, Repository, announce_kernel_upgrade
 from labrig.systems.linux import operations, record, shell, trust_key, write_file
 from labrig.systems.recording import forget, plain_name, recording
-
-if TYPE_CHECKING:
-    from labrig.work.steps import Remote
+from labrig.work.steps import Remote
 
 _DNF = ("dnf", "--assumeyes")
 _KERNEL_PACKAGE = re.compile(r"kernel(-uek)?(-core|-modules.*)?")
@@ -62,10 +57,8 @@ class Dnf(PackageManager):
     def add_repository(self, remote: Remote, repository: Repository, *, preferred: bool) -> None:
         key = f"/etc/pki/rpm-gpg/labrig-{repository.name}.asc"
         trust_key(remote, repository, key)
-        path, names = (
-            self.repository_path(repository),
-            [f"labrig-{repository.name}-{index}" for index in range(len(repository.urls))],
-        )
+        path = self.repository_path(repository)
+        names = [f"labrig-{repository.name}-{index}" for index in range(len(repository.urls))]
         # A higher number ranks lower, and 99 is everyone's default.
         common = f"gpgcheck=1\ngpgkey=file://{key}\nskip_if_unavailable=0\npriority={99 if preferred else 200}\n"
         if not preferred:  # or dnf would hide every Fabric Manager but that of the default module stream
@@ -110,11 +103,7 @@ class Dnf(PackageManager):
             return True
         if self._install_from_vault(remote, kernel, wanted):
             return True
-        if not may_upgrade:
-            raise no_headers_error(kernel)
-        remote.report(
-            f"no repository has the headers of kernel {kernel}; installing the current kernel and its headers"
-        )
+        announce_kernel_upgrade(remote, kernel, is_possible=may_upgrade)
         installed = map(plain_name, remote.script("linux/packages.sh", "list").split())
         if kernel_packages := sorted(set(filter(_KERNEL_PACKAGE.fullmatch, installed))):
             shell(remote, *_DNF, "upgrade", *kernel_packages)

@@ -64,13 +64,8 @@ class Linux(System):
             yield Step("finish-packages", "Finish installing system packages", why, self.packages.finish, replan=True)
         if self.machine.account.administrator and not self.machine.has_build_account:
             why = "builds and proofs do not run as an administrator"
-            yield Step(
-                "account",
-                "Add the build account",
-                why,
-                partial(_add_account, name=BUILD_ACCOUNT, comment="labrig builds"),
-                replan=True,
-            )
+            add_account = partial(_add_account, name=BUILD_ACCOUNT, comment="labrig builds")
+            yield Step("account", "Add the build account", why, add_account, replan=True)
 
     def add_service_account(self, remote: Remote, service: str) -> None:
         _add_account(remote, f"labrig-{service}", "labrig service")

@@ -21,10 +21,9 @@ def settings_conflict(names: Mapping[str, Settings], root: str) -> Refusal | Non
     """Return a refusal if these inventory names, which share one machine and one root, have different settings."""
     first, *others = (settings.values for settings in names.values())
     ignored = (*MEANS, "install_root")
-    differing = [setting for setting in first if any(first[setting] != other[setting] for other in others)]
-    if not (
-        differing := [setting for setting in differing if not any(fnmatchcase(setting, pattern) for pattern in ignored)]
-    ):
+    compared = [setting for setting in first if not any(fnmatchcase(setting, pattern) for pattern in ignored)]
+    differing = [setting for setting in compared if any(first[setting] != other[setting] for other in others)]
+    if not differing:
         return None
     message = f"{' and '.join(names)} are one machine, and ask for different {first_few(differing, 3)} in {root}"
     return Refusal(
@@ -82,20 +81,15 @@ class Claimant:
         That name need not be in this run.
         """
         name = self._other_name(system, root)
-        if (
-            name
-            and (other_settings := self.settings_of(name))
-            and (refusal := settings_conflict({name: other_settings, self.host: settings}, root))
-        ):
+        if not name or not (other_settings := self.settings_of(name)):
+            return
+        if refusal := settings_conflict({name: other_settings, self.host: settings}, root):
             raise refusal
 
     def neighbours(self, system: System, root: str) -> list[str]:
         """Return the machine's other live roots that belong to another site or to another inventory name."""
-        return [
-            other
-            for other in _other_roots(system, root)
-            if self._is_foreign(system, other) or self._other_name(system, other)
-        ]
+        roots = _other_roots(system, root)
+        return [other for other in roots if self._is_foreign(system, other) or self._other_name(system, other)]
 
     def former_roots(self, system: System, root: str) -> Iterator[Problem]:
         machine = system.machine
@@ -132,11 +126,8 @@ class Claimant:
     def _has_locked(self, installation: Installation) -> bool:
         """Return whether the lock has exactly the packages that are live, which identifies a clone without an id."""
         locked = [pin.chosen for pin in self.lock.pins if pin.name == PACKAGES]
-        live = [
-            generation.record["packages"]
-            for generation in installation.live.values()
-            if generation.record.get("packages")
-        ]
+        records = [generation.record for generation in installation.live.values()]
+        live = [record["packages"] for record in records if record.get("packages")]
         return bool(live) and all(packages in locked for packages in live)
 
     def _is_foreign(self, system: System, root: str) -> bool:
@@ -147,11 +138,9 @@ class Claimant:
         owner = system.machine.installation_at(root).owner
         if owner.get("machine") != system.machine.identity or owner["host"] == self.host:
             return None
-        other_settings = self.settings_of(owner["host"])
+        settings = self.settings_of(owner["host"])
         # That name may log in as another account, and then has another default root.
-        still_uses_root = other_settings and (
-            not other_settings.pinned("install_root") or system.root_for(other_settings) == root
-        )
+        still_uses_root = settings and (not settings.pinned("install_root") or system.root_for(settings) == root)
         return str(owner["host"]) if still_uses_root else None
 
 

@@ -1,16 +1,11 @@
 """Records which packages an install really added, as opposed to the packages that it asked for."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from labrig.errors import HostError
 from labrig.systems.linux import record
-
-if TYPE_CHECKING:
-    from labrig.work.steps import Remote
+from labrig.work.steps import Remote
 
 
 def plain_name(package: str) -> str:
@@ -30,12 +25,9 @@ def recording(remote: Remote, asked: Sequence[str], expected: Collection[str] | 
         return set(remote.script("linux/packages.sh", "list").split())
 
     def record_added() -> None:
-        new = [
-            name
-            for name in list_installed()
-            if plain_name(name) in pending or (expected is None and name not in before)
-        ]
-        record(remote, "installed", *sorted(new))
+        installed = list_installed()
+        added = {name for name in installed if plain_name(name) in pending}
+        record(remote, "installed", *sorted(added | (installed - before) if expected is None else added))
         remote.script("linux/packages.sh", "end")
 
     before = list_installed()

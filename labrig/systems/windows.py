@@ -133,10 +133,9 @@ class Windows(System):
         if toolkit.kind == "cuda":
             return dict.fromkeys(("CUDA_HOME", "CUDA_PATH"), toolkit.path)
         llvm = ntpath.dirname(ntpath.dirname(toolkit.compiler))
-        llvm_paths = {"LLVM_PATH": llvm, "HIP_DEVICE_LIB_PATH": self.path(llvm, "amdgcn", "bitcode")}
-        return (
-            dict.fromkeys(("ROCM_HOME", "ROCM_PATH", "HIP_PATH"), toolkit.path) | llvm_paths | {"HIP_PLATFORM": "amd"}
-        )
+        homes = dict.fromkeys(("ROCM_HOME", "ROCM_PATH", "HIP_PATH"), toolkit.path)
+        bitcode = self.path(llvm, "amdgcn", "bitcode")
+        return homes | {"LLVM_PATH": llvm, "HIP_DEVICE_LIB_PATH": bitcode, "HIP_PLATFORM": "amd"}
 
     def cmake_compilers(self, toolkit: Toolkit) -> dict[str, str]:
         """Return the compiler options with forward slashes, since CMake reads a backslash as an escape.
@@ -153,10 +152,7 @@ class Windows(System):
         }
 
     def _msvc_range(self, toolkit: Toolkit | None) -> str:
-        """Return the MSVC versions that a toolkit accepts.
-
-        A toolkit that the catalogue lacks gets the range that all toolkits accept.
-        """
+        """Return the MSVC versions that a toolkit accepts. An unlisted toolkit gets the range that all accept."""
         assert self.row
         if not toolkit:
             return str(self.row["msvc"]["any"])

@@ -84,9 +84,8 @@ class _Matcher:
 
     def _matching(self, names: Collection[str], pattern: str) -> list[str]:
         is_expression = pattern.startswith("~")
-        if not is_expression and set(pattern).isdisjoint(
-            "*?["
-        ):  # a lookup, since matching many names against every host is slow
+        # A plain name is looked up, since matching many names against every host is slow.
+        if not is_expression and set(pattern).isdisjoint("*?["):
             return [pattern] if pattern in names else []
         try:
             expression = re.compile(pattern[1:] if is_expression else fnmatch.translate(pattern))

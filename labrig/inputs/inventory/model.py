@@ -50,10 +50,7 @@ class Inventory:
         return self.groups.setdefault(name, Group())
 
     def add_hosts(self, group: str, pattern: str, variables: Variables, origin: Origin) -> list[str]:
-        """Add the hosts that `pattern` expands to, and return their names.
-
-        As in Ansible, a port in the pattern counts only where a host is first named.
-        """
+        """Add a pattern's hosts and return their names. As in Ansible, a port counts only at a host's first mention."""
         names, port = ranges.expand(pattern, origin)
         self._value_count += len(names) * (1 + len(variables))
         if self._value_count > bounds.VALUES:

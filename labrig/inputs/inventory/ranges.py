@@ -49,10 +49,8 @@ def _members(text: str, max_count: int) -> list[str]:
         width = len(first) if len(first) > 1 and first.startswith("0") else 0
         if width and len(last) != width:
             raise ValueError("expected both ends of a padded range to have the same width")
-        members = [
-            str(number).zfill(width)
-            for number in range(int(first or 0), int(last) + 1, int(step or 1))[: max_count + 1]
-        ]
+        numbers = range(int(first or 0), int(last) + 1, int(step or 1))
+        members = [str(number).zfill(width) for number in numbers[: max_count + 1]]
     if not members:
         raise ValueError("the range is empty: expected its lower end first")
     if len(members) > max_count:

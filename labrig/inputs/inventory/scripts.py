@@ -27,25 +27,19 @@ def add_listing(listing: dict[Text, Any], inventory: Inventory) -> list[str]:
     hostvars: dict[Text, Any] = {}
     for name, body in listing.items():
         if name == META:
-            hostvars = mapping(_entries(body, name).get("hostvars"), name.origin, "hostvars")
+            hostvars = mapping(mapping(body, name.origin, META).get("hostvars"), name.origin, "hostvars")
             continue
-        group = _entries({"hosts": body} if isinstance(body, list) else body, name)
+        group = mapping({"hosts": body} if isinstance(body, list) else body, name.origin, str(name))
         inventory.group(str(name))
         inventory.add_group_variables(str(name), variables_of(mapping(group.get("vars"), name.origin, "vars")))
         for child in _names(group.get("children", []), name):
             inventory.add_child(str(name), child, name.origin)
         for host in _names(group.get("hosts", []), name):
             hosts.update(dict.fromkeys(inventory.add_hosts(str(name), host, {}, name.origin)))
-    for host_name, host_variables in hostvars.items():
-        if host_name in hosts:
-            inventory.hosts[host_name].inline.update(
-                variables_of(mapping(host_variables, host_name.origin, f"host {host_name}"))
-            )
+    for name, body in hostvars.items():
+        if name in hosts:
+            inventory.hosts[name].inline.update(variables_of(mapping(body, name.origin, f"host {name}")))
     return list(hosts)
-
-
-def _entries(body: Any, name: Text) -> dict[Any, Any]:
-    return mapping(body, name.origin, str(name))
 
 
 def _names(listed: Any, group: Text) -> list[str]:

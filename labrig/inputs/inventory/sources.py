@@ -30,17 +30,14 @@ _FROM_NOTEPAD = re.compile(r"(hosts|[^.].*\.(?:ya?ml|json|ini))\.txt")
 def inventory_paths(site: Path, named: Sequence[str], config: AnsibleConfig, warnings: Warnings) -> list[Path]:
     if named := named or list(filter(None, os.environ.get("LABRIG_INVENTORY", "").split(","))):
         return [site / path for path in named]
-    site_inventory, configured = site / "inventory", config.inventories()
+    default, configured = site / "inventory", config.inventories()
+    outside = (path for path in configured if not path.resolve().is_relative_to(default.resolve()))
     # Ansible's inventory may list every server of the lab, so it never adds hosts to a site's own inventory.
-    if site_inventory.exists() and (
-        outside := [path for path in configured if not path.resolve().is_relative_to(site_inventory.resolve())]
-    ):
+    if default.exists() and (ignored := next(outside, None)):
         if config.file and config.file.parent == site:
-            warnings.note(
-                f"{label(outside[0])}: Ansible's inventory is not read, since the site has {label(site_inventory)}"
-            )
-        return [site_inventory]
-    return configured or [site_inventory]
+            warnings.note(f"{label(ignored)}: Ansible's inventory is not read, since the site has {label(default)}")
+        return [default]
+    return configured or [default]
 
 
 def read_site_file(site: Path, vault: Vault, warnings: Warnings) -> Variables:
@@ -99,10 +96,7 @@ def _inventory_files(path: Path, warnings: Warnings) -> Iterator[Path]:
 
 
 def _list_folder(folder: Path) -> list[Path]:
-    """Return a folder's sorted contents, or nothing if it is absent.
-
-    A broken link, as to a share that is not mounted, is an error.
-    """
+    """List a folder. An absent folder is empty, but a broken link, as to an unmounted share, is an error."""
     try:
         return sorted(folder.iterdir()) if os.path.lexists(folder) else []
     except OSError as error:
