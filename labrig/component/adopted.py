@@ -55,10 +55,8 @@ def recognise(application: str, setting: str, path: str, system: System, catalog
         prefix, is_embedded = system.path(path, python), python in probed.embedded
         program = "python.exe" if is_embedded else "Scripts/python.exe" if machine.windows else "bin/python"
         checkout = system.path(path, *filter(None, [posixpath.dirname(row["program"])]))
-        interpreter = system.path(prefix, program)
-        return Adopted(
-            path, checkout, prefix, interpreter, probed.places.get(python), is_embedded, probed.torches.get(python)
-        )
+        python_version, torch = probed.places.get(python), probed.torches.get(python)
+        return Adopted(path, checkout, prefix, system.path(prefix, program), python_version, is_embedded, torch)
 
     if not system.is_absolute(path) or path.startswith("\\\\"):
         remedy = "give the whole path, on a disk of the host; set it for each system, or for each host"

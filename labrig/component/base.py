@@ -82,10 +82,7 @@ class Application(Component):
         return {}
 
     def prefers(self, catalogue: Catalogue) -> Mapping[str, Sequence[str]]:
-        """Return the preferred versions of other components, best first.
-
-        They arrive as `Context.preferred`, and get separate entries in the lock.
-        """
+        """Return versions of other components, best first. They become `Context.preferred`, and are locked apart."""
         return {}
 
 

@@ -211,9 +211,8 @@ class Context:
     def output_of(self, command: str) -> str:
         """Return what a command that `Component.probe` names has printed. A described machine has printed nothing."""
         if not self.machine.described and key_of(command) not in self.machine.task_output:
-            raise Unsuitable(
-                "not-probed", f"the probe did not run `{command}`", "name it in the task's `probe`, on Linux"
-            )
+            remedy = "name it in the task's `probe`, on Linux"
+            raise Unsuitable("not-probed", f"the probe did not run `{command}`", remedy)
         return self.machine.task_output.get(key_of(command), "")
 
     def releases(self, rows: Sequence[Row]) -> list[Row]:

@@ -15,11 +15,7 @@ _EXAMPLE_TARGET = {"nvidia": "sm_120", "amd": "gfx1201"}
 
 @dataclass(frozen=True)
 class Gpu:
-    """An identified card.
-
-    `selector` is how the vendor's runtime names the card in the variable `selected_by`. It is None while no driver
-    serves the card.
-    """
+    """An identified card. `selector` names it in the runtime's variable `selected_by`, once a driver serves it."""
 
     address: str
     pci: str
@@ -53,11 +49,8 @@ def identify(machine: Machine, settings: Settings, catalogue: Catalogue) -> list
         )
     # Windows has no ROCr below HIP.
     variables = _VISIBLE_DEVICES | ({"amd": "HIP_VISIBLE_DEVICES"} if machine.windows else {})
-    return [
-        replace(_identify(card, card.vendor, settings, catalogue), selected_by=variables[card.vendor])
-        for card in machine.cards
-        if card.vendor
-    ]
+    gpus = [_identify(card, card.vendor, settings, catalogue) for card in machine.cards if card.vendor]
+    return [replace(gpu, selected_by=variables[gpu.vendor]) for gpu in gpus]
 
 
 def _identify(card: Card, vendor: str, settings: Settings, catalogue: Catalogue) -> Gpu:
@@ -114,9 +107,8 @@ def _narrow(gpus: Sequence[Gpu], setting: str, wanted: Sequence[str], field: str
     absent = [value for value in wanted if value not in found]
     if absent and (field == "address" or len(absent) == len(wanted)):
         present = ", ".join(f"{gpu} at {gpu.address}" for gpu in gpus) or "no NVIDIA or AMD card"
-        raise Refusal(
-            "no-such-gpu", f"{setting} asks for {', '.join(absent)}, and this host has {present}", f"correct {setting}"
-        )
+        message = f"{setting} asks for {', '.join(absent)}, and this host has {present}"
+        raise Refusal("no-such-gpu", message, f"correct {setting}")
     return _use_only(gpus, lambda gpu: getattr(gpu, field) in wanted, f"{setting} leaves it out")
 
 

@@ -42,10 +42,7 @@ def send_local(remote: Remote, context: Context, sources: Sequence[Source]) -> N
 
 
 def as_locked(source: Source, lock: Lock) -> Source:
-    """Return the source with its locked hash.
-
-    A file that an upgrade has changed is identified by that hash, so that no stored copy of the former file is used.
-    """
+    """Return the source with its locked hash. After an upgrade the hash identifies it, so no stale copy is used."""
     if source.sha256 or not source.asked or not (locked := lock.chosen(SOURCE, source.asked)):
         return source
     sha256 = locked[0].get("sha256")

@@ -20,7 +20,6 @@ from labrig.resources import SHIPPED, is_shipped, shipped_and_own
 
 _SHIPPED_PACKAGE, _SITE_PACKAGE = "labrig_tasks", "labrig_site_tasks"
 
-
 T = TypeVar("T", bound=Task)
 
 
@@ -68,9 +67,8 @@ def load_tasks(site: Path) -> Tasks:
     settings: dict[str, Rule] = {}
     for component in components.values():
         if unknown := sorted(set(component.takes) - set(ALL_SETTINGS)):
-            raise InputError(
-                f"the task {component.name}: takes: expected some of {', '.join(ALL_SETTINGS)}; found {unknown[0]!r}"
-            )
+            expected = f"expected some of {', '.join(ALL_SETTINGS)}"
+            raise InputError(f"the task {component.name}: takes: {expected}; found {unknown[0]!r}")
         settings |= component_settings(component.name, component.takes)
     for path in (shipped_and_own(site, "tasks/*/settings.yml") | shipped_and_own(site, "tasks/*.yml")).values():
         if path.parent.name == "tasks" or (path.parent / "__init__.py").exists():
@@ -99,16 +97,12 @@ def _forget_site_modules() -> None:
 def _tasks_in(package: str, folder: Path, path: Path) -> Iterator[Task]:
     try:
         module = importlib.import_module(".".join([package, *path.relative_to(folder).with_suffix("").parts]))
-        for _, task_class in inspect.getmembers(module, inspect.isclass):
-            if (
-                issubclass(task_class, Task)
-                and task_class.__module__ == module.__name__
-                and not inspect.isabstract(task_class)
-            ):
-                if hasattr(task_class, "name"):
-                    yield task_class()
-                elif not task_class.__subclasses__():
-                    raise AttributeError(f"the class {task_class.__name__} has no name")
+        for _, cls in inspect.getmembers(module, inspect.isclass):
+            if issubclass(cls, Task) and cls.__module__ == module.__name__ and not inspect.isabstract(cls):
+                if hasattr(cls, "name"):
+                    yield cls()
+                elif not cls.__subclasses__():
+                    raise AttributeError(f"the class {cls.__name__} has no name")
     except Exception as error:
         raise InputError(f"{label(path)}: the task cannot be loaded: {error!r}") from error
 

@@ -46,10 +46,7 @@ def prefix_of(component: str) -> str:
 
 
 def component_settings(name: str, supported: Collection[str]) -> dict[str, dict[str, Any]]:
-    """Return the schema of a component's settings.
-
-    A setting that the task does not support is an error, because ignoring it would install the wrong thing.
-    """
+    """Return a component's settings. An unsupported one is an error, since ignoring it installs the wrong thing."""
     marks = {"source": {"x-git": "ref" in supported}}
     refused = {"x-reserved": True, "x-expected": f"nothing, since this version cannot do that for {name}"}
     return {

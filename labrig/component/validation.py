@@ -30,9 +30,8 @@ def _fields(choice: Choice | DriverChoice, context: Context) -> Iterator[tuple[s
     yield "how", choice.how, get_args(How)
     if choice.evidence:
         yield "evidence", choice.evidence, EVIDENCE
-    tools = tuple(
-        dict.fromkeys(row["name"] for table in ("tools", "windows_tools") for row in context.catalogue.rows(table))
-    )
+    rows = [*context.catalogue.rows("tools"), *context.catalogue.rows("windows_tools")]
+    tools = tuple(dict.fromkeys(row["name"] for row in rows))
     yield from (("tools", tool, tools) for tool in (*choice.tools, *choice.wanted_tools))
     folders = [root / "files" / "proofs" for root in (SHIPPED, context.site)]
     for proof in filter(None, [choice.proof, choice.precheck, choice.service.proof if choice.service else None]):

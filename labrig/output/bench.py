@@ -61,17 +61,13 @@ def rate(measured: Mapping[str, float]) -> str:
 def show(hosts: Mapping[str, Document]) -> None:
     benches = {name: host["bench"] for name, host in hosts.items() if host["bench"]}
     if benches:
-        units = {
-            kind: bench["unit"]
-            for bench in benches.values()
-            for measurement in bench["measurements"]
-            for kind in measurement["rates"]
-        }
+        units: dict[str, str] = {}
+        for bench in benches.values():
+            units |= {kind: bench["unit"] for measurement in bench["measurements"] for kind in measurement["rates"]}
         headings = ("host", "measured", "setting", *(f"{kind}, {unit}" for kind, unit in units.items()), "")
+        rows = [row for name, bench in benches.items() for row in _rows(name, bench, list(units))]
         console.line("", stderr=False)
-        console.table(
-            (row for name in benches for row in _rows(name, benches[name], list(units))), headings, stderr=False
-        )
+        console.table(rows, headings, stderr=False)
     for name, host in hosts.items():
         if host["status"] != "ok" or host["problems"] or host["pending"]:
             summary = "it has nothing to measure" if host["status"] == SKIPPED else ""
@@ -85,10 +81,6 @@ def _rows(host: str, bench: Document, kinds: Sequence[str]) -> Iterator[Sequence
     first_cells = (host, bench["subject"])
     for measurement in bench["measurements"]:
         rates = (rate(measurement["rates"][kind]) if kind in measurement["rates"] else "" for kind in kinds)
-        yield (
-            *first_cells,
-            setup(measurement),
-            *rates,
-            Text("chosen", "green") if measurement["chosen"] else Text(measurement["message"], "yellow"),
-        )
+        remark = Text("chosen", "green") if measurement["chosen"] else Text(measurement["message"], "yellow")
+        yield *first_cells, setup(measurement), *rates, remark
         first_cells = ("", "")

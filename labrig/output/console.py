@@ -31,10 +31,8 @@ _Rows = tuple[Sequence[str], ...]
 
 @cache
 def _console(stderr: bool) -> Console:
-    is_terminal = (sys.stderr if stderr else sys.stdout).isatty()
-    return Console(
-        stderr=stderr, highlight=False, markup=False, emoji=False, width=None if is_terminal else _UNFOLDED_WIDTH
-    )
+    width = None if (sys.stderr if stderr else sys.stdout).isatty() else _UNFOLDED_WIDTH
+    return Console(stderr=stderr, highlight=False, markup=False, emoji=False, width=width)
 
 
 def line(*parts: str | tuple[str, str], stderr: bool = True) -> None:
@@ -42,9 +40,8 @@ def line(*parts: str | tuple[str, str], stderr: bool = True) -> None:
 
 
 def _text(*parts: str | tuple[str, str]) -> Text:
-    return Text.assemble(
-        *(printable(part) if isinstance(part, str) else (printable(part[0]), part[1]) for part in parts)
-    )
+    styled = ((part, "") if isinstance(part, str) else part for part in parts)
+    return Text.assemble(*((printable(text), style) for text, style in styled))
 
 
 def table(rows: Iterable[Sequence[str | Text]], headings: Sequence[str] = (), *, stderr: bool = True) -> None:
@@ -89,25 +86,22 @@ def show_warnings(warnings: Iterable[str]) -> None:
 def show_problems(problems: Iterable[Problem], *, stderr: bool = True) -> None:
     for remedy, group in groupby(problems, lambda problem: problem.remedy):
         for problem in group:
-            line(
-                "  ", (problem.message.replace("\n", "\n    "), "yellow" if problem.needs_action else ""), stderr=stderr
-            )
+            style = "yellow" if problem.needs_action else ""
+            line("  ", (problem.message.replace("\n", "\n    "), style), stderr=stderr)
         line(f"    what to do: {remedy}", stderr=stderr)
 
 
 def show_heading(host: str, status: str, summary: str = "", *, stderr: bool = True) -> None:
-    line(
-        "\n", (host, "bold"), ": ", (status, STYLES.get(status, "red")), f"  ({summary})" * bool(summary), stderr=stderr
-    )
+    suffix = f"  ({summary})" if summary else ""
+    line("\n", (host, "bold"), ": ", (status, STYLES.get(status, "red")), suffix, stderr=stderr)
 
 
 def show_plans(outcomes: Mapping[str, Outcome], *, stderr: bool = True) -> None:
     first_with: dict[_Rows, str] = {}
     for host, outcome in outcomes.items():
         plan = outcome.plan
-        show_heading(
-            host, outcome.status, ", ".join(filter(None, [plan.summary, plan.root])) if plan else "", stderr=stderr
-        )
+        summary = ", ".join(filter(None, [plan.summary, plan.root])) if plan else ""
+        show_heading(host, outcome.status, summary, stderr=stderr)
         if plan:
             choices = tuple(_plan_rows(plan))
             if choices and (first_host := first_with.setdefault(choices, host)) != host:
@@ -125,15 +119,15 @@ def show_plans(outcomes: Mapping[str, Outcome], *, stderr: bool = True) -> None:
 
 def _estimate(estimate: Estimate) -> str:
     sizes = {"to download": estimate.download_mb, "of disk": estimate.disk_mb}
-    parts = [
-        f"{size / 1024:.1f} GB {label}" if size >= 1024 else f"{size} MB {label}"
-        for label, size in sizes.items()
-        if size
-    ]
+    parts = [f"{_size(megabytes)} {label}" for label, megabytes in sizes.items() if megabytes]
     if estimate.compile_minutes:
         wait = f"{estimate.usable_minutes} min" if estimate.usable_minutes else "none"
         parts.append(f"{estimate.compile_minutes} min of compiling, {wait} of it before the host can be used")
     return ", ".join(parts)
+
+
+def _size(megabytes: int) -> str:
+    return f"{megabytes / 1024:.1f} GB" if megabytes >= 1024 else f"{megabytes} MB"
 
 
 def _show_waves(outcomes: Mapping[str, Outcome], stderr: bool) -> None:
@@ -161,30 +155,13 @@ def _show_choices(choices: _Rows, stderr: bool) -> None:
 
 def _plan_rows(plan: HostPlan) -> Iterable[Sequence[str]]:
     for gpu in plan.gpus:
-        yield (
-            "GPU",
-            "use" if gpu.used else "skip",
-            gpu.arch or gpu.pci,
-            "",
-            "; ".join(filter(None, [f"{gpu.name} at {gpu.address}", gpu.unused_because])),
-        )
-    if plan.driver.action != "none":
-        yield (
-            "driver",
-            plan.driver.action,
-            " ".join(filter(None, [plan.driver.version, plan.driver.modules])),
-            "",
-            plan.driver.why,
-        )
+        why = "; ".join(filter(None, [f"{gpu.name} at {gpu.address}", gpu.unused_because]))
+        yield "GPU", "use" if gpu.used else "skip", gpu.arch or gpu.pci, "", why
+    if (driver := plan.driver).action != "none":
+        yield "driver", driver.action, " ".join(filter(None, [driver.version, driver.modules])), "", driver.why
     for environment, environment_plan in plan.environments.items():
         for name, entry in environment_plan.components.items():
-            yield (
-                qualified(environment, name),
-                entry["how"],
-                version_of(entry),
-                entry.get("evidence", ""),
-                entry["why"],
-            )
+            yield qualified(environment, name), entry["how"], version_of(entry), entry.get("evidence", ""), entry["why"]
 
 
 def version_of(entry: Mapping[str, Any]) -> str:

@@ -31,6 +31,7 @@ def plan_of(outcome: Outcome) -> dict[str, Any]:
     environments = {
         name: {"components": environment.components, "env": redact_values(environment.env)}
         for name, environment in plan.environments.items()
+        if name != DEFAULT_ENVIRONMENT
     }
     default = plan.environments.get(DEFAULT_ENVIRONMENT, EnvironmentPlan())
     entries = (plan.environments[name].components.items() for name in plan.applications if name in plan.environments)
@@ -43,9 +44,7 @@ def plan_of(outcome: Outcome) -> dict[str, Any]:
         "driver": {"action": driver.action, "version": driver.version, "modules": driver.modules, "why": driver.why},
         "components": default.components | applications,
         "env": redact_values(default.env),
-        "environments": {
-            name: environment for name, environment in environments.items() if name != DEFAULT_ENVIRONMENT
-        },
+        "environments": environments,
         "steps": [{"name": step.name, "why": step.why} for step in plan.steps],
         "estimate": asdict(plan.estimate),
         "problems": problems(outcome.problems),

@@ -46,9 +46,9 @@ def page(record: Record) -> str:
 def _group_by_problems(hosts: Mapping[str, Any]) -> list[list[str]]:
     """Group the names of hosts that have the same problems. Failed hosts come first."""
     groups = defaultdict(list)
-    for name, host in sorted(
-        hosts.items(), key=lambda pair: (pair[1]["status"] != "failed", _tone(pair[1]["status"]) != "bad")
-    ):
+    statuses = {name: host["status"] for name, host in hosts.items()}
+    for name in sorted(hosts, key=lambda name: (statuses[name] != "failed", _tone(statuses[name]) != "bad")):
+        host = hosts[name]
         if host["problems"] or host["left_out"]:
             groups[json.dumps([host[key] for key in ("status", "problems", "failure", "left_out")])].append(name)
     return list(groups.values())

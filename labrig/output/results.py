@@ -19,10 +19,8 @@ def show_results(outcomes: Mapping[str, Outcome], *, interrupted: bool) -> None:
         show_heading(some_of(not_started), NOT_STARTED, "nothing was changed there")
         show_problems(outcomes[not_started[0]].problems[:1])
     line("")
-    table(
-        (_result_row(host, outcome, interrupted) for host, outcome in outcomes.items()),
-        ("host", "result", "steps", "time", "live"),
-    )
+    rows = [_result_row(host, outcome, interrupted) for host, outcome in outcomes.items()]
+    table(rows, ("host", "result", "steps", "time", "live"))
     if interrupted:
         line("\nInterrupted. A job that had started goes on by itself, and the next run rejoins it.")
 

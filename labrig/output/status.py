@@ -8,6 +8,7 @@ from typing import Any
 
 from rich.text import Text
 
+from labrig.errors import Problem
 from labrig.machine.model import Machine
 from labrig.output import console, documents
 from labrig.output.state import installation_of, state_of
@@ -37,10 +38,7 @@ def show(hosts: Mapping[str, State]) -> None:
     for name, host in hosts.items():
         if findings := [*host["drift"], *(problem for problem in host["problems"] if problem not in host["drift"])]:
             console.show_heading(name, _shown_status(host), stderr=False)
-        for finding, following in zip(findings, [*findings[1:], None], strict=False):
-            console.line("  ", finding["message"].replace("\n", "\n    "), stderr=False)
-            if not following or following["remedy"] != finding["remedy"]:
-                console.line(f"    what to do: {finding['remedy']}", stderr=False)
+            console.show_problems((Problem(**finding, needs_action=False) for finding in findings), stderr=False)
 
 
 def _shown_status(host: State) -> str:

@@ -20,11 +20,8 @@ def environments_of(settings: Settings, tasks: Tasks, catalogue: Catalogue) -> d
 
 
 def live_applications(installation: Installation) -> list[str]:
-    return [
-        generation.record["application"]
-        for generation in installation.live.values()
-        if "application" in generation.record
-    ]
+    records = (generation.record for generation in installation.live.values())
+    return [record["application"] for record in records if "application" in record]
 
 
 def _settings_of(task: Application, settings: Settings, tasks: Tasks, catalogue: Catalogue) -> Settings:

@@ -19,9 +19,8 @@ _SHOWN = 3
 def drift_of(plan: HostPlan, installation: Installation) -> list[Problem]:
     """Return a host's drift. Pending steps are listed only if no more specific drift explains them."""
     used = [gpu for gpu in plan.gpus if gpu.used]
-    drift = list(
-        dict.fromkeys(problem for live in installation.live.values() for problem in _generation_drift(live, used))
-    )
+    generations = installation.live.values()
+    drift = list(dict.fromkeys(problem for live in generations for problem in _generation_drift(live, used)))
     if plan.status == HELD:
         drift = [replace(problem, remedy=f"release the host, and {problem.remedy}") for problem in drift]
     steps = plan.driver.steps if drift else plan.steps
@@ -43,9 +42,11 @@ def _generation_drift(live: Generation, used: Sequence[Gpu]) -> Iterator[Problem
     for change in packages:
         yield Problem("package-changed", f"{live.name}: {change}", _REBUILD)
     if live.unpatched:
-        yield Problem("patch-lost", f"{live.name}: the patch is gone from {_some(live.unpatched)}", _REBUILD)
+        yield Problem(
+            "patch-lost", f"{live.name}: the patch is gone from {first_few(live.unpatched, _SHOWN)}", _REBUILD
+        )
     if not packages and not live.unpatched and (damage := live.damage()):
-        yield Problem("files-changed", f"{live.name}: {_some(damage)}", _REBUILD)
+        yield Problem("files-changed", f"{live.name}: {first_few(damage, _SHOWN)}", _REBUILD)
 
 
 def _card_change(live: Generation, used: Sequence[Gpu]) -> str | None:
@@ -76,7 +77,3 @@ def _package_changes(live: Generation) -> Iterator[str]:
 
 def _packages(paths: Iterable[str]) -> dict[str, str]:
     return {match["name"]: match["version"] for match in map(_DIST_INFO.search, paths) if match}
-
-
-def _some(paths: Sequence[str]) -> str:
-    return first_few(paths, _SHOWN)

@@ -64,9 +64,6 @@ class Estimator:
 
 
 def _parallel_seconds(compiles: Sequence[Compile]) -> float:
-    """Return how long these compiles take when they run in parallel.
-
-    They share the cores and the memory, so they end when the longest does or when all the work is done.
-    """
+    """Return the time of parallel compiles. They share the host, so the longest or the total work decides."""
     work = sum(build.time.job_seconds / build.fitting_jobs for build in compiles)
     return max([work, *(build.seconds for build in compiles)])

@@ -50,9 +50,8 @@ def apply_hold(plan: HostPlan, installation: Installation) -> None:
     if plan.driver.steps:
         plan.driver = DriverChoice("keep", why)
     for (environment, _), generation in installation.live.items():
-        environment_plan = plan.environments.setdefault(
-            environment, EnvironmentPlan(env=generation.record.get("env", {}))
-        )
+        env = generation.record.get("env", {})
+        environment_plan = plan.environments.setdefault(environment, EnvironmentPlan(env=env))
         for name, part in generation.parts.items():
             if versions := {key: part[key] for key in ("version", "variant") if part[key]}:
                 environment_plan.components[name] = {"how": "keep", **versions, "why": why}

@@ -20,10 +20,8 @@ def plan_launchers(plan: HostPlan, context: Context, wanted: set[tuple[str, str]
         elif broken:
             title, why = f"Write the launchers of {environment}", f"missing or changed: {', '.join(broken)}"
         elif is_deploy and any(generation.record and not generation.has_list for generation in generations.values()):
-            title, why = (
-                f"List the files of {environment} and update its launchers",
-                "its generations have no list of their files",
-            )
+            title = f"List the files of {environment} and update its launchers"
+            why = "its generations have no list of their files"
         else:
             continue
         name = f"{environment}-launchers"

@@ -93,11 +93,8 @@ class HostPlan:
 
     @property
     def status(self) -> str:
-        return self.stopped or ("changes" if self.steps else "deferred" if self.waits else "ok")
-
-    @property
-    def waits(self) -> bool:
-        return any(problem.postpones for problem in self.problems)
+        waits = any(problem.postpones for problem in self.problems)
+        return self.stopped or ("changes" if self.steps else "deferred" if waits else "ok")
 
     def disturbs(self, step: Step) -> bool:
         """Return whether the step is part of a driver change, which cannot be tried beside what works."""

@@ -1,12 +1,13 @@
 """Turns an environment's choices into the parts of a request, and compares those parts with a live generation."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from labrig.component.choices import Packages, Proof
 from labrig.component.gpus import Gpu, visible_devices_env
+from labrig.inputs.lock import PACKAGES
 from labrig.listing import first_few
 from labrig.machine.installation import Generation
-from labrig.plan.earlier_versions import earlier_versions
 from labrig.plan.stack import Stack
 from labrig.shared.records import ProofRecord, ProofRun
 from labrig.shared.requests import PackagesRequest, Part
@@ -24,9 +25,34 @@ def packages_request(stack: Stack, names: Iterable[str]) -> PackagesRequest:
         parts={name: part_of(name, stack) for name in names},
         base_folders=base.package_folders if base else (),
         base_packages=base.packages if base else {},
-        earlier=earlier_versions(stack),
+        earlier=_earlier_versions(stack),
         hashes=stack.lock.hashes(stack.platform) if stack.runtime else {},
     )
+
+
+def _earlier_versions(stack: Stack) -> dict[str, str]:
+    """Return the versions of the packages that the catalogue leaves open: the host's, or else the lock's latest.
+
+    They are kept when an unrelated setting, such as `python_packages`, changes.
+    """
+    installation, found = stack.context.installation, dict[str, str]()
+    live = [*installation.generations_of(stack.name).values(), installation.adoptions.get(stack.name)]
+    installed = [generation.record.get("packages", {}) for generation in live if generation]
+    entries = [pin for pin in stack.lock.pins if pin.name == PACKAGES]
+    for name, choice in stack.chosen.items():
+        if not isinstance(choice.install, Packages):
+            continue
+        locked = [pin.chosen for pin in entries if _has_same_release(stack, pin.asked, name)]
+        for versions in (*locked, *installed):
+            found |= {package: versions[package] for package in choice.install.constraints if package in versions}
+    return found
+
+
+def _has_same_release(stack: Stack, asked: Mapping[str, Any], name: str) -> bool:
+    """Return whether an entry of the lock has the same release of this part, for the same kind of system."""
+    release = release_name(stack.chosen[name].version, stack.chosen[name].variant)
+    locked = parts.get(name) if isinstance(parts := asked.get("parts"), Mapping) else None
+    return asked.get("system") == stack.context.system.kind and f"{locked}.".startswith(f"{release}.")
 
 
 def part_of(name: str, stack: Stack) -> Part:

@@ -81,9 +81,8 @@ class Planner:
             choices = [choice for stack in stacks for choice in stack.chosen.values()]
             plan.pins += [pin for choice in choices for pin in choice.source_pins]
             # A recipe's steps are added with its compile, so that they delay nothing else.
-            plan.steps += [
-                step for choice in choices if not isinstance(choice.install, Recipe) for step in choice.steps
-            ]
+            without_recipe = [choice for choice in choices if not isinstance(choice.install, Recipe)]
+            plan.steps += [step for choice in without_recipe for step in choice.steps]
             estimator = Estimator()
             slots = [(stack.name, slot) for stack in stacks for slot in self._plan_stack(plan, stack, estimator)]
             wanted = {(name, slot.slot) for name, slot in slots if slot.slot != ADOPTED}
@@ -153,7 +152,7 @@ class Planner:
         builds = builds_of(stack)
         plan.artefacts += [build.artefact for build in builds.values()]
         plan_packages = adoption.plan_adoption if context.adopted else plan_environment
-        slots = list(filter(None, [plan_packages(stack, builds, env, self.tasks, self.lock)]))
+        slots = list(filter(None, [plan_packages(stack, builds, env, self.tasks)]))
         for name, recipe in stack.recipes.items():
             if isinstance(recipe, (CMakeBuild, BinaryArchive)):
                 slots.append(plan_program(stack, name, recipe, builds[name], env))
@@ -167,8 +166,8 @@ class Planner:
             if problem.code in _WORTH_REPORTING:
                 plan.problems.append(Problem("left-out", f"{name} is left out: {problem.message}", problem.remedy))
         kept = {name for name, choice in stack.chosen.items() if choice.how == "keep"}
+        prefix = "" if stack.name == DEFAULT_ENVIRONMENT else f"{stack.name}: "
         for slot in slots:
-            prefix = "" if stack.name == DEFAULT_ENVIRONMENT else f"{stack.name}: "
             for steps in (slot.steps, slot.later_steps):
                 steps[:] = [replace(step, name=prefix + step.name, environments=(stack.name,)) for step in steps]
             plan.pins += slot.pins
@@ -210,10 +209,8 @@ def _deduplicate(steps: Sequence[Step]) -> list[Step]:
 
 
 def check_formats(installation: Installation) -> None:
-    records: dict[str, Record] = {
-        generation.name: generation.record
-        for generation in (*installation.live.values(), *installation.stored.values())
-    }
+    generations = [*installation.live.values(), *installation.stored.values()]
+    records: dict[str, Record] = {generation.name: generation.record for generation in generations}
     records |= {f"its state of {name}": state_file.record for name, state_file in installation.state_files.items()}
     records |= {"its hold": installation.hold, "its history": installation.history, "its owner": installation.owner}
     for name, record in records.items():
@@ -223,10 +220,7 @@ def check_formats(installation: Installation) -> None:
 
 
 def worker_python(context: Context, stacks: Sequence[Stack] = ()) -> str | None:
-    """Return the interpreter for the worker.
-
-    The worker runs as an administrator, so an interpreter that the site names, which may be a user's, comes last.
-    """
+    """Return the worker's Python. The worker has administrator rights, so `python_path`, perhaps a user's, is last."""
     named = {context.machine.expand(settings["python_path"]) for settings in context.settings.environments().values()}
     chosen = [stack.runtime.interpreter.path for stack in stacks if stack.runtime and stack.runtime.interpreter]
     paths = [*chosen, *(interpreter.path for interpreter in context.machine.interpreters)]
@@ -247,9 +241,8 @@ def _check_owner(plan: HostPlan, context: Context, *, has_stack: bool) -> None:
     may_write = context.installation.writable or context.machine.account.administrator
     if has_stack and may_write and (record_step := claimant.recording_step(system, root)):
         before, keys = [*plan.driver.steps, *system.setup_steps(root)], [step.key for step in plan.steps]
-        plan.steps.insert(
-            max((keys.index(step.key) + 1 for step in before if step.key in keys), default=0), record_step
-        )
+        position = max((keys.index(step.key) + 1 for step in before if step.key in keys), default=0)
+        plan.steps.insert(position, record_step)
 
 
 def _check_root(plan: HostPlan, context: Context) -> None:
@@ -257,11 +250,8 @@ def _check_root(plan: HostPlan, context: Context) -> None:
     if not plan.steps:
         return
     if not installation.writable and not context.machine.account.administrator:
-        raise Refusal(
-            "root-not-writable",
-            f"{context.root} is not writable, and labrig has no administrator rights here",
-            "set ansible_become: true, or choose another install_root",
-        )
+        message = f"{context.root} is not writable, and labrig has no administrator rights here"
+        raise Refusal("root-not-writable", message, "set ansible_become: true, or choose another install_root")
     if taken := installation.someone_elses_folders():
         message = f"{context.root} has {', '.join(taken)} in it, which labrig did not make and would change"
         raise Refusal("root-in-use", message, "set install_root to a folder of its own")

@@ -40,7 +40,7 @@ def plan_program(
     request = _request(GenerationRequest(environment=stack.name, slot=name, key=key, env=env, parts=parts), recipe)
     job_name = f"{stack.name}-{name}-{key}"
     title = f"Install and prove {name}, then switch"
-    if build_plan.compiles:  # a compile's steps include the steps of the choice
+    if build_plan.how == "build":  # a compile's steps include the steps of the choice
         plan.steps, plan.later_steps = [], build_plan.steps
     else:
         plan.steps += build_plan.steps

@@ -48,19 +48,14 @@ class Rollback:
 
 def plan_rollback(installation: Installation) -> Rollback:
     live = {"/".join(slot): generation for slot, generation in installation.live.items()}
+    live_names = {pointer: generation.name for pointer, generation in live.items()}
     changes = installation.history.get("changes", [])
     for number, change in reversed(list(enumerate([_unrecorded_change(installation), *changes], start=-1))):
         # A rollback that was cut short has moved some pointers already.
-        before = {
-            pointer: name
-            for pointer, name in change["before"].items()
-            if name != (live[pointer].name if pointer in live else None)
-        }
+        before = {pointer: name for pointer, name in change["before"].items() if name != live_names.get(pointer)}
         if before and (any(before.values()) or live.keys() - before.keys()):
-            moves = [
-                Move(pointer, live.get(pointer), _intact(name, installation))
-                for pointer, name in sorted(before.items())
-            ]
+            earlier = {pointer: _intact(name, installation) for pointer, name in sorted(before.items())}
+            moves = [Move(pointer, live.get(pointer), generation) for pointer, generation in earlier.items()]
             return Rollback(tuple(moves), change["time"], max(number, 0))
         if before:
             break  # it is the first install
@@ -83,10 +78,8 @@ def _unrecorded_change(installation: Installation) -> Change:
     """Return the last change as inferred from the generations, for changes that the history lacks."""
     switches = list(_switches(installation))
     last = max((time for time, _, _ in switches), default=0)
-    return {
-        "time": last,
-        "before": {pointer: name for time, pointer, name in switches if last - time <= _ONE_RUN_SECONDS},
-    }
+    last_run = [(pointer, name) for time, pointer, name in switches if last - time <= _ONE_RUN_SECONDS]
+    return {"time": last, "before": dict(last_run)}
 
 
 def _switches(installation: Installation) -> Iterator[tuple[int, str, str]]:

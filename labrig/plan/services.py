@@ -33,16 +33,8 @@ class Wanted:
         """Return a key of the service's inputs. The proof is left out, so that a newer proof causes no restart."""
         service = self.service
         secrets = _slow_hash(json.dumps(dict(service.secrets), sort_keys=True)) if service.secrets else None
-        return key_of(
-            self.environment,
-            service.command,
-            service.arguments,
-            service.env,
-            service.writable,
-            service.inputs,
-            secrets,
-            *service.address_flags,
-        )
+        inputs = service.command, service.arguments, service.env, service.writable, service.inputs
+        return key_of(self.environment, *inputs, secrets, *service.address_flags)
 
 
 def wanted_services(stacks: Sequence[Stack]) -> dict[str, Wanted]:

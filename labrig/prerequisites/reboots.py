@@ -6,7 +6,7 @@ from labrig.component.choices import DriverChoice
 from labrig.component.context import Context
 from labrig.errors import Problem
 from labrig.inputs.maintenance import window_of
-from labrig.work.steps import REBOOT, Remote, Step
+from labrig.work.steps import REBOOT, Step
 
 
 def why_wait(context: Context) -> str | None:
@@ -92,19 +92,12 @@ def with_reboot(context: Context, choice: DriverChoice, why: str, *, works_now: 
     """Return `choice` with a reboot step, or with a note on who must do what if labrig cannot reboot the host."""
     problem = why_next_boot_fails(context) if context.system.kind == "linux" else None
     if not problem and (reason := why_not_now(context)):
-        problem = Problem(
-            "reboot-pending",
-            f"a reboot is pending: {why}; {reason}",
-            "reboot the host, and deploy again",
-            postpones=True,
-        )
+        message = f"a reboot is pending: {why}; {reason}"
+        problem = Problem("reboot-pending", message, "reboot the host, and deploy again", postpones=True)
     if problem:
         return replace(choice, notes=(*choice.notes, problem), usable=works_now)
-
-    def reboot(remote: Remote) -> None:
-        remote.reboot()
-
-    return replace(choice, steps=(*choice.steps, Step(REBOOT, "Reboot", why, reboot, replan=True)))
+    reboot = Step(REBOOT, "Reboot", why, lambda remote: remote.reboot(), replan=True)
+    return replace(choice, steps=(*choice.steps, reboot))
 
 
 def could_help(context: Context, *watched: str) -> bool:

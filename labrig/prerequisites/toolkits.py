@@ -30,10 +30,7 @@ class ToolkitChoice:
 
 
 def cuda_toolkit(context: Context, like: str | None = None, *, same_major: bool = False) -> ToolkitChoice:
-    """Return the CUDA toolkit to compile with.
-
-    `like` is the release to prefer, so that components share a toolkit, whichever of them a host compiles.
-    """
+    """Return the CUDA toolkit to compile with. `like` is the release to prefer, so that components share a toolkit."""
     major = like.partition(".")[0] if like and same_major else None
 
     def toolkit_error(toolkit: Toolkit) -> str | None:
@@ -41,12 +38,9 @@ def cuda_toolkit(context: Context, like: str | None = None, *, same_major: bool 
             return f"is of another major than torch's {like}"
         return _cuda_error(context, toolkit)
 
-    installable = [
-        candidate for candidate in _installable_cuda(context) if candidate and matches(candidate.toolkit.version, major)
-    ]
-    return _best(
-        context, f"CUDA {major}" if major else "CUDA", [*_installed(context, "cuda"), *installable], toolkit_error, like
-    )
+    installable = [choice for choice in _installable_cuda(context) if choice and matches(choice.toolkit.version, major)]
+    candidates = [*_installed(context, "cuda"), *installable]
+    return _best(context, f"CUDA {major}" if major else "CUDA", candidates, toolkit_error, like)
 
 
 def _installable_cuda(context: Context) -> Iterator[ToolkitChoice | None]:
@@ -96,17 +90,14 @@ def rocm_toolkit(context: Context, oldest_hip: str, exactly: str | None = None) 
     """Return the ROCm toolkit to compile with. `exactly` is torch's HIP release, for code that loads beside torch."""
     wanted = context.settings.pinned("rocm_version")
     rows = [row for row in context.catalogue.rows("rocm") if matches(row["version"], wanted)]
+    hip_versions = {row["hip"] for row in rows}
 
     def toolkit_error(toolkit: Toolkit) -> str | None:
         if exactly and toolkit.version != exactly:
             return f"is not torch's HIP {exactly}"
         if numbers(toolkit.version) < numbers(oldest_hip):
             return f"is older than the {oldest_hip} that this source needs"
-        if (
-            wanted
-            and not matches(toolkit.version, minor(wanted))
-            and all(toolkit.version != row["hip"] for row in rows)
-        ):
+        if wanted and not matches(toolkit.version, minor(wanted)) and toolkit.version not in hip_versions:
             return f"is not rocm_version {wanted}"
         return None
 
@@ -175,11 +166,8 @@ def _best(
 
 
 def _installed(context: Context, kind: str) -> list[ToolkitChoice]:
-    found = [toolkit for toolkit in context.machine.toolkits if toolkit.kind == kind]
-    return [
-        ToolkitChoice(toolkit, toolkit.path)
-        for toolkit in sorted(found, key=lambda toolkit: numbers(toolkit.version), reverse=True)
-    ]
+    found = [ToolkitChoice(toolkit, toolkit.path) for toolkit in context.machine.toolkits if toolkit.kind == kind]
+    return sorted(found, key=lambda choice: numbers(choice.toolkit.version), reverse=True)
 
 
 def _from_wheels(
@@ -214,6 +202,5 @@ def _from_packages(context: Context, vendor: str, toolkit: Toolkit, packages: li
         return None
     run = partial(context.packages.install, packages=packages)
     install = Step(packages[0], f"Install {', '.join(packages)}", _WHY, run, replan=True, installs="toolkit")
-    return ToolkitChoice(
-        toolkit, "its vendor's repository", (*add_repository(context, source, preferred=False), install)
-    )
+    steps = (*add_repository(context, source, preferred=False), install)
+    return ToolkitChoice(toolkit, "its vendor's repository", steps)

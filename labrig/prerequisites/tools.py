@@ -25,18 +25,8 @@ def install_tools(context: Context, tools: Iterable[str]) -> tuple[Step, ...]:
             context.packages.install(remote, packages)
 
     size = "build-tools" if set(missing) & {*context.system.compilers(None), "C compiler"} else None
-    why = f"the host lacks {', '.join(missing)}"
-    return (
-        Step(
-            " ".join(packages),
-            f"Install {', '.join(packages)}",
-            why,
-            run,
-            replan=True,
-            tools=tuple(missing),
-            installs=size,
-        ),
-    )
+    title, why = f"Install {', '.join(packages)}", f"the host lacks {', '.join(missing)}"
+    return (Step(" ".join(packages), title, why, run, replan=True, tools=tuple(missing), installs=size),)
 
 
 def merge_tool_steps(context: Context, steps: Sequence[Step], earlier: Sequence[Step]) -> list[Step]:

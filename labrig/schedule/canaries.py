@@ -18,13 +18,8 @@ def member(name: str, plan: HostPlan, machine: Machine, settings: Settings, poli
     installation = machine.installation_at(plan.root)
     at_risk = bool(installation.live) or _disturbs(plan) or any(stack.context.adopted for stack in plan.stacks)
     build_progress = sum(map(installation.build_progress, plan.artefacts))
-    fitness = (
-        not machine.drivers.gpu_jobs,
-        builds,
-        build_progress,
-        not machine.drivers.logins,
-        not machine.is_controller,
-    )
+    drivers = machine.drivers
+    fitness = (not drivers.gpu_jobs, builds, build_progress, not drivers.logins, not machine.is_controller)
     left_out = sorted(component for generation in installation.live.values() for component in generation.left_out)
     return Member(name, key_of(at_risk, left_out, _target_state(plan, machine, settings)), policy, at_risk, fitness)
 
@@ -36,21 +31,13 @@ def _target_state(plan: HostPlan, machine: Machine, settings: Settings) -> list[
     state += [driver.action, driver.modules, driver.version if driver.steps else (driver.version or "").split(".")[0]]
     if disturbing := [step.key for step in driver.steps if plan.disturbs(step)]:
         # A canary that may not reboot proves nothing about the reboot.
-        state += [
-            disturbing,
-            settings["reboot"],
-            machine.is_controller,
-            machine.drivers.boot.secure,
-            _is_in_use(machine),
-        ]
-    for name, stack_settings in ((stack.name, stack.context.settings) for stack in plan.stacks):
-        entries = plan.environments[name].components.items()
-        wanted = {
-            component: [entry.get(key) for key in _IDENTIFYING_KEYS]
-            for component, entry in entries
-            if "version" in entry
-        }
-        state += [name, wanted, stack_settings["python_packages"], sorted(stack_settings["runtime_env"])]
+        state += [disturbing, settings["reboot"], machine.is_controller]
+        state += [machine.drivers.boot.secure, _is_in_use(machine)]
+    for stack in plan.stacks:
+        entries = plan.environments[stack.name].components.items()
+        wanted = {name: [entry.get(key) for key in _IDENTIFYING_KEYS] for name, entry in entries if "version" in entry}
+        stack_settings = stack.context.settings
+        state += [stack.name, wanted, stack_settings["python_packages"], sorted(stack_settings["runtime_env"])]
     return state
 
 

@@ -67,11 +67,8 @@ class Outcome:
         """Return the plan's steps, except checks that have passed and steps that serve only left-out components."""
         steps = [step for step in self.plan.steps if step.key not in self.passed] if self.plan else []
         if stopped := {name for step, _ in self.environment_failures for name in step.environments}:
-            steps = [
-                step
-                for step in steps
-                if not step.removes and not (step.environments and stopped >= set(step.environments))
-            ]
+            steps = [step for step in steps if not step.removes]
+            steps = [step for step in steps if not step.environments or not stopped >= set(step.environments)]
         return [step for step in steps if not step.optional or not self.left_out.keys() >= set(step.optional)]
 
     @property

@@ -116,10 +116,7 @@ class Schedule:
         return Counter(self._members[name].kind for name in names if name in self._members)
 
     def _batch(self, cleared: Sequence[Member]) -> Iterator[str]:
-        """Yield the hosts that fit in this wave. Hosts with the same `rollout_batch` share one batch.
-
-        A group can therefore go more slowly than the rest.
-        """
+        """Yield the hosts that fit in this wave. Each `rollout_batch` value has a batch, so a group can go slower."""
         taken: Counter[int | str] = Counter()
         for member in cleared:
             batch = member.policy.batch

@@ -38,10 +38,7 @@ def site_files(root: Path) -> dict[str, str]:
 
 
 def _is_ansible_repository(root: Path) -> bool:
-    """Return whether the folder is shared with Ansible, so that settings need the prefix.
-
-    A folder that is a site already keeps its bare names, or its settings would all be dropped.
-    """
+    """Return whether settings need the prefix. An existing site keeps bare names, or it would lose its settings."""
     has_hosts = any((root / name).exists() for name in (*_ANSIBLE_FILES, *_INVENTORY_FILES))
     return (root / SITE_FILE).exists() or (has_hosts and not _is_site(root))
 
@@ -83,11 +80,8 @@ def _is_taken(root: Path, name: str) -> bool:
     path = root / name
     # Beside somebody's inventory, our example would add localhost to their fleet.
     if name.startswith("inventory/"):
-        return (
-            path.parent.is_file()
-            or any(path.parent.glob("*"))
-            or any((root / marker).exists() for marker in _ANSIBLE_FILES)
-        )
+        has_ansible_files = any((root / marker).exists() for marker in _ANSIBLE_FILES)
+        return path.parent.is_file() or any(path.parent.glob("*")) or has_ansible_files
     # Of one group's files only the first is read, so ours could hide theirs.
     if name.startswith("group_vars/"):
         return any(path.with_suffix(suffix).exists() for suffix in ("", *YAML_SUFFIXES))

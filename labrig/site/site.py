@@ -133,10 +133,8 @@ class Site:
             if suggestion := misspelt(name):
                 self.warn(f"{variable.origin}: {name} is not read; did you mean {suggestion}?")
         settings = list(self._reader.ours(variables.values(), scope))
-        for variable in (
-            *(setting for _, setting in settings),
-            *(candidate for name, candidate in variables.items() if name in CONNECTION_RULES),
-        ):
+        connection = [variable for name, variable in variables.items() if name in CONNECTION_RULES]
+        for variable in [setting for _, setting in settings] + connection:
             for caveat in spelling.caveats(variable):
                 self.warnings.doubt(caveat)
         for name, variable in settings:
@@ -161,12 +159,10 @@ class Site:
         owners = (*self.inventory.groups.values(), *self.inventory.hosts.values())
         variables = [variable for owner in owners for variable in owner.merged().values()]
         rules, locations = self._reader.rules, {tuple(error.split(": ")[:2]) for error in errors}
-        is_shared = any(
-            variable.name not in rules and not variable.name.startswith(("ansible_", PREFIX)) for variable in variables
-        )
-        return is_shared and any(
-            variable.name in rules and (str(variable.origin), variable.name) in locations for variable in variables
-        )
+        names = {variable.name for variable in variables}
+        is_shared = any(name not in rules and not name.startswith(("ansible_", PREFIX)) for name in names)
+        settings = {(str(variable.origin), variable.name) for variable in variables if variable.name in rules}
+        return is_shared and not settings.isdisjoint(locations)
 
     def _scope(self, host: str, detected: Sequence[str] = (), described: Variables | None = None) -> Variables:
         global_variables = self.inventory.groups["all"].merged()

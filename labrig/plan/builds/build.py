@@ -35,11 +35,10 @@ class Option:
 
 @dataclass
 class BuildPlan:
-    """The steps that get a build. `how` is shown in the plan, and `compiles` is set if the steps end in a compile."""
+    """The steps that get a build. `how` is as the plan shows it, and is `build` if the steps end in a compile."""
 
     how: str
     steps: list[Step] = field(default_factory=list)
-    compiles: bool = False
 
 
 class Build:
@@ -84,10 +83,7 @@ class Build:
         return options
 
     def _choose(self) -> Option:
-        """Return the live option, or else a stored option, or else the first download or the compile.
-
-        A stored compile comes before a stored wheel, because a compile is made where a wheel fails.
-        """
+        """Return the option to use. A stored compile beats a stored wheel, because it is made where a wheel fails."""
         live = self._stack.live_parts.get(self._name, {}).get("artefact")
         options = [*self._compiled, *self._downloads]
         available = [option for option in options if option.artefact == live]
@@ -160,9 +156,7 @@ class Build:
         why = self.rejections[-1] if self.rejections else "no cache has a build for these options and this hardware"
         why += f"; about {minutes} min with {self.compile.jobs} {'jobs' if self.compile.jobs > 1 else 'job'}"
         setup_steps = [replace(setup, optional=optional) for setup in self._stack.chosen[name].steps]
-        return BuildPlan(
-            "build", [*setup_steps, replace(step("Compile", why, self._compile), compiles=True)], compiles=True
-        )
+        return BuildPlan("build", [*setup_steps, replace(step("Compile", why, self._compile), compiles=True)])
 
     def _download(self, remote: Remote) -> None:
         common = vars(self._request(self.chosen.files, self.chosen.targets))

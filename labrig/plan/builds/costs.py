@@ -48,13 +48,10 @@ def size_of(context: Context, name: str, choice: Choice | None = None, *, compil
 
 
 def _row(context: Context, table: str, name: str, choice: Choice | None, *, compiled: bool = False) -> Row | None:
-    facts = {"variant": choice and choice.variant, "vendor": context.vendor, "system": context.system.kind}
-    matching = (
-        row
-        for row in context.catalogue.rows(table, component=name)
-        if all(row.get(key, value) == value for key, value in {**facts, "compiled": compiled}.items())
-    )
-    version = (choice and choice.version) or ""
+    variant, version = (choice.variant, choice.version or "") if choice else (None, "")
+    facts = {"variant": variant, "vendor": context.vendor, "system": context.system.kind, "compiled": compiled}
+    rows = context.catalogue.rows(table, component=name)
+    matching = (row for row in rows if all(row.get(key, value) == value for key, value in facts.items()))
     return next((row for row in matching if "versions" not in row or _is_release(version, row["versions"])), None)
 
 

@@ -19,9 +19,8 @@ def within_limits(choose: Callable[[Mapping[str, Unsuitable]], Stack]) -> Stack:
     unsuitable: dict[str, Unsuitable] = {}
     while True:
         stack = choose(unsuitable)
-        errors = {
-            name: error for name, build in builds_of(stack).items() if (error := _compile_error(stack, name, build))
-        }
+        builds = builds_of(stack).items()
+        errors = {name: error for name, build in builds if (error := _compile_error(stack, name, build))}
         if not errors:
             return stack
         unsuitable |= errors

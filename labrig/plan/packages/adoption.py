@@ -12,7 +12,7 @@ from labrig.component.jobs import job
 from labrig.component.loader import Tasks
 from labrig.component.options import prefix_of
 from labrig.errors import Problem, Refusal
-from labrig.inputs.lock import Lock, hash_pins
+from labrig.inputs.lock import hash_pins
 from labrig.listing import first_few
 from labrig.machine.installation import Generation
 from labrig.plan.builds.build import Build
@@ -51,9 +51,7 @@ def adopting(environment: str, context: Context, tasks: Tasks) -> Iterator[Conte
         raise Refusal(code, f"{setting} is {adopted.path}{python}: {refusal}", remedy) from None
 
 
-def plan_adoption(
-    stack: Stack, builds: Mapping[str, Build], env: Mapping[str, str], tasks: Tasks, lock: Lock
-) -> SlotPlan:
+def plan_adoption(stack: Stack, builds: Mapping[str, Build], env: Mapping[str, str], tasks: Tasks) -> SlotPlan:
     context, adopted, request = stack.context, stack.context.adopted, environment_request(stack, builds, tasks)
     assert adopted
     assert request
@@ -78,7 +76,7 @@ def plan_adoption(
 
     parts = add_build_steps(plan, stack, builds, parts, tasks, live if live and live.parts else None)
     request = AdoptInstall(
-        **vars(replace(request, parts=parts, locked=locked_versions(lock, asked))),
+        **vars(replace(request, parts=parts, locked=locked_versions(stack.lock, asked))),
         environment=stack.name,
         slot=ADOPTED,
         key=key,

@@ -37,7 +37,7 @@ EXTRAS = "python_packages"
 
 
 def plan_environment(
-    stack: Stack, builds: Mapping[str, Build], env: Mapping[str, str], tasks: Tasks, lock: Lock
+    stack: Stack, builds: Mapping[str, Build], env: Mapping[str, str], tasks: Tasks
 ) -> SlotPlan | None:
     context = stack.context
     live = context.installation.live.get((stack.name, SLOT))
@@ -52,15 +52,14 @@ def plan_environment(
         return key_of(asked, *key_inputs(parts), env, context.settings["python_path"], *setups)
 
     key = key_for(asked, parts)
-    resolutions, locked = lock.chosen(PACKAGES, asked), locked_versions(lock, asked)
+    resolutions, locked = stack.lock.chosen(PACKAGES, asked), locked_versions(stack.lock, asked)
 
     plan = SlotPlan(SLOT)
     why, retried = why_replace(live, key_to_compare(live, parts, context.system.kind, key_for), parts), []
     if live and not why:
         hashes = live.record.get("hashes", {})
-        why = why_versions_differ(live.record["packages"], resolutions, locked) or why_hashes_differ(
-            hashes, request.hashes
-        )
+        why = why_versions_differ(live.record["packages"], resolutions, locked)
+        why = why or why_hashes_differ(hashes, request.hashes)
     if live and not why:
         keep_live(plan, stack, builds, live)
         for name, checkout in trees.checkouts_of(stack).items():
@@ -69,7 +68,7 @@ def plan_environment(
         plan.pins += [Pin(PACKAGES, asked, live.record["packages"]), *hash_pins(stack.platform, hashes)]
         if not (retried := list(live.left_out)):
             return plan
-        why = why_retry(live)
+        why = _why_retry(live)
 
     parts = add_build_steps(plan, stack, builds, parts, tasks, live)
     request = replace(request, parts=parts, locked=locked or versions_of_a_sibling(stack, asked, tasks))
@@ -121,7 +120,7 @@ def _second_generation(stack: Stack, builds: Mapping[str, Build], parts: Parts) 
     return pending if rest and not trees.checkouts_of(stack) else []
 
 
-def why_retry(live: Generation) -> str:
+def _why_retry(live: Generation) -> str:
     if live.pending:
         return f"it adds {', '.join(live.left_out)} in a second generation"
     return f"{', '.join(live.left_out)} failed last time, and is tried again"
@@ -150,7 +149,7 @@ def add_build_steps(
             marked[name] = replace(part, needs=component.needs, optional=optional)
         if name in builds:
             build_plan = builds[name].plan((f"{stack.name}/{name}",) if marked[name].optional else ())
-            (plan.later_steps if build_plan.compiles else plan.steps).extend(build_plan.steps)
+            (plan.later_steps if build_plan.how == "build" else plan.steps).extend(build_plan.steps)
             plan.entries.setdefault(name, {"how": build_plan.how})
     return marked
 
@@ -165,9 +164,8 @@ def environment_request(stack: Stack, builds: Mapping[str, Build], tasks: Tasks)
     parts = dict(request.parts)
     for name, wheel in stack.recipes.items():
         if isinstance(wheel, WheelBuild):
-            parts[name] = replace(
-                builds[name].added_to(parts[name]), requirement=wheel.requirement, replaces=wheel.replaces
-            )
+            part = builds[name].added_to(parts[name])
+            parts[name] = replace(part, requirement=wheel.requirement, replaces=wheel.replaces)
     for name, checkout in trees.checkouts_of(stack).items():
         parts[name] = replace(parts[name], checkout=checkout, contents=trees.contents_key(checkout))
     if extras:

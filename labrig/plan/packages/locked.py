@@ -104,10 +104,7 @@ def _with_specifier(index: Index, specifier: Callable[[str], str]) -> list[str]:
 
 
 def why_versions_differ(installed: Versions, resolutions: Sequence[Versions], locked: Versions) -> str | None:
-    """Return how the installed versions differ from the lock's, or None.
-
-    Hosts that resolved at the same time can differ, and each of their resolutions is accepted.
-    """
+    """Return how the versions differ from the lock's. Hosts that resolved in parallel can differ, and each is right."""
     moved = [name for name, version in installed.items() if locked.get(name, version) != version]
     return f"the lock has other versions of {', '.join(moved)}" if moved and installed not in resolutions else None
 

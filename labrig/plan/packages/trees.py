@@ -14,13 +14,12 @@ from labrig.work.steps import Remote
 
 def checkouts_of(stack: Stack) -> dict[str, Checkout]:
     """Return the stack's checkouts, with the locked hashes of their archives."""
-    return {
-        name: replace(
-            checkout, trees=tuple(replace(tree, source=as_locked(tree.source, stack.lock)) for tree in checkout.trees)
-        )
-        for name, choice in stack.chosen.items()
-        if isinstance(checkout := choice.install, Checkout)
-    }
+    checkouts = {}
+    for name, choice in stack.chosen.items():
+        if isinstance(choice.install, Checkout):
+            trees = (replace(tree, source=as_locked(tree.source, stack.lock)) for tree in choice.install.trees)
+            checkouts[name] = replace(choice.install, trees=tuple(trees))
+    return checkouts
 
 
 def contents_key(checkout: Checkout) -> str:
