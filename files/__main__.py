@@ -1,4 +1,4 @@
-"""The entry point of the kit, the zip file of this folder that labrig sends to each host."""
+"""The entry point of the worker zip, which labrig makes from this folder and sends to each host."""
 
 import sys
 

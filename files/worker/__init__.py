@@ -1,1 +1,1 @@
-"""Host-side work. It uses the standard library alone, from Python 3.10 on."""
+"""The code that runs on hosts. It needs Python 3.10 or later, and no package outside the worker zip."""

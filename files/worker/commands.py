@@ -1,18 +1,18 @@
 """The worker's command line. Each command prints one line of JSON.
 
 start ROOT NAME           begin the job on standard input, or rejoin it, then follow it
-follow ROOT NAME SEEN     wait a little for news of a job, beyond the phases seen already
+follow ROOT NAME SEEN     wait briefly for a job to get past the SEEN phases, and print its status
 prove GENERATION PART     run a part's proof
 prove-service ROOT NAME   run a service's proof, with the secrets on standard input
-check-files GENERATION    compare its files with those that were installed
+check-files GENERATION    compare a generation's files with the installed files
 prove-as-planned GENERATION PART PROOF
                           run a proof that the generation's record lacks
-serve ROOT NAME           be a service, which never ends
-keep-port FOLDER LIST     on Windows, pass connections on to a service, which never ends either
-mirror ROOT FOLDER        say which files a folder lacks, and delete those that do not belong
-join ROOT FILE [START]    add the piece that has been sent to a file, and say how long that is
+serve ROOT NAME           run a service; never returns
+keep-port FOLDER LIST     on Windows, forward connections to a service; never returns
+mirror ROOT FOLDER        list the files that a folder lacks, and delete the files that do not belong
+join ROOT FILE [START]    add the uploaded chunk to a file, and print the file's size
 unpack ARCHIVE            unpack into the current folder
-read ARCHIVE              see that it is whole
+read ARCHIVE              check that the archive is undamaged
 """
 
 import importlib
@@ -20,7 +20,7 @@ import json
 import os
 import sys
 
-# Each imports only what it needs: nothing in a zip file stays compiled, and a job is followed many times.
+# Each command imports only its own module, because Python caches no bytecode for a zip file and `follow` runs often.
 _COMMANDS = {
     "start": "job_control.start",
     "follow": "job_control.follow",

@@ -1,4 +1,4 @@
-"""Gives the logins of a job's URLs to git and uv in private."""
+"""Passes the logins in a job's URLs to git and uv, without showing them on a command line."""
 
 import os
 import re
@@ -23,7 +23,7 @@ def with_logins(logins: Logins, env: Mapping[str, str]) -> Iterator[Mapping[str,
         with os.fdopen(handle, "w", encoding="utf-8") as file:
             for server, (user, password) in logins.items():
                 file.write(f"machine {urlsplit(server).hostname} login {_quoted(user)} password {_quoted(password)}\n")
-        system.lend_file(Path(netrc))
+        system.grant_file(Path(netrc))
         yield with_git_helper(logins, env) | {"NETRC": netrc}
     finally:
         with suppress(OSError):

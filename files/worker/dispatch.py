@@ -21,36 +21,36 @@ from worker.job import Job
 from worker.llama_cpp import bench, inspection, models
 
 R = TypeVar("R", bound=Request)
-Entry = tuple[type[Request], Callable[[Job[Any]], None]]
+Row = tuple[type[Request], Callable[[Job[Any]], None]]
 
 
-def _entry(kind: type[R], handler: Callable[[Job[R]], None]) -> tuple[str, Entry]:
+def _row(kind: type[R], handler: Callable[[Job[R]], None]) -> tuple[str, Row]:
     """Return a row of the table. Its signature has mypy check that the handler takes this kind of request."""
     return kind.__name__, (kind, handler)
 
 
 JOBS = dict(
     [
-        _entry(requests.CompilePrograms, in_build_dir(cmake.build_programs)),
-        _entry(requests.CompileWheel, in_build_dir(wheels.build)),
-        _entry(requests.DownloadWheel, in_build_dir(wheels.download)),
-        _entry(requests.DownloadArchives, in_build_dir(binary_archives.download)),
-        _entry(requests.InstallToolkit, toolkit.install),
-        _entry(requests.Preflight, preflight.check),
-        _entry(requests.InstallPackages, rollback.reusing(environment.install)),
-        _entry(requests.InstallBuild, rollback.reusing(program.install_build)),
-        _entry(requests.InstallArchives, rollback.reusing(program.install_archives)),
-        _entry(requests.WriteLaunchers, candidates.write_launchers),
-        _entry(requests.AdoptInstall, adopt.adopt),
-        _entry(requests.ReleaseInstall, adopt.release),
-        _entry(requests.RollBack, rollback.roll_back),
-        _entry(requests.EndHold, rollback.end_hold),
-        _entry(requests.StartService, services.start),
-        _entry(requests.RetireService, services.retire),
-        _entry(llama_cpp.FetchModel, models.fetch),
-        _entry(llama_cpp.MakeRoomForModel, models.make_room),
-        _entry(llama_cpp.InspectLlama, inspection.inspect),
-        _entry(llama_cpp.BenchLlama, bench.measure),
+        _row(requests.CompilePrograms, in_build_dir(cmake.build_programs)),
+        _row(requests.CompileWheel, in_build_dir(wheels.build)),
+        _row(requests.DownloadWheel, in_build_dir(wheels.download)),
+        _row(requests.DownloadArchives, in_build_dir(binary_archives.download)),
+        _row(requests.InstallToolkit, toolkit.install),
+        _row(requests.Preflight, preflight.check),
+        _row(requests.InstallPackages, rollback.reusing(environment.install)),
+        _row(requests.InstallBuild, rollback.reusing(program.install_build)),
+        _row(requests.InstallArchives, rollback.reusing(program.install_archives)),
+        _row(requests.WriteLaunchers, candidates.write_launchers),
+        _row(requests.AdoptInstall, adopt.adopt),
+        _row(requests.ReleaseInstall, adopt.release),
+        _row(requests.RollBack, rollback.roll_back),
+        _row(requests.EndHold, rollback.end_hold),
+        _row(requests.StartService, services.start),
+        _row(requests.RetireService, services.retire),
+        _row(llama_cpp.FetchModel, models.fetch),
+        _row(llama_cpp.MakeRoomForModel, models.make_room),
+        _row(llama_cpp.InspectLlama, inspection.inspect),
+        _row(llama_cpp.BenchLlama, bench.measure),
     ]
 )
 
@@ -77,7 +77,7 @@ def _lock_for(job: Job[Request]) -> AbstractContextManager[object]:
 
 
 def _run(job: Job[Request]) -> None:
-    system.yield_to_users()
+    system.lower_priority()
     os.environ.update(job.settings.proxy_env)
     try:
         with _lock_for(job):

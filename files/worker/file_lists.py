@@ -1,4 +1,4 @@
-"""The list in a folder of the files that labrig has put there. labrig deletes nothing else from such a folder."""
+"""Keeps a list, in a folder, of the files that labrig put there. labrig deletes nothing else from such a folder."""
 
 import os
 import stat
@@ -13,7 +13,7 @@ LIST = ".labrig-files"
 
 
 def names_in(folder: Path) -> Iterator[str]:
-    """Without Python's bytecode, which belongs to its sources."""
+    """Yield the relative paths in a folder, except Python's bytecode, which belongs to its source files."""
     for parent, folders, files in os.walk(folder):
         for path in (Path(parent, name) for name in folders + files):
             if not _is_bytecode(path) and (name := path.relative_to(folder).as_posix()).isprintable():
@@ -33,16 +33,16 @@ def listed(folder: Path) -> set[str]:
     return set((folder / LIST).read_text(encoding="utf-8").splitlines()) if (folder / LIST).exists() else set()
 
 
-def remove_listed(folder: Path, staying: Collection[str] = ()) -> list[str]:
-    """Returns the names of what somebody else has put there. The folder and its list stay."""
-    ours, others = listed(folder), []
+def remove_listed(folder: Path, keep: Collection[str] = ()) -> list[str]:
+    """Delete the listed files but for `keep`, and return the unlisted names. The folder and its list stay."""
+    known, unlisted = listed(folder), []
 
     def clear(parent: Path) -> None:
         for path in sorted(parent.iterdir()):
             name = path.relative_to(folder).as_posix()
-            if name not in ours and not _is_bytecode(path):
-                others.append(name)
-            elif name != LIST and name not in staying:
+            if name not in known and not _is_bytecode(path):
+                unlisted.append(name)
+            elif name != LIST and name not in keep:
                 with suppress(OSError):
                     if _is_folder(path):
                         clear(path)
@@ -51,11 +51,11 @@ def remove_listed(folder: Path, staying: Collection[str] = ()) -> list[str]:
                         _unlink(path)
 
     clear(folder)
-    return others
+    return unlisted
 
 
 def move_aside(path: Path) -> None:
-    """For somebody else's file, whose name labrig needs."""
+    """Rename a file that labrig did not write, because labrig needs its name."""
     if os.path.lexists(path):
         path.rename(path.with_name(f"{path.name}.before-labrig-{int(time.time())}"))
 
@@ -65,12 +65,12 @@ def _is_bytecode(path: Path) -> bool:
 
 
 def _is_folder(path: Path) -> bool:
-    """A link or a junction is none."""
+    """Return whether a path is a real folder, and not a link or a junction."""
     status = path.lstat()
     return stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", False)
 
 
 def _unlink(path: Path) -> None:
-    if os.name == "nt" and not path.is_symlink():  # it deletes no read-only file
+    if os.name == "nt" and not path.is_symlink():  # Windows does not delete a read-only file
         path.chmod(stat.S_IWRITE)
     path.unlink()

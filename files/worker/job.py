@@ -1,4 +1,4 @@
-"""One piece of detached work: its request, its log, and the status that the controller follows."""
+"""A job: one piece of detached work, with its request, its log, and the status that the controller follows."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ R = TypeVar("R", bound=Request)
 
 
 class Job(Generic[R_co]):
-    """`logins` are kept for the whole job, so that a later command, as for a submodule, has them too."""
+    """A running job. `logins` last for the whole job, so that a later command, as for a submodule, has them too."""
 
     def __init__(self, folder: Path, settings: JobSettings, request: R_co) -> None:
         self.folder, self.settings, self.request, self.root = folder, settings, request, Path(settings.root)
@@ -58,7 +58,7 @@ class Job(Generic[R_co]):
             log.write(logs.redact(text) + "\n")
 
     def phase(self, text: str) -> None:
-        """Tell the person at the controller what happens now."""
+        """Report a new phase to the controller, and log it."""
         self.note(f"== {text}")
         phases = [*self._status["phases"], logs.redact(text)]
         self.update({"phases": phases, "offset": self.log.stat().st_size, "since": time.time()})
@@ -69,7 +69,7 @@ class Job(Generic[R_co]):
 
     @contextmanager
     def watched_by(self, watch: Callable[[int], None]) -> Iterator[None]:
-        """The tools that run meanwhile have their session, or their Windows job, given to `watch` again and again."""
+        """Call `watch` repeatedly with the session, or the Windows job, of each tool that runs during the block."""
         self._watch = watch
         try:
             yield
@@ -77,19 +77,19 @@ class Job(Generic[R_co]):
             self._watch = None
 
     def environment(self) -> dict[str, str]:
-        """For the tools that a job runs. Proxies and uv's settings carry over; the caller's Python does not."""
+        """Return the variables for tools. Proxies and uv's settings are inherited, and the caller's Python is not."""
         env = {
             name: value for name, value in os.environ.items() if not name.startswith(("PYTHON", "CONDA", "VIRTUAL_ENV"))
         }
         env |= {"PATH": self.settings.path, "NO_COLOR": "1", **system.TOOL_VARIABLES}
         if system.is_administrator():
             env = {name: value for name, value in env.items() if not name.startswith(("XDG_", "TMP"))}
-            env["HOME"] = str(self.own_cache("home"))
+            env["HOME"] = str(self.private_cache("home"))
         return env
 
-    def own_cache(self, name: str) -> Path:
-        """Closed to other accounts, since tools leave files that anyone may write, and URLs with their tokens."""
-        folder = system.lend(self.root / "cache" / name)
+    def private_cache(self, name: str) -> Path:
+        """Return a cache folder that is closed to others, since tools leave world-writable files and tokens there."""
+        folder = system.grant_folder(self.root / "cache" / name)
         folder.chmod(0o700)
         return folder
 
@@ -115,7 +115,7 @@ class Job(Generic[R_co]):
                     self._watch(session)
 
             try:
-                status = system.run_to_the_end(words, seconds, watch, cwd=cwd, env=env, output=output)
+                status = system.run_unprivileged(words, seconds, watch, cwd=cwd, env=env, output=output)
             except OSError as error:
                 if error.errno == errno.ENOSPC:
                     raise
@@ -129,17 +129,17 @@ class Job(Generic[R_co]):
 
     @contextmanager
     def _output(self) -> Iterator[tuple[IO[bytes], Callable[[], None]]]:
-        """A private file for a tool to print to, and what copies its finished lines to the log, which all may read."""
+        """Yield a private file for a tool's output, and a function that copies whole lines to the public log."""
         path = self.folder / "output"
         with path.open("w+b") as output, path.open("rb") as printed:
 
             def copy_to_log(is_last: bool = False) -> None:
-                news = printed.read()
-                whole = len(news) if is_last else max(news.rfind(b"\n"), news.rfind(b"\r")) + 1
-                printed.seek(whole - len(news), os.SEEK_CUR)
-                if whole:
+                unread = printed.read()
+                length = len(unread) if is_last else max(unread.rfind(b"\n"), unread.rfind(b"\r")) + 1
+                printed.seek(length - len(unread), os.SEEK_CUR)
+                if length:
                     with self.log.open("ab") as log:
-                        log.write(logs.redact(news[:whole].decode("utf-8", "replace")).encode())
+                        log.write(logs.redact(unread[:length].decode("utf-8", "replace")).encode())
 
             yield output, copy_to_log
             copy_to_log(is_last=True)
@@ -148,13 +148,13 @@ class Job(Generic[R_co]):
 
 
 def _new_log(folder: Path, name: str) -> Path:
-    if not file_lists.listed(folder):  # a root from before the lists has logs already
+    if not file_lists.listed(folder):  # a root without a file list can already have logs
         with suppress(OSError):  # builds start side by side
             file_lists.write(folder, (path.name for path in folder.glob(f"{'[0-9]' * 8}-{'[0-9]' * 6}-*.log")))
     for old in sorted(file_lists.listed(folder) - {file_lists.LIST})[:-_LOGS_KEPT]:
         (folder / old).unlink(missing_ok=True)
-    # In UTC, so that the names sort among those of a controller in another zone.
+    # The time is in UTC, so that the names sort with the logs of a controller in another time zone.
     log = folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{name}.log"
     file_lists.add(folder, log.name)
-    log.touch()  # the controller reads it, even of a job that has said nothing yet
+    log.touch()  # the controller reads the log even before the job has written to it
     return log

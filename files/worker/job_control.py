@@ -1,4 +1,4 @@
-"""The controller's side of a job: starting it, and asking for news."""
+"""The commands with which the controller starts a job and polls its status."""
 
 import json
 import shutil
@@ -11,7 +11,7 @@ from labrig.shared.records import JobStatus
 from worker import logs, system
 from worker.resources import worker_zip
 
-_PATIENCE_SECONDS = 10
+_FOLLOW_SECONDS = 10
 _START_SECONDS = 60
 _FULL_BYTES = 1 << 20
 
@@ -19,14 +19,14 @@ _FULL_BYTES = 1 << 20
 def start(root: str, name: str) -> JobStatus:
     folder = Path(root, "jobs", name)
     folder.mkdir(parents=True, exist_ok=True)
-    system.keep_private(folder.parent)  # a request can hold an index's password
+    system.keep_private(folder.parent)  # a request can contain an index's password
     request = json.load(sys.stdin.buffer)
     with system.waiting_for(folder / "starting", lambda: None):
         if not (rejoined := system.is_locked(folder / "lock")):
             write_json(folder / "request.json", request)
             write_json(folder / "status.json", {"state": "running", "phases": []})
             system.detach([sys.executable, "-ISB", str(worker_zip()), "work", root, name])
-            # It takes the request away once it holds the lock.
+            # The job deletes the request once it has the lock.
             deadline = time.monotonic() + _START_SECONDS
             while (folder / "request.json").exists() and time.monotonic() < deadline:
                 time.sleep(0.02)
@@ -35,13 +35,13 @@ def start(root: str, name: str) -> JobStatus:
 
 def follow(root: str, name: str, seen: str) -> JobStatus:
     folder = Path(root, "jobs", name)
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _FOLLOW_SECONDS
     while True:
         alive = system.is_locked(folder / "lock")
         status = JobStatus(phases=[]) | read_record(folder / "status.json", JobStatus)
         if not alive:
             died: JobStatus = {"state": "failed", "message": "the job was killed, or the host restarted"}
-            if shutil.disk_usage(root).free < _FULL_BYTES:  # so it had nowhere to say why it ended
+            if shutil.disk_usage(root).free < _FULL_BYTES:  # the job could not write why it ended
                 died |= {"message": "the disk is full", "evidence": [f"{root}: No space left on device"]}
             return status | died if status.get("state", "running") == "running" else status
         if len(status["phases"]) > int(seen):

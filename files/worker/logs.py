@@ -1,4 +1,4 @@
-"""What a log says: how far the work is, and why it failed."""
+"""Reads a job's progress, and the reason for a failure, from its log."""
 
 import re
 
@@ -8,13 +8,13 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _COMPILER_ERROR = re.compile(
     r"^(\S+|.+\(\d+(,\d+)?\)|.+\.obj ?|LINK ): (fatal |catastrophic )?error|^nvcc fatal|^ptxas (fatal|error)"
 )
-# Tools print harmless alarms too, as git does in a tree that is no repository, so the surest kinds come first.
-_ALARMS = (
+# Tools print harmless errors too, as git does outside a repository, so the most reliable patterns come first.
+_ERRORS = (
     re.compile(rf"^CMake Error|{_COMPILER_ERROR.pattern}|undefined reference|Killed|No space left"),
     re.compile(r"\berror\b|Error\b|^FAILED|FAIL\b|^\s*\u00d7|^fatal:"),
 )
 REDACTIONS: list[tuple[str, str]] = []
-"""The secrets in this job's request, which it must not print, each with what to print instead."""
+"""The secrets in this job's request, each with the text to print instead."""
 _MEGABYTES = {"KiB": 1 / 1024, "MiB": 1, "GiB": 1024}
 
 
@@ -28,11 +28,11 @@ def redact(text: str) -> str:
 
 
 def progress(lines: list[str], seconds: float, jobs: int) -> str:
-    """`seconds` is how long it took to print `lines`, with that many `jobs` side by side."""
+    """Describe how far the work is. Printing `lines` took `seconds`, with `jobs` parallel jobs."""
     for line in reversed(lines):
         if counted := re.match(r"\[(\d+)/([1-9]\d*)\] ", line):
             done, total = int(counted[1]), int(counted[2])
-            under_way = min(jobs - 1, total - done)  # and half done, on average
+            under_way = min(jobs - 1, total - done)  # these are half done, on average
             return f"{done} of {total} objects{_time_left((done + under_way / 2) / total, seconds)}"
         if percent := re.match(r"\[ *(\d+)%\] ", line):
             return f"{percent[1]}%{_time_left(int(percent[1]) / 100, seconds)}"
@@ -58,12 +58,12 @@ def _downloads(output: str) -> str:
     return f"{len(done)} of {len(sizes)} large downloads, {received:.0f} of {sum(sizes.values()):.0f} MB"
 
 
-def decisive(lines: list[str], most: int = 10) -> list[str]:
-    """The first alarm and what follows it, since later errors are mostly its echoes; or else the end."""
+def decisive(lines: list[str], count: int = 10) -> list[str]:
+    """Return the lines that explain a failure: from the first error, which mostly causes the rest, or else the end."""
     # A wheel's build ends in a traceback that says only that the compiler failed.
     if any(line.startswith("Traceback") for line in lines) and not any(map(_COMPILER_ERROR.search, lines)):
-        chosen = lines[-most // 2 :]
+        chosen = lines[-count // 2 :]
     else:
-        first = next((index for alarm in _ALARMS for index, line in enumerate(lines) if alarm.search(line)), None)
-        chosen = lines[-most:] if first is None else lines[first : first + most]
+        first = next((index for pattern in _ERRORS for index, line in enumerate(lines) if pattern.search(line)), None)
+        chosen = lines[-count:] if first is None else lines[first : first + count]
     return [redact(line)[:240] for line in chosen]

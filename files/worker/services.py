@@ -1,6 +1,6 @@
 """Keeps a command running from boot. A service stays on the generation that it was proved with until it is restarted.
 
-services/NAME has the kit that starts it, and private/, with its definition and the last one that passed its proof.
+services/NAME has the worker zip that starts the service. Its private/ has the current and the last proved definition.
 """
 
 import json
@@ -31,11 +31,11 @@ _FILES = ("kit.zip", "task.xml", "private/proved.json", "private/definition.json
 class Service:
     def __init__(self, root: Path, name: str) -> None:
         self.root, self.name, self.folder = root, name, root / "services" / name
-        self.definition, self.proved = (self.folder / "private" / it for it in ("definition.json", "proved.json"))
+        self.definition, self.proved = (self.folder / "private" / file for file in ("definition.json", "proved.json"))
         self.supervisor = system.Supervisor(name, self.folder)
 
     def change(self, job: Job[Request], definition: ServiceDefinition) -> None:
-        """If the new definition fails, the one that last passed runs again."""
+        """Start the service with a new definition. If that fails, start the last proved definition again."""
         try:
             self._start(job, definition)
         except JobError as error:
@@ -59,7 +59,7 @@ class Service:
         job.phase(f"starting {self.name}")
         public = ServiceRecord(environment=definition["environment"], component=definition["component"])
         public |= {"generation": definition["generation"], "proof": definition["proof"]}
-        # Without its key, so that the next run starts over if this one is cut short.
+        # The record has no key yet, so that the next run starts over if this run is interrupted.
         state_files.write(self.root, SERVICE + self.name, public)
         try:
             self.supervisor.stop()
@@ -75,7 +75,7 @@ class Service:
         checks = self.prove(definition["proof"], definition["secrets"], job.settings.path, job.note, self._must_run)
         self._must_run()
         if failed := [f"{check['name']}: {check['message']}" for check in checks if not check["passed"]]:
-            raise JobError(f"the proof of {self.name} failed", [*failed, *self._last_words()])
+            raise JobError(f"the proof of {self.name} failed", [*failed, *self._error_lines()])
         write_json(self.proved, definition)
         running = self.supervisor.running_marker
         public |= {"key": definition["key"], "checks": checks, "running": str(running), "python": sys.executable}
@@ -85,11 +85,11 @@ class Service:
         state_files.write(self.root, SERVICE + self.name, public, [*files, running])
 
     def _install(self, definition: ServiceDefinition) -> list[Path]:
-        private, own_kit = self.definition.parent, self.folder / WORKER_ZIP
+        private, zip_copy = self.definition.parent, self.folder / WORKER_ZIP
         private.mkdir(parents=True, exist_ok=True)
         system.keep_private(private)
-        shutil.copyfile(worker_zip(), own_kit)
-        worker, kept = [sys.executable, "-ISB", str(own_kit)], definition.get("kept_address")
+        shutil.copyfile(worker_zip(), zip_copy)
+        worker, kept = [sys.executable, "-ISB", str(zip_copy)], definition.get("kept_address")
         private_address, files = self.supervisor.keep_port(kept[0], kept[1], worker) if kept else (None, [])
         write_json(self.definition, definition | {"private_address": private_address})
         files += self.supervisor.register([*worker, "serve", str(self.root), self.name])
@@ -98,7 +98,7 @@ class Service:
         self.supervisor.let_write(home, is_home=True)
         for folder in others:
             self.supervisor.let_write(folder)
-        return [*files, own_kit]
+        return [*files, zip_copy]
 
     def prove(
         self,
@@ -112,22 +112,22 @@ class Service:
 
     def _must_run(self, _: int = 0) -> None:
         if not self.supervisor.running_marker.exists():
-            raise JobError(f"{self.name} stopped as soon as it had started", self._last_words())
+            raise JobError(f"{self.name} stopped as soon as it had started", self._error_lines())
 
-    def _last_words(self) -> list[str]:
+    def _error_lines(self) -> list[str]:
         return logs.decisive(logs.lines_of(self.supervisor.output()))
 
 
 def _must_be_free(host: str, port: int) -> None:
-    """Or another program could answer the proof while the service is still loading."""
+    """Wait for a port to be free. Otherwise another program could answer the proof while the service loads."""
     deadline = time.monotonic() + _SECONDS_TO_FREE_A_PORT
-    while _answers(host, port):
+    while _is_listening(host, port):
         if time.monotonic() > deadline:
             raise OSError(f"another program listens on port {port}; stop it, or give the service another port")
         time.sleep(0.5)
 
 
-def _answers(host: str, port: int) -> bool:
+def _is_listening(host: str, port: int) -> bool:
     with suppress(OSError), socket.create_connection((host, port), timeout=2):
         return True
     return False
@@ -146,7 +146,7 @@ def retire(job: Job[RetireService]) -> None:
 
 @contextmanager
 def paused(job: Job[Request], name: str) -> Iterator[None]:
-    """Stops a service meanwhile, if it runs. Should this job be killed, the next deploy starts it."""
+    """Stop a running service during the block. If this job is killed, the next deploy starts the service."""
     service = Service(job.root, name)
     if not (
         service.supervisor.running_marker.exists() and (definition := read_record(service.proved, ServiceDefinition))
@@ -162,7 +162,7 @@ def paused(job: Job[Request], name: str) -> Iterator[None]:
 
 
 def follow_rollback(job: Job[Request], moved: Mapping[str | None, str | None]) -> None:
-    """Each service goes where its generation's pointer has gone, with the settings that it has."""
+    """Move each service to the generation that replaced its own, keeping the service's settings."""
     for folder in sorted(job.root.glob("services/*")):
         service = Service(job.root, folder.name)
         if (definition := read_record(service.proved, ServiceDefinition)).get("generation") in moved.keys() - {None}:
@@ -181,13 +181,13 @@ def _generation_of(root: Path, environment: str, component: str) -> str:
 
 
 def prove(root: str, name: str) -> Json:
-    """For any account that knows the secrets, which come on standard input."""
+    """Run a service's proof, as any account. The secrets come on standard input."""
     proof = state_files.read(Path(root), SERVICE + name, ServiceRecord)["proof"]
     return {"checks": Service(Path(root), name).prove(proof, json.load(sys.stdin.buffer), os.environ["PATH"])}
 
 
 def serve(root: str, name: str) -> Json:
-    """What the system starts, as the service's account. It never returns."""
+    """Run a service, and never return. The system starts this command as the service's account."""
     service = Service(Path(root), name)
     definition: ServiceDefinition = json.loads(service.definition.read_text(encoding="utf-8"))
     words, record = [definition["command"], *definition["arguments"]], GenerationRecord()
@@ -206,11 +206,11 @@ def serve(root: str, name: str) -> Json:
     env |= {"PATH": os.pathsep.join([*record.get("search_path", ()), definition["path"]]), "PYTHONUNBUFFERED": "1"}
     env |= {"HOME": home, **record.get("env", {}), **definition["env"], **definition["secrets"]}
     secrets = sorted(filter(None, map(str.encode, definition["secrets"].values())), key=len, reverse=True)
-    return service.supervisor.run(words, Path(home), env, partial(_without, secrets))
+    return service.supervisor.run(words, Path(home), env, partial(_redact, secrets))
 
 
-def _without(secrets: Sequence[bytes], line: bytes) -> bytes:
-    """Ollama, for one, prints all of its variables."""
+def _redact(secrets: Sequence[bytes], line: bytes) -> bytes:
+    """Hide the secrets in a line of output. Ollama, for example, prints all of its variables."""
     for secret in secrets:
         line = line.replace(secret, b"***")
     return line

@@ -1,4 +1,4 @@
-"""Notes of work that makes no generation, such as a model or a service, which the probe brings back."""
+"""Reads and writes state files, which record work that makes no generation, such as a model or a service."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -11,12 +11,14 @@ R = TypeVar("R", bound=Mapping[str, object])
 
 
 def write(root: Path, name: str, record: StateRecord | GenerationRecord, watched: Iterable[Path] = ()) -> None:
-    """Everyone can read it. The probe reports on the `watched` files, so any account must be able to list them."""
-    write_as_found(root, name, record, {str(path): fingerprint(path) for path in watched})
+    """Write a world-readable state file. The probe checks the `watched` files, so any account must see them."""
+    write_fingerprinted(root, name, record, {str(path): fingerprint(path) for path in watched})
 
 
-def write_as_found(root: Path, name: str, record: StateRecord | GenerationRecord, files: Mapping[str, str]) -> None:
-    """With fingerprints that were taken before, or by another account."""
+def write_fingerprinted(
+    root: Path, name: str, record: StateRecord | GenerationRecord, files: Mapping[str, str]
+) -> None:
+    """Write a state file with fingerprints that were taken earlier, or by another account."""
     replace_text(root / "state" / f"{name}.files", "".join(f"{path}\n" for path in files))
     write_json(root / "state" / f"{name}.json", {"format": RECORD_FORMAT, **record, "files": files})
 

@@ -1,4 +1,4 @@
-"""Puts the stack into an install that somebody else made, proves it there, and takes it out again if that fails."""
+"""Installs the stack into a user's existing install and proves it there. A failure restores the old packages."""
 
 import json
 import os
@@ -28,28 +28,28 @@ from worker.job import Job
 
 
 class Install:
-    """It is touched only by in_place.py, which runs as its owner and gets none of the job's variables."""
+    """An adopted install. Only in_place.py touches it, running as the owner and with none of the job's variables."""
 
-    def __init__(self, job: Job[Request], places: Places, bench: Path) -> None:
+    def __init__(self, job: Job[Request], places: Places, scratch: Path) -> None:
         self.path, self.prefix, self._checkout = map(Path, (places["path"], places["prefix"], places["checkout"]))
-        self._job, self.bench = job, bench
+        self._job, self.scratch = job, scratch
 
     @contextmanager
     def as_owner(self) -> Iterator[None]:
-        with ExitStack() as rights:
+        with ExitStack() as stack:
             try:
-                rights.enter_context(system.as_owner_of(self.path, self.prefix, self._checkout))
+                stack.enter_context(system.as_owner_of(self.path, self.prefix, self._checkout))
             except OSError as error:
                 raise JobError(f"labrig cannot work in {self.path}", [str(error)]) from None
             yield
 
-    def ask(self, method: str, *arguments: object) -> Any:
-        script = self.bench / "in_place.py"
+    def call(self, method: str, *arguments: object) -> Any:
+        script = self.scratch / "in_place.py"
         replace_text(script, (pkgutil.get_data("worker.adoption", script.name) or b"").decode())
         command = [sys.executable, "-ISB", str(script), json.dumps([str(self.prefix), method, arguments])]
         env = {name: os.environ[name] for name in system.INHERITED if name in os.environ}
         with tempfile.TemporaryFile() as output:
-            status = system.run_to_the_end(command, None, cwd=self.bench, env=env, output=output)
+            status = system.run_unprivileged(command, None, cwd=self.scratch, env=env, output=output)
             output.seek(0)
             lines = logs.lines_of(output.read())
         if status != 0:
@@ -57,20 +57,20 @@ class Install:
             raise JobError(f"the packages of {self.path} could not be exchanged", lines[-1:])
         return json.loads(lines[-1])
 
-    def settle(self, patched: list[str]) -> Json:
-        """Make sure that it is idle and whole, and say what it has."""
-        found: Json = self.ask("survey", patched)
-        if system.is_in_use(self.prefix, Path(found["prefix"])):
+    def recover(self, patched: list[str]) -> Json:
+        """Check that the install is idle, undo any interrupted change, and return a summary of its packages."""
+        summary: Json = self.call("survey", patched)
+        if system.is_in_use(self.prefix, Path(summary["prefix"])):
             raise JobError(f"{self.path} is in use", ["its owner must close the application"], "deferred")
-        if found["unfinished"]:
+        if summary["unfinished"]:
             self._job.phase("an earlier run was cut short; restoring the backup")
-            self.ask("undo")
-            found = self.ask("survey", patched)
-        return found
+            self.call("undo")
+            summary = self.call("survey", patched)
+        return summary
 
 
 def adopt(job: Job[AdoptInstall]) -> None:
-    """An optional part that fails is left out, as in a generation."""
+    """Install the stack into an existing install. An optional part that fails is left out, as in a generation."""
     request = job.request
     if _record_of(job, request.environment).get("places", request.places) != request.places:
         release(job.with_request(ReleaseInstall(request.environment)))
@@ -79,53 +79,53 @@ def adopt(job: Job[AdoptInstall]) -> None:
     def attempt(install: Install, left_out: environment.Failures) -> None:
         job.phase(f"looking at {install.path}")
         with install.as_owner():
-            found = install.settle(patched)
-        before = _note_unfinished(job, False)
-        staged = staging.stage(job, install.bench / "venv", found, before, left_out)
+            summary = install.recover(patched)
+        previous = _set_unfinished(job, False)
+        staged = staging.stage(job, install.scratch / "venv", summary, previous, left_out)
         with install.as_owner():
-            _report_downgrades(job, install.settle([])["versions"], venvs.installed(staged.candidate.folder))
-            _exchange_and_prove(job, install, staged, left_out)
+            _report_downgrades(job, install.recover([])["versions"], venvs.installed(staged.candidate.folder))
+            _swap_and_prove(job, install, staged, left_out)
 
-    with work_dirs.scratch(job.root, ADOPTED + job.request.environment) as bench:
-        environment.leaving_out_failures(job, partial(attempt, Install(job, job.request.places, bench)))
+    with work_dirs.scratch(job.root, ADOPTED + job.request.environment) as scratch:
+        environment.leaving_out_failures(job, partial(attempt, Install(job, job.request.places, scratch)))
 
 
-def _report_downgrades(job: Job[Request], present: dict[str, str], arriving: dict[str, str]) -> None:
-    """The plan knows only the install's torch, and its other packages can get older too."""
-    for name in sorted(present.keys() & arriving.keys()):
-        if _release(arriving[name]) < _release(present[name]):
-            job.phase(f"{name} {present[name]} is downgraded to {arriving[name]}")
+def _report_downgrades(job: Job[Request], present: dict[str, str], incoming: dict[str, str]) -> None:
+    """Report each package that gets an older version. The plan knows only the version of the install's torch."""
+    for name in sorted(present.keys() & incoming.keys()):
+        if _release(incoming[name]) < _release(present[name]):
+            job.phase(f"{name} {present[name]} is downgraded to {incoming[name]}")
 
 
 def _release(version: str) -> list[int]:
-    """The numbers that a version begins with. 1.2.0 is the same release as 1.2."""
+    """Return the numbers that a version begins with. 1.2.0 is the same release as 1.2."""
     numbers = re.sub(r"(\.0+)+$", "", re.split(r"\.?[^\d.]", version)[0])
     return [int(number) for number in numbers.split(".") if number]
 
 
-def _exchange_and_prove(
+def _swap_and_prove(
     job: Job[AdoptInstall], install: Install, staged: staging.Staged, left_out: environment.Failures
 ) -> None:
     candidate = staged.candidate
-    _note_unfinished(job, True)
+    _set_unfinished(job, True)
     try:
         job.phase(f"exchanging packages in {install.path}; what they replace goes to a backup")
-        install.ask("take_from", str(candidate.folder), staged.removed)
-        for package, name, release in install.ask("made_for_others", candidate.record["held"]):
+        install.call("take_from", str(candidate.folder), staged.removed)
+        for package, name, release in install.call("made_for_others", candidate.record["held"]):
             job.phase(f"{package} stays, but was made for {name} {release}; put it in the stack, or uninstall it")
         _prove(job, candidate, left_out)
-        files = install.ask("fingerprints", staged.watched)
+        stamps = install.call("fingerprints", staged.watched)
     except Exception:
         job.phase("restoring the backup")
-        install.ask("undo")
-        _note_unfinished(job, False)
+        install.call("undo")
+        _set_unfinished(job, False)
         raise
-    if saved := install.ask("keep"):
+    if saved := install.call("keep"):
         job.phase(f"the packages that the owner had changed are in {saved}")
-    # The probe looks at them as the owner of the first.
-    watched = {str(install.path): "folder"} | {str(install.prefix / it): files[it] for it in staged.watched}
+    # The folder comes first, because the probe reads these paths as the owner of the first path.
+    watched = {str(install.path): "folder"} | {str(install.prefix / file): stamps[file] for file in staged.watched}
     record = candidate.record | {"places": job.request.places, "proved": int(time.time())}
-    state_files.write_as_found(job.root, ADOPTED + job.request.environment, record, watched)
+    state_files.write_fingerprinted(job.root, ADOPTED + job.request.environment, record, watched)
     job.phase(f"{install.path} has the stack")
 
 
@@ -140,12 +140,12 @@ def _prove(job: Job[AdoptInstall], candidate: Candidate, left_out: environment.F
     checkouts.prove_some_mode(candidate, application, job.request.modes, configure)
 
 
-def _note_unfinished(job: Job[AdoptInstall], unfinished: bool) -> AdoptionRecord:
-    """So that the next plan comes back for the backup, whatever the settings are by then. Returns the record."""
+def _set_unfinished(job: Job[AdoptInstall], unfinished: bool) -> AdoptionRecord:
+    """Record a change in progress, so that the next plan undoes it whatever the settings are. Return the record."""
     name = ADOPTED + job.request.environment
     record = _record_of(job, job.request.environment) | {"places": job.request.places, "unfinished": unfinished}
     if unfinished or "key" in record:
-        state_files.write_as_found(job.root, name, record, record.get("files", {}))
+        state_files.write_fingerprinted(job.root, name, record, record.get("files", {}))
     else:
         state_files.erase(job.root, name)
     return record
@@ -156,11 +156,11 @@ def _record_of(job: Job[Request], environment: str) -> AdoptionRecord:
 
 
 def release(job: Job[ReleaseInstall]) -> None:
-    """The install keeps its packages and its backup, unless they were being exchanged."""
+    """Stop managing an install. It keeps its packages and its backup, but an interrupted change is undone."""
     record = _record_of(job, job.request.environment)
     if record.get("unfinished") and os.path.lexists(record["places"]["path"]):
-        with work_dirs.scratch(job.root, ADOPTED + job.request.environment) as bench:
-            install = Install(job, record["places"], bench)
+        with work_dirs.scratch(job.root, ADOPTED + job.request.environment) as scratch:
+            install = Install(job, record["places"], scratch)
             with install.as_owner():
-                install.settle([])
+                install.recover([])
     state_files.erase(job.root, ADOPTED + job.request.environment)

@@ -1,11 +1,12 @@
-"""Exchanges the packages of an install that labrig has adopted, and keeps those that they replace.
+"""Replaces packages in an install that labrig has adopted, and backs up the old packages.
 
 To go back to the packages from before labrig, close the application and run the copy of this file that is in the
-backup, restore.py, with the install's own Python. So it imports nothing of labrig's.
+backup, restore.py, with the install's own Python. That is why this file imports nothing from labrig.
 
-The backup has a folder for each package, with that package's files; an empty one means that there was no such package.
-They gather in `pending`, which `undo` empties again and `keep` adds to `original`. Each can be cut short and repeated.
-`placed.json` notes the files that labrig put in. A package that the owner has changed since goes to `changed-TIME`.
+The backup has a folder of files for each package; an empty folder means that the package was not installed. Replaced
+packages are first moved to `pending`. `undo` moves them back, and `keep` adds them to `original`. Every step can be
+interrupted and repeated. `placed.json` lists the files that labrig installed. A package that the owner has changed
+since then goes to `changed-TIME`.
 """
 
 import csv
@@ -27,16 +28,16 @@ _IN_USE_SECONDS = 30
 _PIN = re.compile(r"^Requires-Dist: ([\w.-]+) ?\(?==(\d+(?:\.\d+)*)[^;\n]*$", re.MULTILINE)
 
 Files = Mapping[str, Path]
-"""Where each file is to come from, by its place in the environment."""
+"""The source of each file, by the file's relative path in the environment."""
 
 
 class Environment:
-    """A venv, or a Python that is laid out like one. Its files are named by their places below `prefix`."""
+    """A venv, or a Python that is laid out like a venv. Its files are named by their paths relative to `prefix`."""
 
     def __init__(self, prefix: Path) -> None:
         self.prefix = prefix.resolve()
         self._backup = self.prefix / BACKUP
-        self._pending, self._proved, self.original = (self._backup / it for it in ("pending", "proved", "original"))
+        self._pending, self._proved, self.original = (self._backup / name for name in ("pending", "proved", "original"))
         self._arriving, self._placed = self._backup / "arriving.json", self._backup / "placed.json"
 
     def _records(self) -> Iterable[tuple[str, str, Path]]:
@@ -52,12 +53,14 @@ class Environment:
             for listing, base in (("RECORD", record.parent), ("installed-files.txt", record)):
                 with suppress(OSError), (record / listing).open(encoding="utf-8", errors="replace") as lines:
                     paths += [Path(os.path.normpath(base / row[0])) for row in csv.reader(lines) if row]
-            own = (it for it in paths if it.is_relative_to(self.prefix) and it.parent.name != "__pycache__")
-            found.setdefault(name, set()).update(it.relative_to(self.prefix).as_posix() for it in own if it.is_file())
+            inside = (path for path in paths if path.is_relative_to(self.prefix) and path.parent.name != "__pycache__")
+            found.setdefault(name, set()).update(
+                path.relative_to(self.prefix).as_posix() for path in inside if path.is_file()
+            )
         return found
 
     def survey(self, patched: Collection[str]) -> dict[str, Any]:
-        """`patched` are places below site-packages."""
+        """Return a summary of the installed packages. `patched` are paths relative to site-packages."""
         endings = tuple(f"/site-packages/{file}" for file in patched)
         packages = self.packages() if endings else {}
         return {
@@ -68,40 +71,42 @@ class Environment:
         }
 
     def made_for_others(self, names: Collection[str]) -> list[tuple[str, str, str]]:
-        """Each package that asks for exactly another release of one of `names`, with that name and release."""
+        """Return (package, name, release) for each package that pins one of `names` to another release."""
         present, found = {name: version.partition("+")[0] for name, version, _ in self._records()}, []
         for name, _, record in self._records():
             with suppress(OSError):
                 pins = _PIN.findall((record / "METADATA").read_text(encoding="utf-8", errors="replace"))
-                found += [(name, it, pin) for it, pin in pins if it in names and not _is_release(present[it], pin)]
+                found += [(name, dep, pin) for dep, pin in pins if dep in names and not _is_release(present[dep], pin)]
         return found
 
     def take_from(self, source: str, removed: Iterable[str]) -> None:
-        """Take every package of another environment."""
+        """Install every package of the environment at `source`, and uninstall the `removed` packages."""
         other = Environment(Path(source))
-        arriving = {name: {file: other.prefix / file for file in files} for name, files in other.packages().items()}
+        incoming = {name: {file: other.prefix / file for file in files} for name, files in other.packages().items()}
         self._backup.mkdir(exist_ok=True)
         (self._backup / "restore.py").unlink(missing_ok=True)
         shutil.copyfile(__file__, self._backup / "restore.py")
-        self.exchange({name: {} for name in removed} | arriving)
+        self._replace({name: {} for name in removed} | incoming)
 
-    def exchange(self, packages: Mapping[str, Files]) -> None:
+    def _replace(self, packages: Mapping[str, Files]) -> None:
         present = self.packages()
-        changed = {name: files for name, files in packages.items() if not self._has(files, present.get(name, set()))}
-        staying = {file for name in packages.keys() - changed.keys() for file in packages[name]}
-        leaving = {name: present.get(name, set()) - staying | set(files) for name, files in changed.items()}
-        self._refuse_links(file for files in leaving.values() for file in files)
+        changed = {
+            name: files for name, files in packages.items() if not self._matches(files, present.get(name, set()))
+        }
+        unchanged = {file for name in packages.keys() - changed.keys() for file in packages[name]}
+        outgoing = {name: present.get(name, set()) - unchanged | set(files) for name, files in changed.items()}
+        self._refuse_links(file for files in outgoing.values() for file in files)
 
         self._pending.mkdir()
-        for name, files in leaving.items():
+        for name, files in outgoing.items():
             (self._pending / name).mkdir()
             for file in files:
                 if os.path.lexists(self.prefix / file):
                     _move(self.prefix / file, self._pending / name / file)
-            self._sweep(files)
-        arriving = {file: source for files in changed.values() for file, source in files.items()}
-        _write_whole(self._arriving, json.dumps(list(arriving)))
-        for file, source in arriving.items():
+            self._remove_empty_folders(files)
+        incoming = {file: source for files in changed.values() for file, source in files.items()}
+        _write_atomically(self._arriving, json.dumps(list(incoming)))
+        for file, source in incoming.items():
             (self.prefix / file).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(source, self.prefix / file, follow_symlinks=False)
 
@@ -111,8 +116,8 @@ class Environment:
         if self._arriving.exists():
             arrived = json.loads(self._arriving.read_text(encoding="utf-8"))
             for file in arrived:
-                _patiently(partial((self.prefix / file).unlink, missing_ok=True))
-            self._sweep(arrived)
+                _retry_while_in_use(partial((self.prefix / file).unlink, missing_ok=True))
+            self._remove_empty_folders(arrived)
             self._arriving.unlink()
         for saved in self._pending.glob("*"):
             for file, path in files_in(saved).items():
@@ -122,7 +127,7 @@ class Environment:
             self._clear_backup()
 
     def keep(self) -> str | None:
-        """Only labrig's own copies are deleted. Returns the folder of any packages that the owner had changed."""
+        """Keep the change, deleting only labrig's copies. Return the folder of any packages that the owner changed."""
         if self._pending.exists():
             _move(self._pending, self._proved)
         self.original.mkdir(exist_ok=True)
@@ -131,20 +136,20 @@ class Environment:
         for saved in sorted(self._proved.iterdir()):
             if not (self.original / saved.name).exists():
                 _move(saved, self.original / saved.name)
-            elif any(placed.get(file) != _stamp(path) for file, path in files_in(saved).items()):
+            elif any(placed.get(file) != _size_and_time(path) for file, path in files_in(saved).items()):
                 _move(saved, changed / saved.name)
             else:
                 shutil.rmtree(saved)
         if self._arriving.exists():
             arrived = json.loads(self._arriving.read_text(encoding="utf-8"))
-            placed |= {file: _stamp(path) for file in arrived if os.path.lexists(path := self.prefix / file)}
-            _write_whole(self._placed, json.dumps(placed))
+            placed |= {file: _size_and_time(path) for file in arrived if os.path.lexists(path := self.prefix / file)}
+            _write_atomically(self._placed, json.dumps(placed))
             self._arriving.unlink()
         self._proved.rmdir()
         return str(changed) if changed.exists() else None
 
     def fingerprints(self, files: Iterable[str]) -> dict[str, str]:
-        """As a ledger has them."""
+        """Return each file's size and modification time, in the state file's format."""
         found = {file: (self.prefix / file).stat() for file in files}
         return {file: f"{status.st_size} {int(status.st_mtime)}" for file, status in found.items()}
 
@@ -152,9 +157,9 @@ class Environment:
         self.undo()
         originals = {saved.name: files_in(saved) for saved in self.original.glob("*")}
         if originals:
-            self.exchange(originals)
+            self._replace(originals)
             self.keep()
-            _move(self.original, self._backup / "restored")  # in one step, so that no half is taken for the whole
+            _move(self.original, self._backup / "restored")  # or a half-deleted backup could pass for a whole one
         self._clear_backup()
         return sorted(originals)
 
@@ -165,18 +170,20 @@ class Environment:
                 (self._backup / name).unlink(missing_ok=True)
             self._backup.rmdir()
 
-    def _has(self, files: Files, present: set[str]) -> bool:
-        return present == set(files) and all(filecmp.cmp(it, self.prefix / file, False) for file, it in files.items())
+    def _matches(self, files: Files, present: set[str]) -> bool:
+        return present == set(files) and all(
+            filecmp.cmp(source, self.prefix / file, False) for file, source in files.items()
+        )
 
     def _refuse_links(self, files: Iterable[str]) -> None:
-        """What is behind one could be somebody's own work."""
+        """Raise if a link leads out of the environment, since its target could be a user's own work."""
         for folder in {(self.prefix / file).parent for file in files} | {self._backup}:
             if not folder.resolve().is_relative_to(self.prefix):
                 raise OSError(f"{folder} leads out of {self.prefix}")
 
-    def _sweep(self, gone: Iterable[str]) -> None:
-        """Python would take an empty folder for a package."""
-        folders = {folder for file in gone for folder in Path(file).parents if folder.parts}
+    def _remove_empty_folders(self, removed: Iterable[str]) -> None:
+        """Remove the folders that `removed` leaves empty, because Python imports an empty folder as a package."""
+        folders = {folder for file in removed for folder in Path(file).parents if folder.parts}
         for folder in sorted(folders, reverse=True):
             if folder.name != "site-packages":
                 shutil.rmtree(self.prefix / folder / "__pycache__", ignore_errors=True)
@@ -185,10 +192,12 @@ class Environment:
 
 
 def files_in(folder: Path) -> dict[str, Path]:
-    return {it.relative_to(folder).as_posix(): it for it in folder.rglob("*") if it.is_symlink() or it.is_file()}
+    return {
+        path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_symlink() or path.is_file()
+    }
 
 
-def _stamp(path: Path) -> str:
+def _size_and_time(path: Path) -> str:
     status = path.lstat()
     return f"{status.st_size} {status.st_mtime_ns}"
 
@@ -197,13 +206,13 @@ def _is_release(version: str, pin: str) -> bool:
     return f"{version}.".startswith(f"{pin}.")
 
 
-def _move(path: Path, place: Path) -> None:
-    place.parent.mkdir(parents=True, exist_ok=True)
-    _patiently(partial(path.replace, place))
+def _move(path: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    _retry_while_in_use(partial(path.replace, target))
 
 
-def _patiently(action: Callable[[], object]) -> None:
-    """Windows refuses while a virus scanner, or a process that is ending, has the file open."""
+def _retry_while_in_use(action: Callable[[], object]) -> None:
+    """Retry `action` on Windows, which refuses while a virus scanner or an exiting process has the file open."""
     deadline = time.monotonic() + _IN_USE_SECONDS
     while os.name == "nt" and time.monotonic() < deadline:
         with suppress(PermissionError):
@@ -213,7 +222,7 @@ def _patiently(action: Callable[[], object]) -> None:
     action()
 
 
-def _write_whole(path: Path, text: str) -> None:
+def _write_atomically(path: Path, text: str) -> None:
     with path.with_suffix(".draft").open("w", encoding="utf-8") as draft:
         draft.write(text)
         draft.flush()

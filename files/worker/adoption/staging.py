@@ -1,7 +1,7 @@
-"""Gathers in a venv of labrig's own what an adopted install is to get.
+"""Installs the packages for an adopted install into a temporary venv, from which they are then copied.
 
-uv is shown only the names and versions of what the install has. So it adds what is missing or will not do, never runs
-the install's Python, and uses the same cache, hashes and credentials as for a generation.
+uv sees only the names and versions of the install's packages. So uv adds what is missing or unsuitable, never runs the
+install's Python, and uses the same cache, hashes and credentials as for a generation.
 """
 
 import csv
@@ -23,14 +23,14 @@ from worker.install import environment, hashes, venvs
 from worker.job import Job
 from worker.resources import template
 
-# The package that owns the files which no other does.
-_OWN = "labrig_adoption"
+# A package of labrig's, which owns the added files that belong to no other package.
+_PACKAGE = "labrig_adoption"
 _RELEASE = re.compile(r"[a-z0-9][a-z0-9-]* \d+(\.\d+)*((a|b|rc)\d+)?(\.post\d+)?(\.dev\d+)?(\+\w+(\.\w+)*)?", re.ASCII)
 
 
 @dataclass(frozen=True)
 class Staged:
-    """`removed` are the install's packages that must go. `watched` are places in the environment."""
+    """A filled venv, the install's packages to uninstall, and the relative paths that the probe will watch."""
 
     candidate: Candidate
     removed: list[str]
@@ -38,25 +38,25 @@ class Staged:
 
 
 def stage(
-    job: Job[AdoptInstall], venv: Path, found: Json, before: AdoptionRecord, left_out: environment.Failures
+    job: Job[AdoptInstall], venv: Path, summary: Json, previous: AdoptionRecord, left_out: environment.Failures
 ) -> Staged:
-    """`found` is the install's survey, and `before` the record of its last adoption."""
-    request, held_before = job.request, set(before.get("held", ()))
+    """Fill `venv` for the install that `summary` describes. `previous` is the record of its last adoption."""
+    request, managed_before = job.request, set(previous.get("held", ()))
     parts = [part for name, part in request.parts.items() if name not in left_out]
     replaced = {package_of(name) for part in parts for name in part.replaces}
-    held = {name for part in parts for name in _named_packages(part)} | set(found["patched"])
-    hidden = held | held_before | replaced | {package_of(_OWN)}
-    shown = {
+    managed = {name for part in parts for name in _named_packages(part)} | set(summary["patched"])
+    hidden = managed | managed_before | replaced | {package_of(_PACKAGE)}
+    visible = {
         name: version
-        for name, version in found["versions"].items()
+        for name, version in summary["versions"].items()
         if name not in hidden and _RELEASE.fullmatch(f"{name} {version}")
     }
-    # The application has chosen the versions of what it has. The lock speaks only for the rest.
-    locked = {**(before["packages"] if before.get("key") == request.key else {}), **request.locked}
-    locked = {name: version for name, version in locked.items() if name not in shown}
-    job = job.with_request(replace(request, locked=locked, base_folders=(), base_packages=shown))
+    # The application has chosen the versions of its packages, so the lock applies only to the other packages.
+    locked = {**(previous["packages"] if previous.get("key") == request.key else {}), **request.locked}
+    locked = {name: version for name, version in locked.items() if name not in visible}
+    job = job.with_request(replace(request, locked=locked, base_folders=(), base_packages=visible))
     remove(venv)
-    candidate = Candidate(job, system.lend(venv))
+    candidate = Candidate(job, system.grant_folder(venv))
     venvs.create(job, venv, "--relocatable")
     built = environment.fill(job, candidate, left_out).values()
     system.reclaim(venv)
@@ -64,16 +64,16 @@ def stage(
     candidate.record |= {
         "has_python": True,
         "adopted": {"prefix": request.places["prefix"], "python": request.interpreter},
-        "held": sorted(held & versions.keys()),
+        "held": sorted(managed & versions.keys()),
         "packages": {name: version for name, version in versions.items() if name not in built},
         "hashes": hashes.of_installed(request.hashes, venvs.exactly_installed(venv)),
         "left_out": {name: failure["message"] for name, failure in left_out.items()},
     }
-    watched = _add_own_package(venv, request)
+    watched = _add_labrig_package(venv, request)
     for record in system.site_packages(venv).glob("*.dist-info/RECORD"):
-        watched += [record] if package_of(record.parent.name.partition("-")[0]) in held else []
+        watched += [record] if package_of(record.parent.name.partition("-")[0]) in managed else []
     candidate.seal()
-    removed = sorted((held_before | replaced) - versions.keys())
+    removed = sorted((managed_before | replaced) - versions.keys())
     return Staged(candidate, removed, [path.relative_to(venv).as_posix() for path in watched])
 
 
@@ -83,24 +83,24 @@ def _named_packages(part: Part) -> set[str]:
     return set(map(package_of, filter(None, lines)))
 
 
-def _add_own_package(venv: Path, request: AdoptInstall) -> list[Path]:
-    """Returns those of its files, and of the patched ones, whose loss calls for a repair."""
+def _add_labrig_package(venv: Path, request: AdoptInstall) -> list[Path]:
+    """Add labrig's package, and return the added and patched files whose loss needs a repair."""
     packages = system.site_packages(venv)
     listing = (venv / PATCHED).read_text(encoding="utf-8").splitlines()
     patched = [venv / line.partition("  ")[2] for line in listing]
     startup = _add_startup(packages, request.env) if request.env else []
     headers = _add_headers(venv, Path(request.python).parent) if request.needs_headers else []
 
-    about = packages / f"{_OWN}-1.dist-info"
-    replace_text(about / "METADATA", f"Metadata-Version: 2.1\nName: {_OWN}\nVersion: 1\n")
-    own = [*startup, *headers, *_unlisted(patched, packages), about / "METADATA", about / "RECORD"]
-    with (about / "RECORD").open("w", encoding="utf-8", newline="") as record:
-        csv.writer(record).writerows([Path(os.path.relpath(path, packages)).as_posix(), "", ""] for path in own)
+    dist_info = packages / f"{_PACKAGE}-1.dist-info"
+    replace_text(dist_info / "METADATA", f"Metadata-Version: 2.1\nName: {_PACKAGE}\nVersion: 1\n")
+    files = [*startup, *headers, *_unlisted(patched, packages), dist_info / "METADATA", dist_info / "RECORD"]
+    with (dist_info / "RECORD").open("w", encoding="utf-8", newline="") as record:
+        csv.writer(record).writerows([Path(os.path.relpath(path, packages)).as_posix(), "", ""] for path in files)
     return [*patched, *startup, *(path for path in headers if path.name == "Python.h" or path.suffix == ".lib")]
 
 
 def _add_startup(packages: Path, env: Mapping[str, str]) -> list[Path]:
-    module, values, hook = (packages / f"_{_OWN}.{suffix}" for suffix in ("py", "json", "pth"))
+    module, values, hook = (packages / f"_{_PACKAGE}.{suffix}" for suffix in ("py", "json", "pth"))
     replace_text(module, template("adopted.py"))
     write_json(values, env)
     replace_text(hook, f"import {module.stem}\n")
@@ -108,7 +108,10 @@ def _add_startup(packages: Path, env: Mapping[str, str]) -> list[Path]:
 
 
 def _add_headers(venv: Path, base: Path) -> list[Path]:
-    """An embedded Python has neither folder, and Triton compiles C against both. Any release of its minor will do."""
+    """Copy `include` and `libs` from the Python at `base`, and return the copies.
+
+    An embedded Python has neither folder, and Triton compiles C against both. Any release of the same minor will do.
+    """
     folders = [name for name in ("include", "libs") if (base / name).is_dir()]
     for name in folders:
         shutil.copytree(base / name, venv / name, dirs_exist_ok=True)
@@ -116,7 +119,7 @@ def _add_headers(venv: Path, base: Path) -> list[Path]:
 
 
 def _unlisted(files: list[Path], packages: Path) -> list[Path]:
-    """Those that a patch has created."""
+    """Return the files that no package's RECORD lists, which a patch must have created."""
     listed: set[Path] = set()
     for record in packages.glob("*.dist-info/RECORD") if files else ():
         listed |= {packages / row[0] for row in csv.reader(record.read_text(encoding="utf-8").splitlines()) if row}

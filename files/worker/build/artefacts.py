@@ -1,4 +1,4 @@
-"""The host's store of finished builds: an archive, and beside it the hash that marks it complete."""
+"""The host's store of finished builds. Each is an archive, with a hash file beside it that marks it as complete."""
 
 import io
 import json
@@ -14,7 +14,7 @@ from labrig.shared.files import KEY, read_record, replace_text
 from labrig.shared.paths import stored_build
 from labrig.shared.records import RECORD_FORMAT, BuildRecord, FetchedSource
 
-_ABOUT = "build.json"
+_BUILD_RECORD = "build.json"
 
 
 def _paths(root: Path, name: str) -> tuple[Path, Path]:
@@ -26,36 +26,36 @@ def store(root: Path, name: str, result: Path, source: FetchedSource) -> None:
     archive, checksum = _paths(root, name)
     archive.parent.mkdir(parents=True, exist_ok=True)
     with tarfile.open(archive, "w:gz", compresslevel=3) as tar:
-        tar.add(result, result.name, filter=_plain)
+        tar.add(result, result.name, filter=_sanitised)
         text = json.dumps(BuildRecord(format=RECORD_FORMAT, source=source)).encode()
-        entry = tarfile.TarInfo(_ABOUT)
-        entry.size = len(text)
-        tar.addfile(entry, io.BytesIO(text))
+        member = tarfile.TarInfo(_BUILD_RECORD)
+        member.size = len(text)
+        tar.addfile(member, io.BytesIO(text))
     replace_text(checksum, sha256_of(archive))
 
 
-def _plain(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
-    """Only files, folders and links to a neighbour, with no owner and no special bits."""
-    if not (entry.isfile() or entry.isdir() or (entry.issym() and _is_a_neighbour(entry.linkname))):
+def _sanitised(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    """Return a member without its owner and special bits, or None unless it is a file, folder or link to a sibling."""
+    if not (member.isfile() or member.isdir() or (member.issym() and _is_a_sibling(member.linkname))):
         return None
-    entry.uid = entry.gid = 0
-    entry.uname = entry.gname = ""
-    entry.mode = 0o755 if entry.mode & 0o100 else 0o644
-    return entry
+    member.uid = member.gid = 0
+    member.uname = member.gname = ""
+    member.mode = 0o755 if member.mode & 0o100 else 0o644
+    return member
 
 
-def _is_a_neighbour(target: str) -> bool:
+def _is_a_sibling(target: str) -> bool:
     return PureWindowsPath(target).name == target and target not in ("", "..")
 
 
 def _stays_inside(name: str) -> bool:
-    """As Windows reads a path, which takes either slash, and knows drives."""
+    """Return whether a path stays inside its folder, even on Windows, which takes either slash and has drives."""
     path = PureWindowsPath(name)
     return not path.anchor and ".." not in path.parts
 
 
 def is_intact(root: Path, name: str) -> bool:
-    """A damaged artefact is discarded, so that the next plan builds it anew."""
+    """Return whether an artefact matches its hash. A damaged artefact is discarded, so the next plan rebuilds it."""
     archive, checksum = _paths(root, name)
     if archive.exists() and checksum.exists() and checksum.read_bytes() == sha256_of(archive).encode():
         return True
@@ -69,12 +69,12 @@ def discard(root: Path, name: str) -> None:
 
 
 def stored(root: Path) -> dict[str, float]:
-    """When each was stored."""
+    """Return the time at which each artefact was stored."""
     return {checksum.stem: checksum.stat().st_mtime for checksum in root.glob(f"cache/builds/*-{KEY}.sha256")}
 
 
 def discard_damaged(root: Path, names: Iterable[str]) -> None:
-    """All at once, so that one new plan makes good all of them."""
+    """Discard every damaged artefact before raising, so that one new plan rebuilds them all."""
     if damaged := [name for name in names if _paths(root, name)[1].exists() and not is_intact(root, name)]:
         raise JobError(f"the stored build {', '.join(damaged)} was damaged, and has been discarded", state="again")
 
@@ -85,7 +85,7 @@ def require(root: Path, component: str, name: str) -> None:
 
 
 def unpack(root: Path, name: str, folder: Path) -> BuildRecord:
-    """Returns what was stored about it. Another host may have made it, so it is held to the rules of `store`."""
+    """Unpack an artefact and return its record. Another host may have made it, so the rules of `store` are checked."""
     try:
         with tarfile.open(_paths(root, name)[0]) as tar:
             members = tar.getmembers()
@@ -94,20 +94,20 @@ def unpack(root: Path, name: str, folder: Path) -> BuildRecord:
             tar.extractall(folder, members)
     except (tarfile.TarError, EOFError, zlib.error) as error:
         raise JobError(f"the stored build {name} cannot be unpacked", [str(error)]) from None
-    about = read_record(folder / _ABOUT, BuildRecord)
-    if not isinstance(about.get("format"), int):
-        raise JobError(f"the stored build {name} has no {_ABOUT} that labrig wrote")
-    if about["format"] > RECORD_FORMAT:
-        raise JobError(f"the stored build {name} has format {about['format']}, which a newer labrig wrote")
-    return about
+    record = read_record(folder / _BUILD_RECORD, BuildRecord)
+    if not isinstance(record.get("format"), int):
+        raise JobError(f"the stored build {name} has no {_BUILD_RECORD} that labrig wrote")
+    if record["format"] > RECORD_FORMAT:
+        raise JobError(f"the stored build {name} has format {record['format']}, which a newer labrig wrote")
+    return record
 
 
-def _check_members(name: str, members: list[tarfile.TarInfo], room: int) -> None:
+def _check_members(name: str, members: list[tarfile.TarInfo], free_bytes: int) -> None:
     links = {PurePosixPath(member.name) for member in members if member.issym()}
     for member in members:
         path = PurePosixPath(member.name)
         is_through_a_link = not links.isdisjoint(path.parents) or (path in links and not member.issym())
-        if not _stays_inside(member.name) or is_through_a_link or not _plain(member):
+        if not _stays_inside(member.name) or is_through_a_link or not _sanitised(member):
             raise JobError(f"the stored build {name} holds {member.name}, which labrig would not have put there")
-    if (size := sum(member.size for member in members)) > room:
-        raise JobError(f"the stored build {name} unpacks to {size >> 20} MB, and {room >> 20} MB are free")
+    if (size := sum(member.size for member in members)) > free_bytes:
+        raise JobError(f"the stored build {name} unpacks to {size >> 20} MB, and {free_bytes >> 20} MB are free")

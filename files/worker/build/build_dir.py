@@ -1,4 +1,4 @@
-"""What all builds share: a folder that outlives an interruption, a patched tree, limits, and a checked result."""
+"""What all builds share: a folder that survives an interruption, a patched tree, limits, and a checked result."""
 
 from __future__ import annotations
 
@@ -26,13 +26,13 @@ R = TypeVar("R", bound=ArtefactRequest)
 
 
 class BuildDir(Generic[R_co]):
-    """The probe finds its `records` under the artefact's name. The `folder` that it builds in may be elsewhere."""
+    """The `folder` that a build runs in, and the `state_folder`, named after the artefact, that the probe reads."""
 
     def __init__(self, job: Job[R_co], share: Share | None) -> None:
-        self.job, self.records, self._share = job, job.root / "work" / job.request.artefact, share
-        self.folder = work_dirs.take(self.records, job.root)
+        self.job, self.state_folder, self._share = job, job.root / "work" / job.request.artefact, share
+        self.folder = work_dirs.prepare(self.state_folder, job.root)
         remove(self.folder / "tmp")
-        self.scratch = system.lend(self.folder / "tmp")
+        self.scratch = system.grant_folder(self.folder / "tmp")
         self.env = self._environment()
 
     def _environment(self) -> dict[str, str]:
@@ -41,30 +41,30 @@ class BuildDir(Generic[R_co]):
             return env
         if request.toolset:
             env = msvc.environment(self.job, request.toolset, self.scratch)
-            if request.toolkit:  # its compiler's own DLLs are there
+            if request.toolkit:  # the toolkit's compiler loads DLLs from there
                 env["PATH"] = os.pathsep.join([str(Path(request.toolkit.path, "bin")), env["PATH"]])
         # /tmp can be in memory. Without a ceiling, a build that asks git for its commit could find one above it.
         env |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self.scratch))
         return {**env, "GIT_CEILING_DIRECTORIES": str(self.folder), **request.env}
 
     def patched_tree(self: BuildDir[CompileRequest], vendored: Mapping[str, Source]) -> tuple[Path, FetchedSource]:
-        """The tree, and what it came from. It is fetched and patched once, however often the build is resumed."""
+        """Return the patched tree and its source. It is fetched and patched once, however often the build resumes."""
         job, request = self.job, self.job.request
-        if not (source := read_record(self.records / "source.json", FetchedSource)):
+        if not (source := read_record(self.state_folder / "source.json", FetchedSource)):
             self._check_disk()
             source = self._fetch(request.sources, "source")
             for folder, submodule in vendored.items():
-                place = Path(source["tree"], folder)
-                if not any(place.glob("*")):
-                    remove(place)
-                    Path(self._fetch([submodule], "vendored")["tree"]).rename(place)
+                target = Path(source["tree"], folder)
+                if not any(target.glob("*")):
+                    remove(target)
+                    Path(self._fetch([submodule], "vendored")["tree"]).rename(target)
             patching.apply(request.patches, Path(source["tree"]), job.phase)
-            write_json(self.records / "source.json", source)
+            write_json(self.state_folder / "source.json", source)
         return Path(source.pop("tree")), source
 
-    def _fetch(self, wanted: Sequence[Source], folder: str) -> FetchedSource:
+    def _fetch(self, alternatives: Sequence[Source], folder: str) -> FetchedSource:
         with download_lock(self.job):
-            return sources.fetch(self.job, wanted, self.folder / folder)
+            return sources.fetch(self.job, alternatives, self.folder / folder)
 
     def _check_disk(self) -> None:
         free, needed = shutil.disk_usage(self.folder).free >> 20, self.job.request.disk_megabytes
@@ -83,35 +83,35 @@ class BuildDir(Generic[R_co]):
         self.abandon()
 
     def abandon(self) -> None:
-        """Keep nothing for a later run to resume."""
-        work_dirs.delete(self.records)
+        """Delete the build's folders, so that no later run resumes the build."""
+        work_dirs.delete(self.state_folder)
 
 
 def download_lock(job: Job[Request]) -> AbstractContextManager[object]:
-    """Two builds can want the same archive, and would write to the same partial file."""
+    """Return the lock on downloads. Two builds can need the same archive, and would write to the same partial file."""
     return system.waiting_for(job.folder.parent / "downloading", lambda: job.phase("waiting for another download"))
 
 
 def require_gpu_code(files: Iterable[Path], targets: Sequence[str], subject: str) -> None:
-    held = gpu_code.held_by(files) if targets else set()
-    if lacking := gpu_code.lacking(targets, held):
-        has = f"it has code for {', '.join(sorted(held)) or 'no GPU'}"
-        raise SourceError(f"{subject} has no code for {', '.join(lacking)}", [has])
+    present = gpu_code.targets_of(files) if targets else set()
+    if lacking := gpu_code.lacking(targets, present):
+        evidence = f"it has code for {', '.join(sorted(present)) or 'no GPU'}"
+        raise SourceError(f"{subject} has no code for {', '.join(lacking)}", [evidence])
 
 
 def in_build_dir(make: Callable[[BuildDir[R]], None]) -> Callable[[Job[R]], None]:
     def work(job: Job[R]) -> None:
-        # Another job may have made it while this one waited.
+        # Another job may have made the artefact while this job waited.
         if artefacts.is_intact(job.root, job.request.artefact):
             return
         request = job.request
         with sharing(job.with_request(request)) if isinstance(request, CompileRequest) else nullcontext() as share:
             build_dir = BuildDir(job, share)
-            # For the probe, so that no other host starts what this one is doing.
-            (build_dir.records / "running").touch()
+            # The probe reports this file, so that no other host starts the same build.
+            (build_dir.state_folder / "running").touch()
             try:
                 make(build_dir)
             finally:
-                (build_dir.records / "running").unlink(missing_ok=True)
+                (build_dir.state_folder / "running").unlink(missing_ok=True)
 
     return work

@@ -14,7 +14,7 @@ from worker.build.build_dir import BuildDir
 
 _NO_FORK = Fork({}, (), ())
 
-# Each run configures first. Ninja would configure without end where the host's clock is behind CMake's own files.
+# Each run configures first. Ninja would reconfigure forever if the host's clock is behind CMake's own files.
 _NO_REGENERATION = "-DCMAKE_SUPPRESS_REGENERATION=ON"
 
 
@@ -22,18 +22,18 @@ def build_programs(build_dir: BuildDir[CompilePrograms]) -> None:
     request, fork = build_dir.job.request, build_dir.job.request.fork or _NO_FORK
     tree, source = build_dir.patched_tree({})
     declared = set(re.findall(r"\boption\s*\(\s*(\w+)", _cmake_code(tree), re.IGNORECASE))
-    options = {_name_here(name, declared, fork) or name: value for name, value in request.options.items()}
+    options = {_name_in_fork(name, declared, fork) or name: value for name, value in request.options.items()}
     output = configure(build_dir, tree, options, fork.dispensable, request.exported_prefix)
 
     targets = {name: name for name in request.programs}
     if request.fork:
         offered = _targets(output)
-        targets = {name: own for name in targets if (own := _name_here(name, offered, fork))}
+        targets = {name: target for name in targets if (target := _name_in_fork(name, offered, fork))}
         if targets.keys().isdisjoint(fork.essential):
             raise JobError(f"the source builds none of {', '.join(fork.essential)}")
     compile_targets(build_dir, output, list(targets.values()))
-    for name, own in targets.items():
-        if not (program := output / "bin" / f"{own}{system.PROGRAM_SUFFIX}").is_file():
+    for name, target in targets.items():
+        if not (program := output / "bin" / f"{target}{system.PROGRAM_SUFFIX}").is_file():
             raise JobError(f"the build did not make bin/{program.name}")
         program.replace(program.with_name(f"{name}{system.PROGRAM_SUFFIX}"))
     build_dir.finish(output / "bin", source)
@@ -46,12 +46,12 @@ def configure(
     dispensable: Collection[str] = (),
     exported_prefix: str = "",
 ) -> Path:
-    job, output = build_dir.job, system.lend(build_dir.folder / "build")
+    job, output = build_dir.job, system.grant_folder(build_dir.folder / "build")
     job.phase("configuring")
     generator = ["-G", "Ninja"] if shutil.which("ninja", path=build_dir.env["PATH"]) else []
     arguments = [*(f"-D{name}={value}" for name, value in options.items()), *job.request.arguments]
-    system.lend(output / ".cmake")
-    (system.lend(output / ".cmake/api/v1") / "query").mkdir(exist_ok=True)
+    system.grant_folder(output / ".cmake")
+    (system.grant_folder(output / ".cmake/api/v1") / "query").mkdir(exist_ok=True)
     (output / ".cmake/api/v1/query/codemodel-v2").touch()  # asks CMake to describe its targets
     try:
         command = ["cmake", "-S", tree, "-B", output, *generator, _NO_REGENERATION, *arguments]
@@ -73,13 +73,13 @@ def compile_targets(build_dir: BuildDir[CompileRequest], output: Path, targets: 
     build_dir.compile(lambda jobs: build_dir.job.run([*command, jobs], "the compile failed", output, build_dir.env))
 
 
-def _name_here(name: str, known: Collection[str], fork: Fork) -> str | None:
-    return next((it for it in (name, *fork.former_names.get(name, ())) if it in known), None)
+def _name_in_fork(name: str, known: Collection[str], fork: Fork) -> str | None:
+    return next((alias for alias in (name, *fork.former_names.get(name, ())) if alias in known), None)
 
 
 def _targets(output: Path) -> set[str]:
     models = map(read_json, output.glob(".cmake/api/v1/reply/codemodel-v2-*.json"))
-    return {target["name"] for model in models for it in model["configurations"] for target in it["targets"]}
+    return {target["name"] for model in models for config in model["configurations"] for target in config["targets"]}
 
 
 def _cmake_code(tree: Path) -> str:

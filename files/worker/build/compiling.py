@@ -1,4 +1,4 @@
-"""Runs a compile within its share of the memory: with fewer jobs when that runs out, and with more when it grows."""
+"""Runs a compile within its share of memory, with fewer jobs if memory runs out and more if the share grows."""
 
 import re
 import time
@@ -10,14 +10,14 @@ from worker import system
 from worker.build.memory_shares import Share
 from worker.job import Job
 
-_LOOK_SECONDS = 2
+_POLL_SECONDS = 2
 _ALLOCATION_FAILED = re.compile(
     r"out of (memory|heap space)|bad_alloc|virtual memory exhausted|Killed signal", re.IGNORECASE
 )
 
 
-class _RoomForMore(Exception):
-    """Build tools cannot be given more jobs while they run, so the compile is stopped and resumed."""
+class _MoreJobsFit(Exception):
+    """Stops a compile so that it resumes with more jobs, since a running build tool cannot be given more."""
 
 
 class _OutOfMemory(Exception):
@@ -31,11 +31,11 @@ def compile_within(job: Job[CompileRequest], share: Share, run: Callable[[int], 
         jobs, start = share.take(), time.monotonic()
         try:
             return _attempt(job, share, run, jobs, job_seconds_left)
-        except _RoomForMore:
+        except _MoreJobsFit:
             job.phase("another compile has ended and left memory for more jobs; the finished objects are kept")
         except _OutOfMemory as error:
             (megabytes,) = error.args
-            if not share.double_each_job(megabytes):
+            if not share.double_memory_per_job(megabytes):
                 remedy = "free some, raise build_memory_gb, or name a larger host in build_hosts"
                 message = f"even one job of the compile needs more than {megabytes} MB of memory: {remedy}"
                 raise JobError(message) from None
@@ -47,28 +47,28 @@ def _attempt(
     job: Job[CompileRequest], share: Share, run: Callable[[int], object], jobs: int, job_seconds_left: float
 ) -> None:
     megabytes = share.megabytes()
-    start = looked_at = time.monotonic()
+    start = checked_at = time.monotonic()
     job.phase(f"compiling with {jobs} {'jobs' if jobs > 1 else 'job'}, in {megabytes} MB at most")
     job.update({"jobs": jobs})
 
     def watch(session: int) -> None:
-        nonlocal megabytes, looked_at
-        if time.monotonic() - looked_at > _LOOK_SECONDS:
-            megabytes, looked_at = share.megabytes(), time.monotonic()
-            cap.resize(megabytes)
-            left = job_seconds_left - jobs * (looked_at - start)
+        nonlocal megabytes, checked_at
+        if time.monotonic() - checked_at > _POLL_SECONDS:
+            megabytes, checked_at = share.megabytes(), time.monotonic()
+            limit.resize(megabytes)
+            left = job_seconds_left - jobs * (checked_at - start)
             # A restart loses the objects that are under way, of which the longest takes about `least_seconds`.
-            if left / jobs - left / max(share.jobs_to_be_had(), jobs) > job.request.least_seconds:
-                raise _RoomForMore
-        cap.enforce(session)
+            if left / jobs - left / max(share.available_jobs(), jobs) > job.request.least_seconds:
+                raise _MoreJobsFit
+        limit.enforce(session)
 
-    with system.capped(megabytes) as cap, job.watched_by(watch):
+    with system.memory_limit(megabytes) as limit, job.watched_by(watch):
         try:
             run(jobs)
         except JobError as error:
             evidence = "\n".join(error.evidence)
             if re.search("No space left|not enough space", evidence):
                 raise
-            if cap.was_exceeded or _ALLOCATION_FAILED.search(evidence):
+            if limit.was_exceeded or _ALLOCATION_FAILED.search(evidence):
                 raise _OutOfMemory(megabytes) from None
             raise SourceError(str(error), error.evidence) from None

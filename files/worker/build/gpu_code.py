@@ -1,4 +1,4 @@
-"""Finds out which GPUs a compiled file holds code for, with no tool of the vendor's."""
+"""Finds out which GPUs a compiled file has code for, without the vendor's tools."""
 
 import mmap
 import re
@@ -21,11 +21,11 @@ UNKNOWN = "unknown"
 
 
 def held_in(folder: Path) -> set[str]:
-    """Names such as sm_80, compute_90 (PTX) and gfx1100, from the binaries and wheels in a folder."""
-    return held_by(folder.rglob("*"))
+    """Return the targets, such as sm_80, compute_90 (PTX) and gfx1100, of the binaries and wheels in a folder."""
+    return targets_of(folder.rglob("*"))
 
 
-def held_by(paths: Iterable[Path]) -> set[str]:
+def targets_of(paths: Iterable[Path]) -> set[str]:
     found: set[str] = set()
     for path in (path for path in paths if path.is_file() and not path.is_symlink()):
         for file in _libraries(path) if path.suffix == ".whl" else _opened(path):
@@ -34,18 +34,18 @@ def held_by(paths: Iterable[Path]) -> set[str]:
     return found
 
 
-def lacking(targets: Iterable[str], held: set[str]) -> list[str]:
-    return [target for target in targets if not any(_serves(code, target) for code in held)]
+def lacking(targets: Iterable[str], present: set[str]) -> list[str]:
+    return [target for target in targets if not any(_runs_on(code, target) for code in present)]
 
 
-def _serves(code: str, target: str) -> bool:
+def _runs_on(code: str, target: str) -> bool:
     if not target.startswith("sm_"):
         return code in (target, UNKNOWN)
     kind, _, number = code.partition("_")
-    if not number or int(number) > (own := int(target.removeprefix("sm_"))):
+    if not number or int(number) > (capability := int(target.removeprefix("sm_"))):
         return False
     # Machine code runs on the later minors of its major. PTX is compiled by the driver, for any later card.
-    return kind == "compute" or int(number) // 10 == own // 10
+    return kind == "compute" or int(number) // 10 == capability // 10
 
 
 def _opened(path: Path) -> Iterator[IO[bytes]]:
@@ -75,7 +75,7 @@ def _nvidia(data: mmap.mmap) -> Iterator[str]:
 
 
 def _amd(data: mmap.mmap) -> Iterator[str]:
-    """A compressed bundle hides its targets, and a generic one does not name them. The proof then decides."""
+    """Yield AMD targets. A compressed or generic bundle names none, so it yields UNKNOWN and the proof decides."""
     for bundle in _AMD_BUNDLE.finditer(data):
         yield UNKNOWN if bundle[1].endswith(b"generic") else bundle[1].decode()
     if _COMPRESSED_AMD_BUNDLE.search(data):

@@ -1,6 +1,6 @@
 """Divides the host's one memory limit among the compiles that run side by side.
 
-Each compile keeps a claim in its job's folder, which counts for as long as the job holds the lock beside it.
+Each compile keeps a claim in its job's folder, and the claim counts while the job has the lock beside it.
 """
 
 from __future__ import annotations
@@ -22,7 +22,10 @@ _POLL_SECONDS = 1
 
 @dataclass(frozen=True)
 class Claim:
-    """A compile can start with `fewest` jobs and use `most`. It has `jobs` once it runs, out of `limit` megabytes."""
+    """A compile's claim on memory, out of a total of `limit` megabytes.
+
+    The compile needs `fewest` jobs to start, and can use `most`. `jobs` is 0 until it runs.
+    """
 
     megabytes_per_job: int
     fewest: int
@@ -31,7 +34,7 @@ class Claim:
     limit: int = 0
 
     def fitted_to(self, limit: int) -> Claim:
-        """A compile that has the host to itself always starts, and finds out whether the memory is enough."""
+        """Return the claim, shrunk to fit `limit`, so that a compile that is alone on the host always gets to try."""
         return replace(self, megabytes_per_job=max(1, min(self.megabytes_per_job, limit // self.fewest)), limit=limit)
 
     @property
@@ -39,26 +42,26 @@ class Claim:
         return self.jobs * self.megabytes_per_job
 
 
-def jobs_for(own: Claim, others: Sequence[Claim]) -> int:
-    """Running compiles keep their jobs. What is free goes to the others in turn, one job at a time."""
-    free = own.limit - sum(other.megabytes for other in others)
-    claims = [own, *(other.fitted_to(own.limit) for other in others if not other.jobs)]
+def jobs_for(claim: Claim, others: Sequence[Claim]) -> int:
+    """Return the jobs that `claim` gets. Running compiles keep their jobs, and the rest take one job each in turn."""
+    free = claim.limit - sum(other.megabytes for other in others)
+    claims = [claim, *(other.fitted_to(claim.limit) for other in others if not other.jobs)]
     granted = [0] * len(claims)
     while True:
         before = sum(granted)
-        for index, claim in enumerate(claims):
-            more = 1 if granted[index] else claim.fewest
-            if granted[index] + more <= claim.most and more * claim.megabytes_per_job <= free:
+        for index, contender in enumerate(claims):
+            more = 1 if granted[index] else contender.fewest
+            if granted[index] + more <= contender.most and more * contender.megabytes_per_job <= free:
                 granted[index] += more
-                free -= more * claim.megabytes_per_job
+                free -= more * contender.megabytes_per_job
         if sum(granted) == before:
             return granted[0]
 
 
-def megabytes_for(own: Claim, others: Sequence[Claim]) -> int:
-    """What it has claimed, and an equal part of what nobody has. So the parts never add up to more than the limit."""
-    running = [own, *(other for other in others if other.jobs)]
-    return own.megabytes + max(0, own.limit - sum(claim.megabytes for claim in running)) // len(running)
+def megabytes_for(claim: Claim, others: Sequence[Claim]) -> int:
+    """Return the claimed memory plus an equal part of the unclaimed memory. The shares never exceed the limit."""
+    running = [claim, *(other for other in others if other.jobs)]
+    return claim.megabytes + max(0, claim.limit - sum(share.megabytes for share in running)) // len(running)
 
 
 class Share:
@@ -69,7 +72,7 @@ class Share:
         self._job, self._jobs = job, job.root / "jobs"
         fewest = request.jobs if request.jobs_are_fixed else 1
         self._claim = Claim(request.megabytes_per_job, fewest, request.jobs)
-        self._note(self._claim)
+        self._save(self._claim)
 
     def take(self) -> int:
         """Wait until there is room to start, and return the number of jobs."""
@@ -77,9 +80,9 @@ class Share:
         while True:
             with system.waiting_for(self._jobs / "claiming", lambda: None):
                 others = self._others()
-                own = replace(self._claim, jobs=0).fitted_to(self._claim.limit or self._limit(others))
-                jobs = jobs_for(own, others) or (0 if any(other.jobs for other in others) else own.fewest)
-                self._note(replace(own, jobs=jobs))
+                claim = replace(self._claim, jobs=0).fitted_to(self._claim.limit or self._limit(others))
+                jobs = jobs_for(claim, others) or (0 if any(other.jobs for other in others) else claim.fewest)
+                self._save(replace(claim, jobs=jobs))
             if jobs:
                 return jobs
             if not has_waited:
@@ -90,23 +93,23 @@ class Share:
     def megabytes(self) -> int:
         return megabytes_for(self._claim, self._others())
 
-    def jobs_to_be_had(self) -> int:
+    def available_jobs(self) -> int:
         return jobs_for(self._claim, self._others())
 
-    def double_each_job(self, megabytes: int) -> bool:
-        """After the jobs have needed more than `megabytes` together. False if one job has had all that there is."""
+    def double_memory_per_job(self, megabytes: int) -> bool:
+        """Double the memory per job after `megabytes` ran out. Return False if one job had the whole limit."""
         claim = self._claim
         self._claim = replace(claim, megabytes_per_job=2 * megabytes // claim.jobs, fewest=1)
         return claim.jobs > 1 or megabytes < claim.limit
 
     def _limit(self, others: Sequence[Claim]) -> int:
-        """What running compiles have taken is no longer free, but still counts."""
+        """Return the memory for all compiles. Memory that running compiles have taken is not free, but still counts."""
         if running := [other.limit for other in others if other.jobs]:
             return max(running)
         free = max(system.available_megabytes() - _MEGABYTES_LEFT_FREE, 1)
         return min(self._job.request.memory_megabytes, free)
 
-    def _note(self, claim: Claim) -> None:
+    def _save(self, claim: Claim) -> None:
         self._claim = claim
         write_json(self._job.folder / _CLAIM, asdict(claim))
 
@@ -118,7 +121,7 @@ class Share:
 
 @contextmanager
 def sharing(job: Job[CompileRequest]) -> Iterator[Share]:
-    """From the start of a build, so that one which is quicker to begin compiling leaves room for this one."""
+    """Claim memory from the start of a build, so that a build that starts compiling sooner leaves room."""
     share = Share(job)
     try:
         with system.waiting_for(job.folder / _CLAIM_LOCK, lambda: None):

@@ -16,7 +16,7 @@ class _DoesNotFit(Exception):
 
 
 def apply(patches: Iterable[Patch], tree: Path, report: Callable[[str], None]) -> list[Path]:
-    """Returns the files that were written."""
+    """Apply the patches, and return the files that were written."""
     written: dict[Path, bool] = {}
     for patch in patches:
         try:
@@ -58,18 +58,18 @@ def _edited(text: str | None, edit: Edit) -> str | None:
     if text is None or action in ("overwrite", "delete"):
         return None if action == "delete" else edit.new
 
-    mark, body = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
-    places = list(_pattern(edit.old, action).finditer(body))
-    if not places:
+    bom, body = _BOM * text.startswith(_BOM), text.removeprefix(_BOM)
+    matches = list(_pattern(edit.old, action).finditer(body))
+    if not matches:
         is_applied = edit.new and _pattern(edit.new, action).search(body)
-        lacks = "has this change already" if is_applied else "lacks these lines"
-        raise _DoesNotFit(f"{edit.file} {lacks}:", *(f"  {line}" for line in edit.old.splitlines()[:7]))
+        reason = "has this change already" if is_applied else "lacks these lines"
+        raise _DoesNotFit(f"{edit.file} {reason}:", *(f"  {line}" for line in edit.old.splitlines()[:7]))
     if action == "hunk":
-        places = [min(places, key=lambda place: abs(body.count("\n", 0, place.start()) + 1 - edit.line))]
-    for place in reversed(places):
-        is_crlf = "\r\n" in (place[0] if "\n" in place[0] else body)
-        body = body[: place.start()] + edit.new.replace("\n", "\r\n" if is_crlf else "\n") + body[place.end() :]
-    return mark + body
+        matches = [min(matches, key=lambda match: abs(body.count("\n", 0, match.start()) + 1 - edit.line))]
+    for match in reversed(matches):
+        is_crlf = "\r\n" in (match[0] if "\n" in match[0] else body)
+        body = body[: match.start()] + edit.new.replace("\n", "\r\n" if is_crlf else "\n") + body[match.end() :]
+    return bom + body
 
 
 def _pattern(text: str, action: str) -> re.Pattern[str]:
@@ -80,11 +80,11 @@ def _pattern(text: str, action: str) -> re.Pattern[str]:
 
 
 def _write(path: Path, text: str | None) -> None:
-    """As a new file, so that whatever the old one was linked with stays as it is."""
+    """Write a new file, so that any hard link to the old file keeps its content. None deletes the file."""
     mode = path.stat().st_mode if path.exists() else 0o644
     path.unlink(missing_ok=True)
     if text is not None:
-        system.lend(path.parent)
+        system.grant_folder(path.parent)
         path.write_bytes(text.encode("utf-8", "surrogateescape"))
         path.chmod(mode)
-        system.lend_file(path)
+        system.grant_file(path)

@@ -1,4 +1,4 @@
-"""Installs a CUDA or ROCm toolkit from its vendor's wheels. The request's `top` in its folder is then the toolkit's."""
+"""Installs a CUDA or ROCm toolkit from its vendor's wheels, and links the request's `top` to the toolkit's root."""
 
 import os
 import sys
@@ -17,7 +17,7 @@ def install(job: Job[InstallToolkit]) -> None:
     if (folder / "ready").exists():
         return
     remove(folder / "venv")
-    venv = system.lend(folder / "venv")
+    venv = system.grant_folder(folder / "venv")
     uv.run(
         job, ["venv", "--no-project", "--python", sys.executable, venv], "the toolkit's folder could not be made", venv
     )
@@ -31,7 +31,7 @@ def install(job: Job[InstallToolkit]) -> None:
 
 
 def _cuda(venv: Path) -> Path:
-    """The wheels lack the names that linkers and CMake look for."""
+    """Add the names that linkers and CMake look for, which the wheels lack, and return the toolkit's root."""
     top = next(system.site_packages(venv).glob("nvidia/cu[0-9]*"))
     (top / "lib64").symlink_to("lib")
     for library in sorted(top.glob("lib/lib*.so.*")):

@@ -1,4 +1,4 @@
-"""Makes a wheel, in an environment of its own that has the very torch that will load it; or downloads one."""
+"""Downloads a wheel, or builds it in a separate environment with the same torch that will load it."""
 
 import os
 import shutil
@@ -20,14 +20,14 @@ from worker.resources import template
 def download(build_dir: BuildDir[DownloadWheel]) -> None:
     (source,) = build_dir.job.request.sources
     if source.kind == "wheel":
-        source = index_wheels.located(build_dir.job, source, build_dir.scratch)
-    file, about = sources.fetch_file(build_dir.job, source, build_dir.folder)
+        source = index_wheels.locate(build_dir.job, source, build_dir.scratch)
+    file, fetched = sources.fetch_file(build_dir.job, source, build_dir.folder)
     result = _empty_result(build_dir)
     try:
         if not zipfile.is_zipfile(file):
             raise JobError(f"{source.name} is not a wheel")
         shutil.copyfile(file, result / source.file_name)
-        build_dir.finish(result, about, source.name)
+        build_dir.finish(result, fetched, source.name)
     except JobError:
         build_dir.abandon()
         raise
@@ -38,7 +38,7 @@ def download(build_dir: BuildDir[DownloadWheel]) -> None:
 def build(build_dir: BuildDir[CompileWheel]) -> None:
     job, request = build_dir.job, build_dir.job.request
     venv, toolkit = build_dir.folder / "venv", request.toolkit
-    # A base interpreter's commands belong to the packages that it lends, such as ninja.
+    # The packages of a base interpreter, such as ninja, have their commands beside that interpreter.
     programs = [
         system.venv_python(venv).parent,
         *([Path(request.python).parent] if request.base_folders else []),
@@ -61,7 +61,7 @@ def build(build_dir: BuildDir[CompileWheel]) -> None:
         cmake.compile_targets(build_dir, cmake.configure(build_dir, project, request.options), ["all"])
         arguments = ()
     result = _empty_result(build_dir)
-    # Without its cache, or uv would hold that cache's lock against the installs that run meanwhile.
+    # With a cache, uv would keep that cache locked and block the installs that run meanwhile.
     command = ["build", "--wheel", "--no-build-isolation", "--no-config", "--offline", "--no-cache"]
     command += ["--python", str(system.venv_python(venv)), "--out-dir", str(result), *arguments, str(project)]
 
@@ -76,16 +76,16 @@ def build(build_dir: BuildDir[CompileWheel]) -> None:
 
 def _empty_result(build_dir: BuildDir[ArtefactRequest]) -> Path:
     remove(build_dir.folder / "wheel")
-    return system.lend(build_dir.folder / "wheel")
+    return system.grant_folder(build_dir.folder / "wheel")
 
 
 def _try_toolchain(build_dir: BuildDir[CompileWheel], toolkit: Toolkit) -> None:
-    """A compiler, a C library and a toolkit that do not suit each other fail here in seconds."""
+    """Compile a small file, so that a mismatched compiler, C library and toolkit fail within seconds."""
     targets, scratch = build_dir.job.request.targets, build_dir.scratch
     replace_text(scratch / "trial.cu", template("trial.cu"))
     if toolkit.kind == "cuda":
         flags = [f"-gencode=arch=compute_{target[3:]},code={target}" for target in targets]
-        # As torch's builds do.
+        # torch's extension builds pass the same flags.
         if build_dir.job.request.toolset:
             flags.append("--use-local-env")
         elif "CC" in build_dir.env:
@@ -100,7 +100,7 @@ def _try_toolchain(build_dir: BuildDir[CompileWheel], toolkit: Toolkit) -> None:
 def _make_environment(build_dir: BuildDir[CompileWheel], venv: Path) -> None:
     job, request = build_dir.job, build_dir.job.request
     remove(venv)
-    venvs.create(job, system.lend(venv))
+    venvs.create(job, system.grant_folder(venv))
     wanted = {name: part.indexes for name, part in request.parts.items() if part.indexes}
     wanted["what the build needs"] = (default_index(request.requires),)
     # Links to uv's cache save copying gigabytes of torch that the build only reads.

@@ -1,4 +1,4 @@
-"""The sources in a wheelhouse that `labrig bundle` filled."""
+"""Finds sources in a wheelhouse that `labrig bundle` filled."""
 
 from pathlib import Path
 
@@ -11,14 +11,17 @@ from labrig.shared.sources import Source
 
 
 def copy_of(wheelhouse: Path, source: Source) -> Path | None:
-    """A commit comes as an archive, for which the manifest's hash vouches. So does one that nothing has locked."""
+    """Return the wheelhouse's copy of a source, if any, after checking its hash.
+
+    A commit comes as an archive. That archive, like any source without a locked hash, must match the manifest's hash.
+    """
     manifest = read_record(wheelhouse / MANIFEST, BundleRecord)
     if manifest.get("format", BUNDLE_FORMAT) > BUNDLE_FORMAT:
         raise JobError(f"the wheelhouse's {MANIFEST} has format {manifest['format']}, which a newer labrig wrote")
-    for name, entry in manifest.get("files", {}).items():
-        is_wanted = (entry.get("identity"), entry.get("commit")) == (source.identity, source.commit)
+    for name, bundled in manifest.get("files", {}).items():
+        is_wanted = (bundled.get("identity"), bundled.get("commit")) == (source.identity, source.commit)
         if is_wanted and (path := Path(wheelhouse, name)).is_file():
-            if (found := sha256_of(path)) != (expected := source.sha256 or entry["sha256"]):
+            if (found := sha256_of(path)) != (expected := source.sha256 or bundled["sha256"]):
                 evidence = [
                     f"the SHA-256 of {name} is {found}, not the expected {expected}",
                     "run `labrig bundle` again",

@@ -1,4 +1,4 @@
-"""The host's half of sending a large file in pieces."""
+"""The host's half of uploading a large file in chunks."""
 
 import shutil
 from pathlib import Path
@@ -7,13 +7,13 @@ from labrig.shared.files import Json
 
 
 def join(_root: str, name: str, start: str = "") -> Json:
-    """Put the piece that has come at `start` of the file. Says how long that is, or None if there is no such file."""
-    path, piece = Path(name), Path(f"{name}.piece")
+    """Write the uploaded chunk at offset `start`, and return the file's size, which is None for a missing file."""
+    path, chunk = Path(name), Path(f"{name}.piece")
     if not path.is_file():
         return {"size": None}
     if start:
-        with path.open("r+b") as file, piece.open("rb") as content:
+        with path.open("r+b") as file, chunk.open("rb") as content:
             file.truncate(file.seek(int(start)))
             shutil.copyfileobj(content, file)
-    piece.unlink(missing_ok=True)
+    chunk.unlink(missing_ok=True)
     return {"size": path.stat().st_size}

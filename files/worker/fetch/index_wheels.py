@@ -1,4 +1,4 @@
-"""Finds the file that an index has of a wheel for this host's Python."""
+"""Finds the file of a wheel that an index has for this host's Python."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -12,22 +12,22 @@ from worker.install import uv
 from worker.job import Job
 
 
-def located(job: Job[DownloadWheel], source: Source, scratch: Path) -> Source:
-    """The source, of the kind `wheel`, as an archive with an address. The lock's hash outranks the index's."""
+def locate(job: Job[DownloadWheel], source: Source, scratch: Path) -> Source:
+    """Return a `wheel` source as an `archive` source with a URL. The lock's hash overrides the index's hash."""
     wheelhouse = job.root / "wheelhouse"
     if job.settings.wheelhouse and (copy := bundle.copy_of(wheelhouse, source)):
         return replace(source, kind="archive", location=copy.as_uri())
-    places: list[tuple[str | None, list[str]]] = []
+    searches: list[tuple[str | None, list[str]]] = []
     if job.settings.wheelhouse:
-        places.append((None, ["--offline", "--no-index", "--find-links", str(wheelhouse), "--generate-hashes"]))
+        searches.append((None, ["--offline", "--no-index", "--find-links", str(wheelhouse), "--generate-hashes"]))
     if not job.settings.offline:
-        places += [(index, []) for index in source.indexes]
+        searches += [(index, []) for index in source.indexes]
 
     job.phase(f"looking for {source.name}")
     only_wheels = ["--python", job.request.python, "--only-binary", ":all:"]
     evidence: list[str] = []
-    changed: JobError | None = None
-    for index, flags in places:
+    hash_error: JobError | None = None
+    for index, flags in searches:
         try:
             listed = uv.list_files(job, [source.location], [*only_wheels, *flags], scratch, "", index)
         except JobError as error:
@@ -37,12 +37,12 @@ def located(job: Job[DownloadWheel], source: Source, scratch: Path) -> Source:
             continue
         sha256 = wheel.get("hashes", {}).get("sha256")
         if source.sha256 and sha256 not in (None, source.sha256):
-            # PyTorch publishes a file of the same name for each CUDA release, so a later place may have the right one.
-            changed = JobError(f"its SHA-256 is {sha256}, not the expected {source.sha256}")
+            # PyTorch publishes a file of the same name for each CUDA release, so a later index may have the right file.
+            hash_error = JobError(f"its SHA-256 is {sha256}, not the expected {source.sha256}")
             continue
         url = wheel.get("url") or (scratch / wheel["path"]).resolve().as_uri()
         url = with_login_of([index] if index else uv.indexes(job), url)
         return replace(source, kind="archive", location=url, sha256=source.sha256 or sha256)
     if job.settings.offline:
-        raise changed or JobError(f"the host is offline, and the wheelhouse has no wheel of {source.location}")
-    raise changed or JobError(f"{source.name} was not found", evidence)
+        raise hash_error or JobError(f"the host is offline, and the wheelhouse has no wheel of {source.location}")
+    raise hash_error or JobError(f"{source.name} was not found", evidence)

@@ -1,4 +1,4 @@
-"""The host's half of making a folder the same as one on the controller."""
+"""The host's half of mirroring a folder of the controller."""
 
 import json
 import sys
@@ -10,7 +10,7 @@ from worker import file_lists
 
 
 def mirror(_root: str, name: str) -> Json:
-    """Standard input has the SHA-256 of each file that belongs there. The others that labrig has sent are deleted."""
+    """Return the missing files and delete stale files that labrig sent. Standard input has each file's SHA-256."""
     folder, wanted = Path(name), json.load(sys.stdin.buffer)
     sent = file_lists.listed(folder)
     intact = {
@@ -20,6 +20,6 @@ def mirror(_root: str, name: str) -> Json:
         file_lists.move_aside(folder / file)
     if sent:
         file_lists.remove_listed(folder, intact)
-    places = {it.as_posix() for file in wanted for it in (Path(f"{file}.draft"), *Path(file).parents[:-1])}
-    file_lists.write(folder, {*wanted, *places})
+    related = {path.as_posix() for file in wanted for path in (Path(f"{file}.draft"), *Path(file).parents[:-1])}
+    file_lists.write(folder, {*wanted, *related})
     return {"lacking": [file for file in wanted if file not in intact]}

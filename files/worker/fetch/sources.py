@@ -1,4 +1,4 @@
-"""Gets a source tree from the first place that answers, checked by commit or hash."""
+"""Gets a source tree from the first source that answers, and checks it by commit or hash."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -26,25 +26,25 @@ _OFFLINE = "the host is offline, and the wheelhouse has no copy"
 
 
 def fetch(job: Job[Request], sources: Sequence[Source], folder: Path) -> FetchedSource:
-    """Unpack into `folder`. Returns the `name` of the source, the `tree`, and an archive's `sha256`.
+    """Unpack a source into `folder`, and return its `name`, its `tree` and, for an archive, its `sha256`.
 
-    Raises `NotFound` if every source has answered that it has no such file.
+    Raise `NotFound` if every source answers that it has no such file.
     """
-    on_the_host = {id(source): _on_the_host(job, source) for source in sources}
+    local_copies = {id(source): _local_copy(job, source) for source in sources}
     evidence, missing = [], 0
-    for source in sorted(sources, key=lambda source: not on_the_host[id(source)]):
-        archive = on_the_host[id(source)]
+    for source in sorted(sources, key=lambda source: not local_copies[id(source)]):
+        archive = local_copies[id(source)]
         if job.settings.offline and not archive:
             evidence.append(f"{source.name}: {_OFFLINE}")
             continue
         job.phase(f"getting the source from {source.name}")
         remove(folder)
-        system.lend(folder)
+        system.grant_folder(folder)
         try:
             if source.kind == "git" and not archive:
                 return _clone(job, source, folder)
             archive = archive or _download(job, source, folder)
-            with _doubting(job, source):
+            with _discarding_on_error(job, source):
                 return _unpack(job, source, archive, folder)
         except JobError as error:
             evidence += [f"{source.name}: {error}", *error.evidence[:3]]
@@ -53,14 +53,14 @@ def fetch(job: Job[Request], sources: Sequence[Source], folder: Path) -> Fetched
 
 
 def fetch_file(job: Job[Request], source: Source, scratch: Path) -> tuple[Path, FetchedSource]:
-    """An archive that is stored as it is, with its `name` and `sha256`. Raises `NotFound` if there is none."""
-    if not (file := _on_the_host(job, source)):
+    """Return a source's file, not unpacked, with its `name` and `sha256`. Raise `NotFound` if there is no such file."""
+    if not (file := _local_copy(job, source)):
         if job.settings.offline:
             raise JobError(f"{source.name}: {_OFFLINE}")
         job.phase(f"getting {source.name}")
         file = _download(job, source, scratch)
-    if _is_unchecked(source):  # or a damaged copy would be stored, and sent to the whole fleet
-        with _doubting(job, source):
+    if _is_unchecked(source):  # otherwise a damaged copy would be stored, and sent to the whole fleet
+        with _discarding_on_error(job, source):
             job.run([sys.executable, "-ISB", worker_zip(), "read", file], f"{source.name} is damaged", job.root)
     return file, {"name": source.name, "sha256": sha256_of(file)}
 
@@ -70,8 +70,8 @@ def _is_unchecked(source: Source) -> bool:
 
 
 @contextmanager
-def _doubting(job: Job[Request], source: Source) -> Iterator[None]:
-    """A download that no hash vouches for is not kept if it is of no use, so that the next run fetches it anew."""
+def _discarding_on_error(job: Job[Request], source: Source) -> Iterator[None]:
+    """Discard a download that has no known hash if the block fails, so that the next run downloads it again."""
     try:
         yield
     except JobError:
@@ -81,23 +81,23 @@ def _doubting(job: Job[Request], source: Source) -> Iterator[None]:
 
 
 def forget(job: Job[Request], source: Source) -> None:
-    _kept_at(job, source).unlink(missing_ok=True)
-    discard_unfinished(_kept_at(job, source))
+    _cache_path(job, source).unlink(missing_ok=True)
+    discard_unfinished(_cache_path(job, source))
 
 
-def _kept_at(job: Job[Request], source: Source) -> Path:
+def _cache_path(job: Job[Request], source: Source) -> Path:
     return job.root / "cache" / "sources" / source.identity
 
 
-def _on_the_host(job: Job[Request], source: Source) -> Path | None:
+def _local_copy(job: Job[Request], source: Source) -> Path | None:
     if job.settings.wheelhouse and (bundled := bundle.copy_of(job.root / "wheelhouse", source)):
         return bundled
     if source.kind == "git":
         return None
-    places = [_kept_at(job, source)]
+    paths = [_cache_path(job, source)]
     if job.settings.wheelhouse and source.kind != "sent":
-        places.insert(0, job.root / "wheelhouse" / source.file_name)
-    return next((path for path in places if path.is_file() and source.sha256 in (None, sha256_of(path))), None)
+        paths.insert(0, job.root / "wheelhouse" / source.file_name)
+    return next((path for path in paths if path.is_file() and source.sha256 in (None, sha256_of(path))), None)
 
 
 def _clone(job: Job[Request], source: Source, folder: Path) -> FetchedSource:
@@ -116,14 +116,14 @@ def _clone(job: Job[Request], source: Source, folder: Path) -> FetchedSource:
 
 def _download(job: Job[Request], source: Source, scratch: Path) -> Path:
     download = Download(_sdist_url(job, source, scratch) if source.kind == "sdist" else source.location)
-    download.save(path := _kept_at(job, source), source.sha256, job.note)
+    download.save(path := _cache_path(job, source), source.sha256, job.note)
     return path
 
 
 def _sdist_url(job: Job[Request], source: Source, scratch: Path) -> str:
-    """uv knows the configured index. Given the metadata, it names the file without building it."""
+    """Return an sdist's URL in uv's index. Given the metadata, uv finds the file without building it."""
     name, _, version = source.location.partition("==")
-    project = system.lend(scratch / ".query")
+    project = system.grant_folder(scratch / ".query")
     replace_text(
         project / "pyproject.toml", f'[[tool.uv.dependency-metadata]]\nname = "{name}"\nversion = "{version}"\n'
     )
@@ -141,7 +141,7 @@ def _sdist_url(job: Job[Request], source: Source, scratch: Path) -> str:
 
 
 def _unpack(job: Job[Request], source: Source, archive: Path, folder: Path) -> FetchedSource:
-    # As the build account, which can write nowhere that matters.
+    # A subprocess runs as the build account, so a hostile archive can overwrite nothing that matters.
     job.run([sys.executable, "-ISB", worker_zip(), "unpack", archive], "it could not be unpacked", folder)
     top, *others = sorted(folder.iterdir()) or [folder]
     tree = (top if top.is_dir() and not others else folder) / source.folder

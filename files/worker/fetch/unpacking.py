@@ -1,4 +1,4 @@
-"""Unpacks an archive that anybody may have made. tarfile has no filter for that in every Python 3.10."""
+"""Unpacks an untrusted archive. Not every Python 3.10 has tarfile's extraction filters."""
 
 import io
 import os
@@ -29,14 +29,14 @@ class Refused(Exception):
 
 
 def unpack_here(archive: str) -> Json:
-    with _explaining():
+    with _exiting_on_error():
         unpack(Path(archive), Path.cwd())
     return {}
 
 
 def read_through(archive: str) -> Json:
-    """Ends with an error if the archive's own checksums show it to be damaged."""
-    with _explaining(), _opened(Path(archive)) as opened:
+    """Exit with an error if the archive's own checksums show that it is damaged."""
+    with _exiting_on_error(), _opened(Path(archive)) as opened:
         if isinstance(opened, tarfile.TarFile):
             opened.getmembers()
         elif damaged := opened.testzip():
@@ -45,7 +45,7 @@ def read_through(archive: str) -> Json:
 
 
 @contextmanager
-def _explaining() -> Iterator[None]:
+def _exiting_on_error() -> Iterator[None]:
     try:
         yield
     except (Refused, OSError, EOFError, tarfile.TarError, zipfile.BadZipFile, zlib.error, LZMAError) as error:
@@ -53,7 +53,7 @@ def _explaining() -> Iterator[None]:
 
 
 def unpack(archive: Path, folder: Path) -> None:
-    """Over what is there. Nothing is written through a link, and no link leads out."""
+    """Unpack over the folder's existing files. Nothing is written through a link, and no link may lead outside."""
     with _opened(archive) as opened:
         if isinstance(opened, tarfile.TarFile):
             _unpack_tar(opened, folder)
@@ -81,14 +81,14 @@ def _opened(archive: Path) -> Iterator[tarfile.TarFile | zipfile.ZipFile]:
 
 
 def _drain(read: Callable[[int], bytes]) -> None:
-    """The checksum of a compressed file is at its very end, beyond the last member."""
+    """Read to the end, because a compressed file's checksum comes after the last member."""
     while read(1 << 20):
         pass
 
 
 def _unpack_zip(zipped: zipfile.ZipFile, folder: Path) -> None:
     for member in zipped.infolist():
-        path = _place(folder, member.filename)
+        path = _safe_path(folder, member.filename)
         if member.is_dir():
             path.mkdir(parents=True, exist_ok=True)
         else:
@@ -99,7 +99,7 @@ def _unpack_zip(zipped: zipfile.ZipFile, folder: Path) -> None:
 def _unpack_tar(tar: tarfile.TarFile, folder: Path) -> None:
     links, start = [], time.time()
     for member in tar:
-        path = _place(folder, member.name)
+        path = _safe_path(folder, member.name)
         if member.isdir():
             path.mkdir(parents=True, exist_ok=True)
         elif member.issym():
@@ -107,7 +107,7 @@ def _unpack_tar(tar: tarfile.TarFile, folder: Path) -> None:
         elif member.isfile() or member.islnk():
             with _content(tar, member, folder) as content:
                 _write(path, content, member.mode)
-            # make goes by the dates, and no build ever ends while a source is dated ahead of the clock.
+            # make compares dates, and would rebuild forever from a source that is dated in the future.
             os.utime(path, (min(member.mtime, start),) * 2)
         else:
             raise Refused(f"{member.name} is no file, folder or link")
@@ -120,12 +120,12 @@ def _content(tar: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> IO[
         content = tar.extractfile(member)
         assert content
         return content
-    if (original := _place(folder, member.linkname)).is_symlink():
+    if (original := _safe_path(folder, member.linkname)).is_symlink():
         raise Refused(f"{member.name} is a hard link to a link")
     return original.open("rb")
 
 
-def _place(folder: Path, name: str) -> Path:
+def _safe_path(folder: Path, name: str) -> Path:
     path = Path(name)
     # Windows drops the dots and spaces at the end of a name, and reads a colon as a drive or a stream.
     is_odd = os.name == "nt" and any(":" in part or not part.strip(". ") for part in path.parts)
@@ -136,7 +136,7 @@ def _place(folder: Path, name: str) -> Path:
     return folder / path
 
 
-def _vacate(path: Path) -> None:
+def _clear_path(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.is_dir() and not path.is_symlink():
         raise Refused(f"{path.name} is both a folder and something else")
@@ -144,22 +144,22 @@ def _vacate(path: Path) -> None:
 
 
 def _write(path: Path, content: IO[bytes], mode: int) -> None:
-    _vacate(path)
+    _clear_path(path)
     with path.open("xb") as file:
         shutil.copyfileobj(content, file, 1 << 20)
     path.chmod(0o755 if mode & stat.S_IXUSR else 0o644)
 
 
 def _link(folder: Path, name: str, target: Path) -> None:
-    """It may climb only at its start, where the folders are real ones. So no chain of links gets out either."""
-    path, climbs = _place(folder, name), len(list(takewhile(lambda part: part == "..", target.parts)))
+    """Make a link. `..` may only begin the target, where the folders are real, so no chain of links leads outside."""
+    path, climbs = _safe_path(folder, name), len(list(takewhile(lambda part: part == "..", target.parts)))
     if target.anchor or ".." in target.parts[climbs:] or climbs >= len(Path(name).parts):
         raise Refused(f"the link {name} leads out of the archive, to {target}")
-    _vacate(path)
+    _clear_path(path)
     original = path.parent / target
     try:
         path.symlink_to(target, original.is_dir())
-    except OSError:  # on Windows, few accounts may make one
+    except OSError:  # on Windows, few accounts may make a link
         if original.is_file():
             shutil.copy2(original, path)
         elif original.is_dir() and original.resolve() not in path.resolve().parents:

@@ -26,8 +26,8 @@ class Reader(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        place = (ctypes.c_char * len(buffer)).from_buffer(buffer)
-        output = _Buffer(ctypes.addressof(place), len(buffer), 0)
+        view = (ctypes.c_char * len(buffer)).from_buffer(buffer)
+        output = _Buffer(ctypes.addressof(view), len(buffer), 0)
         while not output.position:
             if self._input.position == self._input.size:
                 self._input.size, self._input.position = self._file.readinto(self._block), 0  # type: ignore[attr-defined]

@@ -1,4 +1,4 @@
-"""A generation's life: made at its final path, proved, and made live by one rename."""
+"""Makes a generation at its final path, proves it, and makes it live with one rename."""
 
 import shutil
 import sys
@@ -53,7 +53,7 @@ class Candidate:
             part["proof"] = proof | {"options": proof["options"] | options}
 
     def seal(self) -> None:
-        """From here on nothing is added but the record, and the build account can change nothing."""
+        """Add the last files, and take write access from the build account. Only the record is added afterwards."""
         system.reclaim(self.folder)
         (self.folder / WORKER_ZIP).unlink(missing_ok=True)
         shutil.copyfile(worker_zip(), self.folder / WORKER_ZIP)
@@ -82,39 +82,39 @@ class Candidate:
         }
         integrity.write_list(self.folder)
         write_json(self.folder / RECORD, self.record)
-        _end_candidacy(self.folder)
+        _clean_up_unfinished(self.folder)
         system.flush(self.folder)
         make_live(self.job, self.folder)
 
 
 @contextmanager
 def candidate(job: Job[GenerationRequest]) -> Iterator[Candidate]:
-    """Unless it has been proved by the end, it is removed."""
+    """Yield a new generation, and remove it afterwards unless it has been proved."""
     root, environment, slot = job.root, job.request.environment, job.request.slot
     for folder in layout.folders_of(root, environment, slot):
-        _end_candidacy(folder)  # of a job that was killed
+        _clean_up_unfinished(folder)  # a killed job may have left the folder
     number = 1 + max(map(layout.number_of, layout.folders_of(root, environment, slot)), default=0)
     folder = root / "generations" / environment / f"{slot}-{number}"
-    replace_text(_mark_of(folder), "")
+    replace_text(_unfinished_marker(folder), "")
     try:
-        yield Candidate(job, system.lend(folder))
+        yield Candidate(job, system.grant_folder(folder))
     finally:
-        _end_candidacy(folder)
+        _clean_up_unfinished(folder)
         with suppress(OSError):
             folder.parent.rmdir()
 
 
-def _mark_of(folder: Path) -> Path:
-    """The record that labrig has begun this folder. It lies outside, since uv makes an environment in an empty one."""
+def _unfinished_marker(folder: Path) -> Path:
+    """Return the marker of an unfinished generation. It is outside, since uv needs an empty folder for a venv."""
     return folder.with_name(f".{folder.name}.unfinished")
 
 
-def _end_candidacy(folder: Path) -> None:
-    if _mark_of(folder).exists():
+def _clean_up_unfinished(folder: Path) -> None:
+    if _unfinished_marker(folder).exists():
         if not (folder / RECORD).exists():
             remove(folder)
         if (folder / RECORD).exists() or not folder.exists():
-            _mark_of(folder).unlink()
+            _unfinished_marker(folder).unlink()
 
 
 def make_live(job: Job[GenerationRequest], folder: Path) -> None:
@@ -126,7 +126,7 @@ def make_live(job: Job[GenerationRequest], folder: Path) -> None:
 
 
 def write_launchers(job: Job[WriteLaunchers]) -> None:
-    """Retire slots, and write the launchers and the lists of those that remain."""
+    """Retire slots, and write the launchers and file lists of the remaining slots."""
     root, environment = job.root, job.request.environment
     for slot in job.request.retire:
         _switch(job, f"{environment}/{slot}", None)
@@ -136,7 +136,7 @@ def write_launchers(job: Job[WriteLaunchers]) -> None:
     launchers.write(root, environment, layout.live_records(root, environment))
 
 
-def point(root: Path, pointer: str, name: str | None) -> None:
+def set_pointer(root: Path, pointer: str, name: str | None) -> None:
     if name:
         replace_text(root / "live" / pointer, name + "\n")
     else:
@@ -146,13 +146,16 @@ def point(root: Path, pointer: str, name: str | None) -> None:
 
 
 def _switch(job: Job[Request], pointer: str, name: str | None) -> None:
-    """A repair is no change to undo, and a generation that has lost its record is none to go back to."""
+    """Set a pointer, and record the change for rollback.
+
+    A repair is not recorded, and neither is a switch away from a generation that has lost its record.
+    """
     root = job.root
     before = layout.pointed_at(root, pointer)
-    old, new = (layout.inputs_of(root / "generations" / it) if it else None for it in (before, name))
+    old, new = (layout.inputs_of(root / "generations" / target) if target else None for target in (before, name))
     if old != new and (old or not before):
-        History(root).note(job.settings.run, pointer, before)
-    point(root, pointer, name)
+        History(root).record_switch(job.settings.run, pointer, before)
+    set_pointer(root, pointer, name)
 
 
 def fingerprints(folder: Path) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""What each run has switched, oldest first, so that a rollback can undo one run's change as a whole."""
+"""Records the pointers that each run switched, oldest first, so that a rollback can undo a whole run."""
 
 import time
 from collections.abc import Mapping
@@ -20,22 +20,22 @@ class History:
         self._changes = stored.get("changes", [])
         self._undone = stored.get("undone", {})
 
-    def note(self, run: str, pointer: str, before: str | None) -> None:
+    def record_switch(self, run: str, pointer: str, before: str | None) -> None:
         if not self._changes or self._changes[-1]["run"] != run:
             self._changes = [*self._changes, Change(run=run, time=int(time.time()), before={})][-_CHANGES_KEPT:]
         self._changes[-1]["before"].setdefault(pointer, before)
         self._undone.pop(pointer, None)
         self._save()
 
-    def go_back(self, changes_left: int, left: Mapping[str, str | None]) -> None:
+    def go_back(self, changes_left: int, undone: Mapping[str, str | None]) -> None:
         del self._changes[changes_left:]
-        for pointer, name in left.items():
+        for pointer, name in undone.items():
             if name:
                 self._undone.setdefault(pointer, []).append(name)
         self._save()
 
     def earlier(self, pointer: str) -> list[str]:
-        """The generations that one rollback after another would go to."""
+        """Return the generations that successive rollbacks would go to."""
         return [name for change in reversed(self._changes) if (name := change["before"].get(pointer))]
 
     def undone(self, pointer: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Whether a generation's files are the files that were installed, by each package's RECORD and labrig's own list."""
+"""Checks a generation's files against each package's RECORD and labrig's own file list."""
 
 import base64
 import csv
@@ -27,21 +27,21 @@ class Listing(NamedTuple):
 
 
 class Difference(NamedTuple):
-    """`sha256` is what the file has, and None if the file is missing."""
+    """A file that differs from its RECORD. `sha256` is the file's actual hash, or None if the file is missing."""
 
     package: str
     sha256: str | None
 
 
 def differences(venv: Path) -> dict[str, Difference]:
-    """By each file's place. Packages can overwrite one another's files, so a file need match only one RECORD."""
+    """Return the differing files by relative path. Packages can overwrite each other, so any one RECORD may match."""
     listings = _listings(venv)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         found = dict(zip(listings, pool.map(_hash_of, (venv / name for name in listings)), strict=True))
     return {
         name: Difference(listings[name][0].package, digest)
         for name, digest in found.items()
-        if not digest or not any(it.sha256 in (None, digest) for it in listings[name])
+        if not digest or not any(listing.sha256 in (None, digest) for listing in listings[name])
     }
 
 
@@ -50,21 +50,24 @@ def installed_files(venv: Path) -> set[str]:
 
 
 def damage(folder: Path) -> list[str]:
-    """A sentence for each file that is missing or has changed. Every file of a package is read."""
+    """Return a sentence for each file that is missing or has changed. Every file of every package is read."""
     missing = {name for name in file_lists.listed(folder) if not os.path.lexists(folder / name)}
     accepted = _patched(folder) | read_json(folder / ACCEPTED)
     found = {name: _hash_of(folder / name) for name in accepted}
     with suppress(StopIteration):  # a program's generation has no packages
-        found |= {name: it.sha256 for name, it in differences(folder).items()}
+        found |= {name: difference.sha256 for name, difference in differences(folder).items()}
     wrong = {name: digest for name, digest in found.items() if name not in accepted or accepted[name] != digest}
-    if not (folder / ACCEPTED).exists():  # nobody noted what its wheels list wrongly, so only the dates can tell
-        wrong = {name: digest for name, digest in wrong.items() if not digest or _came_later(folder, name)}
+    if not (folder / ACCEPTED).exists():  # the wheels' wrong hashes were not recorded, so only the dates can tell
+        wrong = {name: digest for name, digest in wrong.items() if not digest or _is_newer(folder, name)}
     wrong |= dict.fromkeys(missing)
     return [f"{name} {'has changed' if digest else 'is missing'}" for name, digest in sorted(wrong.items())]
 
 
 def write_list(folder: Path) -> None:
-    """The probe takes a file that is newer than the list for changed, and a file can be dated ahead of the clock."""
+    """Write the file list, dated like the newest file.
+
+    The probe treats a file that is newer than the list as changed, and a file can be dated in the future.
+    """
     names = {*file_lists.names_in(folder), RECORD}
     file_lists.write(folder, names)
     newest = max(
@@ -74,19 +77,19 @@ def write_list(folder: Path) -> None:
 
 
 def ensure_file_list(folder: Path) -> None:
-    """For a generation from before the lists: what its packages list, and all else that was there before its record."""
+    """Write a file list for a generation that has none: its packages' files, and every file older than its record."""
     if (folder / file_lists.LIST).exists() or not (record := layout.record_of(folder)):
         return
     recorded = set(_recorded(folder, record))
-    names = {name for name in file_lists.names_in(folder) if name in recorded or not _came_later(folder, name)}
+    names = {name for name in file_lists.names_in(folder) if name in recorded or not _is_newer(folder, name)}
     names |= {parent.as_posix() for name in names for parent in Path(name).parents[:-1]}
     file_lists.write(folder, names)
 
 
-def _came_later(folder: Path, name: str) -> bool:
-    """Than the generation's record. A file that is moved or copied in can keep its date, but not its change time."""
-    own, record = (folder / name).lstat(), (folder / RECORD).stat()
-    return max(own.st_mtime_ns, own.st_ctime_ns) > max(record.st_mtime_ns, record.st_ctime_ns)
+def _is_newer(folder: Path, name: str) -> bool:
+    """Return whether a file is newer than the record. A moved or copied file can keep its mtime, but not its ctime."""
+    file, record = (folder / name).lstat(), (folder / RECORD).stat()
+    return max(file.st_mtime_ns, file.st_ctime_ns) > max(record.st_mtime_ns, record.st_ctime_ns)
 
 
 def _recorded(folder: Path, record: GenerationRecord) -> Iterator[str]:
@@ -102,9 +105,9 @@ def _listings(venv: Path) -> dict[str, list[Listing]]:
     for record in sorted(packages.glob("*.dist-info/RECORD")):
         package = record.parent.name.partition("-")[0]
         for row in filter(None, csv.reader(record.read_text("utf-8", "replace").splitlines())):
-            place, (algorithm, _, digest) = Path(os.path.normpath(base / row[0])), "".join(row[1:2]).partition("=")
-            if not place.anchor and place.parts[0] != ".." and "__pycache__" not in place.parts:
-                found[place.as_posix()].append(Listing(package, _as_hex(digest) if algorithm == "sha256" else None))
+            path, (algorithm, _, digest) = Path(os.path.normpath(base / row[0])), "".join(row[1:2]).partition("=")
+            if not path.anchor and path.parts[0] != ".." and "__pycache__" not in path.parts:
+                found[path.as_posix()].append(Listing(package, _as_hex(digest) if algorithm == "sha256" else None))
     return found
 
 

@@ -1,4 +1,4 @@
-"""The commands in `bin/`, and the scripts with which they enter a generation, for each of the system's shells."""
+"""Writes the commands in `bin/`, and the scripts with which they enter a generation, for each shell."""
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -26,7 +26,7 @@ def folder_of(root: Path, environment: str) -> Path:
 
 
 def write(root: Path, environment: str, live: Mapping[str, GenerationRecord]) -> None:
-    """Make `bin/` hold a launcher for each live command. Files that labrig did not write stay."""
+    """Write a launcher in `bin/` for each live command, and delete stale launchers. Other people's files stay."""
     folder, listing = folder_of(root, environment), root / "live" / environment / ".launchers"
     scripts = {folder / name: script for name, script in _scripts(root, folder, environment, live)}
     scripts |= {root / "bin" / name: script for name, script in _for_applications(root, environment, live)}
@@ -45,7 +45,7 @@ def write(root: Path, environment: str, live: Mapping[str, GenerationRecord]) ->
 
 
 def labrig_env(root: Path) -> Path:
-    """It has a folder to itself, so that it can be on everyone's PATH without the stack's `python`."""
+    """Return the path of labrig-env. It is alone in its folder, so it can be on PATH without the stack's `python`."""
     return root / "path" / _SHELLS[0].launcher_name("labrig-env")
 
 
@@ -58,14 +58,14 @@ def _write_labrig_env(root: Path) -> None:
 
 
 def _write_script(path: Path, script: str) -> None:
-    # cmd reads a script line by line as it runs it, so one that may be running is left alone if it can be.
+    # cmd reads a script line by line as it runs it, so an unchanged script is not rewritten.
     if not path.is_file() or path.read_bytes() != script.encode():
         replace_text(path, script)
     path.chmod(0o644 if path.stem == "activate" else 0o755)
 
 
 def _write_listing(listing: Path, root: Path, files: Iterable[Path]) -> None:
-    """In sha256sum's format, so that the probe can check it."""
+    """Write the files' hashes in sha256sum's format, so that the probe can check them."""
     replace_text(listing, "".join(f"{sha256_of(path)}  {path.relative_to(root).as_posix()}\n" for path in files))
 
 
@@ -81,7 +81,7 @@ def _scripts(
 
 
 def _for_applications(root: Path, environment: str, live: Mapping[str, GenerationRecord]) -> Iterator[tuple[str, str]]:
-    """Of an application's environment, its own command alone is in the shared `bin/` too."""
+    """Yield the launchers of an application's own command, the only command that also goes in the shared `bin/`."""
     for slot, record in live.items():
         for shell in _SHELLS if "application" in record else ():
             yield _launcher(shell, root, root / "bin", f"{environment}/{slot}", record, record["application"])

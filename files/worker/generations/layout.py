@@ -1,4 +1,4 @@
-"""Where the generations of a root are, and which of them are live."""
+"""Finds the generations in an install root, and which of them are live."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,7 @@ def record_of(generation: Path) -> GenerationRecord:
 
 
 def pointed_at(root: Path, pointer: str) -> str | None:
-    """A file in `live/` that names no generation of its slot is no pointer."""
+    """Return the generation that a pointer names, or None unless the file names a generation of its own slot."""
     with suppress(OSError, ValueError):
         name = (root / "live" / pointer).read_text(encoding="utf-8").strip()
         if re.fullmatch(rf"{re.escape(pointer)}-\d+", name):
@@ -23,7 +23,7 @@ def pointed_at(root: Path, pointer: str) -> str | None:
 
 
 def live(root: Path, environment: str) -> dict[str, Path]:
-    """The folder of each slot's live generation."""
+    """Return the folder of each slot's live generation."""
     slots = sorted(path.name for path in (root / "live" / environment).glob("[!.]*") if path.is_file())
     return {slot: root / "generations" / name for slot in slots if (name := pointed_at(root, f"{environment}/{slot}"))}
 
@@ -33,9 +33,9 @@ def live_records(root: Path, environment: str) -> dict[str, GenerationRecord]:
 
 
 def folders_of(root: Path, environment: str, slot: str) -> list[Path]:
-    """All that is named like a generation of the slot, newest first."""
+    """Return every path that is named like a generation of the slot, newest first."""
     folders = (root / "generations" / environment).glob("*")
-    named = [it for it in folders if re.fullmatch(rf"{re.escape(slot)}-[0-9]+", it.name)]
+    named = [folder for folder in folders if re.fullmatch(rf"{re.escape(slot)}-[0-9]+", folder.name)]
     return sorted(named, key=number_of, reverse=True)
 
 
@@ -44,6 +44,6 @@ def number_of(folder: Path) -> int:
 
 
 def inputs_of(folder: Path) -> list[object] | None:
-    """The same for a generation and its repair."""
+    """Return a generation's key and packages, which are the same for a generation and its repair."""
     record = record_of(folder)
     return [record["key"], record.get("packages")] if "key" in record else None

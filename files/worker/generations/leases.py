@@ -1,7 +1,7 @@
-"""Holds: the files in `holds/` with which personal environments keep their generations from being pruned.
+"""Leases: the files in `holds/` with which personal environments keep their generations from being pruned.
 
-Anyone may write one, and an administrator reads it. So nothing in one is trusted: no link is followed, little is read,
-and the folder that it names is only looked for. Whatever leaves a doubt keeps the generation.
+Any user may write a lease, and an administrator reads it. So a lease is not trusted: no link is followed, little is
+read, and the path that it names is only checked for existence. In any uncertain case the generation is kept.
 """
 
 import json
@@ -25,7 +25,7 @@ _PATIENCE_SECONDS = 30
 
 @dataclass(frozen=True)
 class Lease:
-    """It lasts as long as `marker`, a file in the environment. `mount` is where that file system was mounted."""
+    """A lease that lasts while `marker`, a file in the environment, exists. `mount` is the marker's mount point."""
 
     file: Path
     marker: Path | None = None
@@ -33,13 +33,13 @@ class Lease:
 
     @property
     def generation(self) -> str:
-        """It is in the file's name, so that a hold of any format can be respected."""
+        """Return the leased generation. The file's name gives it, so that a lease of any format is respected."""
         return self.file.name.rpartition("+")[0].replace("+", "/")
 
     def is_abandoned(self) -> bool:
         if not self.marker or not self.mount or not system.is_plain_path(self.marker):
             return False
-        # A home folder that is not mounted looks just like one that has been emptied.
+        # A home folder that is not mounted looks just like an emptied home folder.
         return self.marker.is_relative_to(self.mount) and _is_missing(self.marker) and _is_mounted(self.mount)
 
     def release(self) -> None:
@@ -48,11 +48,11 @@ class Lease:
 
 
 def prepare(root: Path) -> Path:
-    """Returns the file that keeps the folder from being empty: Windows lets its writers make an empty one a link."""
+    """Make the folder and return its README. Windows lets anyone who can write in an empty folder make it a link."""
     notice = root / "holds" / "README"
-    if not notice.is_file():  # later, any user could put something in the way of its draft
+    if not notice.is_file():  # once the folder is open, any user could block the README's temporary file
         replace_text(notice, "Each file here keeps a generation for a personal environment. See `labrig-env list`.\n")
-    system.open_to_all(notice.parent)
+    system.let_all_add_files(notice.parent)
     return notice
 
 
@@ -66,7 +66,7 @@ def take(root: Path, generation: str, marker: Path) -> Lease:
 
 
 def note_shell(root: Path, generation: str) -> None:
-    """cmd cannot keep a file open. So an activation on Windows leaves a note, which counts until the next boot."""
+    """Record that a Windows shell uses a generation, until the next boot. cmd cannot keep a file open as a lock."""
     with suppress(OSError):
         (root / "holds" / f"{generation.replace('/', '+')}+shell-{os.environ.get('USERNAME')}").write_bytes(b"\r\n")
 
@@ -74,50 +74,50 @@ def note_shell(root: Path, generation: str) -> None:
 def all_of(root: Path, generation: str | None = None) -> Iterator[Lease]:
     with suppress(FileNotFoundError), os.scandir(root / "holds") as entries:
         for entry in entries:
-            is_hold = re.fullmatch(r"[\w.-]+\+[\w.-]+\+[0-9a-f]{16}", entry.name, re.ASCII)
+            is_lease = re.fullmatch(r"[\w.-]+\+[\w.-]+\+[0-9a-f]{16}", entry.name, re.ASCII)
             file = Path(entry.path)
-            if is_hold and entry.is_file(follow_symlinks=False) and generation in (None, Lease(file).generation):
+            if is_lease and entry.is_file(follow_symlinks=False) and generation in (None, Lease(file).generation):
                 yield _read(file)
 
 
 def is_leased(root: Path, generation: Path) -> bool:
-    """By a hold, a shell or a process. The holds of environments that have been deleted are released on the way."""
+    """Return whether a lease, a shell or a process uses a generation. Leases of deleted environments are released."""
     name = generation.relative_to(root / "generations").as_posix()
     free = threading.Event()
 
-    def look() -> None:
-        is_wanted = False
-        for note in (root / "holds").glob(f"{name.replace('/', '+')}+shell-*"):
-            if note.lstat().st_mtime < system.boot_time():
-                Lease(note).release()
+    def check() -> None:
+        is_used = False
+        for shell_file in (root / "holds").glob(f"{name.replace('/', '+')}+shell-*"):
+            if shell_file.lstat().st_mtime < system.boot_time():
+                Lease(shell_file).release()
             else:
-                is_wanted = True
-        for hold in all_of(root, name):
-            if hold.is_abandoned():
-                hold.release()
+                is_used = True
+        for lease in all_of(root, name):
+            if lease.is_abandoned():
+                lease.release()
             else:
-                is_wanted = True
-        if not is_wanted and not system.runs_from(generation):
+                is_used = True
+        if not is_used and not system.runs_from(generation):
             free.set()
 
     # A file server that does not answer, or a process that is stuck in a driver, must not stop a deploy.
-    looking = threading.Thread(target=look, daemon=True)
-    looking.start()
-    looking.join(_PATIENCE_SECONDS)
+    thread = threading.Thread(target=check, daemon=True)
+    thread.start()
+    thread.join(_PATIENCE_SECONDS)
     return not free.is_set()
 
 
 def _read(file: Path) -> Lease:
     with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
         with os.fdopen(os.open(file, system.READ_UNTRUSTED), "rb") as stream:
-            written: LeaseRecord = json.loads(stream.read(LARGEST))
-        if written["format"] == RECORD_FORMAT:
-            return Lease(file, Path(written["marker"]), Path(written["mount"]))
+            record: LeaseRecord = json.loads(stream.read(LARGEST))
+        if record["format"] == RECORD_FORMAT:
+            return Lease(file, Path(record["marker"]), Path(record["mount"]))
     return Lease(file)
 
 
 def _is_missing(path: Path) -> bool:
-    """For certain: not hidden by a folder's rights, as on NFS with root_squash, nor somewhere behind a link."""
+    """Return whether a path is certainly missing, and not behind a link or unreadable, as on NFS with root_squash."""
     for part in [*reversed(path.parents), path]:
         try:
             status = part.lstat()

@@ -1,4 +1,4 @@
-"""Runs a part's proof: for each GPU a process of its own, with a time limit and empty caches."""
+"""Runs a part's proof, in a separate process for each GPU, with a time limit and empty caches."""
 
 import json
 import os
@@ -38,7 +38,7 @@ def prove(
     *,
     proofs_zip: Path | None = None,
 ) -> list[Check]:
-    """There is at least one check for each run, and a run that went wrong in any way has one that failed."""
+    """Run a proof and return its checks. Each run gives at least one, and any kind of failure gives a failed check."""
     if lacking := set(record.get("cpu_flags", ())) - system.cpu_flags():
         return [_failed(f"it was built for {', '.join(sorted(lacking))}, which this processor lacks") | {"gpu": None}]
     checks: list[Check] = []
@@ -64,7 +64,7 @@ def _run(
     watch: Callable[[int], None] | None,
     proofs_zip: Path,
 ) -> tuple[list[Check], bool]:
-    """The checks, and whether the profiler may have made them fail. It can crash or hang a process that works."""
+    """Return one run's checks, and whether the profiler may be at fault. It can crash or hang a process that works."""
     python = system.venv_python(generation) if record.get("has_python") else sys.executable
     options = proof["options"] | {"generation": str(generation), "arch": run["arch"]}
     if adopted := record.get("adopted"):
@@ -74,17 +74,17 @@ def _run(
     )
     with folder as name, tempfile.TemporaryFile() as output:
         scratch = Path(name)
-        with zipfile.ZipFile(proofs_zip) as kit:
-            kit.extractall(scratch, [member for member in kit.namelist() if member.startswith("proofs/")])
-        system.lend(scratch)
+        with zipfile.ZipFile(proofs_zip) as archive:
+            archive.extractall(scratch, [member for member in archive.namelist() if member.startswith("proofs/")])
+        system.grant_folder(scratch)
         env = {name: os.environ[name] for name in system.INHERITED if name in os.environ}
         env |= {"PATH": os.pathsep.join([*record.get("search_path", ()), path]), "PYTHONIOENCODING": "utf-8"}
         env |= {**record["env"], **run["env"], **dict.fromkeys(_CACHES, name)}
-        module, given = f"proofs.{proof['script']}", json.dumps(options)
-        abruptly = [str(scratch / "proofs" / "abruptly.py"), given, module]
-        command = [str(python), "-B", *(abruptly if os.name == "nt" else ["-m", module, given])]
+        module, options_json = f"proofs.{proof['script']}", json.dumps(options)
+        abruptly = [str(scratch / "proofs" / "abruptly.py"), options_json, module]
+        command = [str(python), "-B", *(abruptly if os.name == "nt" else ["-m", module, options_json])]
         try:
-            status = system.run_to_the_end(command, proof["seconds"], watch, cwd=scratch, env=env, output=output)
+            status = system.run_unprivileged(command, proof["seconds"], watch, cwd=scratch, env=env, output=output)
         except OSError as error:
             return [_failed(f"an ordinary account cannot run {python}: {error.strerror}")], False
         output.seek(0)
@@ -96,8 +96,8 @@ def _run(
     rest = logs.decisive([line for line in lines if MARK not in line])
     if status is None:
         checks.append(_failed(f"the proof gave no answer in {proof['seconds']} seconds"))
-    elif crash := system.crash(status):
-        checks.append(_failed("\n".join([f"the proof crashed: {crash}", *rest])))
+    elif crash_reason := system.crash_reason(status):
+        checks.append(_failed("\n".join([f"the proof crashed: {crash_reason}", *rest])))
     elif status or not checks:
         checks.append(_failed("\n".join(rest) or "the proof checked nothing"))
     return checks, marks == {_PROFILING} and not all(check["passed"] for check in checks)

@@ -1,6 +1,6 @@
 """Deletes the generations that are no longer kept, unless something uses them.
 
-Users record a generation's paths in kernels, cron jobs and IDEs. So its commands stay, and lead to the live ones.
+Users record a generation's paths in kernels, cron jobs and IDEs. So its commands stay, and run the live commands.
 """
 
 import os
@@ -22,8 +22,8 @@ _NOTICE = "labrig has deleted this generation. The commands here start those of 
 def prune(job: Job[Request], environment: str, slot: str, keep: int) -> None:
     root = job.root
     builds_before, live = _builds_in_generations(root), layout.live(root, environment).get(slot)
-    kept = [folder for folder in _by_worth(root, environment, slot)[:keep] if (folder / RECORD).exists()]
-    for folder in filter(_is_ours, layout.folders_of(root, environment, slot)):
+    kept = [folder for folder in _by_priority(root, environment, slot)[:keep] if (folder / RECORD).exists()]
+    for folder in filter(_was_made_by_labrig, layout.folders_of(root, environment, slot)):
         if folder not in (live, *kept) and not (folder / PRUNED).exists() and not _is_in_use(root, folder):
             _delete(job, folder)
         if live and (folder / PRUNED).exists():
@@ -32,16 +32,16 @@ def prune(job: Job[Request], environment: str, slot: str, keep: int) -> None:
     leftovers.clear(root, _builds_in_generations(root) | set(job.settings.planned_builds), builds_before)
 
 
-def _is_ours(folder: Path) -> bool:
+def _was_made_by_labrig(folder: Path) -> bool:
     return not folder.is_symlink() and ((folder / file_lists.LIST).exists() or "files" in layout.record_of(folder))
 
 
 def _delete(job: Job[Request], folder: Path) -> None:
     integrity.ensure_file_list(folder)
     (folder / RECORD).unlink(missing_ok=True)
-    if others := file_lists.remove_listed(folder):
-        more = f" and {len(others) - 1} more" * (len(others) > 1)
-        job.phase(f"{folder.name} is pruned, but for what labrig did not make: {folder / others[0]}{more}")
+    if unlisted := file_lists.remove_listed(folder):
+        more = f" and {len(unlisted) - 1} more" * (len(unlisted) > 1)
+        job.phase(f"{folder.name} is pruned, but for what labrig did not make: {folder / unlisted[0]}{more}")
     left = {name for name in file_lists.listed(folder) if os.path.lexists(folder / name)}
     file_lists.write(folder, {*left, PRUNED})
     replace_text(folder / PRUNED, _NOTICE)
@@ -55,16 +55,16 @@ def _is_in_use(root: Path, folder: Path) -> bool:
     return is_locked or leases.is_leased(root, folder)
 
 
-def _by_worth(root: Path, environment: str, slot: str) -> list[Path]:
-    """The live one, those that rollbacks would go to, and the rest. Last come the twins of any of these."""
+def _by_priority(root: Path, environment: str, slot: str) -> list[Path]:
+    """Return generations, most worth keeping first: the live one, rollback targets, the rest, and then duplicates."""
     live = layout.live(root, environment).get(slot)
-    present = [it for it in layout.folders_of(root, environment, slot) if it == live or layout.inputs_of(it)]
+    present = [path for path in layout.folders_of(root, environment, slot) if path == live or layout.inputs_of(path)]
     earlier = [root / "generations" / name for name in History(root).earlier(f"{environment}/{slot}")]
-    wanted = [folder for folder in (live, *earlier) if folder and folder in present]
-    inputs = {folder: layout.inputs_of(folder) for folder in present}
-    for folder in present:
-        if inputs[folder] not in map(inputs.get, wanted):
-            wanted.append(folder)
+    wanted = [path for path in (live, *earlier) if path and path in present]
+    inputs = {path: layout.inputs_of(path) for path in present}
+    for path in present:
+        if inputs[path] not in map(inputs.get, wanted):
+            wanted.append(path)
     return list(dict.fromkeys(wanted + present))
 
 

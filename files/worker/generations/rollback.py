@@ -1,4 +1,4 @@
-"""Going back to generations that were live before, and forward again to those that a rollback has left."""
+"""Rolls back to generations that were live before, and reuses the generations that a rollback has left."""
 
 import json
 import os
@@ -22,7 +22,7 @@ R = TypeVar("R", bound=GenerationRequest)
 
 
 def roll_back(job: Job[RollBack]) -> None:
-    """Nothing moves unless all can. The hold comes first, so that no deploy undoes half a rollback."""
+    """Move every pointer, or none. The hold is written first, so that no deploy undoes half a rollback."""
     root, moves = job.root, job.request.moves
     for move in moves:
         if layout.pointed_at(root, move.pointer) != move.live:
@@ -32,20 +32,20 @@ def roll_back(job: Job[RollBack]) -> None:
         if move.earlier and (failures := _failed_proofs(job, root / "generations" / move.earlier)):
             raise JobError(f"{move.earlier} no longer passes its proof, so nothing was switched", failures)
     history = History(root)
-    write_json(_hold(root), job.request.hold)
+    write_json(_hold_file(root), job.request.hold)
     for move in moves:
-        candidates.point(root, move.pointer, move.earlier)
+        candidates.set_pointer(root, move.pointer, move.earlier)
         job.phase(f"{move.earlier} is live" if move.earlier else f"{move.live} is no longer live")
     history.go_back(job.request.changes_left, {move.pointer: move.live for move in moves})
     services.follow_rollback(job, {move.live: move.earlier for move in moves})
 
 
 def end_hold(job: Job[Request]) -> None:
-    _hold(job.root).unlink(missing_ok=True)
+    _hold_file(job.root).unlink(missing_ok=True)
 
 
 def reusing(install: Callable[[Job[R]], None]) -> Callable[[Job[R]], None]:
-    """Install, unless a rollback has left the very generation that is asked for."""
+    """Wrap `install`, so that it is skipped if a rollback has left the same generation that is requested."""
 
     def work(job: Job[R]) -> None:
         for name in History(job.root).undone(f"{job.request.environment}/{job.request.slot}"):
@@ -60,7 +60,7 @@ def reusing(install: Callable[[Job[R]], None]) -> Callable[[Job[R]], None]:
     return work
 
 
-def _hold(root: Path) -> Path:
+def _hold_file(root: Path) -> Path:
     return root / "live" / ".hold.json"
 
 
@@ -80,7 +80,10 @@ def _is_intact(folder: Path, record: GenerationRecord) -> bool:
 
 
 def _failed_proofs(job: Job[Request], folder: Path) -> list[str]:
-    """By the generation's own kit, which knows its record. It was proved once, so a full GPU does not hold it up."""
+    """Run a generation's proofs with its own worker zip, which understands its record, and return the failures.
+
+    The generation was proved once, so a full GPU is not a failure.
+    """
     failures = []
     for name, part in layout.record_of(folder)["parts"].items():
         if not part["proof"]:

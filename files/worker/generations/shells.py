@@ -1,4 +1,4 @@
-"""Fills in the templates of launchers, so that whatever a user wrote stays a value in each shell."""
+"""Fills in the templates of launchers, quoting every value for the shell."""
 
 import os
 import re
@@ -24,33 +24,33 @@ class Shell(ABC):
 
     @abstractmethod
     def enter(self, record: GenerationRecord) -> str:
-        """What runs before any program of a generation starts."""
+        """Return the script that runs before any program of a generation starts."""
 
     def launcher(self, root: Path, folder: Path, pointer: str, program: str) -> str:
-        return self.finish(self.fill("launcher", **self.places(root, folder), POINTER=pointer, PROGRAM=program))
+        return self.finish(self.fill("launcher", **self.paths(root, folder), POINTER=pointer, PROGRAM=program))
 
     def activate(self, root: Path, folder: Path, environment: str, slots: Sequence[str]) -> str:
-        places = self.places(root, folder)
-        return self.finish(self.fill("activate", **places, ENVIRONMENT=environment, SLOTS=" ".join(slots)))
+        paths = self.paths(root, folder)
+        return self.finish(self.fill("activate", **paths, ENVIRONMENT=environment, SLOTS=" ".join(slots)))
 
-    def labrig_env(self, root: Path, python: str, kit: str) -> str:
-        return self.script("labrig-env", ROOT=str(root), PYTHON=python, KIT=kit)
+    def labrig_env(self, root: Path, python: str, zip_name: str) -> str:
+        return self.script("labrig-env", ROOT=str(root), PYTHON=python, KIT=zip_name)
 
     def script(self, name: str, **values: str) -> str:
         return self.finish(self.fill(name, **values))
 
-    def places(self, root: Path, folder: Path) -> dict[str, str]:
+    def paths(self, root: Path, folder: Path) -> dict[str, str]:
         return {"ROOT": str(root), "UP": os.path.relpath(root, folder)}
 
     def fill(self, name: str, **values: str) -> str:
-        return re.sub(r"@([A-Z]+)@", lambda slot: self.quote(values[slot[1]]), template(f"{name}.{self.suffix}"))
+        return re.sub(r"@([A-Z]+)@", lambda match: self.quote(values[match[1]]), template(f"{name}.{self.suffix}"))
 
     def settings(self, record: GenerationRecord) -> str:
         variables = [self.fill("variable", NAME=name, VALUE=value) for name, value in record["env"].items()]
         return "".join([*variables, *(self.fill("search", FOLDER=folder) for folder in record["search_path"])])
 
     def finish(self, script: str) -> str:
-        """As its shell wants the file."""
+        """Return the script with the line endings and byte-order mark that the shell needs."""
         return script
 
 
@@ -77,12 +77,12 @@ class Sh(Shell):
 
 
 class Cmd(Shell):
-    """It reads a script in the console's code page, so the root is found from the script's own place."""
+    """Windows' cmd. It reads a script in the console's code page, so a script finds the root from its own path."""
 
     suffix, activate_name = "cmd", "activate.cmd"
 
     def quote(self, text: str) -> str:
-        """For outside quotes, since a value may have its own."""
+        """Escape text for use outside quotes, since a value may contain quotes."""
         if re.search("[\r\n]", text):
             raise JobError(f"cmd cannot hold a line break, as in {text!r}")
         return re.sub(r'[\^&|<>()"]', r"^\g<0>", text).replace("%", "%%")
@@ -95,7 +95,7 @@ class Cmd(Shell):
         return self.finish(heading + self.in_any_code_page(self.settings(record)))
 
     def script(self, name: str, **values: str) -> str:
-        """Each value reaches the template as the variable `_labrig_NAME`."""
+        """Fill in a template, which gets each value as the variable `_labrig_NAME`."""
         settings = "".join(f"@set _labrig_{key}={self.quote(value)}\n" for key, value in values.items())
         return self.finish(template(f"{name}.cmd").replace("@SETTINGS@\n", self.in_any_code_page(settings)))
 
@@ -113,7 +113,7 @@ class PowerShell(Shell):
         return "'" + re.sub("['\u2018\u2019\u201a\u201b]", r"\g<0>\g<0>", text) + "'"
 
     def launcher_name(self, command: str) -> str:
-        # Beside cmd's, PowerShell would prefer it, and then refuse to run it under Windows' default policy.
+        # In the same folder, PowerShell would prefer the .ps1 to the .cmd, which Windows' default policy then blocks.
         return f"powershell/{command}.ps1"
 
     def enter(self, record: GenerationRecord) -> str:
@@ -122,5 +122,5 @@ class PowerShell(Shell):
         )
 
     def finish(self, script: str) -> str:
-        """Without the mark, Windows PowerShell reads a file in the system's code page."""
+        """Add a byte-order mark, without which Windows PowerShell reads a file in the system's code page."""
         return "\ufeff" + script

@@ -1,4 +1,4 @@
-"""Programs that come ready made, in archives. The artefact holds those as they are, and a generation their contents."""
+"""Installs prebuilt programs from archives. The artefact stores the archives, and a generation has their contents."""
 
 import shutil
 import sys
@@ -31,31 +31,31 @@ def download(build_dir: BuildDir[DownloadArchives]) -> None:
     result.mkdir()
     for number, (file, _) in enumerate(fetched):
         shutil.copyfile(file, result / str(number))
-    build_dir.finish(result, {"hashes": {about["name"]: str(about["sha256"]) for _, about in fetched}})
+    build_dir.finish(result, {"hashes": {origin["name"]: str(origin["sha256"]) for _, origin in fetched}})
     for source in job.request.sources:
         sources.forget(job, source)
 
 
 def add(job: Job[InstallArchives], candidate: Candidate) -> None:
-    recipe, name, folder = job.request, job.request.slot, candidate.folder
-    part = recipe.parts[name]
-    scratch, tree = folder / ".archives", system.lend(folder / ".tree")
+    request, name, folder = job.request, job.request.slot, candidate.folder
+    part = request.parts[name]
+    scratch, tree = folder / ".archives", system.grant_folder(folder / ".tree")
     hashes = artefacts.unpack(job.root, part.artefact, scratch)["source"]["hashes"]
     _check_against_the_lock(name, part, hashes)
     for number, source in enumerate(hashes):
         job.phase(f"unpacking {source}")
-        # As the build account, which can write nowhere that matters.
+        # A subprocess runs as the build account, so a hostile archive can overwrite nothing that matters.
         command = [sys.executable, "-ISB", worker_zip(), "unpack", scratch / _ARCHIVES / str(number)]
         job.run(command, f"{source} could not be unpacked", tree)
     remove(scratch)
     system.reclaim(folder)
-    if recipe.in_top_folders:
+    if request.in_top_folders:
         _drop_top_folders(tree)
-    _lay_out(job, tree, folder, recipe.program)
-    if library := recipe.gpu_library:
-        require_gpu_code((folder / "bin").glob(library), recipe.targets, next(iter(hashes)))
-    if recipe.program_env:
-        _wrap(folder / "bin" / recipe.program, recipe.program_env)
+    _lay_out(job, tree, folder, request.program)
+    if library := request.gpu_library:
+        require_gpu_code((folder / "bin").glob(library), request.targets, next(iter(hashes)))
+    if request.program_env:
+        _wrap(folder / "bin" / request.program, request.program_env)
     candidate.add_part(name, {"source": " and ".join(hashes), "hashes": hashes, "artefact": part.artefact})
 
 
@@ -79,7 +79,7 @@ def _drop_top_folders(tree: Path) -> None:
 
 
 def _lay_out(job: Job[InstallArchives], tree: Path, generation: Path, program: str) -> None:
-    """An archive has the program in bin/, or at its top with all that it needs below."""
+    """Move an unpacked tree into the generation. The program is in bin/, or at the top with all that it needs."""
     file = f"{program}{system.PROGRAM_SUFFIX}"
     if (tree / "bin" / file).is_file():
         for name in _FOLDERS_TAKEN:
@@ -95,9 +95,9 @@ def _lay_out(job: Job[InstallArchives], tree: Path, generation: Path, program: s
 
 
 def _wrap(program: Path, env: Mapping[str, str]) -> None:
-    itself = program.rename(program.with_name(f"{program.name}-itself"))
+    original = program.rename(program.with_name(f"{program.name}-itself"))
     shell = Sh()
-    script = shell.fill("wrapper", PROGRAM=str(itself)).replace(
+    script = shell.fill("wrapper", PROGRAM=str(original)).replace(
         "#SETTINGS\n", shell.settings({"env": env, "search_path": []})
     )
     replace_text(program, script, 0o755)

@@ -28,7 +28,7 @@ _FORMAT = 1
 
 
 def unpack(candidate: Candidate, name: str, checkout: Checkout) -> list[Path]:
-    """Returns the files that were patched."""
+    """Fetch and patch an application's trees, and return the patched files."""
     job, top = candidate.job, candidate.folder / FOLDER
     scratch = candidate.folder / "fetching"
     patched, archives = [], {}
@@ -36,7 +36,7 @@ def unpack(candidate: Candidate, name: str, checkout: Checkout) -> list[Path]:
         fetched = sources.fetch(job, [tree.source], scratch)
         folder = _inside(top, tree.folder)
         remove(folder)
-        system.lend(folder.parent)
+        system.grant_folder(folder.parent)
         _inside(scratch, fetched["tree"]).rename(folder)
         remove(scratch)
         remove(folder / ".git")
@@ -54,14 +54,14 @@ def unpack(candidate: Candidate, name: str, checkout: Checkout) -> list[Path]:
 
 
 def _inside(top: Path, path: str) -> Path:
-    """A tree can hold links, and this process may be an administrator's."""
+    """Resolve a path that must stay in `top`. A tree can have links, and this process may be an administrator's."""
     if not (found := (top / path).resolve()).is_relative_to(top.resolve()):
         raise JobError(f"{path} leads out of {top}")
     return found
 
 
 def requirements_of(venv: Path, checkout: Checkout) -> dict[str, list[str]]:
-    """By the file that asks for them."""
+    """Return the application's requirements, by the file that lists them."""
     found = {"labrig": list(checkout.packages)}
     for tree in checkout.trees:
         if tree.requirements:
@@ -78,13 +78,14 @@ def _contents(folder: Path, file: str) -> bytes | None:
 
 @contextmanager
 def protecting_the_stack(venv: Path, wanted: dict[str, list[str]]) -> Iterator[None]:
-    """A constraint holds only the version, and a URL can name another build of that."""
-    held = {requirements.package_of(line) for line in (venv / venvs.CONSTRAINTS).read_text("utf-8").splitlines()}
+    """Raise if the block replaces a pinned package. A pin fixes only the version, and a URL can name another build."""
+    pinned = {requirements.package_of(line) for line in (venv / venvs.CONSTRAINTS).read_text("utf-8").splitlines()}
     suspects = [
         f"{file} asks for {line}"
         for file, lines in wanted.items()
         for line in lines
-        if (requirements.package_of(line) in held and not line.isidentifier()) or any(f"/{it}-" in line for it in held)
+        if (requirements.package_of(line) in pinned and not line.isidentifier())
+        or any(f"/{name}-" in line for name in pinned)
     ]
     before = _origins(venv)
     try:
@@ -93,27 +94,27 @@ def protecting_the_stack(venv: Path, wanted: dict[str, list[str]]) -> Iterator[N
         error.evidence += suspects
         raise
     after = _origins(venv)
-    if replaced := sorted(name for name in held if before.get(name) != after.get(name)):
+    if replaced := sorted(name for name in pinned if before.get(name) != after.get(name)):
         raise JobError(f"the requirements would replace {', '.join(replaced)}", suspects)
 
 
 def _origins(venv: Path) -> dict[str, tuple[str, bytes | None]]:
-    """Each package's version, and the note of its URL if it came from no index."""
-    notes = system.site_packages(venv).glob("*.dist-info/direct_url.json")
-    urls = {package_of(note.parent.name.partition("-")[0]): note.read_bytes() for note in notes}
+    """Return each package's version and, if it came from no index, its direct_url.json."""
+    files = system.site_packages(venv).glob("*.dist-info/direct_url.json")
+    urls = {package_of(file.parent.name.partition("-")[0]): file.read_bytes() for file in files}
     return {name: (version, urls.get(name)) for name, version in venvs.exactly_installed(venv).items()}
 
 
 def add_command(job: Job[Request], venv: Path, name: str) -> None:
-    """As a wheel, for which uv makes a program of the system's own kind."""
-    about = f"{_MODULE}-{_FORMAT}.dist-info"
+    """Install the application's command as a wheel, so that uv makes the right kind of program for the system."""
+    dist_info = f"{_MODULE}-{_FORMAT}.dist-info"
     files = {
         f"{_MODULE}.py": template("launch.py"),
-        f"{about}/METADATA": f"Metadata-Version: 2.1\nName: {LAUNCHER}\nVersion: {_FORMAT}\n",
-        f"{about}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        f"{about}/entry_points.txt": f"[console_scripts]\n{name} = {_MODULE}:main\n",
+        f"{dist_info}/METADATA": f"Metadata-Version: 2.1\nName: {LAUNCHER}\nVersion: {_FORMAT}\n",
+        f"{dist_info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        f"{dist_info}/entry_points.txt": f"[console_scripts]\n{name} = {_MODULE}:main\n",
     }
-    files[f"{about}/RECORD"] = "".join(f"{file},,\n" for file in (*files, f"{about}/RECORD"))
+    files[f"{dist_info}/RECORD"] = "".join(f"{file},,\n" for file in (*files, f"{dist_info}/RECORD"))
     wheel, python = venv / f"{_MODULE}-{_FORMAT}-py3-none-any.whl", system.venv_python(venv)
     with zipfile.ZipFile(wheel, "x") as archive:
         for file, text in files.items():
@@ -135,7 +136,7 @@ def prove(candidate: Candidate, name: str, launch: Launch) -> None:
 
 
 def prove_some_mode(candidate: Candidate, name: str, known: Sequence[Mode], configure: Callable[[Mode], None]) -> None:
-    """Settles on the first mode that has what it needs and passes."""
+    """Prove the modes whose parts are installed, in order, and keep the first mode that passes."""
     job, parts = candidate.job, candidate.record["parts"]
     modes = [mode for mode in known if mode.needs in (None, *parts)]
     for mode in modes:

@@ -24,7 +24,7 @@ from worker.job import Job
 from worker.resources import template
 
 _LOCKED, _WHEELS, _EXTRAS = "locked.txt", "wheels", "python_packages"
-# What uv says of a wheel that is damaged, is for another system, or asks for what the environment cannot have.
+# uv's messages for a wheel that is damaged, is for another system, or has requirements that cannot be met.
 _BAD_WHEEL = re.compile(r"unsatisfiable|incompatible|Failed to (read|install|extract)")
 Failures = dict[str, Failure]
 """The parts that are left out, each with the reason."""
@@ -44,7 +44,7 @@ def install(job: Job[InstallPackages]) -> None:
 
 
 def leaving_out_failures(job: Job[InstallPackages], attempt: Callable[[Failures], None]) -> None:
-    """An optional part that fails is left out, and the rest is made anew without a trace of it."""
+    """Call `attempt` until it succeeds, starting from scratch without each optional part that fails."""
     pending = job.request.pending
     left_out: Failures = {name: {"message": "it is still to be compiled", "evidence": []} for name in pending}
     built = {name: part.artefact for name, part in _remaining(job, left_out).items() if part.artefact}
@@ -69,9 +69,9 @@ def _make(job: Job[InstallPackages], candidate: Candidate, left_out: Failures) -
     wheels = fill(job, candidate, left_out)
     system.reclaim(venv)
     _add_startup(venv, request)
-    # A wheel of labrig's own is held by its build's key. Its version depends on who compiled it.
-    own = {*wheels.values(), checkouts.LAUNCHER}
-    packages = {name: version for name, version in venvs.installed(venv).items() if name not in own}
+    # A wheel that labrig built is pinned by its build's key, and its version depends on who compiled it.
+    built = {*wheels.values(), checkouts.LAUNCHER}
+    packages = {name: version for name, version in venvs.installed(venv).items() if name not in built}
     reasons = {name: failure["message"] for name, failure in left_out.items()}
     candidate.record |= {"has_python": True, "packages": packages, "left_out": reasons}
     candidate.record["hashes"] = hashes.of_installed(request.hashes, venvs.exactly_installed(venv))
@@ -93,9 +93,10 @@ def _make(job: Job[InstallPackages], candidate: Candidate, left_out: Failures) -
 def prove_all(
     job: Job[InstallPackages], names: Sequence[str], prove: Callable[[str], None], left_out: Failures
 ) -> None:
-    """A library can fail only because it imports a later one, as xformers does flash-attn.
+    """Prove the parts in order, and blame the last part that fails.
 
-    So after a failure the prebuilt wheels are still proved, and the last of them to fail is the one to replace.
+    A library can fail only because it imports a later library, as xformers imports flash-attn. So after a failure the
+    prebuilt wheels are still proved, and the last wheel to fail is replaced.
     """
     passed: set[str] = set()
     failure: tuple[str, JobError] | None = None
@@ -120,16 +121,16 @@ def _remaining(job: Job[InstallPackages], left_out: Failures) -> dict[str, Part]
 
 
 def fill(job: Job[InstallPackages], candidate: Candidate, left_out: Failures) -> dict[str, str]:
-    """Install and patch the parts in an empty environment. Returns the package of each one that labrig built."""
+    """Install and patch the parts in an empty environment. Return the package name of each part that labrig built."""
     venv = candidate.folder
     request, parts = job.request, _remaining(job, left_out)
-    # The trees come first, so that one that is not to be had costs no install.
+    # The trees come first, so that an unavailable tree fails before a long install.
     applications = {name: part.checkout for name, part in parts.items() if part.checkout}
     patched = [file for name, checkout in applications.items() for file in checkouts.unpack(candidate, name, checkout)]
     replace_text(venv / _LOCKED, "".join(f"{name}=={version}\n" for name, version in request.locked.items()))
     with (
         venvs.keeping_urls_private(job, venv) as rewritten,
-        _own_wheels(job, candidate, parts) as wheels,
+        _built_wheels(job, candidate, parts) as wheels,
         venvs.with_base_stubs(job, venv),
     ):
         for name, part in parts.items():
@@ -143,8 +144,10 @@ def fill(job: Job[InstallPackages], candidate: Candidate, left_out: Failures) ->
                 else:
                     candidate.add_part(name, {"source": _install(job, venv, name, part.indexes)})
         # A vendor's index may have had other versions of the small packages than the lock names.
-        if astray := [name for name, own in venvs.installed(venv).items() if request.locked.get(name, own) != own]:
-            _install(job, venv, "the locked versions", [default_index(astray)])
+        if differing := [
+            name for name, found in venvs.installed(venv).items() if request.locked.get(name, found) != found
+        ]:
+            _install(job, venv, "the locked versions", [default_index(differing)])
 
     if unproved := left_out.keys() & venvs.installed(venv).keys():
         failure = left_out[min(unproved)]
@@ -163,11 +166,13 @@ def _install_requirements(job: Job[InstallPackages], venv: Path, name: str, chec
 
 
 @contextmanager
-def _own_wheels(job: Job[InstallPackages], candidate: Candidate, parts: Mapping[str, Part]) -> Iterator[dict[str, str]]:
-    """Each built part's package. Its wheel overrides whatever anything else asks for under that name."""
+def _built_wheels(
+    job: Job[InstallPackages], candidate: Candidate, parts: Mapping[str, Part]
+) -> Iterator[dict[str, str]]:
+    """Unpack the built wheels, and yield each part's package name. A wheel overrides any requirement of that name."""
     venv = candidate.folder
     packages = {}
-    # What depends on a library that is still to be compiled must not bring another build of it from an index.
+    # A package that depends on a pending library must not pull another build of that library from an index.
     pending = (job.request.parts[name] for name in job.request.pending)
     lines = [line for part in pending for line in overrides.without(part)]
     for name, part in parts.items():
@@ -188,14 +193,14 @@ def _own_wheels(job: Job[InstallPackages], candidate: Candidate, parts: Mapping[
         uv.forget(job, packages.values(), venv)  # or uv would keep a copy of each wheel for every generation
 
 
-def _install(job: Job[InstallPackages], venv: Path, what: str, indexes: Sequence[Index]) -> str | None:
+def _install(job: Job[InstallPackages], venv: Path, subject: str, indexes: Sequence[Index]) -> str | None:
     if not indexes:
         return None
     # Users cannot write in a generation, so what is not compiled now would be compiled at every import.
     arguments = ["--python", system.venv_python(venv), "--compile-bytecode", "-c", venvs.CONSTRAINTS]
     arguments += ["--overrides", overrides.FILE] if (venv / overrides.FILE).stat().st_size else []
     locked = _LOCKED if job.request.locked else None
-    source = uv.install(job, what, indexes, arguments, venv, locked=locked, cached=bool(locked))
+    source = uv.install(job, subject, indexes, arguments, venv, locked=locked, cached=bool(locked))
     venvs.pin_versions(job, venv, indexes, venvs.exactly_installed(venv))
     return source
 
@@ -203,7 +208,7 @@ def _install(job: Job[InstallPackages], venv: Path, what: str, indexes: Sequence
 def _patch(
     job: Job[InstallPackages], venv: Path, parts: Mapping[str, Part], left_out: Failures, patched: list[Path]
 ) -> None:
-    """The hashes of the patched files are listed as sha256sum does, so that the probe can check them."""
+    """Apply the parts' patches, and list the patched files in sha256sum's format, so that the probe can check them."""
     for name, part in parts.items():
         with leaving_out(name, job, left_out):
             files = patching.apply(part.patches, system.site_packages(venv), job.phase)
@@ -225,7 +230,7 @@ def _add_startup(venv: Path, request: InstallPackages) -> None:
 
 
 def _blames_the_wheel(error: JobError) -> bool:
-    """An index that does not answer is no fault of the wheel. The last place that was tried has the last word."""
+    """Return whether the wheel caused an error, as opposed to a silent index. The last attempt's output decides."""
     return any(map(_BAD_WHEEL.search, error.evidence[2:] or error.evidence))
 
 
@@ -233,7 +238,7 @@ def _blames_the_wheel(error: JobError) -> bool:
 def _rejecting(
     name: str, job: Job[InstallPackages], is_to_blame: Callable[[JobError], bool] = lambda _: True
 ) -> Iterator[None]:
-    """A prebuilt wheel that fails is discarded, so that a later run does not take it for a good copy."""
+    """Discard a prebuilt wheel if the block fails, so that a later run does not reuse the wheel."""
     part = job.request.parts[name]
     try:
         yield

@@ -1,4 +1,4 @@
-"""Holds the files of packages to the lock's hashes, and learns those that the lock does not have yet."""
+"""Checks package files against the lock's hashes, and collects the hashes that the lock does not have yet."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,12 +11,12 @@ from labrig.shared.files import Json, temporary_lines
 from labrig.shared.records import Hashes
 from labrig.shared.requirements import package_of
 
-_HELD = "hashes.txt"
+_CONSTRAINTS = "hashes.txt"
 _BY_URL = re.compile(r"(?P<name>[\w.-]+)\s*(\[.*?\])?\s*@\s*(?P<url>(https?|file)://\S*[^\s;])")
 
 
 class NamedFile(NamedTuple):
-    """`requirement` is as it was written, with the marker that says which hosts it is for."""
+    """A file that is required by its URL. `requirement` is the original line, including any environment marker."""
 
     package: str
     url: str
@@ -24,28 +24,28 @@ class NamedFile(NamedTuple):
 
 
 class ChangedFile(JobError):
-    def __init__(self, release: str, place: str, found: str) -> None:
+    def __init__(self, release: str, origin: str, found: str) -> None:
         self.package = release.partition("==")[0]
         evidence = [
             f"its SHA-256 is {found}, which labrig.lock does not list",
             f"restore the file; or, if you trust the new one, run `labrig lock --upgrade {self.package}`",
         ]
-        super().__init__(f"{release} from {place} is not the file that was locked", evidence)
+        super().__init__(f"{release} from {origin} is not the file that was locked", evidence)
 
 
 def would_install(output: Sequence[str]) -> list[str]:
-    """The releases, as `name==version`, that a dry run takes from an index or a folder."""
+    """Return the releases, as `name==version`, that a dry run takes from an index or a folder."""
     return [found[1] for line in output if (found := re.fullmatch(r" \+ (\S+==\S+)", line))]
 
 
 def by_url(requirements: Iterable[str]) -> list[NamedFile]:
-    """The requirements that ask for one file. A package can have one for each system."""
-    found = filter(None, map(_BY_URL.match, requirements))
-    return [NamedFile(package_of(it["name"]), it["url"], it.string) for it in found]
+    """Return the requirements that name a file by its URL. A package can have such a file for each system."""
+    matches = filter(None, map(_BY_URL.match, requirements))
+    return [NamedFile(package_of(match["name"]), match["url"], match.string) for match in matches]
 
 
 def listed(known: Hashes, release: str) -> list[str]:
-    """Under either index."""
+    """Return a release's known hashes, from both the vendor's index and the default index."""
     return [digest for files in known.values() for digest in files.get(release, ())]
 
 
@@ -61,18 +61,18 @@ def in_listing(packages: Iterable[Json]) -> dict[str, list[str]]:
 
 @contextmanager
 def hash_constraints(known: Hashes, releases: Mapping[str, str], cwd: Path) -> Iterator[list[str]]:
-    """The arguments that make uv refuse any other file. `releases` has the one that each requirement asks for."""
+    """Yield the arguments that make uv refuse any other file. `releases` maps each requirement to its release."""
     allowed = {asked: listed(known, release) for asked, release in releases.items()}
     lines = [" --hash=sha256:".join([asked, *digests]) for asked, digests in allowed.items() if digests]
-    with temporary_lines(cwd / _HELD, lines):
-        yield ["-c", _HELD] if lines else []
+    with temporary_lines(cwd / _CONSTRAINTS, lines):
+        yield ["-c", _CONSTRAINTS] if lines else []
 
 
-def changed_file(output: str, place: str) -> ChangedFile | None:
+def changed_file(output: str, origin: str) -> ChangedFile | None:
     found = re.search(r"Hash mismatch for\W+([\w.-]+(?:==[^\s`]+)?).*?Computed:\W+sha256:(\w+)", output, re.DOTALL)
-    return ChangedFile(found[1], place, found[2]) if found else None
+    return ChangedFile(found[1], origin, found[2]) if found else None
 
 
 def of_installed(known: Hashes, versions: Mapping[str, str]) -> Hashes:
     releases = {f"{name}=={version}" for name, version in versions.items()}
-    return {index: {it: files[it] for it in sorted(releases & files.keys())} for index, files in known.items()}
+    return {index: {name: files[name] for name in sorted(releases & files.keys())} for index, files in known.items()}

@@ -1,4 +1,4 @@
-"""Checks what uv has just installed. uv takes its own cache on trust, so a damaged file there would reach users."""
+"""Checks the files that uv has just installed. uv trusts its cache, so a damaged file there would reach users."""
 
 import re
 from collections.abc import Iterable
@@ -13,22 +13,23 @@ from worker.job import Job
 
 
 class CacheCleared(Exception):
-    """The install is to be repeated."""
+    """Raised to repeat the install, after damaged packages were removed from uv's cache."""
 
 
 def check(job: Job[Request], venv: Path, changed: Iterable[Path], built: Iterable[str]) -> None:
-    """`changed` are the files that labrig has altered. `built` are the packages whose wheels were not in uv's cache.
+    """Raise `CacheCleared` if a cached package differs from its RECORD, and otherwise record the differences.
 
-    A file that differs from its RECORD in a wheel that has just been fetched, and held to its hash, is the wheel's own.
+    `changed` are the files that labrig has altered. `built` are the packages whose wheels were not in uv's cache. If a
+    wheel was just downloaded and checked by its hash, a difference is an error in the wheel's RECORD, and is accepted.
     """
     job.phase("checking the installed files")
     differences = integrity.differences(venv)
-    own = {path.resolve().relative_to(venv.resolve()).as_posix() for path in changed}
+    altered = {path.resolve().relative_to(venv.resolve()).as_posix() for path in changed}
     seen = [read_json(file) for file in job.root.glob(f"generations/*/*/{integrity.ACCEPTED}")]
     suspects = {
-        package_of(it.package)
-        for name, it in differences.items()
-        if name not in own and not any(accepted.get(name, "") == it.sha256 for accepted in seen)
+        package_of(difference.package)
+        for name, difference in differences.items()
+        if name not in altered and not any(accepted.get(name, "") == difference.sha256 for accepted in seen)
     }
     downloaded = re.findall(r"(?m)^ Downloaded (\S+)$", job.logged_since(0))
     if stale := sorted(suspects - {*job.fetched_again, *downloaded, *built}):
@@ -36,4 +37,4 @@ def check(job: Job[Request], venv: Path, changed: Iterable[Path], built: Iterabl
         uv.run(job, ["cache", "clean", *stale], "uv's cache could not be cleared", venv)
         job.fetched_again.update(stale)
         raise CacheCleared
-    write_json(venv / integrity.ACCEPTED, {name: it.sha256 for name, it in differences.items()})
+    write_json(venv / integrity.ACCEPTED, {name: difference.sha256 for name, difference in differences.items()})

@@ -1,4 +1,4 @@
-"""uv's overrides, by which labrig's own wheels take the place of whatever other packages ask for under their names."""
+"""Writes uv's overrides, with which the wheels that labrig built replace any requirement of the same name."""
 
 from labrig.shared.requests import Part
 from labrig.shared.requirements import package_of
@@ -7,10 +7,10 @@ FILE = "overrides.txt"
 
 
 def never(package: str) -> str:
-    """A line that keeps the package from being installed."""
+    """Return a line that keeps the package from being installed."""
     return f"{package}; sys_platform == 'never'"
 
 
 def without(part: Part) -> list[str]:
-    """The line for a part that labrig builds, while its wheel is not at hand."""
+    """Return the line that blocks a built part's package while its wheel is not available."""
     return [never(package_of(part.requirement))] if part.artefact else []

@@ -21,7 +21,7 @@ _WOULD_INSTALL = re.compile(r"^ \+ ([\w.-]+)==(\S+)", re.MULTILINE)
 
 def check(job: Job[Preflight]) -> None:
     with work_dirs.scratch(job.root, "preflight") as scratch:
-        venv = system.lend(scratch / "venv")
+        venv = system.grant_folder(scratch / "venv")
         venvs.create(job, venv)
         for name, proof in job.request.prechecks.items():
             job.phase(f"checking that {name} can use the GPU")
@@ -31,7 +31,7 @@ def check(job: Job[Preflight]) -> None:
 
 
 def prove_early(job: Job[Request], venv: Path, name: str, proof: ProofRecord, env: Mapping[str, str]) -> None:
-    """Run a part's proof in an environment that is no generation. A GPU that is merely full holds nothing up."""
+    """Run a part's proof in a venv that is not a generation. A GPU that is only full does not count as a failure."""
     record = GenerationRecord(env=env, has_python=True)
     checks = proving.prove(venv, record, proof, job.settings.path, job.note, proofs_zip=worker_zip())
     if failed := [check for check in checks if not check["passed"] and not check.get("deferred")]:
@@ -39,11 +39,11 @@ def prove_early(job: Job[Request], venv: Path, name: str, proof: ProofRecord, en
 
 
 def _resolve(job: Job[Preflight], venv: Path) -> None:
-    """As the install will, one part after another. Empty records stand for what each would have installed."""
+    """Resolve the parts one after another, as the install will. Stubs stand for the packages of earlier parts."""
     request = job.request
     failed: set[str] = set()
     replace_text(venv / _LOCKED, "".join(f"{name}=={version}\n" for name, version in request.locked.items()))
-    # labrig brings these as wheels of its own, whatever another package asks for under their names.
+    # labrig builds these wheels itself, so other packages' requirements on them are not resolved.
     lines = [line for part in request.parts.values() for line in overrides.without(part)]
     replace_text(venv / overrides.FILE, "".join(f"{line}\n" for line in lines))
     arguments = ["--python", system.venv_python(venv), "-c", venvs.CONSTRAINTS]
@@ -59,7 +59,7 @@ def _resolve(job: Job[Preflight], venv: Path) -> None:
         except JobError:
             if not part.optional:
                 raise
-            failed.add(name)  # the install leaves it out, and says why
+            failed.add(name)  # the install leaves the part out, and reports why
         else:
             resolved = dict(_WOULD_INSTALL.findall(job.logged_since(start).rpartition("\n$ ")[2]))
             venvs.write_stubs(venv, resolved)

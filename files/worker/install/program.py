@@ -1,4 +1,4 @@
-"""Unpacks a finished build or a ready-made program into a generation, proves it and switches to it."""
+"""Unpacks a finished build or a prebuilt program into a generation, proves the generation and switches to it."""
 
 import shutil
 from collections.abc import Iterator

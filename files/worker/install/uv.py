@@ -1,4 +1,4 @@
-"""Running uv: with the host's cache, and with the right places to look, in order."""
+"""Runs uv with the host's cache, trying the wheelhouse, the cache and the indexes in order."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -26,14 +26,14 @@ class Attempt(NamedTuple):
     name: str
     source: Index
     flags: list[str]
-    place: str = "index"
-    """Or `wheelhouse`, or `cache`."""
+    kind: str = "index"
+    """Where the files come from: `index`, `wheelhouse` or `cache`."""
     is_fallback: bool = False
-    """The default index's files stand in for a vendor's."""
+    """Whether the default index's files are used instead of a vendor's."""
 
 
 def indexes(job: Job[Request]) -> list[str]:
-    """Those that the site or the host's variables name."""
+    """Return the indexes that the site's settings or the host's variables name."""
     env = job.environment()
     return [job.settings.index or "", *(env.get(name, "") for name in ("UV_DEFAULT_INDEX", *_INDEX_VARIABLES))]
 
@@ -43,12 +43,12 @@ def run(
     arguments: Sequence[object],
     failure: str,
     cwd: Path,
-    more: Mapping[str, str] | None = None,
-    alone: str | None = None,
+    extra_env: Mapping[str, str] | None = None,
+    only_index: str | None = None,
 ) -> list[str]:
-    """`alone` is an index that is used with no other, whatever uv is configured with."""
+    """Run uv and return its output. `only_index` replaces every index that uv is configured with."""
     env = {
-        "UV_CACHE_DIR": str(job.own_cache("uv")),
+        "UV_CACHE_DIR": str(job.private_cache("uv")),
         # A hard link would let an edit in one generation reach the cache and all the others.
         "UV_LINK_MODE": "copy",
         "UV_PYTHON_DOWNLOADS": "never",
@@ -57,12 +57,12 @@ def run(
         "UV_SYSTEM_CERTS": "1",
         "UV_NATIVE_TLS": "1",
     }
-    # In the environment rather than the command line, where anyone could read its password.
-    if index := alone or job.settings.index:
+    # The index goes in a variable, because anyone could read its password on the command line.
+    if index := only_index or job.settings.index:
         env["UV_DEFAULT_INDEX"] = index
-    if alone:
+    if only_index:
         env |= {"UV_NO_CONFIG": "1"} | dict.fromkeys(_INDEX_VARIABLES, "")
-    return job.run([job.settings.uv, *arguments], failure, cwd, {**env, **(more or {})})
+    return job.run([job.settings.uv, *arguments], failure, cwd, {**env, **(extra_env or {})})
 
 
 def list_files(
@@ -71,12 +71,18 @@ def list_files(
     flags: Sequence[object],
     cwd: Path,
     failure: str,
-    alone: str | None = None,
+    only_index: str | None = None,
 ) -> list[Json]:
     """Return the pylock.toml entry of each requirement, which lists the files that suit the interpreter."""
     try:
         with temporary_lines(cwd / _WANTED, requirements):
-            run(job, ["pip", "compile", _WANTED, "--no-deps", "-q", "-o", _LISTING, *flags], failure, cwd, alone=alone)
+            run(
+                job,
+                ["pip", "compile", _WANTED, "--no-deps", "-q", "-o", _LISTING, *flags],
+                failure,
+                cwd,
+                only_index=only_index,
+            )
         return list(tomli.loads((cwd / _LISTING).read_text(encoding="utf-8")).get("packages", ()))
     finally:
         (cwd / _LISTING).unlink(missing_ok=True)
@@ -84,7 +90,7 @@ def list_files(
 
 def install(
     job: Job[Request],
-    what: str,
+    subject: str,
     indexes: Sequence[Index],
     arguments: Sequence[object],
     cwd: Path,
@@ -92,9 +98,9 @@ def install(
     locked: str | None = None,
     cached: bool = False,
 ) -> str:
-    """Install from the first place that has everything, and return its name.
+    """Install from the first source that has everything, and return the source's name.
 
-    `locked` is a file of exact versions. If `cached`, what the host fetched before is as good as a download.
+    `locked` is a file of exact versions. If `cached`, uv's cache is tried before any index.
     """
     evidence: list[str] = []
     done = "resolved" if isinstance(job.request, Preflight) else "installed"
@@ -103,27 +109,27 @@ def install(
         for attempt in _attempts(job, indexes, cached):
             if (attempt.name, attempt.source.name) in broken:
                 continue
-            job.phase(f"looking for {what} in {attempt.name}")
-            # A vendor's index is not held to the lock: it may lack those versions of other people's packages.
-            held = ["-c", locked] if locked and not attempt.source.url else []
+            job.phase(f"looking for {subject} in {attempt.name}")
+            # The lock does not apply to a vendor's index, which may lack the locked versions of other packages.
+            constraints = ["-c", locked] if locked and not attempt.source.url else []
             start = job.log.stat().st_size
             try:
-                _choose_and_install(job, attempt, wanted, [*arguments, *held], cwd)
+                _choose_and_install(job, attempt, wanted, [*arguments, *constraints], cwd)
             except hashes.ChangedFile as error:
                 forget(job, [error.package], cwd)
-                if attempt.place != "cache":
-                    raise  # another place might have the right file, but somebody must hear of this one
+                if attempt.kind != "cache":
+                    raise  # another source might have the right file, but a changed file must be reported
             except JobError as error:
                 evidence = [*evidence[:2], f"{attempt.name}:", *error.evidence]
-                # Asking for less helps only where a release was missing, and a failed download must not cost a package.
+                # A looser round helps only if a release was missing. A failed download must not drop a package.
                 if open_versions.NO_SOLUTION not in job.logged_since(start):
                     broken.add((attempt.name, attempt.source.name))
             else:
-                job.phase(f"{done} {what} from {attempt.name}")
+                job.phase(f"{done} {subject} from {attempt.name}")
                 for name in () if wanted.with_optional else attempt.source.optional:
-                    job.phase(f"{name} is left out, since {attempt.name} has none for this build of {what}")
+                    job.phase(f"{name} is left out, since {attempt.name} has none for this build of {subject}")
                 return attempt.name
-    raise JobError(f"{what} could not be {done}", evidence)
+    raise JobError(f"{subject} could not be {done}", evidence)
 
 
 def forget(job: Job[Request], packages: Iterable[str], cwd: Path) -> None:
@@ -148,7 +154,7 @@ def _choose_and_install(
 
     def resolve(lines: list[str]) -> dict[str, str]:
         command = ["pip", "install", *arguments, "--dry-run", *attempt.flags, "--", *lines]
-        releases = hashes.would_install(run(job, command, attempt.name, cwd, alone=index.url))
+        releases = hashes.would_install(run(job, command, attempt.name, cwd, only_index=index.url))
         return {name: version for name, _, version in (release.partition("==") for release in releases)}
 
     with temporary_lines(cwd / _KEPT, wanted.constraints()):
@@ -157,17 +163,19 @@ def _choose_and_install(
 
 
 def _install_from(job: Job[Request], attempt: Attempt, arguments: Sequence[object], cwd: Path) -> None:
-    """The request's `hashes` gain those of each release that is used for the first time."""
+    """Install from one source, and add the hashes of each new release to the request's `hashes`."""
     url = attempt.source.url
-    wanted = list(map(job.take_logins, attempt.source.requirements))  # they are written to files too
+    wanted = list(map(job.take_logins, attempt.source.requirements))  # requirements are also written to files
 
-    def pip_install(*more: str) -> list[str]:
-        # Anyone can read a command line, and a URL can hold a token. A path stays, as a file's syntax would misread it.
-        urls = [it for it in wanted if "://" in it]
+    def pip_install(*extra: str) -> list[str]:
+        # URLs go in a file, since anyone could read their tokens on a command line. uv would misparse a path in a file.
+        urls = [line for line in wanted if "://" in line]
         with temporary_lines(cwd / _URLS, urls):
             from_file = ["-r", _URLS] if urls else []
-            command = ["pip", "install", *arguments, *more, *from_file, *attempt.flags, "--"]
-            return run(job, [*command, *(line for line in wanted if line not in urls)], attempt.name, cwd, alone=url)
+            command = ["pip", "install", *arguments, *extra, *from_file, *attempt.flags, "--"]
+            return run(
+                job, [*command, *(line for line in wanted if line not in urls)], attempt.name, cwd, only_index=url
+            )
 
     if isinstance(job.request, Preflight):
         pip_install("--dry-run")
@@ -178,31 +186,31 @@ def _install_from(job: Job[Request], attempt: Attempt, arguments: Sequence[objec
     known = job.request.hashes
     releases = {release: release for release in hashes.would_install(pip_install("--dry-run"))}
     named = hashes.by_url(wanted)
-    # A vendor may publish other files under the same name. A wheelhouse can hold those of either.
-    own = known.setdefault("vendor" if url else "default", {})
-    in_wheelhouse = attempt.place == "wheelhouse"
-    vouched = set().union(*known.values()) if in_wheelhouse and not attempt.is_fallback else own
+    # A vendor may publish other files under the same name. A wheelhouse can have the files of either index.
+    of_index = known.setdefault("vendor" if url else "default", {})
+    in_wheelhouse = attempt.kind == "wheelhouse"
+    hashed = set().union(*known.values()) if in_wheelhouse and not attempt.is_fallback else of_index
     # `==` would also match a wheelhouse's other builds of that version.
-    unknown = [release.replace("==", "===") for release in releases if release not in vouched]
+    unknown = [release.replace("==", "===") for release in releases if release not in hashed]
     unknown += [file.requirement for file in named]
     # Where the index names no hash, uv fetches the file and computes the hash.
     flags = ["--python", system.venv_python(cwd), "--generate-hashes", *attempt.flags]
     listing = list_files(job, unknown, flags, cwd, attempt.name, url) if unknown else []
     for release, digests in hashes.in_listing(listing).items():
-        releases |= {it.requirement: release for it in named if it.package == release.partition("==")[0]}
-        is_the_others = in_wheelhouse and set(digests) <= set(hashes.listed(known, release))
-        if release not in vouched and not is_the_others:
-            own[release] = digests
+        releases |= {file.requirement: release for file in named if file.package == release.partition("==")[0]}
+        is_of_other_index = in_wheelhouse and set(digests) <= set(hashes.listed(known, release))
+        if release not in hashed and not is_of_other_index:
+            of_index[release] = digests
     start = job.log.stat().st_size
-    with hashes.hash_constraints(known, releases, cwd) as held:
+    with hashes.hash_constraints(known, releases, cwd) as constraints:
         try:
-            pip_install(*held)
+            pip_install(*constraints)
         except JobError as error:
             raise hashes.changed_file(job.logged_since(start), attempt.name) or error from None
 
 
 def _with_copies(job: Job[Request], index: Index) -> Index:
-    """A file that is named by its URL is taken from the wheelhouse, if that has it."""
+    """Return the index, with each URL of a file replaced by the wheelhouse's copy, if there is a copy."""
     requirements = index.requirements
     for _, url, _ in hashes.by_url(requirements):
         copy = job.root / "wheelhouse" / Path(unquote(urlsplit(url).path)).name

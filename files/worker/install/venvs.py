@@ -1,4 +1,4 @@
-"""What the environment of a generation and that of a build have in common."""
+"""Helpers for the venvs of both generations and builds."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -20,28 +20,28 @@ STUB_MARK = "LABRIG_STUB"
 def create(job: Job[PackagesRequest], venv: Path, *flags: str) -> None:
     command = ["venv", "--no-project", *flags, "--python", job.request.python, venv]
     uv.run(job, command, "the environment could not be made", venv)
-    held = [constraint for part in job.request.parts.values() for constraint in part.constraints]
-    replace_text(venv / CONSTRAINTS, "".join(f"{line}\n" for line in held))
+    constraints = [constraint for part in job.request.parts.values() for constraint in part.constraints]
+    replace_text(venv / CONSTRAINTS, "".join(f"{line}\n" for line in constraints))
 
 
 @contextmanager
 def keeping_urls_private(job: Job[PackagesRequest], venv: Path) -> Iterator[list[Path]]:
-    """uv writes each URL that it installs from beside the package. Gives the files that are rewritten afterwards."""
+    """Hide the tokens in the URLs that uv records in direct_url.json. Yield a list that gets the rewritten files."""
     indexes = [index for part in job.request.parts.values() for index in part.indexes]
     rewritten: list[Path] = []
-    if any(logs.redact(it) != it for index in indexes for it in index.requirements):
+    if any(logs.redact(line) != line for index in indexes for line in index.requirements):
         system.keep_private(venv)
     yield rewritten
-    for note in system.site_packages(venv).glob("*.dist-info/direct_url.json"):
-        origin = read_json(note)
+    for file in system.site_packages(venv).glob("*.dist-info/direct_url.json"):
+        origin = read_json(file)
         if (url := origin.get("url", "")).startswith("http") and logs.redact(url) != url:
-            write_json(note, origin | {"url": logs.redact(url)})
-            rewritten.append(note)
+            write_json(file, origin | {"url": logs.redact(url)})
+            rewritten.append(file)
     venv.chmod(0o755)
 
 
 def pin_versions(job: Job[PackagesRequest], venv: Path, indexes: Sequence[Index], installed: dict[str, str]) -> None:
-    """After an install from `indexes`, later installs must not move the versions that the index has chosen."""
+    """Pin the versions that an install from `indexes` has chosen, so that later installs do not change them."""
     lines = (venv / CONSTRAINTS).read_text(encoding="utf-8").splitlines()
     lines = open_versions.pinned_constraints(lines, indexes, installed, job.request.base_packages)
     replace_text(venv / CONSTRAINTS, "".join(f"{line}\n" for line in lines))
@@ -49,7 +49,7 @@ def pin_versions(job: Job[PackagesRequest], venv: Path, indexes: Sequence[Index]
 
 @contextmanager
 def with_base_stubs(job: Job[PackagesRequest], venv: Path) -> Iterator[None]:
-    """uv does not see the packages of a layer below, so it is shown empty records of them while it works."""
+    """Add stubs of the base interpreter's packages during the block, because uv does not see those packages."""
     folders = write_stubs(venv, job.request.base_packages)
     yield
     for folder in folders:
@@ -58,7 +58,7 @@ def with_base_stubs(job: Job[PackagesRequest], venv: Path) -> Iterator[None]:
 
 
 def write_stubs(venv: Path, versions: Mapping[str, str]) -> list[Path]:
-    """Write empty records, from which uv takes these packages to be installed."""
+    """Write empty dist-info folders, so that uv treats these packages as installed."""
     folders = []
     for name, version in versions.items():
         stem = name.replace("-", "_")
@@ -67,7 +67,7 @@ def write_stubs(venv: Path, versions: Mapping[str, str]) -> list[Path]:
         folder = system.site_packages(venv) / f"{stem}-{version}.dist-info"
         files = {"METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n", STUB_MARK: ""}
         files["RECORD"] = "".join(f"{folder.name}/{file},,\n" for file in (*files, "RECORD"))
-        system.lend(folder)
+        system.grant_folder(folder)
         for file, text in files.items():
             (folder / file).write_text(text, encoding="utf-8")
         folders.append(folder)
@@ -75,7 +75,7 @@ def write_stubs(venv: Path, versions: Mapping[str, str]) -> list[Path]:
 
 
 def installed(venv: Path) -> dict[str, str]:
-    """Without the local part of each version, which differs between indexes that hold the same release."""
+    """Return each package's version without its local part, which differs between indexes for the same release."""
     return {name: version.partition("+")[0] for name, version in exactly_installed(venv).items()}
 
 

@@ -1,4 +1,4 @@
-"""What the header of a GGUF file says of its model."""
+"""Reads the facts of a model from the header of its GGUF file."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _MAGIC = b"GGUF"
 _STRING, _ARRAY = 8, 9
 _NUMBERS = {0: "B", 1: "b", 2: "H", 3: "h", 4: "I", 5: "i", 6: "f", 7: "?", 10: "Q", 11: "q", 12: "d"}
 _USUAL_ALIGNMENT = 32
-# Longer ones are the vocabulary and the chat template, which are passed over.
+# Longer values are the vocabulary and the chat template, which are skipped.
 _LONGEST_VALUE = 4096
 _FACTS = {
     "layers": "block_count",
@@ -36,7 +36,7 @@ def is_gguf(path: Path) -> bool:
 
 
 def facts_of(parts: Sequence[Path]) -> Json:
-    """Empty if the header cannot be read. Whether the model works is for llama.cpp to say."""
+    """Return a model's facts, or nothing if a header cannot be read. llama.cpp decides whether the model works."""
     try:
         headers = list(map(_Header.of, parts))
         facts = _facts(headers[0].metadata)
@@ -47,22 +47,22 @@ def facts_of(parts: Sequence[Path]) -> Json:
 
 
 def _facts(metadata: Json) -> Json:
-    """What the header leaves out follows from the rest, as it does in llama.cpp."""
+    """Return the facts in the metadata. Missing values are derived from the others, as llama.cpp does."""
     architecture = metadata["general.architecture"]
-    own = {key.removeprefix(f"{architecture}."): value for key, value in metadata.items()}
-    given = {fact: own[key] for fact, key in _FACTS.items() if own.get(key)}
+    values = {key.removeprefix(f"{architecture}."): value for key, value in metadata.items()}
+    given = {fact: values[key] for fact, key in _FACTS.items() if values.get(key)}
     facts: Json = {fact: int(max(value) if isinstance(value, list) else value) for fact, value in given.items()}
     if facts.get("heads") and {"width", "layers"} <= facts.keys():
         usual_size = facts["width"] // facts["heads"]
         facts = {"kv_heads": facts["heads"], "head_size": usual_size, "value_head_size": usual_size} | facts
         by_layer = given.get("kv_heads", given["heads"])
-        with_attention = facts["layers"] // int(own.get("full_attention_interval") or 1)
+        with_attention = facts["layers"] // int(values.get("full_attention_interval") or 1)
         facts["kv_heads_in_all"] = int(sum(by_layer) if isinstance(by_layer, list) else by_layer * with_attention)
     return {"architecture": str(architecture), **facts}
 
 
 class _Header:
-    """`tensors` has the bytes that each takes."""
+    """The header of a GGUF file. `tensors` has the size of each tensor in bytes."""
 
     def __init__(self, file: BinaryIO) -> None:
         self._file, self._size = file, os.fstat(file.fileno()).st_size

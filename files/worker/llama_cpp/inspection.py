@@ -1,4 +1,4 @@
-"""Finds out what the live llama.cpp takes and can do, and keeps that in a ledger for the planner."""
+"""Finds out the flags and devices of the live llama.cpp, and writes them to a state file for the planner."""
 
 import re
 from collections.abc import Collection
@@ -32,7 +32,9 @@ class Device:
 def inspect(job: Job[InspectLlama]) -> None:
     request, programs = job.request, LivePrograms(job)
     usage = {
-        name: usage_in(programs.ask(name, "--help"), request.flags) for name in request.programs if programs.has(name)
+        name: usage_in(programs.output_of(name, "--help"), request.flags)
+        for name in request.programs
+        if programs.has(name)
     }
     # Only llama-bench says which devices are integrated graphics.
     lister = next((name for name in reversed(usage) if "--list-devices" in usage[name]), None)
@@ -48,7 +50,7 @@ def inspect(job: Job[InspectLlama]) -> None:
 
 
 def usage_in(text: str, flags: Collection[str]) -> dict[str, str]:
-    """The entry of each of `flags` in a program's help."""
+    """Return the entry of each of `flags` in a program's help."""
     entries: list[tuple[list[str], list[str]]] = []
     for line in text.splitlines():
         if start := _ENTRY.match(line):
@@ -59,7 +61,7 @@ def usage_in(text: str, flags: Collection[str]) -> dict[str, str]:
 
 
 def devices_in(text: str, backend: str) -> list[Device]:
-    """Without integrated graphics beside a discrete card, as llama.cpp itself would choose."""
+    """Return a backend's devices. Like llama.cpp, leave out integrated graphics if there is a discrete card."""
     if not (prefix := _DEVICE_PREFIXES.get(backend)):
         return []
     listed = re.findall(rf"^\s*({prefix}\d+): .* \((\d+) MiB, (\d+) MiB free\)", text, re.MULTILINE)
@@ -69,13 +71,13 @@ def devices_in(text: str, backend: str) -> list[Device]:
 
 
 def _try_backends(job: Job[InspectLlama], programs: LivePrograms, lister: str | None) -> dict[str, BackendFindings]:
-    listing = programs.ask(lister, "--list-devices") if lister else ""
+    listing = programs.output_of(lister, "--list-devices") if lister else ""
     found: dict[str, BackendFindings] = {}
     for backend in job.request.backends:
         devices = devices_in(listing, backend)
         if lister and backend != "cpu" and not devices:
             raise JobError(f"llama.cpp lists no {backend} device, so it would run on the processor")
-        if full := [f"{it.name} has only {it.free} MB free" for it in devices if it.free < _FREE_MEGABYTES_NEEDED]:
+        if full := [f"{gpu.name} has only {gpu.free} MB free" for gpu in devices if gpu.free < _FREE_MEGABYTES_NEEDED]:
             raise JobError("the trial of flash attention must wait", full, "deferred")
         job.phase(f"trying flash attention with {backend}")
         names = ["CPU"] if backend == "cpu" else [device.name for device in devices]
@@ -88,19 +90,19 @@ def _try_backends(job: Job[InspectLlama], programs: LivePrograms, lister: str | 
 
 
 def _try_flash_attention(programs: LivePrograms, devices: list[str], head_size: int | None) -> tuple[str, str]:
-    """Against llama.cpp's own reference code. A crash on RDNA2 depends on the head size, so it is the model's."""
+    """Test against llama.cpp's reference code, at the model's head size, on which a crash on RDNA2 depends."""
     if not head_size:
         return "untried", "the model's file gives no head size"
     if not devices or not programs.has("test-backend-ops"):
         return "untried", "this build has no means to test it"
     for device in devices:
         arguments = ("test", "-b", device, "-o", "FLASH_ATTN_EXT", "-p", _CASES.format(head_size))
-        output = programs.attempt("test-backend-ops", *arguments, seconds=_TRIAL_SECONDS)
+        output = programs.run("test-backend-ops", *arguments, seconds=_TRIAL_SECONDS)
         if "Usage: " in output.text:
             return "untried", "this build has no means to test it"
         if output.status != 0:
-            return "failed", f"it fails on {device} at head size {head_size}: {output.gist}"
-        # It exits with 0 when nothing was tested.
+            return "failed", f"it fails on {device} at head size {head_size}: {output.error_line}"
+        # The program exits with 0 when nothing was tested.
         if not re.search(r"\b([1-9]\d*)/\1 tests passed", output.text):
             return "untried", f"{device} has no kernel, or the build no test, for head size {head_size}"
     return "passed", ""

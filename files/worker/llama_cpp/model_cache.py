@@ -1,4 +1,4 @@
-"""Runs on the controller: gets and checks the files of a model, which are then sent to hosts."""
+"""Downloads and checks a model's files on the controller, which then sends them to hosts."""
 
 import json
 import sys
@@ -38,7 +38,7 @@ def gather(request: CacheModel, cache: Path, report: Callable[[str], None]) -> l
 
 
 def _fill(folder: Path, parts: list[ModelDownload], report: Callable[[str], None]) -> list[Path]:
-    """An entry is named by its hash."""
+    """Download the missing files into the cache, where each is named by its hash, and return the paths of all files."""
     lacking = [part for part in parts if not _is_cached(folder, part)]
     for part in lacking:
         part.look_up(report)
@@ -60,8 +60,8 @@ def _is_cached(folder: Path, part: ModelDownload) -> bool:
 
 
 def _for_a_host(part: ModelDownload, path: Path) -> CachedFile:
-    size, place = path.stat().st_size, ModelDownload(part.file, part.name, part.sha256).unfinished(Path()).parts
-    return CachedFile(path=str(path), sha256=part.sha256, size=size, commit=part.commit, unfinished=place)
+    size, unfinished = path.stat().st_size, ModelDownload(part.file, part.name, part.sha256).unfinished(Path()).parts
+    return CachedFile(path=str(path), sha256=part.sha256, size=size, commit=part.commit, unfinished=unfinished)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""One file of a model: what is known of it, and getting it whole and right."""
+"""Looks up, downloads and checks one file of a model."""
 
 import errno
 import glob
@@ -29,7 +29,7 @@ class ModelDownload(ModelFile):
         self._git_hash: str | None = None
 
     def look_up(self, report: Callable[[str], None]) -> None:
-        """Learn its size and, from the hub, its commit and hash."""
+        """Look up the file's size and, on Hugging Face, its commit and hash."""
         if self.size is not None:
             return
         failure = JobError("the site is offline, and the wheelhouse has no copy")
@@ -43,10 +43,10 @@ class ModelDownload(ModelFile):
         else:
             raise JobError(f"{self.name}: {failure}", failure.evidence)
         self.size = self._source[1].size
-        self._believe_the_hub(headers)
+        self._read_hub_headers(headers)
 
-    def _believe_the_hub(self, headers: Mapping[str, str]) -> None:
-        """Its tag is the SHA-256 of a large file, and git's hash of a small one."""
+    def _read_hub_headers(self, headers: Mapping[str, str]) -> None:
+        """Take the commit and hash from the headers. The ETag is a large file's SHA-256, or a small file's git hash."""
         self.commit = headers.get("x-repo-commit")
         tag = (headers.get("x-linked-etag") or headers.get("etag", "")).removeprefix("W/").strip('"')
         if self.commit and re.fullmatch("[0-9a-f]{40}", tag):
@@ -61,26 +61,26 @@ class ModelDownload(ModelFile):
         self.sha256 = found
 
     def unfinished(self, folder: Path) -> Path:
-        """Named for its content, so that no download goes on from the beginning of another file."""
+        """Return the partial file's path. It is named for its content, so that no download resumes another file."""
         version = self.sha256 or self._git_hash or (self._source and self._source[1].version)
         name = f"{self.file}.{hashlib.sha256(version.encode()).hexdigest()[:8]}" if version else self.file
         return folder / UNFINISHED / name
 
     def begin(self, folder: Path) -> None:
-        """Have an unfinished file of its own, and none of another version."""
-        own = self.unfinished(folder)
-        own.parent.mkdir(parents=True, exist_ok=True)
-        for other in [*own.parent.glob(f"{glob.escape(self.file)}.{'[0-9a-f]' * 8}"), own.with_name(self.file)]:
-            if other != own or other.name == self.file:
+        """Create the partial file, and delete the partial files of other versions."""
+        path = self.unfinished(folder)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for other in [*path.parent.glob(f"{glob.escape(self.file)}.{'[0-9a-f]' * 8}"), path.with_name(self.file)]:
+            if other != path or other.name == self.file:
                 other.unlink(missing_ok=True)
-        own.touch()
+        path.touch()
 
     def finish(self, folder: Path, report: Callable[[str], None]) -> Path:
-        """Download what its unfinished file lacks, and check the whole. What is wrong is not kept."""
+        """Download the rest of the partial file, check it and return its path. A wrong file is deleted."""
         path = self.unfinished(folder)
         is_resumed = bool(self._source and path.stat().st_size)
         if self._source:
-            with self._giving_way_on_a_full_disk(path):
+            with self._deleting_if_disk_fills(path):
                 self._source[0].complete(path, report, self._source[1])
         try:
             self.check(path)
@@ -102,7 +102,7 @@ class ModelDownload(ModelFile):
             raise JobError(f"{self.name} is not a GGUF file", ["it may be a web page, or a pointer of Git LFS"])
 
     @contextmanager
-    def _giving_way_on_a_full_disk(self, path: Path) -> Iterator[None]:
+    def _deleting_if_disk_fills(self, path: Path) -> Iterator[None]:
         try:
             yield
         except JobError as error:
@@ -115,7 +115,7 @@ class ModelDownload(ModelFile):
 
 
 def check_room(folder: Path, parts: Iterable[ModelDownload]) -> None:
-    """For all of the parts at once, once they have begun."""
+    """Raise unless the disk has room for the rest of all the parts, whose partial files must exist."""
     lacking = sum(max(0, (part.size or 0) - part.unfinished(folder).stat().st_size) for part in parts)
     needed, free = (lacking >> 20) + _MEGABYTES_LEFT_FREE, shutil.disk_usage(folder).free >> 20
     if lacking and free < needed:

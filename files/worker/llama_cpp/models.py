@@ -16,7 +16,7 @@ from worker.llama_cpp.model_parts import UNFINISHED, ModelDownload, check_room
 
 
 def make_room(job: Job[FetchModel]) -> None:
-    """Before a delivery. The controller then fills the unfinished files that this has begun, and only those."""
+    """Create the partial files before an upload. The controller then fills only these files."""
     _ModelStore(job).begin()
 
 
@@ -36,16 +36,16 @@ class _ModelStore:
         self._job, self.folder = job, job.root / "models"
         self._parts = [ModelDownload(**vars(file)) for file in job.request.files]
         before = state_files.read(job.root, job.request.state_file, ModelRecord)
-        # Those that are still as labrig left them need no hashing.
-        self._ours: dict[Path, str] = {
+        # A file that has not changed since labrig wrote it needs no hashing.
+        self._unchanged: dict[Path, str] = {
             Path(path): sha256
-            for (path, left), sha256 in zip(before.get("files", {}).items(), before.get("sha256", ()), strict=True)
-            if Path(path).is_file() and state_files.fingerprint(Path(path)) == left
+            for (path, recorded), sha256 in zip(before.get("files", {}).items(), before.get("sha256", ()), strict=True)
+            if Path(path).is_file() and state_files.fingerprint(Path(path)) == recorded
         }
-        self._hashes = dict(self._ours)
+        self._hashes = dict(self._unchanged)
 
     def begin(self) -> list[ModelDownload]:
-        """The parts that are lacking, each with an unfinished file, once it is clear that all will fit."""
+        """Create a partial file for each missing part, check that all will fit, and return the missing parts."""
         lacking = [part for part in self._parts if not self._has(part)]
         for part in lacking:
             part.look_up(self._job.phase)
@@ -54,7 +54,7 @@ class _ModelStore:
             path = self.folder / part.file
             if part.sha256 or (path.is_file() and part.size not in (None, path.stat().st_size)):
                 self._refuse_to_replace(path)
-        self._claim(self.folder / UNFINISHED)
+        self._make_safe_folder(self.folder / UNFINISHED)
         for part in self._parts:
             if part in lacking:
                 part.begin(self.folder)
@@ -63,8 +63,8 @@ class _ModelStore:
         check_room(self.folder, lacking)
         return lacking
 
-    def _claim(self, folder: Path) -> None:
-        """A site may let its users add models, and one of them could then steer what an administrator writes."""
+    def _make_safe_folder(self, folder: Path) -> None:
+        """Make `folder`, unless another account could redirect writes there. A site may let its users add models."""
         self.folder.mkdir(parents=True, exist_ok=True)
         owner, store = self._job.root.joinpath("logs").stat().st_uid, self.folder.stat()
         is_open = store.st_mode & (stat.S_IWGRP | stat.S_IWOTH) and not store.st_mode & stat.S_ISVTX
@@ -85,7 +85,7 @@ class _ModelStore:
         return self._hashes[path] == part.sha256
 
     def _refuse_to_replace(self, path: Path) -> None:
-        if (path.exists() or path.is_symlink()) and path not in self._ours:
+        if (path.exists() or path.is_symlink()) and path not in self._unchanged:
             evidence = [
                 "labrig did not put it there, or it has changed since",
                 "move it away, or give the model another name",
@@ -98,13 +98,13 @@ class _ModelStore:
             finished.unlink()
             return
         self._refuse_to_replace(path)
-        if path in self._ours:
+        if path in self._unchanged:
             self._set_aside(path)
         finished.chmod(0o644)
         finished.rename(path)
 
     def _set_aside(self, path: Path) -> None:
-        former = path.with_name(f"{path.name}.{self._ours[path][:12]}.old")
+        former = path.with_name(f"{path.name}.{self._unchanged[path][:12]}.old")
         while former.exists():
             former = former.with_name(f"{former.name}.old")
         try:

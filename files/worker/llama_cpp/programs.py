@@ -15,20 +15,22 @@ from worker.job import Job
 
 @dataclass(frozen=True)
 class Output:
-    """`status` is None if time ran out."""
+    """A program's exit status and output. `status` is None if the program timed out."""
 
     status: int | None
     text: str
 
     @property
-    def gist(self) -> str:
-        """The one line that says most of why it failed. A backtrace follows an assertion, and says less."""
+    def error_line(self) -> str:
+        """Return the line that best explains a failure. An assertion says more than the backtrace that follows it."""
         if self.status is None:
             return "it gave no answer in time"
         lines = self.text.splitlines()
         assertions = [line[line.index("GGML_ASSERT") :] for line in lines if "GGML_ASSERT" in line]
-        alarms = [line.strip()[:240] for line in lines if "error" in line.lower() or "FAIL" in line]
-        return next(iter(assertions + alarms), system.crash(self.status) or f"it ended with status {self.status}")
+        errors = [line.strip()[:240] for line in lines if "error" in line.lower() or "FAIL" in line]
+        return next(
+            iter(assertions + errors), system.crash_reason(self.status) or f"it ended with status {self.status}"
+        )
 
 
 class LivePrograms:
@@ -42,19 +44,19 @@ class LivePrograms:
     def has(self, program: str) -> bool:
         return self._path(program).exists()
 
-    def attempt(self, program: str, *arguments: str, seconds: int) -> Output:
+    def run(self, program: str, *arguments: str, seconds: int) -> Output:
         command, env = [str(self._path(program)), *arguments], self._job.environment()
         env |= {"PATH": os.pathsep.join([*self.record.get("search_path", ()), env["PATH"]]), **self.record["env"]}
         with tempfile.TemporaryFile() as file:
-            status = system.run_to_the_end(command, seconds, cwd=self._folder, env=env, output=file)
+            status = system.run_unprivileged(command, seconds, cwd=self._folder, env=env, output=file)
             file.seek(0)
             output = Output(status, "\n".join(logs.lines_of(file.read())))
         self._job.note(f"$ {shlex.join(command)}\n{output.text}")
         return output
 
-    def ask(self, program: str, flag: str) -> str:
-        if (output := self.attempt(program, flag, seconds=120)).status != 0:
-            raise JobError(f"{program} {flag} failed", [output.gist])
+    def output_of(self, program: str, flag: str) -> str:
+        if (output := self.run(program, flag, seconds=120)).status != 0:
+            raise JobError(f"{program} {flag} failed", [output.error_line])
         return output.text
 
     def _path(self, program: str) -> Path:

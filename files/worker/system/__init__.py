@@ -1,4 +1,4 @@
-"""All that the worker needs of the operating system. Both sets of modules define the same names."""
+"""The worker's interface to the operating system. The Linux and Windows modules define the same names."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""The addresses on which a service's port is kept."""
+"""Chooses the addresses on which a service's port is kept."""
 
 import socket
 from contextlib import suppress

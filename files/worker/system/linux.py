@@ -37,7 +37,7 @@ def is_administrator() -> bool:
 
 
 def unprivileged() -> dict[str, Any]:
-    """Arguments for Popen that start a process without administrator rights."""
+    """Return the arguments for Popen that start a process without administrator rights."""
     if not is_administrator():
         return {}
     if _acting_as:
@@ -52,7 +52,7 @@ def unprivileged() -> dict[str, Any]:
 
 @contextmanager
 def acting_as(user: int, group: int, groups: list[int]) -> Iterator[None]:
-    """Meanwhile, what is unprivileged is this user's, and not the build account's."""
+    """Run unprivileged processes as this user during the block, instead of as the build account."""
     _acting_as.append({"user": user, "group": group, "extra_groups": groups})
     try:
         yield
@@ -60,15 +60,15 @@ def acting_as(user: int, group: int, groups: list[int]) -> Iterator[None]:
         _acting_as.pop()
 
 
-def lend(folder: Path) -> Path:
+def grant_folder(folder: Path) -> Path:
     """Make a folder in which unprivileged processes may write."""
     folder.mkdir(parents=True, exist_ok=True)
     if (account := unprivileged()) and folder.stat().st_uid != account["user"]:
-        _give(folder, account["user"], account["group"])
+        _chown_tree(folder, account["user"], account["group"])
     return folder
 
 
-def lend_file(path: Path) -> None:
+def grant_file(path: Path) -> None:
     if account := unprivileged():
         os.chown(path, account["user"], account["group"], follow_symlinks=False)
 
@@ -76,7 +76,7 @@ def lend_file(path: Path) -> None:
 def reclaim(folder: Path) -> None:
     """Take a folder back, and let nobody else write in it. uv leaves its lock file writable by all."""
     if is_administrator():
-        _give(folder, 0, 0)
+        _chown_tree(folder, 0, 0)
     for _, folders, files, handle in os.fwalk(folder):
         for name in folders + files:
             mode = os.stat(name, dir_fd=handle, follow_symlinks=False).st_mode
@@ -84,7 +84,7 @@ def reclaim(folder: Path) -> None:
                 os.chmod(name, stat.S_IMODE(mode) & ~0o022, dir_fd=handle)
 
 
-def _give(folder: Path, user: int, group: int) -> None:
+def _chown_tree(folder: Path, user: int, group: int) -> None:
     os.chown(folder, user, group)
     for _, folders, files, handle in os.fwalk(folder):
         for name in folders + files:
@@ -95,8 +95,8 @@ def keep_private(folder: Path) -> None:
     folder.chmod(0o700)
 
 
-def open_to_all(folder: Path) -> None:
-    """Anyone may add a file, and nobody touch another's."""
+def let_all_add_files(folder: Path) -> None:
+    """Let anyone add a file to a folder, and nobody change another user's file."""
     if is_administrator():
         folder.chmod(0o1777)
 
@@ -106,21 +106,21 @@ def is_plain_path(path: Path) -> bool:
 
 
 def build_folder_for(folder: Path, root: Path) -> Path:
-    """The folder to build in, for a build whose records are in `folder`."""
+    """Return the folder to build in, for a build whose state is in `folder`."""
     return folder
 
 
-def temporary_folder(*spares: Path) -> str:
-    """A proof loads the libraries that it compiles there, which a `noexec` mount forbids."""
+def temporary_folder(*fallbacks: Path) -> str:
+    """Return a temporary folder that is not mounted `noexec`, since a proof loads libraries that it compiles there."""
     home = [] if is_administrator() else [os.environ.get("HOME", "")]
-    for folder in ("/tmp", "/var/tmp", *map(str, spares), *home):
+    for folder in ("/tmp", "/var/tmp", *map(str, fallbacks), *home):
         if os.access(folder, os.W_OK) and not os.statvfs(folder).f_flag & os.ST_NOEXEC:
             return folder
     return "/tmp"
 
 
 def lock(path: Path) -> IO[bytes] | None:
-    """The lock is held until the file is closed or its holder dies. None means that another has it."""
+    """Lock a file until it is closed or this process dies. Return None if another process has the lock."""
     file = path.open("ab")
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -150,11 +150,11 @@ def detach(command: Sequence[str]) -> None:
     subprocess.Popen(command, stdin=nothing, stdout=nothing, stderr=nothing, cwd="/", start_new_session=True)
 
 
-def yield_to_users() -> None:
+def lower_priority() -> None:
     os.nice(10)
 
 
-def run_to_the_end(
+def run_unprivileged(
     command: Sequence[str],
     seconds: float | None,
     watch: Callable[[int], None] | None = None,
@@ -163,7 +163,7 @@ def run_to_the_end(
     env: Mapping[str, str],
     output: IO[bytes],
 ) -> int | None:
-    """Run unprivileged, leaving no child behind. Returns the exit status, or None if time ran out.
+    """Run a command unprivileged, leaving no child behind. Return its exit status, or None if it timed out.
 
     `watch` is given the id of the process's session several times a second.
     """
@@ -179,19 +179,19 @@ def run_to_the_end(
         return None
     finally:
         # Ninja gives each compiler a process group of its own.
-        for member in members_of(process.pid):
+        for member in session_processes(process.pid):
             with suppress(ProcessLookupError, PermissionError):
                 os.kill(member, signal.SIGKILL)
         with suppress(subprocess.TimeoutExpired):
             process.wait(5)
 
 
-def crash(status: int) -> str | None:
-    """How a process with this status died, if it did not end by itself."""
+def crash_reason(status: int) -> str | None:
+    """Return how a process with this status crashed, or None if it exited normally."""
     return signal.strsignal(-status) if status < 0 else None
 
 
-def members_of(session: int) -> Iterator[int]:
+def session_processes(session: int) -> Iterator[int]:
     for folder in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             if os.getsid(int(folder.name)) == session:
@@ -199,9 +199,9 @@ def members_of(session: int) -> Iterator[int]:
 
 
 def runs_from(folder: Path) -> bool:
-    """Whether any process has a file of this folder loaded, or names one in its command line or its variables."""
-    names = {os.fsencode(f"{it}/") for it in (folder, folder.resolve())}
-    for file in (process / it for process in Path("/proc").glob("[0-9]*") for it in ("maps", "cmdline", "environ")):
+    """Return whether any process has a file of this folder loaded, or in its command line or variables."""
+    names = {os.fsencode(f"{path}/") for path in (folder, folder.resolve())}
+    for file in (process / leaf for process in Path("/proc").glob("[0-9]*") for leaf in ("maps", "cmdline", "environ")):
         with suppress(OSError):
             content = file.read_bytes()
             if any(name in content for name in names):
@@ -210,7 +210,7 @@ def runs_from(folder: Path) -> bool:
 
 
 def forward_commands(pruned: Path, live: Path, launchers: Path) -> list[str]:
-    """Make the commands of a pruned generation lead to the live ones. Returns the names of what that takes."""
+    """Link the commands of a pruned generation to the live launchers, and return the paths that were added."""
     (pruned / "bin").mkdir(exist_ok=True)
     names = ["bin"]
     for command in ("activate", *(path.name for path in programs_in(live))):
@@ -235,7 +235,7 @@ def programs_in(generation: Path) -> list[Path]:
 
 
 def mode_of(status: os.stat_result) -> str:
-    """As the probe gives it."""
+    """Return a file's mode in the probe's format."""
     return stat.filemode(status.st_mode)
 
 
@@ -251,5 +251,5 @@ def site_packages(venv: Path) -> Path:
 
 
 def flush(folder: Path) -> None:
-    """Have the files on disk before a pointer names them, so that a power cut cannot leave them empty."""
+    """Flush files to disk before a pointer names them, so that a power cut cannot leave them empty."""
     subprocess.run(["sync", "--file-system", str(folder)], check=False)

@@ -1,4 +1,4 @@
-"""Keeps a compile within a limit of memory, so that it is the compile that dies and never the host."""
+"""Limits a compile's memory, so that running out kills the compile and never the host."""
 
 import os
 import signal
@@ -18,16 +18,16 @@ def available_megabytes() -> int:
     return _counter("/proc/meminfo", "MemAvailable:") // 1024
 
 
-class Cap:
-    """The kernel enforces it where labrig may make a control group. Elsewhere `enforce` does, called often."""
+class MemoryLimit:
+    """A memory limit. The kernel enforces it where labrig may make a cgroup. Elsewhere, call `enforce` often."""
 
     def __init__(self, megabytes: int, group: Path | None) -> None:
         self._bytes, self._group = megabytes << 20, group
-        self._kernels_kills, self._has_killed = _counter("/proc/vmstat", "oom_kill"), False
+        self._oom_kills_before, self._has_killed = _counter("/proc/vmstat", "oom_kill"), False
 
     @property
     def was_exceeded(self) -> bool:
-        return self._has_killed or _counter("/proc/vmstat", "oom_kill") > self._kernels_kills
+        return self._has_killed or _counter("/proc/vmstat", "oom_kill") > self._oom_kills_before
 
     def resize(self, megabytes: int) -> None:
         if self._group and megabytes << 20 != self._bytes:
@@ -46,37 +46,37 @@ class Cap:
 
 
 @contextmanager
-def capped(megabytes: int) -> Iterator[Cap]:
-    """For this process and all that it starts. Should the whole host run short, they are the first to go."""
+def memory_limit(megabytes: int) -> Iterator[MemoryLimit]:
+    """Limit this process and its children. If the whole host runs out of memory, the kernel kills them first."""
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000")
-    group, home = _GROUPS / f"labrig-{os.getpid()}", None
+    group, previous = _GROUPS / f"labrig-{os.getpid()}", None
     with suppress(OSError):
-        home = _enter(group, megabytes)
+        previous = _enter(group, megabytes)
     try:
-        yield Cap(megabytes, group if home else None)
+        yield MemoryLimit(megabytes, group if previous else None)
     finally:
         with suppress(OSError):
-            if home:
-                (home / "cgroup.procs").write_text(str(os.getpid()))
+            if previous:
+                (previous / "cgroup.procs").write_text(str(os.getpid()))
             group.rmdir()
 
 
 def _enter(group: Path, megabytes: int) -> Path | None:
-    """Returns the group that this process has left."""
+    """Move this process into a new cgroup, and return the cgroup that it has left."""
     if "memory" not in (_GROUPS / "cgroup.subtree_control").read_text().split():
         return None
-    home = _GROUPS / Path("/proc/self/cgroup").read_text().partition("0::/")[2].strip()
+    previous = _GROUPS / Path("/proc/self/cgroup").read_text().partition("0::/")[2].strip()
     group.mkdir(exist_ok=True)
     (group / "memory.max").write_text(str(megabytes << 20))
     with suppress(OSError):
         (group / "memory.swap.max").write_text("0")
     (group / "cgroup.procs").write_text(str(os.getpid()))
-    return home
+    return previous
 
 
 def _resident_bytes(session: int) -> Iterator[tuple[int, int]]:
-    for process in linux.members_of(session):
+    for process in linux.session_processes(session):
         with suppress(OSError, ValueError):
             _, resident, shared, *_ = map(int, Path(f"/proc/{process}/statm").read_text().split())
             yield process, (resident - shared) * os.sysconf("SC_PAGE_SIZE")

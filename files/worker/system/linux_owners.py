@@ -19,7 +19,7 @@ _MOST_LINKS = 40
 
 @contextmanager
 def as_owner_of(install: Path, prefix: Path, checkout: Path) -> Iterator[None]:
-    """Unprivileged processes are the owner's meanwhile, so that no account runs what another has put there."""
+    """Run unprivileged processes as the install's owner, so that no account runs another account's code."""
     user = _owner_of(install)
     for folder in filter(os.path.exists, (prefix, checkout)):
         if _owner_of(folder) != user:
@@ -36,40 +36,43 @@ def as_owner_of(install: Path, prefix: Path, checkout: Path) -> Iterator[None]:
     if user == 0:
         raise PermissionError("it belongs to root, and nothing of an install is run as root")
     groups = os.getgrouplist(account.pw_name, account.pw_gid)
-    with suppress(KeyError):  # the card is open without it only to whoever sits at the machine
+    with suppress(KeyError):  # without this group, only the user at the console can open the GPU
         groups.append(grp.getgrnam("render").gr_gid)
     with linux.acting_as(user, account.pw_gid, groups):
         yield
 
 
 def _owner_of(path: Path) -> int:
-    """Whoever can change a link on the way could choose the answer. So each step is held open, and looked at once."""
-    ahead, steering, links = list(path.parts), set(), 0
-    with ExitStack() as held:
+    """Return the owner of a path, unless another account can change a link on the way and so choose the answer.
 
-        def hold(name: str, folder: int | None) -> int:
+    Each component is kept open and examined once, so that it cannot be swapped meanwhile.
+    """
+    remaining, link_owners, links = list(path.parts), set(), 0
+    with ExitStack() as handles:
+
+        def open_part(name: str, folder: int | None) -> int:
             handle = os.open(name, os.O_PATH | os.O_NOFOLLOW, dir_fd=folder)
-            held.callback(os.close, handle)
+            handles.callback(os.close, handle)
             return handle
 
-        here = hold(ahead.pop(0), None)
-        while ahead:
-            step = hold(ahead.pop(0), here)
+        current = open_part(remaining.pop(0), None)
+        while remaining:
+            step = open_part(remaining.pop(0), current)
             if not stat.S_ISLNK(os.fstat(step).st_mode):
-                here = step
+                current = step
             elif (links := links + 1) > _MOST_LINKS:
                 raise OSError(errno.ELOOP, os.strerror(errno.ELOOP), str(path))
             else:
-                steering |= {os.fstat(step).st_uid, os.fstat(here).st_uid}
-                ahead[:0] = Path(os.readlink("", dir_fd=step)).parts
-        owner = os.fstat(here).st_uid
-    if steering - {0, owner}:
+                link_owners |= {os.fstat(step).st_uid, os.fstat(current).st_uid}
+                remaining[:0] = Path(os.readlink("", dir_fd=step)).parts
+        owner = os.fstat(current).st_uid
+    if link_owners - {0, owner}:
         raise PermissionError(f"another account than its owner can change a link on the way to {path}; name the folder")
     return owner
 
 
 def is_in_use(*names: Path) -> bool:
-    """Whether a process has a library of the folder with these names loaded, or a path in it on its command line."""
+    """Return whether a process has a file under any of `names` loaded, or on its command line."""
     starts = tuple(f"{name}/" for name in names)
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):

@@ -27,8 +27,8 @@ class KeptPort:
         return self._socket.exists() and self._socket.read_text(encoding="utf-8") == self._socket_unit(host, port)
 
     def keep(self, host: str, port: int, target: str) -> list[Path]:
-        """Returns the files that make it start at boot."""
-        if not (proxy := next((it for it in _PROXIES if Path(it).exists()), None)):
+        """Listen on the port and forward to `target`. Return the files that make this start at boot."""
+        if not (proxy := next((path for path in _PROXIES if Path(path).exists()), None)):
             raise OSError("the host lacks systemd-socket-proxyd, which is part of systemd")
         replace_text(self._socket, self._socket_unit(host, port))
         replace_text(self._proxy, template("port.service").format(name=self._name, proxy=proxy, target=target))
@@ -44,13 +44,13 @@ class KeptPort:
                 unit.unlink()
 
     def _socket_unit(self, host: str, port: int) -> str:
-        numbers = (f"[{number}]" if ":" in number else number for number in addresses.to_keep(host))
-        lines = "\n".join(f"ListenStream={number}:{port}" for number in numbers)
+        ips = (f"[{ip}]" if ":" in ip else ip for ip in addresses.to_keep(host))
+        lines = "\n".join(f"ListenStream={ip}:{port}" for ip in ips)
         return template("port.socket").format(name=self._name, addresses=lines)
 
 
 def free_private_port() -> int | None:
-    """Hosts with rootless containers often open the ports from 80 to their users, and some open all."""
+    """Return a free port that only root may bind. Hosts with rootless containers often open 80 and up, or all."""
     first_open = int(Path("/proc/sys/net/ipv4/ip_unprivileged_port_start").read_text(encoding="ascii"))
     for port in (port for port in _UNASSIGNED if port < first_open):
         with suppress(OSError), socket.create_server(("127.0.0.1", port)):

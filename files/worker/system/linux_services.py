@@ -19,12 +19,12 @@ from worker.system.linux_ports import UNITS, KeptPort, free_private_port, system
 
 assert sys.platform != "win32"
 
-# A person's number can be nameless too, while their directory service is down.
+# Only these uids are taken over, because a person's uid has no name either while the directory service is down.
 _SYSTEM_ACCOUNTS = range(100, 1000)
 
 
 class Supervisor:
-    """`running_marker` exists for as long as the service runs, and `port_marker` for as long as its port is kept."""
+    """Controls a systemd unit. `running_marker` exists while it runs, and `port_marker` while its port is kept."""
 
     def __init__(self, name: str, folder: Path) -> None:
         self._name = f"labrig-{name}"
@@ -34,7 +34,7 @@ class Supervisor:
         self._port, self._capabilities = KeptPort(self._name), ""
 
     def has_port(self, address: Sequence[Any] | None) -> bool:
-        """Whether this address is kept for it already. Any other that was kept is released."""
+        """Return whether this address is already kept for the service. Any other kept address is released."""
         if address and self._port.is_at(*address):
             return True
         self._port.release()
@@ -50,7 +50,7 @@ class Supervisor:
         return (path, port), self._port.keep(host, port, path)
 
     def register(self, command: Sequence[str]) -> list[Path]:
-        """Returns the files that make it start at boot."""
+        """Install and enable the unit, and return the files that make it start at boot."""
         if not Path("/run/systemd/system").is_dir():
             raise OSError("systemd does not run this host, and labrig starts services with nothing else")
         groups = [group.gr_name for group in grp.getgrall() if group.gr_name in linux.DEVICE_GROUPS]
@@ -79,9 +79,9 @@ class Supervisor:
         folder.chmod(0o750)
 
     def let_write(self, folder: Path, *, is_home: bool = False) -> None:
-        """A folder that is a person's, or open to all, is left as it is.
+        """Give a folder to the service's account, unless the folder is a person's or is open to all.
 
-        `labrig remove` takes the account and leaves its files, and another account may since have got its number.
+        `labrig remove` deletes the account and leaves its files, and another account may since have got its uid.
         """
         account = pwd.getpwnam(self._name)
         is_new = not folder.exists()
@@ -90,7 +90,7 @@ class Supervisor:
         owner = status.st_uid
         if is_new or (owner == 0 and not status.st_mode & stat.S_IWOTH and not any(folder.iterdir())):
             os.chown(folder, account.pw_uid, account.pw_gid, follow_symlinks=False)
-        elif owner in _SYSTEM_ACCOUNTS and owner != account.pw_uid and (is_home or _is_ours_or_gone(owner)):
+        elif owner in _SYSTEM_ACCOUNTS and owner != account.pw_uid and (is_home or _is_labrigs_or_deleted(owner)):
             change = [f"--from={owner}", f"{account.pw_uid}:{account.pw_gid}", "--", str(folder)]
             subprocess.run(["chown", "--recursive", "--no-dereference", *change], check=False)
 
@@ -100,33 +100,33 @@ class Supervisor:
         return subprocess.run(command, capture_output=True, check=False).stdout.rpartition(b"Started labrig-")[2]
 
     def run(
-        self, command: Sequence[str], home: Path, env: Mapping[str, str], censor: Callable[[bytes], bytes]
+        self, command: Sequence[str], home: Path, env: Mapping[str, str], redact: Callable[[bytes], bytes]
     ) -> NoReturn:
         os.chdir(home)
         source, sink = os.pipe()
         if not os.fork():
             os.close(sink)
-            _relay(source, censor)
+            _relay(source, redact)
         for stream in (sys.stdout, sys.stderr):
             os.dup2(sink, stream.fileno())
         os.execve(command[0], list(command), {"LANG": "C.UTF-8", "USER": self._name, **env})
 
 
-def _relay(source: int, censor: Callable[[bytes], bytes]) -> NoReturn:
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # it ends with the service, whose last words matter most
+def _relay(source: int, redact: Callable[[bytes], bytes]) -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # end with the service, so that its last output is logged
     with os.fdopen(source, "rb") as lines:
         for line in lines:
-            sys.stdout.buffer.write(censor(line))
+            sys.stdout.buffer.write(redact(line))
             sys.stdout.buffer.flush()
     os._exit(0)
 
 
-def _is_ours_or_gone(user: int) -> bool:
+def _is_labrigs_or_deleted(user: int) -> bool:
     with suppress(KeyError):
         return pwd.getpwuid(user).pw_name.partition("-")[0] == linux.BUILD_ACCOUNT
     return True
 
 
 def _quote(word: str) -> str:
-    """For ExecStart, whose `:` prefix leaves `$` alone."""
+    """Quote a word for ExecStart, whose `:` prefix leaves `$` alone."""
     return '"' + word.replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%").replace("\n", "\\n") + '"'

@@ -17,13 +17,13 @@ _THIS_PROCESS = HANDLE(-1)
 
 
 def call(name: str, *arguments: object, returns: Any = wintypes.BOOL) -> Any:
-    """For a function that answers zero when it fails. Handles and pointers must be passed as ctypes' own types."""
-    if not (result := ask(name, *arguments, returns=returns)):
+    """Call a function that returns zero on failure. Handles and pointers must be passed as ctypes types."""
+    if not (result := call_unchecked(name, *arguments, returns=returns)):
         raise ctypes.WinError(ctypes.get_last_error())
     return result
 
 
-def ask(name: str, *arguments: object, returns: Any = DWORD) -> Any:
+def call_unchecked(name: str, *arguments: object, returns: Any = DWORD) -> Any:
     function = getattr(_kernel32, name, None) or getattr(_advapi32, name)
     function.restype = returns
     return function(*arguments)
@@ -76,31 +76,33 @@ class _SidAndAttributes(ctypes.Structure):
     _fields_ = (("sid", c_void_p), ("attributes", DWORD))
 
 
-def _own_token() -> HANDLE:
+def _process_token() -> HANDLE:
     token, all_access = HANDLE(), 0xF01FF
     call("OpenProcessToken", _THIS_PROCESS, all_access, byref(token))
     return token
 
 
 @cache
-def own_sid() -> str:
+def current_sid() -> str:
     user, text, token_user = ctypes.create_string_buffer(256), wintypes.LPWSTR(), 1
-    call("GetTokenInformation", _own_token(), token_user, user, sizeof(user), byref(DWORD()))
+    call("GetTokenInformation", _process_token(), token_user, user, sizeof(user), byref(DWORD()))
     call("ConvertSidToStringSidW", c_void_p(_SidAndAttributes.from_buffer(user).sid), byref(text))
     return str(text.value)
 
 
 @cache
-def ordinary_token() -> HANDLE:
-    """This account's, without its privileges and its membership of Administrators."""
+def restricted_token() -> HANDLE:
+    """Return this account's token, without its privileges and its membership of Administrators."""
     token, administrators, without_privileges = HANDLE(), c_void_p(), 1
     call("ConvertStringSidToSidW", ADMINISTRATORS, byref(administrators))
     dropped = _SidAndAttributes(administrators, 0)
-    call("CreateRestrictedToken", _own_token(), without_privileges, 1, byref(dropped), 0, None, 0, None, byref(token))
+    call(
+        "CreateRestrictedToken", _process_token(), without_privileges, 1, byref(dropped), 0, None, 0, None, byref(token)
+    )
 
     # What an administrator creates is open only to Administrators, so such a process could not use its own pipes.
     descriptor, rights, token_default_dacl = c_void_p(), c_void_p(), 6
-    allowed = "".join(f"(A;;GA;;;{sid})" for sid in (own_sid(), ADMINISTRATORS, SYSTEM))
+    allowed = "".join(f"(A;;GA;;;{sid})" for sid in (current_sid(), ADMINISTRATORS, SYSTEM))
     call("ConvertStringSecurityDescriptorToSecurityDescriptorW", f"D:{allowed}", 1, byref(descriptor), None)
     call("GetSecurityDescriptorDacl", descriptor, byref(wintypes.BOOL()), byref(rights), byref(wintypes.BOOL()))
     call("SetTokenInformation", token, token_default_dacl, byref(rights), sizeof(rights))

@@ -30,49 +30,49 @@ READ_UNTRUSTED = os.O_RDONLY | os.O_BINARY
 
 _SHARING_VIOLATION = 32
 _LONGEST_PLAIN_FOLDER = 16
-_lent: set[Path] = set()
+_granted: set[Path] = set()
 
 
 def is_administrator() -> bool:
     return bool(ctypes.windll.shell32.IsUserAnAdmin())
 
 
-def lend(folder: Path) -> Path:
-    """Make a folder in which unprivileged processes may write. They are this account, without its rights."""
+def grant_folder(folder: Path) -> Path:
+    """Make a folder in which unprivileged processes may write. They run as this account, with a restricted token."""
     if not folder.exists():
-        _lent.discard(folder)
+        _granted.discard(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    if is_administrator() and _lent.isdisjoint([folder, *folder.parents]):
-        icacls(folder, "/grant", f"*{win32.own_sid()}:(OI)(CI)F")
-        _lent.add(folder)
+    if is_administrator() and _granted.isdisjoint([folder, *folder.parents]):
+        icacls(folder, "/grant", f"*{win32.current_sid()}:(OI)(CI)F")
+        _granted.add(folder)
     return folder
 
 
-def lend_file(path: Path) -> None:
-    """It has its folder's rights already."""
+def grant_file(path: Path) -> None:
+    """Do nothing, because a file inherits its folder's rights."""
 
 
 def reclaim(folder: Path) -> None:
     """Take a folder back, and leave all that is in it with the rights of the install root."""
-    if folder in _lent:
+    if folder in _granted:
         icacls(folder, "/setowner", f"*{win32.ADMINISTRATORS}", "/T", "/L")
         icacls(folder, "/reset", "/T", "/L")
-        _lent.discard(folder)
+        _granted.discard(folder)
 
 
 def keep_private(folder: Path) -> None:
-    owners = (win32.ADMINISTRATORS if is_administrator() else win32.own_sid(), win32.SYSTEM)
+    owners = (win32.ADMINISTRATORS if is_administrator() else win32.current_sid(), win32.SYSTEM)
     icacls(folder, "/inheritance:r", "/grant:r", *(f"*{sid}:(OI)(CI)F" for sid in owners))
 
 
-def open_to_all(folder: Path) -> None:
-    """Anyone may add a file, though no folder and so no junction, and nobody touch another's."""
+def let_all_add_files(folder: Path) -> None:
+    """Let anyone add a file, but no folder and so no junction, and let nobody change another user's file."""
     if is_administrator():
         icacls(folder, "/grant", f"*{win32.USERS}:(WD)", f"*{win32.CREATOR_OWNER}:(OI)(IO)F")
 
 
 def is_plain_path(path: Path) -> bool:
-    """Looking at a path on a server would log this account in to that server."""
+    """Return whether a path is on a drive. Accessing a UNC path would log this account in to that server."""
     return path.is_absolute() and bool(re.fullmatch("[A-Za-z]:", path.drive))
 
 
@@ -85,17 +85,17 @@ def icacls(path: Path, *arguments: str) -> None:
 
 
 def build_folder_for(folder: Path, root: Path) -> Path:
-    """A new folder to build in. Its path appears twice in an object's, and tools stumble over all but ASCII."""
+    """Make a build folder with a short ASCII path. The path appears twice in an object's, and tools need ASCII."""
     parent = root / "w" if _is_plain(root) and len(str(root)) <= _LONGEST_PLAIN_FOLDER else Path(root.anchor)
-    bench = parent / f"lr{secrets.token_hex(3)}"
-    bench.mkdir(parents=True)
-    keep_private(bench)
-    return lend(bench)
+    build_folder = parent / f"lr{secrets.token_hex(3)}"
+    build_folder.mkdir(parents=True)
+    keep_private(build_folder)
+    return grant_folder(build_folder)
 
 
-def temporary_folder(*spares: Path) -> str:
-    own = Path(tempfile.gettempdir())
-    return str(own) if _is_plain(own) else own.anchor
+def temporary_folder(*fallbacks: Path) -> str:
+    folder = Path(tempfile.gettempdir())
+    return str(folder) if _is_plain(folder) else folder.anchor
 
 
 def _is_plain(path: Path) -> bool:
@@ -103,17 +103,17 @@ def _is_plain(path: Path) -> bool:
 
 
 def lock(path: Path) -> IO[bytes] | None:
-    """The lock is held until the file is closed or its holder dies. None means that another has the file open."""
+    """Lock a file until it is closed or this process dies. Return None if another process has the file open."""
     open_or_create = 4
     try:
-        return _open_alone(path, open_or_create)
+        return _open_exclusively(path, open_or_create)
     except OSError as error:
         if error.winerror != _SHARING_VIOLATION:
             raise
         return None
 
 
-def _open_alone(path: Path, disposition: int) -> IO[bytes]:
+def _open_exclusively(path: Path, disposition: int) -> IO[bytes]:
     read_and_write, shared_with_nobody = 0xC0000000, 0
     return _open(path, read_and_write, shared_with_nobody, disposition, "r+b")
 
@@ -127,7 +127,7 @@ def read_shared(path: Path) -> bytes:
 
 def _open(path: Path, access: int, sharing: int, disposition: int, mode: str) -> IO[bytes]:
     arguments = (str(path), ctypes.c_uint32(access), sharing, None, disposition, 0, None)
-    if (handle := win32.ask("CreateFileW", *arguments, returns=ctypes.c_ssize_t)) == -1:
+    if (handle := win32.call_unchecked("CreateFileW", *arguments, returns=ctypes.c_ssize_t)) == -1:
         raise ctypes.WinError(ctypes.get_last_error())
     return os.fdopen(msvcrt.open_osfhandle(handle, os.O_NOINHERIT), mode)
 
@@ -147,12 +147,12 @@ def is_locked(path: Path) -> bool:
 
 
 def runs_from(folder: Path) -> bool:
-    """Windows lets nobody open a running program for writing."""
+    """Return whether a program of the folder is running. Windows lets nobody open a running program for writing."""
     return any(map(is_locked, programs_in(folder)))
 
 
 def forward_commands(pruned: Path, live: Path, launchers: Path) -> list[str]:
-    """Make the Python of a pruned generation start with the live packages. Returns the names of what that takes."""
+    """Make the Python of a pruned generation start with the live packages, and return the paths that were added."""
     if not venv_python(live).exists():
         return []
     copies, hook = ["pyvenv.cfg", "Scripts/python.exe", "Scripts/pythonw.exe"], "Lib/site-packages/_labrig_pruned.pth"
@@ -161,13 +161,13 @@ def forward_commands(pruned: Path, live: Path, launchers: Path) -> list[str]:
     for name in copies:
         with suppress(OSError):  # a program that runs cannot be replaced, and the next switch tries again
             shutil.copyfile(live / name, pruned / name)
-    place = f"sys.prefix = sys.exec_prefix = {str(live)!a}; sys.executable = {str(venv_python(live))!a}"
-    replace_text(pruned / hook, f"import site, sys; {place}; site.addsitedir({str(site_packages(live))!a})\n")
+    redirect = f"sys.prefix = sys.exec_prefix = {str(live)!a}; sys.executable = {str(venv_python(live))!a}"
+    replace_text(pruned / hook, f"import site, sys; {redirect}; site.addsitedir({str(site_packages(live))!a})\n")
     return [*copies, hook, "Scripts", "Lib", "Lib/site-packages"]
 
 
 def boot_time() -> float:
-    return float(time.time() - win32.ask("GetTickCount64", returns=ctypes.c_uint64) / 1000)
+    return float(time.time() - win32.call_unchecked("GetTickCount64", returns=ctypes.c_uint64) / 1000)
 
 
 def programs_in(generation: Path) -> list[Path]:
@@ -175,7 +175,7 @@ def programs_in(generation: Path) -> list[Path]:
 
 
 def mode_of(status: os.stat_result) -> str:
-    """As the probe gives it."""
+    """Return a file's mode in the probe's format."""
     return "d" if status.st_file_attributes & 0x10 else "-"
 
 
@@ -191,6 +191,6 @@ def site_packages(venv: Path) -> Path:
 
 
 def flush(folder: Path) -> None:
-    """Have the files on disk before a pointer names them. Only an administrator can flush a whole drive."""
+    """Flush files to disk before a pointer names them. Only an administrator can flush a whole drive."""
     with suppress(OSError), Path(f"\\\\.\\{folder.drive}").open("r+b", buffering=0) as drive:
         os.fsync(drive.fileno())

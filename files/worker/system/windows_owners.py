@@ -15,32 +15,32 @@ _LIST_FOLDER, _ADD_FILE = 0x1, 0x2
 
 @contextmanager
 def as_owner_of(install: Path, prefix: Path, checkout: Path) -> Iterator[None]:
-    """Windows starts no process as a user without that user's password.
+    """Give unprivileged processes access to the install during the block, where only administrators have it.
 
-    So unprivileged processes stay this account's, and are let in meanwhile where only administrators would be.
+    The processes still run as this account, because Windows starts no process as a user without that user's password.
     """
     with ExitStack() as rights:
         for folder, access, grant in ((checkout, _LIST_FOLDER, "RX"), (prefix, _ADD_FILE, "M")):
-            if windows_files.is_administrator() and not _may(folder, access):
+            if windows_files.is_administrator() and not _has_access(folder, access):
                 if not windows_files.is_plain_path(folder) or folder.resolve() != folder:
                     raise PermissionError(f"{folder} leads to {folder.resolve()}; name the real folder")
-                windows_files.icacls(folder, "/grant", f"*{win32.own_sid()}:(OI)(CI){grant}", "/L")
-                rights.callback(windows_files.icacls, folder, "/remove:g", f"*{win32.own_sid()}", "/L")
+                windows_files.icacls(folder, "/grant", f"*{win32.current_sid()}:(OI)(CI){grant}", "/L")
+                rights.callback(windows_files.icacls, folder, "/remove:g", f"*{win32.current_sid()}", "/L")
         yield
 
 
-def _may(folder: Path, access: int) -> bool:
-    """Whether an unprivileged process has this access."""
+def _has_access(folder: Path, access: int) -> bool:
+    """Return whether an unprivileged process has this access."""
     shared_with_all, open_existing, is_folder = 7, 3, 0x02000000
-    win32.call("ImpersonateLoggedOnUser", win32.ordinary_token())
+    win32.call("ImpersonateLoggedOnUser", win32.restricted_token())
     try:
         arguments = (str(folder), access, shared_with_all, None, open_existing, is_folder, None)
-        handle = win32.ask("CreateFileW", *arguments, returns=ctypes.c_ssize_t)
+        handle = win32.call_unchecked("CreateFileW", *arguments, returns=ctypes.c_ssize_t)
     finally:
         win32.call("RevertToSelf")
     return handle != -1 and bool(win32.call("CloseHandle", ctypes.c_ssize_t(handle)))
 
 
 def is_in_use(*names: Path) -> bool:
-    """Whether the Python of the folder with these names is running."""
+    """Return whether a folder's Python is running. `names` are paths of the same folder."""
     return any(map(windows_files.is_locked, [*names[0].glob("python*.exe"), *names[0].glob("Scripts/python*.exe")]))

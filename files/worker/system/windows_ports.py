@@ -75,12 +75,12 @@ def _free_private_port() -> int:
     raise OSError("none of the loopback ports that labrig uses is free")
 
 
-def _listen(number: str, port: int) -> socket.socket:
-    listener = socket.socket(socket.AF_INET6 if ":" in number else socket.AF_INET)
+def _listen(ip: str, port: int) -> socket.socket:
+    listener = socket.socket(socket.AF_INET6 if ":" in ip else socket.AF_INET)
     # Otherwise a user could listen on one of the addresses that 0.0.0.0 stands for.
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-    listener.bind((number, port))
+    listener.bind((ip, port))
     listener.listen()
     return listener
 
@@ -95,21 +95,21 @@ def keep_port(folder: str, process_list: str) -> NoReturn:
             while True:
                 with suppress(OSError, RuntimeError):  # the port stays kept, even if no thread can be started
                     for listener in select.select(listeners, [], [])[0]:
-                        pool.submit(_pass_on, listener.accept()[0], file, Path(process_list))
+                        pool.submit(_forward, listener.accept()[0], file, Path(process_list))
 
 
 def _listen_when_possible(host: str, port: int, log: IO[bytes]) -> list[socket.socket]:
-    """At boot, the host may not have the address yet."""
+    """Retry listening until it works, because at boot the host may not have the address yet."""
     while True:
         try:
-            return [_listen(number, port) for number in addresses.to_keep(host)]
+            return [_listen(ip, port) for ip in addresses.to_keep(host)]
         except OSError as error:
             log.seek(log.truncate(0))
             log.write(str(error).encode())
         time.sleep(1)
 
 
-def _pass_on(client: socket.socket, file: Path, process_list: Path) -> None:
+def _forward(client: socket.socket, file: Path, process_list: Path) -> None:
     with (
         client,
         suppress(OSError, KeyError),

@@ -28,7 +28,7 @@ TOOL_VARIABLES = {"PYTHONUTF8": "1", "VSLANG": "1033"} | {
     "GIT_CONFIG_COUNT": "2",
     "GIT_CONFIG_KEY_0": "core.longpaths",
     "GIT_CONFIG_VALUE_0": "true",
-    # The folders belong to Administrators, and git runs as less.
+    # The folders belong to Administrators, and git runs without that group.
     "GIT_CONFIG_KEY_1": "safe.directory",
     "GIT_CONFIG_VALUE_1": "*",
 }
@@ -43,14 +43,14 @@ _FEATURES = {
 }
 _KILL_ON_CLOSE, _LIMIT_MEMORY = 0x2000, 0x200
 _SUSPENDED, _UNICODE_ENVIRONMENT = 0x4, 0x400
-_NO_DIALOGS = 0x8003  # nobody would see one that says that a DLL is missing, or close it
+_NO_DIALOGS = 0x8003  # nobody could see or close a dialog about a missing DLL
 _FIRST_CRASH_STATUS = 0xC0000000
 _CRASHES = {0xC0000005: "access violation", 0xC000001D: "illegal instruction", 0xC0000135: "a DLL is missing"}
 _WATCH_MILLISECONDS = 200
 
 
 def detach(command: Sequence[str]) -> None:
-    """Start a process that outlives this one. sshd kills all in a command's job, but lets a process leave it."""
+    """Start a process that outlives this one. sshd kills a command's whole job, but lets a process leave the job."""
     own_console = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
 
     def start(flags: int) -> None:
@@ -60,17 +60,17 @@ def detach(command: Sequence[str]) -> None:
     try:
         start(own_console | subprocess.CREATE_BREAKAWAY_FROM_JOB)
     except PermissionError:
-        start(own_console)  # some terminals' jobs allow no leaving
+        start(own_console)  # the jobs of some terminals forbid breaking away
 
 
-def yield_to_users() -> None:
-    """And keep the PC from going to sleep over it."""
+def lower_priority() -> None:
+    """Lower this process's priority, and keep the PC from going to sleep."""
     win32.lower_own_priority()
     continuously_needed = DWORD(0x80000001)
-    win32.ask("SetThreadExecutionState", continuously_needed)
+    win32.call_unchecked("SetThreadExecutionState", continuously_needed)
 
 
-def run_to_the_end(
+def run_unprivileged(
     command: Sequence[str],
     seconds: float | None,
     watch: Callable[[int], None] | None = None,
@@ -79,7 +79,7 @@ def run_to_the_end(
     env: Mapping[str, str],
     output: IO[bytes],
 ) -> int | None:
-    """Run unprivileged, leaving no child behind. Returns the exit status, or None if time ran out.
+    """Run a command unprivileged, leaving no child behind. Return its exit status, or None if it timed out.
 
     `watch` is given the handle of the process's job several times a second.
     """
@@ -92,29 +92,29 @@ def run_to_the_end(
         for handle in (process, thread):
             handles.callback(win32.call, "CloseHandle", handle)
         win32.call("AssignProcessToJobObject", job, process)
-        win32.ask("ResumeThread", thread)
+        win32.call_unchecked("ResumeThread", thread)
 
         deadline, is_running = time.monotonic() + (seconds or math.inf), True
         while is_running and time.monotonic() < deadline:
-            is_running = bool(win32.ask("WaitForSingleObject", process, _WATCH_MILLISECONDS))
+            is_running = bool(win32.call_unchecked("WaitForSingleObject", process, _WATCH_MILLISECONDS))
             if watch:
                 watch(job.value or 0)
         win32.call("GetExitCodeProcess", process, byref(status))
         win32.call("TerminateJobObject", job, 1)
-        win32.ask("WaitForSingleObject", process, 5000)
+        win32.call_unchecked("WaitForSingleObject", process, 5000)
         return None if is_running else status.value
 
 
-def end_children_with_me() -> Callable[[], set[int]]:
-    """However this process ends. Returns a function that lists it and its descendants."""
+def kill_children_on_exit() -> Callable[[], set[int]]:
+    """Make all children end with this process, however it ends. Return a function that lists the process tree."""
     job = HANDLE(win32.call("CreateJobObjectW", None, None, returns=HANDLE))
     _limit(job, win32.JobLimits(flags=_KILL_ON_CLOSE))
     win32.call("AssignProcessToJobObject", job, HANDLE(-1))
-    win32.ask("SetErrorMode", _NO_DIALOGS)
+    win32.call_unchecked("SetErrorMode", _NO_DIALOGS)
 
     def processes() -> set[int]:
         found = win32.JobProcesses()
-        win32.ask("QueryInformationJobObject", job, found.KIND, byref(found), sizeof(found), None)
+        win32.call_unchecked("QueryInformationJobObject", job, found.KIND, byref(found), sizeof(found), None)
         return set(found.ids[: found.listed])
 
     return processes
@@ -123,11 +123,11 @@ def end_children_with_me() -> Callable[[], set[int]]:
 def _start_suspended(
     command: Sequence[str], cwd: Path, env: Mapping[str, str], output: IO[bytes]
 ) -> win32.ProcessInformation:
-    # Windows itself would look on this process's PATH, not on the new one's.
+    # Windows itself would look on this process's PATH, not on the child's.
     program = shutil.which(command[0], path=env.get("PATH")) or command[0]
     line = ctypes.create_unicode_buffer(subprocess.list2cmdline([program, *command[1:]]))
     block = ctypes.create_unicode_buffer("".join(f"{name}={value}\0" for name, value in sorted(env.items())))
-    win32.ask("SetErrorMode", _NO_DIALOGS)
+    win32.call_unchecked("SetErrorMode", _NO_DIALOGS)
 
     with Path(os.devnull).open("rb") as nothing:
         streams = [msvcrt.get_osfhandle(file.fileno()) for file in (nothing, output, output)]
@@ -136,8 +136,8 @@ def _start_suspended(
         startup = win32.StartupInfo(sizeof(win32.StartupInfo), flags=subprocess.STARTF_USESTDHANDLES)
         startup.streams[:] = streams
         started, flags = win32.ProcessInformation(), _SUSPENDED | _UNICODE_ENVIRONMENT
-        how = (True, flags, block, str(cwd), byref(startup), byref(started))
-        win32.call("CreateProcessAsUserW", win32.ordinary_token(), None, line, None, None, *how)
+        options = (True, flags, block, str(cwd), byref(startup), byref(started))
+        win32.call("CreateProcessAsUserW", win32.restricted_token(), None, line, None, None, *options)
     return started
 
 
@@ -145,13 +145,15 @@ def _limit(job: HANDLE, limits: win32.JobLimits) -> None:
     win32.call("SetInformationJobObject", job, limits.KIND, byref(limits), sizeof(limits))
 
 
-def crash(status: int) -> str | None:
-    """How a process with this status died, if it did not end by itself."""
+def crash_reason(status: int) -> str | None:
+    """Return how a process with this status crashed, or None if it exited normally."""
     return _CRASHES.get(status, f"exception {status:#x}") if status >= _FIRST_CRASH_STATUS else None
 
 
 def cpu_flags() -> set[str]:
-    present = (flags for number, flags in _FEATURES.items() if win32.ask("IsProcessorFeaturePresent", number) & 0xFF)
+    present = (
+        flags for number, flags in _FEATURES.items() if win32.call_unchecked("IsProcessorFeaturePresent", number) & 0xFF
+    )
     return {flag for flags in present for flag in flags}
 
 
@@ -161,8 +163,8 @@ def available_megabytes() -> int:
     return int(status.available) >> 20
 
 
-class Cap:
-    """Windows refuses a job more memory than its limit, and the compiler that asked for it then fails."""
+class MemoryLimit:
+    """A memory limit on a Windows job. An allocation beyond the limit is refused, and the compiler then fails."""
 
     _NEARLY = 0.9
 
@@ -180,5 +182,5 @@ class Cap:
 
 
 @contextmanager
-def capped(megabytes: int) -> Iterator[Cap]:
-    yield Cap(megabytes)
+def memory_limit(megabytes: int) -> Iterator[MemoryLimit]:
+    yield MemoryLimit(megabytes)

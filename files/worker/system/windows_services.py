@@ -19,10 +19,7 @@ _LONGEST_LOG = 8 << 20
 
 
 class Supervisor(windows_tasks.StartupTask):
-    """`running_marker` exists for as long as the service runs, and lists its processes.
-
-    `port_marker` exists for as long as the service's port is kept.
-    """
+    """A service's task. `running_marker` lists its processes while it runs, and `port_marker` marks a kept port."""
 
     def __init__(self, name: str, folder: Path) -> None:
         super().__init__(name, folder)
@@ -30,7 +27,7 @@ class Supervisor(windows_tasks.StartupTask):
         self.port_marker = self._port.running_marker
 
     def has_port(self, address: Sequence[Any] | None) -> bool:
-        """Whether this address is kept for the service already. Any other that was kept is released."""
+        """Return whether this address is already kept for the service. Any other kept address is released."""
         if address and self._port.is_at(*address):
             return True
         self._port.release()
@@ -46,10 +43,10 @@ class Supervisor(windows_tasks.StartupTask):
         self._port.release()
 
     def run(
-        self, command: Sequence[str], home: Path, env: Mapping[str, str], censor: Callable[[bytes], bytes]
+        self, command: Sequence[str], home: Path, env: Mapping[str, str], redact: Callable[[bytes], bytes]
     ) -> NoReturn:
-        """Task Scheduler does not start a program again that has failed, so this does."""
-        processes = windows_processes.end_children_with_me()
+        """Run the service's program, and restart it whenever it ends, which Task Scheduler does not do."""
+        processes = windows_processes.kill_children_on_exit()
         (scratch := self.log.parent / "temp").mkdir(exist_ok=True)
         env = {
             "USERPROFILE": str(home),
@@ -70,7 +67,7 @@ class Supervisor(windows_tasks.StartupTask):
                 except OSError as error:
                     log.write(f"error: {command[0]}: {error}\n".encode())
                 else:
-                    relay = threading.Thread(target=_relay, args=(child.stdout, log, censor), daemon=True)
+                    relay = threading.Thread(target=_relay, args=(child.stdout, log, redact), daemon=True)
                     relay.start()
                     listed: set[int] = set()
                     while child.poll() is None:
@@ -84,9 +81,9 @@ class Supervisor(windows_tasks.StartupTask):
             time.sleep(_PAUSE_SECONDS)
 
 
-def _relay(lines: IO[bytes], log: IO[bytes], censor: Callable[[bytes], bytes]) -> None:
+def _relay(lines: IO[bytes], log: IO[bytes], redact: Callable[[bytes], bytes]) -> None:
     for line in lines:
         with suppress(OSError):  # a full disk must not block the service
             if log.seek(0, os.SEEK_END) > _LONGEST_LOG:
                 log.seek(log.truncate(0))
-            log.write(censor(line))
+            log.write(redact(line))

@@ -16,11 +16,11 @@ from worker.system import windows_files
 
 assert sys.platform == "win32"
 
-_PATIENCE_SECONDS = 60
+_TIMEOUT_SECONDS = 60
 
 
 class StartupTask:
-    """Its program keeps `log` open for as long as it runs."""
+    """A scheduled task that starts at boot. Its program keeps `log` open while it runs."""
 
     def __init__(self, name: str, folder: Path) -> None:
         self._name, self._folder = f"labrig-{name}", folder
@@ -29,7 +29,7 @@ class StartupTask:
         self.log, self.running_marker = folder / "run" / "output.log", folder / "run" / "running"
 
     def register(self, command: Sequence[str]) -> list[Path]:
-        """Returns the files that make it start at boot."""
+        """Create the task, and return the files that make it start at boot."""
         values = {"program": f'"{command[0]}"', "arguments": subprocess.list2cmdline(command[1:])}
         self._folder.mkdir(parents=True, exist_ok=True)
         definition = self._folder / "task.xml"
@@ -53,10 +53,10 @@ class StartupTask:
         if self._task.exists():
             with suppress(OSError):  # it may not be running
                 self._schtasks("/end")
-            _wait_until(self._has_let_go, "it did not stop")
+            _wait_until(self._has_stopped, "it did not stop")
 
-    def _has_let_go(self) -> bool:
-        """It has the log open, and an open file cannot be renamed."""
+    def _has_stopped(self) -> bool:
+        """Return whether the program has ended. It keeps the log open, and an open file cannot be renamed."""
         with suppress(PermissionError):
             with suppress(FileNotFoundError):
                 self.log.replace(self.log.with_suffix(".old"))
@@ -93,7 +93,7 @@ class StartupTask:
 
 
 def _wait_until(condition: Callable[[], bool], failure: str) -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
     while not condition():
         if time.monotonic() > deadline:
             raise OSError(failure)

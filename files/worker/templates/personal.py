@@ -7,7 +7,7 @@ import sys
 
 
 class _RealRecords:
-    """Whoever asks for a package of the generation by name gets its real record, and not the stub that uv needs."""
+    """A finder that returns the real metadata of a generation's package, instead of the stub that uv needs."""
 
     def find_spec(self, *_: object, **__: object) -> None:
         return None
@@ -22,7 +22,7 @@ class _RealRecords:
 
 
 def _is_here(generation: str, key: str) -> bool:
-    """Another host that mounts this folder may have another stack under the same name."""
+    """Return whether this host has the generation. A host that mounts this folder may have another of the same name."""
     try:
         with open(os.path.join(generation, "generation.json"), encoding="utf-8") as file:
             return bool(json.load(file)["key"] == key)

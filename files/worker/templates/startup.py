@@ -11,21 +11,24 @@ _CACHE = "labrig-cache"
 if sys.platform == "win32":
 
     def _cache_folder() -> str:
-        own = os.path.join(os.environ["LOCALAPPDATA"], _CACHE)
-        os.makedirs(own, exist_ok=True)
-        if own.isascii():
-            return own
+        preferred = os.path.join(os.environ["LOCALAPPDATA"], _CACHE)
+        os.makedirs(preferred, exist_ok=True)
+        if preferred.isascii():
+            return preferred
         # MIOpen and some compilers cannot open a path that is not ASCII.
-        folder = _ascii_folder(os.path.join(own, "moved-to"))
+        folder = _ascii_folder(os.path.join(preferred, "moved-to"))
         for name in ("TEMP", "TMP"):
             value = os.environ.get(name, "")
             if not value.isascii() and value.lower().endswith("\\appdata\\local\\temp"):  # as Windows sets it
                 os.environ[name] = folder
         return folder
 
-    def _ascii_folder(note: str) -> str:
-        """Anyone could make a folder of the same name once this one is gone, but not the secret file in it."""
-        with suppress(OSError, ValueError), open(note, encoding="ascii") as file:
+    def _ascii_folder(pointer: str) -> str:
+        """Return a private folder with an ASCII path, which `pointer` remembers through a secret file in the folder.
+
+        Anyone could make a folder of the same name once this folder is gone, but not the secret file.
+        """
+        with suppress(OSError, ValueError), open(pointer, encoding="ascii") as file:
             if os.path.isfile(secret := file.read()):
                 return os.path.dirname(secret)
         import subprocess
@@ -39,14 +42,14 @@ if sys.platform == "win32":
             os.rmdir(folder)
             raise PermissionError(folder)
         secret = os.path.join(folder, os.urandom(16).hex())
-        with open(secret, "x"), open(note, "w", encoding="ascii") as file:
+        with open(secret, "x"), open(pointer, "w", encoding="ascii") as file:
             file.write(secret)
         return folder
 
 else:
 
     def _cache_folder() -> str:
-        """What is in a cache gets run. So a folder that is `noexec`, or that another account can write in, won't do."""
+        """Return a private folder that is not mounted `noexec`, because the contents of a cache get run."""
         user, host = os.geteuid(), os.uname().nodename
         shared = [f"{parent}/{_CACHE}-{user}" for parent in ("/var/tmp", "/tmp")]
         for folder in (*shared, os.path.expanduser(f"~/.{_CACHE}-{host}"), f"/run/user/{user}/{_CACHE}-{user}"):
@@ -62,7 +65,7 @@ else:
 
 
 def _keep_caches_local(generation: str) -> None:
-    """Hosts that share a home folder would race in the caches there."""
+    """Point the GPU libraries' caches to a local folder, because hosts that share a home folder would race there."""
     caches = {
         "TRITON_CACHE_DIR": "triton",
         "TORCHINDUCTOR_CACHE_DIR": "inductor",
@@ -99,14 +102,14 @@ for _folder in _settings["layers"]:
 
 # A shared lock, held until the process ends, keeps the generation from being pruned under it.
 with suppress(OSError, ImportError):
-    _hold = os.open(_settings["hold"], os.O_RDONLY)  # on Windows, to have it open is enough
+    _lock = os.open(_settings["hold"], os.O_RDONLY)  # on Windows, to have it open is enough
     if sys.platform != "win32":
         import fcntl
 
-        fcntl.flock(_hold, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        fcntl.flock(_lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
         # A daemon closes its descriptors, but a mapping keeps the file open. Python's own mmap would later close a
         # descriptor that the daemon has reused.
         import ctypes
 
         _size, _unreadable, _shared = ctypes.c_size_t(1), 0, 1
-        ctypes.CDLL(None).mmap(None, _size, _unreadable, _shared, _hold, ctypes.c_long(0))
+        ctypes.CDLL(None).mmap(None, _size, _unreadable, _shared, _lock, ctypes.c_long(0))
