@@ -8,7 +8,8 @@ from pathlib import Path
 
 from labrig.catalogue import Catalogue, Row
 from labrig.component.options import meanings
-from labrig.doctor.reference import failures
+from labrig.doctor.conditions import CONDITIONS
+from labrig.doctor.rules import rules_of
 from labrig.inputs.schema import expectations
 from labrig.site.scaffold import site_files, spelled
 from labrig.site.site import Site
@@ -76,8 +77,7 @@ def settings(site: Site) -> str:
 
 
 def support(catalogue: Catalogue) -> str:
-    def listed(names: Iterable[str]) -> str:
-        return ", ".join(names)
+    listed = ", ".join
 
     def evidence(*rows: Row, level: str | None = None) -> str:
         unconfirmed = [row["unconfirmed"] for row in rows if "unconfirmed" in row]
@@ -186,10 +186,29 @@ def _windows_label(row: Row) -> str:
     return str(row.get("version", row.get("name"))) + f" for torch `{''.join(torch)}`" * bool(torch)
 
 
+def failures(catalogue: Catalogue) -> str:
+    known = [
+        (
+            f"`{rule.patterns[0].text}`" if rule.patterns else "none; the facts alone",
+            ", ".join(f"`{cause.code}`" for cause in rule.causes),
+            rule.source,
+        )
+        for rule in rules_of(catalogue)
+    ]
+    conditions = [(f"`{name}`", condition.meaning) for name, condition in CONDITIONS.items()]
+    return (
+        f"\n## Conditions\n\n{table(('Name', 'Holds if'), conditions)}"
+        "\n## What it knows\n\n"
+        "One sign of each row is shown. The rows come from reports and from the tools' messages, and are tested on "
+        "logs written around those messages; the GPU and Windows failures have not been reproduced.\n\n"
+        f"{table(('Sign', 'Causes', 'Source'), known)}"
+    )
+
+
 def pages() -> dict[str, str]:
     site = Site(ROOT)
     generated = {"docs/settings.md": settings(site), "docs/support.md": support(site.catalogue)}
-    generated["docs/troubleshooting.md"] = failures(site.catalogue, table)
+    generated["docs/troubleshooting.md"] = failures(site.catalogue)
     return {name: (ROOT / name).read_text("utf-8").partition(MARK)[0] + MARK + text for name, text in generated.items()}
 
 

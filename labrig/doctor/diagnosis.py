@@ -56,9 +56,8 @@ def causes_of(
 
 
 def read_log(lines: Iterable[str], catalogue: Catalogue) -> patterns.LogScan:
-    return patterns.scan_log(
-        without_abandoned_attempts(lines), (pattern for rule in rules_of(catalogue) for pattern in rule.patterns)
-    )
+    known = [pattern for rule in rules_of(catalogue) for pattern in rule.patterns]
+    return patterns.scan_log(without_abandoned_attempts(lines), known)
 
 
 def explain(scan: patterns.LogScan, facts: Facts) -> list[Diagnosis]:
@@ -70,12 +69,11 @@ def explain(scan: patterns.LogScan, facts: Facts) -> list[Diagnosis]:
     ]
     matched.sort(key=lambda pair: pair[0].line)
 
-    def causes(echoes: bool) -> list[Diagnosis]:
-        return deduplicate(
-            cause for match, rule in matched if rule.echo == echoes for cause in _decide(rule, [match.excerpt], facts)
-        )
-
-    return causes(echoes=False) or causes(echoes=True)
+    causes: list[Diagnosis] = []
+    echoes: list[Diagnosis] = []
+    for match, rule in matched:
+        (echoes if rule.echo else causes).extend(_decide(rule, [match.excerpt], facts))
+    return deduplicate(causes or echoes)
 
 
 def examine(machine: Machine, plan: HostPlan | None, catalogue: Catalogue) -> list[Diagnosis]:
@@ -125,7 +123,6 @@ def deduplicate(diagnoses: Iterable[Diagnosis]) -> list[Diagnosis]:
     rank = [DECIDED, LIKELY, POSSIBLE].index
     best: dict[str, Diagnosis] = {}
     for diagnosis in diagnoses:
-        best[diagnosis.code] = min(
-            best.get(diagnosis.code, diagnosis), diagnosis, key=lambda other: rank(other.certainty)
-        )
+        if diagnosis.code not in best or rank(diagnosis.certainty) < rank(best[diagnosis.code].certainty):
+            best[diagnosis.code] = diagnosis
     return list(best.values())

@@ -53,11 +53,9 @@ def findings_of(
 ) -> Findings:
     findings, plan = Findings(outcome), outcome.plan if outcome else None
     explanations = [explain(log, Facts(catalogue, machine, plan))] if log else []
-    problems = (
-        [problem for problem in outcome.problems if problem.needs_action and problem not in outcome.causes]
-        if outcome
-        else []
-    )
+    problems = []
+    if outcome:
+        problems += [problem for problem in outcome.problems if problem.needs_action and problem not in outcome.causes]
     # Nothing is wrong with a host that only waits for a deploy.
     problems += [problem for problem in drift if problem.code != "behind" and problem not in problems]
     findings.failures += [Diagnosis(problem.code, problem.message, problem.remedy) for problem in problems]

@@ -9,15 +9,11 @@ from labrig.output import console, documents
 
 
 def document(hosts: Mapping[str, Findings]) -> dict[str, Any]:
-    return documents.frame(
-        {
-            name: {
-                "status": findings.status,
-                "problems": [_problem(diagnosis) for diagnosis in (*findings.failures, *findings.causes)],
-            }
-            for name, findings in hosts.items()
-        }
-    )
+    return documents.frame({name: _host(findings) for name, findings in hosts.items()})
+
+
+def _host(findings: Findings) -> dict[str, Any]:
+    return {"status": findings.status, "problems": list(map(_problem, [*findings.failures, *findings.causes]))}
 
 
 def _problem(diagnosis: Diagnosis) -> dict[str, Any]:
@@ -34,12 +30,8 @@ def _problem(diagnosis: Diagnosis) -> dict[str, Any]:
 
 def show(hosts: Mapping[str, Findings]) -> None:
     for name, findings in hosts.items():
-        console.show_heading(
-            name,
-            findings.status,
-            findings.outcome.plan.summary if findings.outcome and findings.outcome.plan else "",
-            stderr=False,
-        )
+        plan = findings.outcome.plan if findings.outcome else None
+        console.show_heading(name, findings.status, plan.summary if plan else "", stderr=False)
         for failure in findings.failures:
             _show_diagnosis(failure.cause, failure)
         for cause in findings.causes:

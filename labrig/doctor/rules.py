@@ -54,9 +54,8 @@ def _parse_rule(row: Row) -> Rule:
         "causes to be a list, each with a code, a cause, a remedy and at most a `when`",
     )
     causes = tuple(Cause(**cause) for cause in row["causes"])
-    expect(
-        all(cause.when for cause in (causes[:-1] if patterns else causes)), "a `when` on all but a sign's last cause"
-    )
+    conditional = causes[:-1] if patterns else causes
+    expect(all(cause.when for cause in conditional), "a `when` on all but a sign's last cause")
     expect(_is_string_list(show), "show to be a list of conditions")
     for name in (*show, *filter(None, (cause.when for cause in causes))):
         expect(name in CONDITIONS, f"one of {', '.join(CONDITIONS)}, not {name}")

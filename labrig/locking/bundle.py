@@ -81,9 +81,8 @@ class Bundle:
                 self._pack_releases(host_files, environment, resolved.releases)
                 host_files.not_carried += [_incomplete_problem(component) for component in resolved.incomplete]
             for toolkit in needs.toolkits.get(name, ()):
-                self._pack_releases(
-                    host_files, environment, self._resolve(indexes, PackagesRequest(), toolkit.index, {})
-                )
+                releases = self._resolve(indexes, PackagesRequest(), toolkit.index, {})
+                self._pack_releases(host_files, environment, releases)
             for component in environment.builds:
                 with _isolate_failure(host):
                     self._pack_build(host_files, environment, component, resolved.versions if resolved else {})
@@ -96,13 +95,12 @@ class Bundle:
         """Add a component's cached build, prebuilt files and sources."""
         build, recipe, indexes = environment.builds[name], environment.recipes[name], self.relock.indexes(environment)
         if cached := environment.cache.checked(build.artefact, self._report):
-            host_files.files.add(
-                self._wheelhouse.add(File(f"{BUILDS}/{cached.path.name}", cached.path.as_uri(), cached.sha256), {})
-            )
+            file = File(f"{BUILDS}/{cached.path.name}", cached.path.as_uri(), cached.sha256)
+            host_files.files.add(self._wheelhouse.add(file, {}))
+        alternatives = [[source] for source in build.prebuilt]
         # The sources are included because a host that differs at all from its description needs another build.
-        alternatives = [[source] for source in build.prebuilt] + [build.sources] * bool(
-            build.sources and build.may_compile
-        )
+        if build.sources and build.may_compile:
+            alternatives.append(build.sources)
         failures = []
         for sources in alternatives:
             try:
@@ -141,9 +139,8 @@ class Bundle:
         self, indexes: Indexes, request: PackagesRequest, wanted: Index, versions: Mapping[str, str]
     ) -> list[Release]:
         """Return the releases of an environment that has `request`'s parts and then installs `wanted`."""
-        if (
-            key := key_of(repr(indexes), dump([request.parts, request.base_packages, wanted]), versions)
-        ) not in self._resolved:
+        key = key_of(repr(indexes), dump([request.parts, request.base_packages, wanted]), versions)
+        if key not in self._resolved:
             resolution = Resolution(indexes, request, {}, versions)
             for name, part in request.parts.items():
                 resolution.install(name, part.indexes)
@@ -160,9 +157,8 @@ class Bundle:
                     host_files.files.add(self._wheelhouse.add(file, dict(indexes.proxy), locked))
             if not release.files:
                 message = f"{release.name}, which a requirement takes from a repository or a folder"
-                host_files.not_carried.append(
-                    Problem("no-file", message, "put its wheel in the folder, and ask by name")
-                )
+                remedy = "put its wheel in the folder, and ask by name"
+                host_files.not_carried.append(Problem("no-file", message, remedy))
             elif not release.wheels:
                 backend = self._resolve(indexes, PackagesRequest(), default_index(_BUILD_BACKEND), {})
                 self._pack_releases(host_files, environment, (tool for tool in backend if tool.wheels))

@@ -28,10 +28,8 @@ class Requirements(NamedTuple):
 
 def checkout_requirements(checkout: Checkout, source_cache: SourceCache, indexes: Indexes) -> Requirements:
     per_tree = [_tree_requirements(tree, source_cache, indexes) for tree in checkout.trees if tree.requirements]
-    return Requirements(
-        [*checkout.packages, *(line for required in per_tree for line in required.lines)],
-        all(required.is_complete for required in per_tree),
-    )
+    lines = [*checkout.packages, *(line for tree in per_tree for line in tree.lines)]
+    return Requirements(lines, all(tree.is_complete for tree in per_tree))
 
 
 def _tree_requirements(tree: Tree, source_cache: SourceCache, indexes: Indexes) -> Requirements:

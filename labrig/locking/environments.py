@@ -149,9 +149,8 @@ class EnvironmentResolver:
     def _wheel_requirements(self, environment: Environment, name: str, indexes: Indexes) -> list[str] | None:
         build = environment.builds[name]
         if build.artefact not in self._wheels:
-            self._wheels[build.artefact] = next(
-                (lines for lines in self._read_metadata(environment, build, indexes) if lines is not None), None
-            )
+            answers = self._read_metadata(environment, build, indexes)
+            self._wheels[build.artefact] = next((lines for lines in answers if lines is not None), None)
         return self._wheels[build.artefact]
 
     def _read_metadata(self, environment: Environment, build: Build, indexes: Indexes) -> Iterator[list[str] | None]:

@@ -27,6 +27,7 @@ from labrig.shared.sources import Source, name_in
 from labrig.versions import minor, numbers
 
 _INDEX_VARIABLES = ("UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_INDEX_URL", "UV_FIND_LINKS")
+_ONE_WHEEL = ("--no-deps", "--only-binary", ":all:")
 # The versions of glibc 2 that uv has a name for.
 _GLIBC_MINORS = (17, 28, *range(31, 41))
 
@@ -94,9 +95,8 @@ class Indexes:
         if context.system.kind == "windows":
             platform = "x86_64-pc-windows-msvc"
         else:
-            glibc = max(
-                (version for version in _GLIBC_MINORS if (2, version) <= numbers(context.machine.libc)), default=17
-            )
+            libc = numbers(context.machine.libc)
+            glibc = max((version for version in _GLIBC_MINORS if (2, version) <= libc), default=17)
             platform = f"{context.machine.processor}-manylinux_2_{glibc}"
         default, proxy = context.settings["python_index_url"], tuple(proxy_env(context.settings).items())
         return cls(platform, minor(stack.python_version), default, context.wheelhouse, offline, proxy)
@@ -131,9 +131,7 @@ class Indexes:
         evidence: tuple[str, ...] = ()
         for index in source.indexes:
             try:
-                (release,) = self.resolve(
-                    Query([source.location], index, flags=["--no-deps", "--only-binary", ":all:"])
-                )
+                (release,) = self.resolve(Query([source.location], index, flags=_ONE_WHEEL))
             except HostError as error:
                 evidence = error.evidence
                 continue
@@ -196,11 +194,8 @@ def _parse_release(package: Mapping[str, Any], index: str, folder: Path, logins:
             raise HostError(f"{urllib.parse.urlsplit(url).hostname} gives no SHA-256 for {name_in(url)}")
         return File(name_in(url), url, table["hashes"]["sha256"])
 
-    files = [
-        parse_file(table)
-        for table in (*package.get("wheels", ()), package.get("sdist"), package.get("archive"))
-        if table
-    ]
+    tables = [*package.get("wheels", ()), package.get("sdist"), package.get("archive")]
+    files = [parse_file(table) for table in tables if table]
     wheels = tuple(file for file in files if file.name.endswith(".whl"))
     sdist = next((file for file in files if file not in wheels), None)
     return Release(package["name"], package.get("version", ""), index, wheels, sdist, "archive" in package)

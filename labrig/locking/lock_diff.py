@@ -47,7 +47,13 @@ class HostResult:
 
     @property
     def changes(self) -> list[Change]:
-        return [] if self.stopped else changes(self.before, self.after)
+        """Return the differences in display order, leaving out the hashes of versions that are no longer used."""
+        if self.stopped:
+            return []
+        keys = {key for key in self.before | self.after if key.kind != "files" or self.after.get(key)}
+        ordered = sorted(keys, key=lambda key: (key.environment, KINDS.index(key.kind), key.name))
+        changes = (Change(key, self.before.get(key), self.after.get(key)) for key in ordered)
+        return [change for change in changes if change.before != change.after]
 
     @property
     def status(self) -> str:
@@ -68,15 +74,6 @@ def lock_contents(site: Site, lock: Lock, environments: Iterable[Environment]) -
     }
 
 
-def changes(before: LockContents, after: LockContents) -> list[Change]:
-    """Return the differences in display order, leaving out the hashes of versions that are no longer used."""
-    keys = sorted(before.keys() | after.keys(), key=lambda key: (key.environment, KINDS.index(key.kind), key.name))
-    pairs = (Change(key, before.get(key), after.get(key)) for key in keys)
-    return [
-        change for change in pairs if change.before != change.after and (change.after or change.key.kind != "files")
-    ]
-
-
 def _environment_contents(site: Site, lock: Lock, environment: Environment) -> Iterator[tuple[str, str, str]]:
     """Yield the kind, name and value of everything that the lock has for an environment."""
     stack = environment.stack
@@ -87,9 +84,8 @@ def _environment_contents(site: Site, lock: Lock, environment: Environment) -> I
     sources |= {name: [tree.source for tree in checkout.trees] for name, checkout in environment.checkouts.items()}
     for name, candidates in sources.items():
         configured = site.tasks.components[name].source(stack.context.settings, site.catalogue)
-        for asked in filter(
-            None, [masked(configured.asked) if configured else None, *(source.asked for source in candidates)]
-        ):
+        requests = [masked(configured.asked) if configured else None, *(source.asked for source in candidates)]
+        for asked in filter(None, requests):
             for chosen in lock.chosen(SOURCE, asked)[:1]:
                 location = " at ".join(filter(None, [asked["location"], asked.get("ref")]))
                 yield "source", f"{name} from {location}", chosen.get("commit") or chosen["sha256"]

@@ -26,11 +26,8 @@ def as_offline(site: Site, target: Target, folder: Path) -> Target:
     """Return `target` with the settings that it will have offline."""
 
     def variant(*, offline: bool) -> Target:
-        values = {
-            **target.settings.values,
-            "offline": offline,
-            "wheelhouse": target.settings["wheelhouse"] or str(folder),
-        }
+        wheelhouse = target.settings["wheelhouse"] or str(folder)
+        values = {**target.settings.values, "offline": offline, "wheelhouse": wheelhouse}
         return replace(target, settings=replace(target.settings, values=values))
 
     plan = TargetPlanner(site, site.lock, Resolver(site, network=False)).plan(variant(offline=True))
@@ -41,13 +38,9 @@ def as_offline(site: Site, target: Target, folder: Path) -> Target:
 def offline_needs(site: Site, lock: Lock, target: Target) -> Needs:
     """Return the needs of a host with nothing from labrig on it, so that the bundle also serves after a reinstall."""
     machine = target.machine
-    bare = replace(
-        machine,
-        versions={name: version for name, version in machine.versions.items() if name != "uv"},
-        installations={
-            root: replace(installed, files=frozenset()) for root, installed in machine.installations.items()
-        },
-    )
+    versions = {name: version for name, version in machine.versions.items() if name != "uv"}
+    emptied = {root: replace(installation, files=frozenset()) for root, installation in machine.installations.items()}
+    bare = replace(machine, versions=versions, installations=emptied)
     plan = TargetPlanner(site, lock, Resolver(site, network=False, lock=lock)).plan(replace(target, machine=bare))
     needs = Needs()
     online_steps = {step.key: step for step in plan.driver.steps}
@@ -55,9 +48,8 @@ def offline_needs(site: Site, lock: Lock, target: Target) -> Needs:
         recorder = RecordingRemote()
         steps = [step for choice in stack.chosen.values() for step in choice.steps]
         setup_keys = [step.key for step in stack.context.system.setup_steps(stack.context.root)]
-        online_steps |= {
-            step.key: step for step in steps if step.key not in setup_keys and not recorder.works_offline(step)
-        }
+        steps = [step for step in steps if step.key not in setup_keys]
+        online_steps |= {step.key: step for step in steps if not recorder.works_offline(step)}
         needs.wheels += recorder.wheels
         needs.toolkits[stack.name] = recorder.toolkits
     if not target.settings["offline"]:  # an offline plan has only steps that need no network

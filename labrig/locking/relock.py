@@ -63,10 +63,9 @@ class Relock:
             released = [task.name for task in site.tasks.all() if task.name in self._upgrade]
             plans = self._plans(TargetPlanner(site, lock.draft(self.pins, released), resolver))
         for name, plan in plans.items():
-            if plan.stopped == HELD:
-                self.hosts[name].stopped, self.hosts[name].problems = HELD, plan.problems[:1]
+            if plan.stopped in (HELD, "refused"):
+                self.hosts[name].stopped, self.hosts[name].problems = plan.stopped, plan.problems[:1]
             if plan.stopped == "refused":
-                self.hosts[name].stopped, self.hosts[name].problems = "refused", plan.problems[:1]
                 self.is_abandoned |= old[name].stopped != "refused"
         self._lock_components(old, plans, resolver)
         for target in self._remaining():
@@ -114,9 +113,8 @@ class Relock:
             # A host that the old lock refuses has no pins, so every pin with the same key counts as its old pin.
             before = known if old[name].stopped == "refused" else _component_pins(old[name])
             moves += [(old_pin, pin) for pin in pins for old_pin in before if old_pin.answers_as(pin)]
-        self.pins = merged(
-            pin_upgrades.replace_component_pins(self.pins, moves), (pin for pins in wanted.values() for pin in pins)
-        )
+        self.pins = pin_upgrades.replace_component_pins(self.pins, moves)
+        self.pins = merged(self.pins, (pin for pins in wanted.values() for pin in pins))
         # A host takes the first pin that suits it, so a pin that needs a newer driver must come earlier.
         for _ in range(len({repr(pins) for pins in wanted.values()}) - 1):
             taken = self._plans(TargetPlanner(self._site, self.lock, resolver))
@@ -149,34 +147,26 @@ class Relock:
     ) -> None:
         indexes = self.indexes(environment)
         self.pins = merged(self.pins, self._resolver.source_pins(environment, indexes, host.problems))
-        self.pins = pin_upgrades.replace_pins(
-            self.pins, self._resolver.replaced_file_pins(environment, indexes, self._upgrade.names)
-        )
+        replaced = self._resolver.replaced_file_pins(environment, indexes, self._upgrade.names)
+        self.pins = pin_upgrades.replace_pins(self.pins, replaced)
         if environment.parts:
-            before = {
-                **environment.request.earlier,
-                **(former.pinned_versions(old) or former.live or former.sibling_versions),
-            }
+            former_versions = former.pinned_versions(old) or former.live or former.sibling_versions
+            before = {**environment.request.earlier, **former_versions}
             resolved = host.resolved[environment.stack.name] = self._lock_packages(environment, plan, before)
             host.problems += [*resolved.notes, *_missing_packages(environment, resolved)]
             self._lock_hashes(environment, resolved.releases)
 
     def _lock_packages(self, environment: Environment, plan: HostPlan, former: dict[str, str]) -> Resolved:
         upgrade, asked = self._upgrade, environment.asked
-        pinned, named = (
-            locked_versions(self.lock, asked) or environment.pinned_versions(plan),
-            environment.packages_named(upgrade.names),
-        )
+        pinned = locked_versions(self.lock, asked) or environment.pinned_versions(plan)
+        named = environment.packages_named(upgrade.names)
         is_named = upgrade.everything or not named.isdisjoint([*pinned, *environment.parts])
         # Hosts with the same settings are upgraded once and share the result, whatever each had before.
         if is_upgrading := is_named and asked not in self._upgraded:
             self._upgraded.append(asked)
             pinned = {}
-        preferred = (
-            {}
-            if pinned or upgrade.everything
-            else {name: version for name, version in former.items() if name not in named}
-        )
+        unnamed = {name: version for name, version in former.items() if name not in named}
+        preferred = {} if pinned or upgrade.everything else unnamed
         resolved = self._resolver.packages(environment, self.indexes(environment), pinned, preferred)
         pin = Pin(PACKAGES, asked, dict(sorted((resolved.versions | pinned).items())))
         if is_upgrading:

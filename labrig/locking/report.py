@@ -50,11 +50,9 @@ def show_lock(hosts: Mapping[str, HostResult]) -> None:
 
 
 def show_bundle(bundle: Bundle) -> None:
-    hosts = bundle.relock.hosts
-    for names, first in _group_hosts(
-        hosts, lambda name: (sorted(bundle.host_files[name].files), bundle.host_files[name].not_carried)
-    ):
-        host, host_files = hosts[first], bundle.host_files[first]
+    hosts, files = bundle.relock.hosts, bundle.host_files
+    for names, first in _group_hosts(hosts, lambda name: (sorted(files[name].files), files[name].not_carried)):
+        host, host_files = hosts[first], files[first]
         size = sum((bundle.folder / name).stat().st_size for name in host_files.files)
         summary = f"{len(host_files.files)} files, {size / 2**20:.0f} MB" if host_files.files else ""
         console.show_heading(names, host.stopped or "ok", summary, stderr=False)

@@ -90,24 +90,16 @@ class Resolution:
 
     def _query(self, requirements: Sequence[str], url: str | None) -> Query:
         """Build the next install's query. A page of links to the installed files lets uv keep them, as on a host."""
-        elsewhere = [
-            release for release in self.releases.values() if url or release.by_url or release.index != "default"
-        ]
-        files = [file for release in elsewhere for file in release.installable]
-        page = self._folder / "installed.html"
         links = [
-            f'<a href="{html.escape(file.url)}#sha256={file.sha256}">{html.escape(file.name)}</a>' for file in files
+            f'<a href="{html.escape(file.url)}#sha256={file.sha256}">{html.escape(file.name)}</a>'
+            for release in self.releases.values()
+            if url or release.by_url or release.index != "default"
+            for file in release.installable
         ]
+        page = self._folder / "installed.html"
         page.write_text("\n".join(links), encoding="utf-8")
-        preferred = {**self._preferred, **self._pinned, **self._installed()}
-        query = Query(
-            requirements,
-            url,
-            self._constraints,
-            self._overrides,
-            [(name, version) for name, version in preferred.items() if version],
-            [self._folder, page],
-        )
+        versions = {**self._preferred, **self._pinned, **self._installed()}
+        preferred = [(name, version) for name, version in versions.items() if version]
         # The lock does not constrain a vendor's index, which may lack the locked versions of third-party packages.
-        pinned = [f"{name}=={version}" for name, version in self._pinned.items()]
-        return query if url else replace(query, constraints=[*self._constraints, *pinned])
+        pinned = [] if url else [f"{name}=={version}" for name, version in self._pinned.items()]
+        return Query(requirements, url, [*self._constraints, *pinned], self._overrides, preferred, [self._folder, page])

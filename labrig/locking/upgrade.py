@@ -37,10 +37,8 @@ class Upgrade:
     def of(cls, site: Site, values: Sequence[str]) -> Upgrade:
         """Parse the values of `--upgrade`. An empty value selects everything."""
         packages = {name for pin in site.lock.pins if pin.name == PACKAGES for name in pin.chosen}
-        known = {
-            canonicalize_name(name): name
-            for name in (*packages, EXTRAS, *site.tasks.prerequisites, *site.tasks.components)
-        }
+        choices = [*packages, EXTRAS, *site.tasks.prerequisites, *site.tasks.components]
+        known = {canonicalize_name(name): name for name in choices}
         names = [name.strip() for value in values for name in value.split(",") if name.strip()]
         if unknown := [name for name in names if canonicalize_name(name) not in known]:
             expected = "expected a component, python_packages or a package of the lock"
@@ -63,10 +61,8 @@ class SourceUpgrades:
         for name, request in source_requests(self._site, target.settings):
             if name in self._upgrade and request not in self._seen:
                 self._seen.add(request)
-                source, locked = (
-                    self._resolver.resolve(request, target.settings),
-                    self._site.lock.chosen(SOURCE, request.asked),
-                )
+                source = self._resolver.resolve(request, target.settings)
+                locked = self._site.lock.chosen(SOURCE, request.asked)
                 if source.commit:
                     self.pins.append(Pin(SOURCE, request.asked, {"commit": source.commit}))
                 elif source.kind == "archive" and locked and name in self._upgrade.names:

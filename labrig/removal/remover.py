@@ -83,9 +83,8 @@ class Remover:
         build_dirs = [path for path in facts["bench"] if _SHORT_BUILD_DIR.fullmatch(path)]
         removal.remove += (Item("files", path) for path in (*build_dirs, *map(self._path, contents.outline())))
         removal.paths += [*build_dirs, *contents.deletion_order()]
-        programs = [
-            program for program in facts["program"] if any(program.startswith(f"{path}/") for path in contents.owned)
-        ]
+        owned_folders = tuple(f"{path}/" for path in contents.owned)
+        programs = [program for program in facts["program"] if program.startswith(owned_folders)]
         services = services_in(self.system.machine.installation_at(self.root))
         removal.remove += (Item("service", f"labrig-{name}") for name in services if not self._is_in_other_root(name))
         served = tuple(f"generations/{state.generation}/" for state in services.values() if state.is_running)
@@ -120,9 +119,8 @@ class Remover:
         )
         record.decide(removal, packages, with_driver=self.with_driver)
         # The driver's libraries are loaded by the desktop, and stay loaded until the reboot.
-        if not machine.windows and (
-            names := [name for name in removal.names_to_remove("package") if not serves_driver(name)]
-        ):
+        names = [name for name in removal.names_to_remove("package") if not serves_driver(name)]
+        if names and not machine.windows:
             lines = self._run("packages", "running", *names).splitlines()
             users = {pid: (package, user) for package, pid, user in map(str.split, lines)}
             removal.busy += (f"process {pid} of {user} uses {package}" for pid, (package, user) in users.items())

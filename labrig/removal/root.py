@@ -117,14 +117,8 @@ class Contents:
         listed = {path.removesuffix("/.labrig-files") for path in self.owned if path.endswith("/.labrig-files")}
 
         def outermost(path: str) -> str:
-            return next(
-                (
-                    folder
-                    for folder in sorted(_folders_above([path]), key=len)
-                    if folder not in mixed or folder in listed
-                ),
-                path,
-            )
+            folders = [folder for folder in _folders_above([path]) if folder not in mixed or folder in listed]
+            return min(folders, key=len, default=path)
 
         return sorted(set(map(outermost, self.owned)))
 

@@ -55,15 +55,11 @@ class Report:
         for table in dict.fromkeys(answer.table for answer in self.answers):
             answers = [answer for answer in self.answers if answer.table == table]
             console.line((table, "bold"), f": {_counts(answers)}", stderr=False)
-            for answer in (answer for answer in answers if everything or answer.status != Status.OK):
-                status = _label(answer.status), _STYLES.get(answer.status, "")
-                console.line(
-                    "  ",
-                    status,
-                    f"  {answer.row}: {answer.question}",
-                    f": {answer.detail}" * bool(answer.detail),
-                    stderr=False,
-                )
+            for answer in answers:
+                if everything or answer.status != Status.OK:
+                    status = _label(answer.status), _STYLES.get(answer.status, "")
+                    detail = f": {answer.detail}" if answer.detail else ""
+                    console.line("  ", status, f"  {answer.row}: {answer.question}", detail, stderr=False)
         if self.nothing_to_ask:
             names = (name + f" ({NOT_ASKED.get(name)})" * (name in NOT_ASKED) for name in self.nothing_to_ask)
             console.line(f"\nThese tables have nothing to ask: {', '.join(names)}.", stderr=False)

@@ -96,9 +96,8 @@ class Wheels(Release):
     def ask(self, default_index: str | None) -> None:
         try:
             files = self.files(default_index)
-            if lacking := [
-                python for python in self.pythons if not any(file.suits(self.system, python) for file in files)
-            ]:
+            lacking = [python for python in self.pythons if not any(file.suits(self.system, python) for file in files)]
+            if lacking:
                 raise Missing(f"there is no wheel for Python {', '.join(lacking)}")
         except Missing as missing:
             raise (Note(f"{missing}; labrig does without it") if self.optional else missing) from None
@@ -186,9 +185,8 @@ class _Links(HTMLParser):
         attributes = dict(attrs)
         if tag == "a" and (url := attributes.get("href")):
             sha256 = next(iter(parse_qs(urlsplit(url).fragment).get("sha256", ())), None)
-            self.files += _parse_file(
-                name_in(url), sha256, attributes.get("data-requires-python"), "data-yanked" in attributes
-            )
+            requires_python = attributes.get("data-requires-python")
+            self.files += _parse_file(name_in(url), sha256, requires_python, "data-yanked" in attributes)
 
 
 def _parse_file(name: str, sha256: str | None, requires_python: str | None, yanked: object) -> Iterator[IndexFile]:

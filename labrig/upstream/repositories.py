@@ -63,9 +63,8 @@ class SystemPackage(Question):
         return f"{' '.join(filter(None, [self.name, self.version]))} in {' or '.join(self.listings)}"
 
     def ask(self, default_index: str | None) -> None:
-        versions = {
-            version for url in self.listings for name, version in _packages(url) if fnmatchcase(name, self.name)
-        }
+        packages = (package for url in self.listings for package in _packages(url))
+        versions = {version for name, version in packages if fnmatchcase(name, self.name)}
         if not any(matches(version, self.version) for version in versions):
             raise Missing(f"the repository has no such {'version' if versions else 'package'}")
 

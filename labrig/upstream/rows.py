@@ -9,7 +9,6 @@ from labrig.catalogue import Catalogue, Row
 from labrig.component.loader import Tasks
 from labrig.component.options import prefix_of
 from labrig.errors import InputError
-from labrig.upstream import prebuilt  # noqa: F401  (it adds its tables to ASKERS)
 from labrig.upstream.answers import Question
 from labrig.upstream.git import Commit, Tag
 from labrig.upstream.tables import ASKERS, NOT_ASKED

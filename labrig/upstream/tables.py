@@ -38,10 +38,8 @@ def asks(*tables: str) -> Callable[[Asker], Asker]:
 
 def pythons(row: Row, catalogue: Catalogue) -> tuple[str, ...]:
     """Return the catalogue's Python versions that the row allows, oldest first."""
-    versions = {
-        python["version"] for python in catalogue.rows("python") if within(python["version"], row.get("python", ""))
-    }
-    return tuple(sorted(versions, key=numbers))
+    versions = {python["version"] for python in catalogue.rows("python")}
+    return tuple(sorted((version for version in versions if within(version, row.get("python", ""))), key=numbers))
 
 
 def _newest(package: str, row: Row, rows: list[Row]) -> Iterator[Question]:
@@ -64,9 +62,8 @@ def _torch_for_linux(row: Row, catalogue: Catalogue) -> Iterator[Question]:
 def _torch_for_windows(row: Row, catalogue: Catalogue) -> Iterator[Question]:
     for name in row["variants"]:
         if overrides := catalogue.row("windows_torch_variants", name=name):
-            yield from _torch_build(
-                row, {**_variant(name, row, catalogue), **overrides}, "windows", pythons(row, catalogue)
-            )
+            variant = {**_variant(name, row, catalogue), **overrides}
+            yield from _torch_build(row, variant, "windows", pythons(row, catalogue))
 
 
 def _variant(name: str, release: Row, catalogue: Catalogue) -> Row:
@@ -164,6 +161,63 @@ def _webui(row: Row, _: Catalogue) -> Iterator[Question]:
     yield from map(Release, row["packages"])
 
 
+# Prebuilt wheels and release archives
+
+
+def _torch_pythons(torch: str, catalogue: Catalogue) -> tuple[str, ...]:
+    """Return the Python versions of the catalogue's first torch release in the same minor series."""
+    releases = [row for row in catalogue.rows("torch") if minor(row["version"]) == minor(torch)]
+    return pythons(releases[0], catalogue) if releases else ()
+
+
+@asks("flash_attn_wheels", "windows_flash_attn_wheels")
+def _flash_attn(row: Row, _: Catalogue) -> Iterator[Question]:
+    for torch in row["torch"]:
+        for variant in row["variants"]:
+            for python in row["pythons"]:
+                tag = f"cp{python.replace('.', '')}"
+                yield File(row["url"].format(version=row["version"], torch=minor(torch), cuda=variant, python=tag))
+
+
+@asks("flash_attn_3")
+def _flash_attn_3(row: Row, _: Catalogue) -> Iterator[Question]:
+    for url in (row["wheel"]["url"].format(cuda=variant) for variant in row["wheel"]["variants"]):
+        yield from (File(url), File(url.replace("manylinux_2_28_x86_64", "win_amd64")))
+
+
+@asks("windows_sageattention")
+def _sageattention_for_windows(row: Row, _: Catalogue) -> Iterator[Question]:
+    if wheel := row.get("community_wheel"):
+        yield from (File(wheel["url"].format(cuda=variant)) for variant in wheel["sha256"])
+
+
+@asks("xformers")
+def _xformers(row: Row, catalogue: Catalogue) -> Iterator[Question]:
+    wanted, allowed = f"xformers=={row['version']}", _torch_pythons(row["built_for"], catalogue)
+    for system in SYSTEMS:
+        for variant in row["wheels"]:
+            index = catalogue.rows("torch_variants", name=variant)[0]["index"]
+            yield Wheels(wanted, index, system=system, pythons=allowed)
+        if row["default_index_suits"] and allowed:
+            yield Resolves((wanted, f"torch=={row['built_for']}"), system, allowed[-1])
+
+
+@asks("wheel_indexes")
+def _wheel_index(row: Row, catalogue: Catalogue) -> Iterator[Question]:
+    for torch, variants in row["torch"].items():
+        span = next((span for torches, span in row["python"].items() if within(torch, torches)), "")
+        allowed = tuple(python for python in _torch_pythons(torch, catalogue) if within(python, span))
+        for variant in variants:
+            cuda = catalogue.rows("torch_variants", name=variant)[0]["runtime"]
+            wanted, index = row["requirement"].format(cuda=cuda, torch=torch), row["index"].format(variant=variant)
+            yield Wheels(wanted, index, system=row["system"], pythons=allowed)
+
+
+@asks("llama_cpp_archives")
+def _llama_cpp_archives(row: Row, _: Catalogue) -> Iterator[Question]:
+    yield from (File(f"{row['url']}/{file}") for file in row["files"])
+
+
 # Python and toolkits
 
 
@@ -184,9 +238,8 @@ def _cuda(row: Row, catalogue: Catalogue) -> Iterator[Question]:
         # The parts of the compiler must all be of one release.
         dependencies = tuple((f"nvidia-{part}", row["version"]) for part in ("cuda-nvcc", "cuda-crt", "nvvm"))
         yield Resolves((wheels,), "linux", catalogue.rows("python")[0]["version"], dependencies)
-        if row is max(
-            (cuda for cuda in catalogue.rows("cuda") if "wheels" in cuda), key=lambda cuda: numbers(cuda["version"])
-        ):
+        with_wheels = [cuda for cuda in catalogue.rows("cuda") if "wheels" in cuda]
+        if row is max(with_wheels, key=lambda cuda: numbers(cuda["version"])):
             yield Newest("cuda-toolkit", version=wheels.partition("==")[2] or row["version"])
     package = f"cuda-toolkit-{row['version'].replace('.', '-')}"
     yield from _system_packages("nvidia", row.get("systems", ()), package, None, catalogue)
@@ -206,8 +259,7 @@ def _rocm(row: Row, catalogue: Catalogue) -> Iterator[Question]:
 @asks("repositories")
 def _repository(row: Row, catalogue: Catalogue) -> Iterator[Question]:
     for system in row["systems"]:
-        url = f"{row['url'].rstrip('/')}/{_format_path(row['key'], system, catalogue)}"
-        yield Key(url, row["fingerprint"], row.get("key_sha256", ""))
+        yield Key(_repository_url(row, row["key"], system, catalogue), row["fingerprint"], row.get("key_sha256", ""))
         yield from (SystemPackage((listing,), "*") for listing in _listings(row, system, catalogue))
 
 
@@ -229,10 +281,9 @@ def _nvidia_driver(row: Row, catalogue: Catalogue) -> Iterator[Question]:
 def _system_packages(
     repository: str, systems: Iterable[str], package: str, version: str | None, catalogue: Catalogue
 ) -> Iterator[Question]:
+    rows = catalogue.rows("repositories", name=repository)
     for system in systems:
-        if row := next(
-            (repo for repo in catalogue.rows("repositories", name=repository) if system in repo["systems"]), None
-        ):
+        if row := next((row for row in rows if system in row["systems"]), None):
             yield SystemPackage(_listings(row, system, catalogue), package, version)
 
 
@@ -240,14 +291,13 @@ def _listings(row: Row, system: str, catalogue: Catalogue) -> tuple[str, ...]:
     listing = "repodata/repomd.xml"
     if system.startswith(_APT_SYSTEMS):
         listing = f"dists/{row['suite']}/main/binary-amd64/Packages" if row.get("suite") else "Packages"
-    return tuple(
-        f"{row['url'].rstrip('/')}/{_format_path(f'{path}/{listing}', system, catalogue)}" for path in row["paths"]
-    )
+    return tuple(_repository_url(row, f"{path}/{listing}", system, catalogue) for path in row["paths"])
 
 
-def _format_path(path: str, system: str, catalogue: Catalogue) -> str:
+def _repository_url(repository: Row, path: str, system: str, catalogue: Catalogue) -> str:
     system_row: Row = next((row for row in catalogue.rows("systems") if system in row["names"]), {})
-    return path.format_map({**system_row, "compact": re.sub(r"[-.]", "", system), "major": system.partition("-")[2]})
+    fields = {**system_row, "compact": re.sub(r"[-.]", "", system), "major": system.partition("-")[2]}
+    return f"{repository['url'].rstrip('/')}/{path.format_map(fields)}"
 
 
 @asks("windows_nvidia_drivers", "windows_amd_drivers")

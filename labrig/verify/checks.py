@@ -48,8 +48,7 @@ def verification(request: pytest.FixtureRequest) -> Verification:
 
 
 def test_host_matches_its_plan(verification: Verification, name: str) -> None:
-    host = verification.hosts[name]
-    problems = [problem.message for problem in (*host.outcome.problems, *host.drift) if problem.needs_action]
+    problems = [problem.message for problem in verification.hosts[name].problems if problem.needs_action]
     assert not problems, "\n".join(problems)
 
 
@@ -61,5 +60,4 @@ def test_component_passes_its_proof(verification: Verification, subject: Subject
 
 
 def test_launchers_can_be_run(verification: Verification, name: str) -> None:
-    host = verification.hosts[name]
-    assert host.unusable_launchers() == []
+    assert verification.hosts[name].unusable_launchers() == []

@@ -17,6 +17,8 @@ from labrig.site import findings
 from labrig.systems import System
 from labrig.transport import channel
 
+Check = dict[str, Any]
+
 # The account may be unable to write in the root, so the zip comes on standard input and lasts for one command.
 _RUN_WORKER_ZIP = (
     "import base64, pathlib, runpy, sys, tempfile; folder = tempfile.TemporaryDirectory(); "
@@ -33,7 +35,7 @@ class Inspection:
     root: str
     generation: Generation
 
-    def check_files(self) -> list[dict[str, Any]]:
+    def check_files(self) -> list[Check]:
         """Check the generation's files, and record any damage in the site for the next deploy to repair."""
         checks = self._run("check-files")
         for check in (check for check in checks if check["name"] == "files"):
@@ -43,18 +45,23 @@ class Inspection:
                 console.show_warnings([f"the next deploy will not know of the damaged files: {error}"])
         return checks
 
-    def prove(self, part: str, proof: Mapping[str, Any]) -> list[dict[str, Any]]:
+    def prove(self, part: str, proof: Mapping[str, Any]) -> list[Check]:
         return self._run("prove-as-planned", part, json.dumps(proof))
 
-    def _run(self, command: str, *arguments: str) -> list[dict[str, Any]]:
+    def _run(self, command: str, *arguments: str) -> list[Check]:
         folder = self.system.path(self.root, "generations", self.generation.name)
         argv = (self.generation.record["worker_python"], "-ISB", "-c", _RUN_WORKER_ZIP, command, folder, *arguments)
         payload = base64.b64encode(worker_zip(self.site)).decode()
-        try:
-            succeeded, stdout, output = channel.run(self.connection, self.system.command(*argv), _stdin=payload)
-        except HostError as error:
-            succeeded, output = False, [str(error)]
-        if not succeeded:
-            return [{"name": command, "passed": False, "message": "\n".join(["the check did not run:", *output[-3:]])}]
-        checks: list[dict[str, Any]] = json.loads(stdout.splitlines()[-1])["checks"]
-        return checks
+        return run_worker_checks(self.connection, self.system.command(*argv), payload, command, "the check")
+
+
+def run_worker_checks(connection: Host, command: str, stdin: str, name: str, label: str) -> list[Check]:
+    """Return the checks that a worker's command prints, or one failed check called `name` if it does not run."""
+    try:
+        succeeded, stdout, output = channel.run(connection, command, _stdin=stdin)
+    except HostError as error:
+        succeeded, output = False, [str(error)]
+    if not succeeded:
+        return [{"name": name, "passed": False, "message": "\n".join([f"{label} did not run:", *output[-3:]])}]
+    checks: list[Check] = json.loads(stdout.splitlines()[-1])["checks"]
+    return checks

@@ -12,7 +12,8 @@ from labrig.errors import ExitCode
 from labrig.machine.installation import qualified
 from labrig.output import console, documents
 from labrig.verify import checks
-from labrig.verify.verification import Check, Verification
+from labrig.verify.inspection import Check
+from labrig.verify.verification import Verification
 
 _HEADINGS = ("component", "check", "GPU", "type", "result", "error", "time, and torch's", "kernel or message")
 
@@ -25,16 +26,8 @@ def run_checks(verification: Verification) -> ExitCode:
     # A site's own pytest settings and plugins must not affect the checks.
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     os.environ.pop("PYTEST_ADDOPTS", None)
-    arguments = [
-        checks.__file__,
-        "-c",
-        os.devnull,
-        "--noconftest",
-        "-p",
-        "no:cacheprovider",
-        "--capture=sys",
-        "--import-mode=importlib",
-    ]
+    isolation = ["-c", os.devnull, "--noconftest", "-p", "no:cacheprovider"]
+    arguments = [checks.__file__, *isolation, "--capture=sys", "--import-mode=importlib"]
     with contextlib.redirect_stdout(io.StringIO()) as transcript:
         pytest_code = pytest.main(arguments, [Plugin()])
     if pytest_code == pytest.ExitCode.INTERRUPTED:
@@ -47,16 +40,11 @@ def run_checks(verification: Verification) -> ExitCode:
 
 
 def document(verification: Verification) -> dict[str, Any]:
-    return documents.frame(
-        {
-            name: {
-                "status": host.status,
-                "checks": host.checks,
-                "problems": documents.problems([*host.outcome.problems, *host.drift]),
-            }
-            for name, host in verification.hosts.items()
-        }
-    )
+    hosts = {
+        name: {"status": host.status, "checks": host.checks, "problems": documents.problems(host.problems)}
+        for name, host in verification.hosts.items()
+    }
+    return documents.frame(hosts)
 
 
 def show(verification: Verification) -> None:
@@ -64,7 +52,7 @@ def show(verification: Verification) -> None:
         console.show_heading(name, host.status, stderr=False)
         if host.checks:
             console.table(map(_row, host.checks), _HEADINGS, stderr=False)
-        console.show_problems([*host.outcome.problems, *host.drift], stderr=False)
+        console.show_problems(host.problems, stderr=False)
 
 
 def _row(check: Check) -> list[str | Text]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import gevent
 from pyinfra.api import Host as Connection
@@ -20,12 +20,10 @@ from labrig.schedule.outcome import Outcome
 from labrig.shared.paths import DEFAULT_ENVIRONMENT
 from labrig.site.site import Site
 from labrig.systems import System, system_of
-from labrig.transport import channel
 from labrig.transport.channel import CONNECTION_ERRORS
 from labrig.verify.backend import testinfra_host
-from labrig.verify.inspection import Inspection
+from labrig.verify.inspection import Check, Inspection, run_worker_checks
 
-Check = dict[str, Any]
 _SERVICE_SUFFIX = " service"
 _BLANK_CHECK: Check = {
     "gpu": None,
@@ -79,9 +77,9 @@ class HostVerification:
         return [path for path in paths if not self.testinfra.run(system.are_runnable_command([path])).succeeded]
 
     @property
-    def drift(self) -> list[Problem]:
+    def problems(self) -> list[Problem]:
         steps = self.outcome.plan.steps if self.outcome.plan else ()
-        return [Problem("drift", f"{step.name}: {step.why}", "deploy") for step in steps]
+        return self.outcome.problems + [Problem("drift", f"{step.name}: {step.why}", "deploy") for step in steps]
 
     @property
     def status(self) -> str:
@@ -143,8 +141,10 @@ class Verification:
         if subject.component.endswith(_SERVICE_SUFFIX):
             return _prove_service(host, connection, subject.component.removesuffix(_SERVICE_SUFFIX))
         generation, system = host.generation_of(subject), host.system
-        if not generation or not system or subject.component in generation.left_out:
-            return _run_proof(host, subject)
+        if generation and subject.component in generation.left_out:
+            return [{"name": "installed", "passed": False, "deferred": True, "message": "it was left out"}]
+        if not generation or not system:
+            return [{"name": "installed", "passed": False, "message": "it is not installed"}]
         inspection = Inspection(site, connection, system, host.root, generation)
         is_slot = host.installation.live.get((subject.environment, subject.component)) is generation
         files = inspection.check_files() if is_slot else []
@@ -154,26 +154,16 @@ class Verification:
                 proof = imports_proof(stack.context)
                 proof["options"]["pending"] = generation.pending
                 return inspection.prove(EXTRAS, proof)
-        return [*(_run_proof(host, subject) if generation.parts[subject.component]["proof"] else ()), *files]
+        if not generation.parts[subject.component]["proof"]:
+            return files
+        return _run_proof(host, system, generation, subject.component) + files
 
 
-def _run_proof(host: HostVerification, subject: Subject) -> list[Check]:
-    generation = host.generation_of(subject)
-    if generation and subject.component in generation.left_out:
-        return [{"name": "installed", "passed": False, "deferred": True, "message": "it was left out"}]
-    if not generation or not host.system:
-        return [{"name": "installed", "passed": False, "message": "it is not installed"}]
-    folder = host.system.path(host.root, "generations", generation.name)
-    argv = (
-        generation.record["worker_python"],
-        "-ISB",
-        host.system.path(folder, "kit.zip"),
-        "prove",
-        folder,
-        subject.component,
-    )
+def _run_proof(host: HostVerification, system: System, generation: Generation, component: str) -> list[Check]:
+    folder = system.path(host.root, "generations", generation.name)
+    python, zip_path = generation.record["worker_python"], system.path(folder, "kit.zip")
     try:
-        result = host.testinfra.run(host.system.command(*argv))
+        result = host.testinfra.run(system.command(python, "-ISB", zip_path, "prove", folder, component))
         if result.succeeded:
             checks: list[Check] = json.loads(result.stdout.splitlines()[-1])["checks"]
             return checks
@@ -190,13 +180,5 @@ def _prove_service(host: HostVerification, connection: Connection, name: str) ->
         return [{"name": "running", "passed": False, "message": "it is not running"}]
     zip_path = host.system.path(host.root, "services", name, "kit.zip")
     command = host.system.command(state.record["python"], "-ISB", zip_path, "prove-service", host.root, name)
-    try:
-        succeeded, stdout, output = channel.run(
-            connection, command, _stdin=json.dumps(host.services[name].service.secrets)
-        )
-    except HostError as error:
-        succeeded, output = False, [str(error)]
-    if not succeeded:
-        return [{"name": "proof", "passed": False, "message": "\n".join(["the proof did not run:", *output[-3:]])}]
-    checks: list[Check] = json.loads(stdout.splitlines()[-1])["checks"]
-    return checks
+    secrets = json.dumps(host.services[name].service.secrets)
+    return run_worker_checks(connection, command, secrets, "proof", "the proof")

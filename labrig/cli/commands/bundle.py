@@ -38,9 +38,7 @@ def command(
         report.show_bundle(bundle)
         if written:
             console.line("\nlabrig.lock is written too; take it along with the site.", stderr=False)
-    lacking = any(
-        problem.needs_action for host_files in bundle.host_files.values() for problem in host_files.not_carried
-    )
+    lacking = any(problem.needs_action for files in bundle.host_files.values() for problem in files.not_carried)
     codes = [host.exit_code for host in bundle.relock.hosts.values()]
     sys.exit(ExitCode.worst([*codes, ExitCode.WORK_REMAINS if lacking else ExitCode.OK]))
 

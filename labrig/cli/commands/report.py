@@ -56,13 +56,8 @@ def _list_runs(root: Path, as_json: bool) -> None:
     if as_json:
         print_json({"format": records.FORMAT, "runs": runs})
         return
-    rows = [
-        (
-            run["run"],
-            run["started"],
-            run["by"],
-            ", ".join(f"{count} {status}" for status, count in run["hosts"].items()),
-        )
-        for run in runs
-    ]
+    rows = []
+    for run in runs:
+        statuses = ", ".join(f"{count} {status}" for status, count in run["hosts"].items())
+        rows.append((run["run"], run["started"], run["by"], statuses))
     console.table(rows, ("run", "started", "by", "hosts"), stderr=False)

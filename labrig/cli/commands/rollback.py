@@ -30,13 +30,11 @@ def command(release: bool, dry: bool, yes: bool, options: SiteOptions, as_json: 
         fleet.carry_out()
         show_results(outcomes, interrupted=False)
     if as_json:
-        print_json(
-            documents.frame({host: rollback.document(outcomes[host], fleet.rollbacks.get(host)) for host in outcomes})
-        )
+        hosts = {host: rollback.document(outcome, fleet.rollbacks.get(host)) for host, outcome in outcomes.items()}
+        print_json(documents.frame(hosts))
     # A held host is what this command is for, so it does not affect the exit code.
-    sys.exit(
-        ExitCode.worst(outcome.exit_code(applying=False) for outcome in outcomes.values() if outcome.status != HELD)
-    )
+    codes = [outcome.exit_code(applying=False) for outcome in outcomes.values() if outcome.status != HELD]
+    sys.exit(ExitCode.worst(codes))
 
 
 def _confirm(question: str) -> None:

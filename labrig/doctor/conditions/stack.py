@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from labrig.doctor.conditions.registry import condition
 from labrig.doctor.facts import Facts, Unknown
 from labrig.machine.installation import qualified
+from labrig.shared.specs import Toolkit
 from labrig.versions import minor, numbers, runs_on
 
 
@@ -41,14 +42,12 @@ def amd_target_not_built(facts: Facts) -> Iterator[str]:
 
 @condition("the host has a CUDA toolkit")
 def toolkits(facts: Facts) -> Iterator[str]:
-    return (
-        f"CUDA {toolkit.version} is in {toolkit.path}" for toolkit in facts.probed.toolkits if toolkit.kind == "cuda"
-    )
+    return (f"CUDA {toolkit.version} is in {toolkit.path}" for toolkit in _cuda_toolkits(facts))
 
 
 @condition("the host has CUDA toolkits of several releases")
 def several_toolkits(facts: Facts) -> Iterator[str]:
-    if len({toolkit.version for toolkit in facts.probed.toolkits if toolkit.kind == "cuda"}) > 1:
+    if len({toolkit.version for toolkit in _cuda_toolkits(facts)}) > 1:
         yield from toolkits(facts)
 
 
@@ -62,8 +61,8 @@ def no_toolkit(facts: Facts) -> Iterator[str]:
 def a_toolkit_suits(facts: Facts) -> Iterator[str]:
     archs = [numbers(gpu.arch or "") for gpu in facts.gpus_of("nvidia")]
     if archs and any(several_toolkits(facts)):
-        for toolkit in facts.probed.toolkits:
-            if toolkit.kind == "cuda" and (row := facts.catalogue.row("cuda", version=minor(toolkit.version))):
+        for toolkit in _cuda_toolkits(facts):
+            if row := facts.catalogue.row("cuda", version=minor(toolkit.version)):
                 oldest, newest = map(numbers, row["targets"])
                 if oldest <= min(archs) and max(archs) <= newest:
                     yield f"CUDA {toolkit.version} in {toolkit.path} compiles for {' to '.join(row['targets'])}"
@@ -101,6 +100,10 @@ def live_build_outruns_processor(facts: Facts) -> Iterator[str]:
     for generation in facts.live.values():
         if lacking := set(generation.record.get("cpu_flags", ())) - facts.machine.cpu_flags:
             yield f"{generation.name} was built for {', '.join(sorted(lacking))}"
+
+
+def _cuda_toolkits(facts: Facts) -> list[Toolkit]:
+    return [toolkit for toolkit in facts.probed.toolkits if toolkit.kind == "cuda"]
 
 
 def _live_torches(facts: Facts) -> Iterator[tuple[str, str, str]]:
