@@ -1,4 +1,4 @@
-"""How much sooner a host gets llama.cpp from the fleet's cache than the host that compiled it.
+"""Measure how much sooner a host gets llama.cpp from the fleet's cache than by compiling.
 
 Usage, as root: python -m benchmarks.fleet_cache
 

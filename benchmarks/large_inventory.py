@@ -1,4 +1,4 @@
-"""How the cost of reading a site grows from 1,000 hosts to 10,000.
+"""Measure how the cost of reading a site grows from 1,000 hosts to 10,000.
 
 Usage: python -m benchmarks.large_inventory
 
@@ -19,7 +19,7 @@ SIZES, RUNS, HOSTS_IN_A_RACK = (1, 1_000, 10_000), 3, 20
 
 
 def write_site(root: Path, size: int, form: str) -> None:
-    """Each host has variables and a file of its own, and a setting that Jinja makes of its name."""
+    """Write a site where each host has variables, a host_vars file, and a Jinja setting that uses the host's name."""
     site, names = SiteFolder.new(root), [f"ws{number}" for number in range(size)]
     racks = {f"rack{start}": names[start : start + HOSTS_IN_A_RACK] for start in range(0, size, HOSTS_IN_A_RACK)}
     lines = ["lab:", "  children:"] if form == "yml" else ["[lab:children]", *racks]
@@ -28,7 +28,7 @@ def write_site(root: Path, size: int, form: str) -> None:
             lines += [
                 f"    {rack}:",
                 "      hosts:",
-                *(f"        {it}: {{ansible_port: 22, tag: {it}}}" for it in hosts),
+                *(f"        {host}: {{ansible_port: 22, tag: {host}}}" for host in hosts),
             ]
         else:
             lines += [f"[{rack}]", *(f"{host} ansible_port=22 tag={host}" for host in hosts)]
@@ -51,7 +51,7 @@ def seconds_to_read(root: Path) -> float:
 
 
 def cost(root: Path) -> tuple[float, float]:
-    """Seconds of CPU time, and peak megabytes."""
+    """Return the seconds of CPU time and the peak megabytes that reading the site takes."""
     seconds = min(seconds_to_read(root) for _ in range(RUNS))
     tracemalloc.start()
     seconds_to_read(root)
@@ -67,11 +67,11 @@ def main() -> None:
             for root, size in zip(roots, SIZES, strict=True):
                 write_site(root, size, form)
             seconds, megabytes = zip(*map(cost, roots), strict=True)
-        print(f"{form}: CPU {_growth(*seconds, 's')}; memory {_growth(*megabytes, 'MB')}")
+        print(f"{form}: CPU {_describe_growth(*seconds, 's')}; memory {_describe_growth(*megabytes, 'MB')}")
 
 
-def _growth(start: float, small: float, large: float, unit: str) -> str:
-    return f"{small - start:.2f} and {large - start:.2f} {unit}, ratio {(large - start) / (small - start):.1f}"
+def _describe_growth(base: float, small: float, large: float, unit: str) -> str:
+    return f"{small - base:.2f} and {large - base:.2f} {unit}, ratio {(large - base) / (small - base):.1f}"
 
 
 if __name__ == "__main__":

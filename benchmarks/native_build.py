@@ -1,4 +1,4 @@
-"""How labrig's build of llama.cpp compares with one made by hand on the same machine, in tokens a second.
+"""Compare labrig's build of llama.cpp with a native build made on the same machine, in tokens a second.
 
 Usage, on a deployed host: python3 benchmarks/native_build.py TREE MODEL... [--cuda]
 
@@ -19,7 +19,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 GOAL = 0.97
-# Many short rounds cancel a machine's drift better than a few long ones.
+# Many short rounds cancel a machine's drift better than a few long rounds.
 ON_THE_GPU = ("--n-gpu-layers", "999", "--n-prompt", "512", "--n-gen", "128", "--repetitions", "5")
 ON_THE_CPU = ("--device", "none", "--n-gpu-layers", "0", "--n-prompt", "128", "--n-gen", "32", "--repetitions", "3")
 
@@ -36,7 +36,7 @@ def main():
     options = parser.parse_args()
     if options.one_core and options.cuda:
         parser.error("--one-core measures the processor alone")
-    programs = {"labrig": options.ours, "native": build_by_hand(options.tree, options.cuda)}
+    programs = {"labrig": options.ours, "native": build_native(options.tree, options.cuda)}
     placements = {"GPU": ON_THE_GPU, "CPU": ON_THE_CPU} if options.cuda else {"CPU": ON_THE_CPU}
     if options.one_core:
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
@@ -44,11 +44,11 @@ def main():
     for model in options.models:
         for device, placement in placements.items():
             arguments = ["--model", model, "--threads", options.threads, *placement]
-            for test, rates in race(programs, arguments, options.rounds, at_once=options.one_core).items():
+            for test, rates in measure_rounds(programs, arguments, options.rounds, at_once=options.one_core).items():
                 print(f"{model.stem}, {device}, {test}: {verdict(rates['labrig'], rates['native'])}", flush=True)
 
 
-def build_by_hand(tree, cuda):
+def build_native(tree, cuda):
     folder, jobs = tree / "build", str(os.cpu_count())
     # That option only keeps the build from downloading a web interface.
     flags = ["-DLLAMA_USE_PREBUILT_UI=OFF", *["-DGGML_CUDA=ON"] * cuda]
@@ -58,8 +58,8 @@ def build_by_hand(tree, cuda):
     return program
 
 
-def race(programs, arguments, rounds, at_once):
-    """For each test and each program, the median rate of each round."""
+def measure_rounds(programs, arguments, rounds, at_once):
+    """Return the median rate of each round, by test and by program."""
 
     def measure(name):
         done = subprocess.run([programs[name], *arguments, "--output", "json"], capture_output=True, check=True)
@@ -77,11 +77,11 @@ def race(programs, arguments, rounds, at_once):
     return rates
 
 
-def verdict(ours, native):
-    ratios = [own / other for own, other in zip(ours, native, strict=True)]
+def verdict(labrig_rates, native_rates):
+    ratios = [labrig_rate / native_rate for labrig_rate, native_rate in zip(labrig_rates, native_rates, strict=True)]
     low, high = interval_of_median(ratios)
     return (
-        f"labrig {statistics.median(ours):.0f}, native {statistics.median(native):.0f} tokens/s; "
+        f"labrig {statistics.median(labrig_rates):.0f}, native {statistics.median(native_rates):.0f} tokens/s; "
         f"{statistics.median(ratios):.1%} (95% interval {low:.1%} to {high:.1%}; "
         f"rounds {min(ratios):.1%} to {max(ratios):.1%}): "
         f"{'met' if low >= GOAL else 'missed' if high < GOAL else 'undecided, so take more rounds'}"
@@ -89,9 +89,9 @@ def verdict(ours, native):
 
 
 def interval_of_median(values):
-    """By the bootstrap, which assumes nothing of how a shared machine's noise is spread."""
-    chance = random.Random(0)
-    medians = [statistics.median(chance.choices(values, k=len(values))) for _ in range(10_000)]
+    """Return the median's 95% interval by the bootstrap, which assumes no distribution for a shared machine's noise."""
+    rng = random.Random(0)
+    medians = [statistics.median(rng.choices(values, k=len(values))) for _ in range(10_000)]
     low, *_, high = statistics.quantiles(medians, n=40)
     return low, high
 

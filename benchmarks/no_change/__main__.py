@@ -1,4 +1,7 @@
-"""Usage, as root: python -m benchmarks.no_change [--hosts 10] [--fleets 100 1000] [--runs 3]"""
+"""Time deploys that have nothing to do, against other tools and on large fleets.
+
+Usage, as root: python -m benchmarks.no_change [--hosts 10] [--fleets 100 1000] [--runs 3]
+"""
 
 import argparse
 import os
@@ -29,37 +32,37 @@ def against_rivals(lab, runs):
         for contender in (labrig, *rivals):
             missed = drifts - contender.changes_on(next(iter(lab.hosts)))
             assert not missed, f"{contender.name} does not notice: {missed}"
-    ours, *theirs = race(lab, [labrig, *rivals], runs)
-    for rival, seconds in zip(rivals, theirs, strict=True):
-        print(f"  labrig is {seconds / ours:.1f} times as fast as {rival.name}")
+    labrig_seconds, *rival_seconds = median_seconds(lab, [labrig, *rivals], runs)
+    for rival, seconds in zip(rivals, rival_seconds, strict=True):
+        print(f"  labrig is {seconds / labrig_seconds:.1f} times as fast as {rival.name}")
 
 
 def at_scale(lab, fewer, more, runs):
     lab.name_hosts(fewer)
-    ours, floor = race(lab, [contenders.Labrig(lab), contenders.ParallelSsh(lab)], runs)
-    print(f"  labrig takes {ours / floor:.2f} times the floor")
+    labrig_seconds, floor = median_seconds(lab, [contenders.Labrig(lab), contenders.ParallelSsh(lab)], runs)
+    print(f"  labrig takes {labrig_seconds / floor:.2f} times the floor")
     lab.name_hosts(more)
-    announce(lab)
+    print_heading(lab)
     run = contenders.Labrig(lab).run()
     print(f"  labrig: {run.seconds:.1f} s, {run.cpu_seconds:.1f} s of CPU, {run.megabytes:.0f} MB at its peak")
-    print(f"  a host takes {(run.seconds / more) / (ours / fewer):.2f} times as long as among {fewer}")
+    print(f"  a host takes {(run.seconds / more) / (labrig_seconds / fewer):.2f} times as long as among {fewer}")
 
 
-def announce(lab):
+def print_heading(lab):
     print(f"\n{len(lab.hosts)} hosts, from a load average of {os.getloadavg()[0]:.1f}", flush=True)
 
 
-def race(lab, field, runs):
-    """Each contender's median seconds. They take turns, so that a change in the machine's load meets all of them."""
-    announce(lab)
-    rounds = [[contender.run() for contender in field] for _ in range(runs)]
+def median_seconds(lab, programs, runs):
+    """Return each contender's median time. Contenders take turns, so that a change in load affects them all."""
+    print_heading(lab)
+    rounds = [[contender.run() for contender in programs] for _ in range(runs)]
     medians = []
-    for contender, own in zip(field, zip(*rounds, strict=True), strict=True):
-        seconds = [run.seconds for run in own]
+    for contender, contender_runs in zip(programs, zip(*rounds, strict=True), strict=True):
+        seconds = [run.seconds for run in contender_runs]
         medians.append(statistics.median(seconds))
         print(
             f"  {contender.name:24} {medians[-1]:6.2f} s ({min(seconds):.2f} to {max(seconds):.2f}), "
-            f"{statistics.median(run.cpu_seconds for run in own):.2f} s of CPU",
+            f"{statistics.median(run.cpu_seconds for run in contender_runs):.2f} s of CPU",
             flush=True,
         )
     return medians

@@ -18,8 +18,8 @@ HERE = Path(__file__).parent
 
 def rivals(lab):
     assert find_spec("ansible_mitogen"), "Mitogen is missing: pip install -e '.[test,benchmark]'"
-    wanted = {name: state.of(machine, lab.folder / name) for name, machine in lab.hosts.items()}
-    return [Ansible(lab, wanted), AnsibleWithMitogen(lab, wanted), StockPyinfra(lab, wanted)]
+    expected_state = {name: state.of(machine, lab.folder / name) for name, machine in lab.hosts.items()}
+    return [Ansible(lab, expected_state), AnsibleWithMitogen(lab, expected_state), StockPyinfra(lab, expected_state)]
 
 
 class Labrig:
@@ -31,22 +31,22 @@ class Labrig:
     def run(self):
         run = self._lab.time("pyinfra", "inventory.py", "deploy.py", "-y", folder=self._lab.site.root)
         hosts = records.read(self._lab.site.root)["hosts"]
-        assert [(it["status"], it["steps"]) for it in hosts.values()] == [("ok", [])] * len(self._lab.hosts)
+        assert [(host["status"], host["steps"]) for host in hosts.values()] == [("ok", [])] * len(self._lab.hosts)
         return run
 
     def changes_on(self, host):
         run = self._lab.time("labrig", "plan", "--json", "--limit", host, folder=self._lab.site.root)
         reasons = " ".join(step["why"] for step in json.loads(run.output)["hosts"][host]["steps"])
-        signs = {state.ADDED_PACKAGE: "stray.py", state.CHANGED_LAUNCHER: "greet"}
-        return {drift for drift, sign in signs.items() if sign in reasons}
+        markers = {state.ADDED_PACKAGE: "stray.py", state.CHANGED_LAUNCHER: "greet"}
+        return {drift for drift, marker in markers.items() if marker in reasons}
 
 
 class Ansible:
     name = "Ansible with pipelining"
 
-    def __init__(self, lab, wanted):
+    def __init__(self, lab, expected_state):
         self._lab = lab
-        hosts = {name: machine.variables() | wanted[name] for name, machine in lab.hosts.items()}
+        hosts = {name: machine.variables() | expected_state[name] for name, machine in lab.hosts.items()}
         (lab.folder / "ansible.json").write_text(json.dumps({"all": {"hosts": hosts}}), encoding="utf-8")
 
     def settings(self):
@@ -85,10 +85,12 @@ class AnsibleWithMitogen(Ansible):
 class StockPyinfra:
     name = "stock pyinfra"
 
-    def __init__(self, lab, wanted):
+    def __init__(self, lab, expected_state):
         self._lab = lab
         login = {"ssh_hostname": "127.0.0.1", "ssh_user": "admin", "ssh_key": str(KEY)}
-        hosts = [(name, login | {"ssh_port": machine.port} | wanted[name]) for name, machine in lab.hosts.items()]
+        hosts = [
+            (name, login | {"ssh_port": machine.port} | expected_state[name]) for name, machine in lab.hosts.items()
+        ]
         (lab.folder / "stock.py").write_text(f"hosts = {hosts!r}\n", encoding="utf-8")
 
     def run(self):
@@ -108,7 +110,7 @@ class StockPyinfra:
 
 
 class ParallelSsh:
-    """The floor: labrig's probe through OpenSSH, to as many hosts at once as pyinfra takes. Nothing is planned."""
+    """The lower bound: labrig's probe through OpenSSH, with pyinfra's parallelism and no planning."""
 
     name = "parallel ssh"
 
@@ -116,7 +118,9 @@ class ParallelSsh:
         self._lab = lab
         self._command, script = probe.for_linux(None, Catalogue.load(lab.site.root), set())
         (lab.folder / "probe").write_text(script, encoding="utf-8")
-        (lab.folder / "ports").write_text("".join(f"{it.port}\n" for it in lab.hosts.values()), encoding="utf-8")
+        (lab.folder / "ports").write_text(
+            "".join(f"{machine.port}\n" for machine in lab.hosts.values()), encoding="utf-8"
+        )
 
     def run(self):
         options = f"-F /dev/null -i {KEY} -oBatchMode=yes -oUserKnownHostsFile={self._lab.known_hosts} {KEY_EXCHANGE}"

@@ -14,13 +14,16 @@ from tests.hosts import images
 from tests.hosts.nspawn import Host
 from tests.sites import REPOSITORY, SCRIPTS, SiteFolder
 
-# What paramiko agrees on. OpenSSH's own choice is post-quantum and far dearer, which would flatter labrig.
+# paramiko negotiates this algorithm. OpenSSH's default is post-quantum and far slower, which would flatter labrig.
 KEY_EXCHANGE = "-oKexAlgorithms=curve25519-sha256"
 
 
 @dataclass(frozen=True)
 class Run:
-    """CPU time is that of the program and the children it waited for; memory is the peak of the largest."""
+    """The cost and output of a timed program.
+
+    CPU time includes the children that the program waited for. Memory is the peak of the largest process.
+    """
 
     seconds: float
     cpu_seconds: float
@@ -38,8 +41,8 @@ class Lab:
         self.name_hosts(len(machines))
 
     def name_hosts(self, count):
-        """Beyond the number of machines, hosts are aliases of them. Each still has a connection of its own."""
-        self.hosts = {f"ws{number}": it for number, it in zip(range(count), itertools.cycle(self.machines))}
+        """Write an inventory of `count` hosts. Extra hosts are aliases of the machines, with separate connections."""
+        self.hosts = {f"ws{number}": machine for number, machine in zip(range(count), itertools.cycle(self.machines))}
         self.site.hosts(**{name: machine.variables() for name, machine in self.hosts.items()})
 
     def time(self, program, *arguments, folder, **variables):

@@ -1,4 +1,4 @@
-"""What labrig's probe looks at on a host with the small stack and no GPU, as tasks for the rivals."""
+"""The state that labrig's probe reads on a host with the small stack and no GPU, as tasks for the rival tools."""
 
 from contextlib import contextmanager
 
@@ -26,18 +26,20 @@ _LISTING = "stat -c '%A %s %Y %n' bin/* lib/python*/site-packages/* enter.sh kit
 
 
 def of(machine, folder):
-    """`readings` are commands with what they print now. `files` have a copy of their content in `folder`."""
+    """Return a machine's state: `readings` are commands with their output, and `files` are copied to `folder`."""
     pointers = {slot: f"{ROOT}/live/default/{slot}" for slot in _SLOTS}
-    live = {slot: f"{ROOT}/generations/{_ask(machine, f'cat {path}')}" for slot, path in pointers.items()}
+    live = {slot: f"{ROOT}/generations/{_output_of(machine, f'cat {path}')}" for slot, path in pointers.items()}
     commands = _READINGS | {f"files of {slot}": f"cd {path}; {_LISTING}" for slot, path in live.items()}
     readings = [
-        {"name": name, "command": f"{command}; true", "expected": _ask(machine, command)}
+        {"name": name, "command": f"{command}; true", "expected": _output_of(machine, command)}
         for name, command in commands.items()
     ]
-    launchers = _ask(machine, f"ls {ROOT}/bin/*").split()
+    launchers = _output_of(machine, f"ls {ROOT}/bin/*").split()
     files = []
     folder.mkdir()
-    for number, path in enumerate([*pointers.values(), *(f"{it}/generation.json" for it in live.values()), *launchers]):
+    for number, path in enumerate(
+        [*pointers.values(), *(f"{generation}/generation.json" for generation in live.values()), *launchers]
+    ):
         copy = folder / str(number)
         copy.write_text(machine.attempt(f"cat {path}").stdout, encoding="utf-8")
         files.append({"src": str(copy), "dest": path})
@@ -46,12 +48,12 @@ def of(machine, folder):
 
 @contextmanager
 def drifted(machine):
-    """Gives the names of the tasks that should notice."""
+    """Introduce drift for the duration, and yield the names of the tasks that should detect the drift."""
     stray = f"{ROOT}/generations/$(cat {ROOT}/live/default/python)/lib/python3*/site-packages"
-    _ask(machine, f"cd {stray} && touch stray.py && echo >>{CHANGED_LAUNCHER}", "root")
+    _output_of(machine, f"cd {stray} && touch stray.py && echo >>{CHANGED_LAUNCHER}", "root")
     yield {ADDED_PACKAGE, CHANGED_LAUNCHER}
-    _ask(machine, f"cd {stray} && rm stray.py && truncate -s -1 {CHANGED_LAUNCHER}", "root")
+    _output_of(machine, f"cd {stray} && rm stray.py && truncate -s -1 {CHANGED_LAUNCHER}", "root")
 
 
-def _ask(machine, command, user="admin"):
+def _output_of(machine, command, user="admin"):
     return machine.attempt(command, user).stdout.strip()

@@ -1,4 +1,4 @@
-"""playbook.yml, with pyinfra's own facts and operations."""
+"""The equivalent of playbook.yml, written with pyinfra's own facts and operations."""
 
 from pyinfra import host
 from pyinfra.facts.server import Command

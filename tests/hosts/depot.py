@@ -1,4 +1,4 @@
-"""A server on loopback for packages, archives and git repositories. It can want a password, and go wrong on request."""
+"""A server on loopback for packages, archives and git repositories, with an optional login and injected faults."""
 
 import base64
 import functools
@@ -12,26 +12,26 @@ from tests.hosts.helpers import commit_all
 from tests.locking.index import Index
 
 
-class _Serving(http.server.SimpleHTTPRequestHandler):
+class _Handler(http.server.SimpleHTTPRequestHandler):
     def do_GET(self):
         depot, url = self.server.depot, urlsplit(self.path)
         if depot.login and self.headers["Authorization"] != f"Basic {base64.b64encode(depot.login.encode()).decode()}":
-            return self._answer(401, b"", {"WWW-Authenticate": 'Basic realm="depot"'})
+            return self._respond(401, b"", {"WWW-Authenticate": 'Basic realm="depot"'})
         if depot.fault == "down":
-            return self._answer(503, b"")
+            return self._respond(503, b"")
         if ".git/" in url.path:
             return self._git(url)
         file = depot.folder / url.path[1:]
         if not file.is_file():
             return super().do_HEAD() if self.command == "HEAD" else super().do_GET()
         content = file.read_bytes()
-        fault = depot.fault if depot.victim in file.name and self.command == "GET" else None
+        fault = depot.fault if depot.faulty_name in file.name and self.command == "GET" else None
         if fault == "corrupt":
             middle = len(content) // 3
             content = (
                 content[:middle] + bytes(255 - byte for byte in content[middle : middle + 9]) + content[middle + 9 :]
             )
-        self._answer(200, content, fault=fault)
+        self._respond(200, content, fault=fault)
         return None
 
     do_HEAD = do_POST = do_GET
@@ -46,9 +46,9 @@ class _Serving(http.server.SimpleHTTPRequestHandler):
             ["git", "http-backend"], input=request, env=env, capture_output=True, check=True
         ).stdout
         head, _, body = printed.partition(b"\r\n\r\n")
-        self._answer(200, body, dict(line.split(": ", 1) for line in head.decode().splitlines()))
+        self._respond(200, body, dict(line.split(": ", 1) for line in head.decode().splitlines()))
 
-    def _answer(self, status, body, headers=(), fault=None):
+    def _respond(self, status, body, headers=(), fault=None):
         self.send_response(status)
         for name, value in {**dict(headers), "Content-Length": str(len(body))}.items():
             self.send_header(name, value)
@@ -58,9 +58,9 @@ class _Serving(http.server.SimpleHTTPRequestHandler):
         with suppress(ConnectionError):
             self.wfile.write(body[: len(body) // 2])
             if fault:
-                self.server.depot.struck.set()
+                self.server.depot.fault_sent.set()
             if fault == "stall":
-                self.server.depot.mended.wait()
+                self.server.depot.fault_cleared.wait()
             if fault != "cut":
                 self.wfile.write(body[len(body) // 2 :])
 
@@ -72,30 +72,33 @@ class Depot(Index):
     def __init__(self, folder, server, login):
         server.depot, server.requests = self, []
         super().__init__(folder, server)
-        self.login, self.fault, self.victim = login, None, ""
-        self.struck, self.mended = threading.Event(), threading.Event()
+        self.login, self.fault, self.faulty_name = login, None, ""
+        self.fault_sent, self.fault_cleared = threading.Event(), threading.Event()
 
     def publish_repository(self, tree, name):
         commit_all(tree)
         subprocess.run(["git", "clone", "--quiet", "--bare", tree, self.folder / f"{name}.git"], check=True)
 
     @contextmanager
-    def going_wrong(self, fault, victim=""):
-        """`down`; or `cut`, `corrupt` or `stall`, halfway through each file with `victim` in its name."""
-        self.struck.clear()
-        self.mended.clear()
-        self.fault, self.victim = fault, victim
+    def with_fault(self, fault, faulty_name=""):
+        """Inject a fault for the duration.
+
+        `down` fails every request. `cut`, `corrupt` and `stall` hit each file whose name contains `faulty_name`.
+        """
+        self.fault_sent.clear()
+        self.fault_cleared.clear()
+        self.fault, self.faulty_name = fault, faulty_name
         try:
             yield
         finally:
             self.fault = None
-            self.mended.set()
+            self.fault_cleared.set()
 
 
 @contextmanager
 def depot_in(folder, login=None):
     folder.mkdir()
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(_Serving, directory=folder)) as server:
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(_Handler, directory=folder)) as server:
         depot = Depot(folder, server, login)
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         yield depot

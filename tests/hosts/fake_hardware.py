@@ -9,7 +9,7 @@ KERNEL = "6.99.0-test"
 
 
 def pci_tree(folder, pci):
-    """The argument that puts one card on a host's bus."""
+    """Return the nspawn argument that puts a single card on a host's PCI bus."""
     add_pci_device(folder, "0000:01:00.0", pci, "030000")
     return f"--bind-ro={folder / 'pci'}:/sys/bus/pci/devices"
 
@@ -25,7 +25,7 @@ def add_pci_device(folder, address, pci, pci_class):
 
 
 def kfd_tree(folder, pci, target_version):
-    """The argument that makes amdgpu seem to offer that card for computing."""
+    """Return the nspawn argument that makes amdgpu seem to offer the card for computing."""
     node = folder / "class/kfd/kfd/topology/nodes/1"
     node.mkdir(parents=True)
     properties = {
@@ -43,8 +43,8 @@ def add_kernel(host, version=KERNEL):
 
 
 def add_grub_menu(host, *kernels, default=0):
-    """Only root may read it, as on a real host."""
-    entries = "".join(f"menuentry 'Linux {it}' {{\n\tlinux /boot/vmlinuz-{it}\n}}\n" for it in kernels)
+    """Write a GRUB menu that only root may read, as on a real host."""
+    entries = "".join(f"menuentry 'Linux {kernel}' {{\n\tlinux /boot/vmlinuz-{kernel}\n}}\n" for kernel in kernels)
     host.write("/boot/grub/grub.cfg", f'set default="{default}"\n{entries}', "600")
 
 
@@ -53,7 +53,7 @@ def add_secure_boot(host, *enrolled, waiting=()):
     host.run(
         f"mount -t tmpfs none /sys/firmware && mkdir -p $(dirname {variable}) && printf '\\6\\0\\0\\0\\1' >{variable}"
     )
-    old, new = ("".join(f"  Serial Number:\n    {serial}\n" for serial in it) for it in (enrolled, waiting))
+    old, new = ("".join(f"  Serial Number:\n    {serial}\n" for serial in serials) for serials in (enrolled, waiting))
     script = f"case $1:$(id -u) in --list-enrolled:*) echo '{old}' ;; --list-new:0) echo '{new}' ;; esac"
     host.write("/usr/local/bin/mokutil", f"#!/bin/sh\n{script}\n", "755")
 
@@ -64,7 +64,7 @@ def add_running_driver(host, version):
 
 
 def add_cuda_library(host, major=13):
-    """What torch's first check opens."""
+    """Install a stand-in for libcuda, which the check before torch's download opens."""
     command = f"gcc -shared -fPIC -DCUDA_MAJOR={major} -x c - -o /usr/lib/x86_64-linux-gnu/libcuda.so.1"
     host.run(command, stdin=(STAND_INS / "libcuda.c").read_bytes())
 

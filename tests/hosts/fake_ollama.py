@@ -1,6 +1,6 @@
-"""Stands in for Ollama where no real build can be had: on Windows, and with a GPU.
+"""A stand-in for Ollama where no real build is available: on Windows, and with a GPU.
 
-It offers the backend whose folder is in lib/ollama beside it, unless it is held to another.
+The stand-in reports ROCm if lib/ollama/rocm exists and HSA_OVERRIDE_GFX_VERSION equals FAKE_NEEDS_OVERRIDE.
 """
 
 import http.server

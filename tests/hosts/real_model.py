@@ -16,7 +16,10 @@ MODEL = CACHE / "stack" / "smollm2" / "smollm2.gguf"
 
 
 def converted_on(host):
-    """The host has uv and the stack's kept cache, and has been given llama.cpp, so that its source is there."""
+    """Return the model's path, converting the model on `host` the first time.
+
+    The host needs uv, the stack's kept cache, and llama.cpp deployed, which puts the converter's source there.
+    """
     if MODEL.exists():
         return MODEL
     draft = MODEL.parent / "draft"
@@ -29,8 +32,8 @@ def converted_on(host):
         if error.code not in (401, 403, 404):
             raise
         pytest.skip(f"the hub does not give this machine the model: {error}")
-    catalogue, there = Catalogue.load(REPOSITORY), "/opt/labrig/cache/smollm2/draft"
-    # The one that a CPU host gets, so that it is downloaded once for this and for the real stack.
+    catalogue, draft_on_host = Catalogue.load(REPOSITORY), "/opt/labrig/cache/smollm2/draft"
+    # A CPU host gets this version, so the converter and the real stack's tests share the download.
     torch = next(row["version"] for row in catalogue.rows("torch") if "cpu" in row["variants"])
     commit = catalogue.rows("llama_cpp")[0]["commit"]
     script = f"""
@@ -40,7 +43,7 @@ def converted_on(host):
         tar xf /opt/labrig/cache/sources/{commit} --strip-components 3 --wildcards '*/llama.cpp/conver*' '*/gguf-py'
         uv -q venv
         uv -q pip install torch=={torch} transformers==4.57.6 sentencepiece
-        .venv/bin/python convert_hf_to_gguf.py {there} --outtype q8_0 --outfile {there}/{MODEL.name}
+        .venv/bin/python convert_hf_to_gguf.py {draft_on_host} --outtype q8_0 --outfile {draft_on_host}/{MODEL.name}
     """
     host.run("runuser -u labrig -- sh", stdin=script.encode())
     (draft / MODEL.name).rename(MODEL)

@@ -1,17 +1,17 @@
-"""Who labrig logs in as, and what it can then do."""
+"""Deploys as root, as an account with sudo, and as an ordinary account."""
 
 from tests.hosts import images
 
 PERSONAL = "~/.local/share/labrig"
 
 
-def test_without_root_it_uses_what_is_there_and_names_what_is_missing(small_site, host):
+def test_an_account_without_sudo_uses_the_installed_tools_and_is_told_which_are_missing(small_site, host):
     host.run("rm /usr/bin/cmake")
     small_site.hosts(ws=host.variables("student"))
 
-    said = small_site.deploy(expect=1)
-    assert "missing: CMake" in said
-    assert "apt install cmake" in said
+    output = small_site.deploy(expect=1)
+    assert "missing: CMake" in output
+    assert "apt install cmake" in output
     assert not host.succeeds(f"ls {PERSONAL}", "student")
 
     small_site.settings(stack_exclude=["torch", "llama.cpp"])
@@ -23,7 +23,7 @@ def test_without_root_it_uses_what_is_there_and_names_what_is_missing(small_site
     assert "is not writable" in small_site.deploy(expect=1)
 
 
-def test_sudo_with_a_password(small_site, host):
+def test_a_deploy_through_sudo_with_a_password_needs_the_right_password_and_never_prints_the_password(small_site, host):
     small_site.hosts(ws=host.variables("careful"))
     assert "set ansible_become_password" in small_site.deploy(expect=1)
 
@@ -47,7 +47,7 @@ def test_root_with_a_strict_umask_installs_for_everyone(small_site, host):
     assert host.run("/opt/labrig/bin/python -c 'import humanize' && /opt/labrig/bin/greet", "student") == "hello world"
 
 
-def test_declining_sudo_installs_in_the_home_folder(small_site, host):
+def test_with_become_false_the_stack_goes_in_the_home_folder(small_site, host):
     small_site.hosts(ws=host.variables() | {"ansible_become": False})
 
     small_site.deploy()

@@ -12,7 +12,7 @@ from tests.hosts.helpers import download
 from tests.hosts.wine import from_conda_forge, made_once
 
 TORCH = """-c "import torch; print(torch.__version__)" """
-ITS_OWN_DATABASE = """
+CREATE_DATABASE = """
 if not args.database_url:
     open(__file__.replace("cli_args.py", "../user/comfyui.db"), "w").close()
 """
@@ -20,7 +20,7 @@ if not args.database_url:
 
 @pytest.fixture
 def old_torch(tmp_path):
-    """With the other package that an install has beside it."""
+    """Return an old torch wheel, in a folder that also has the install's other package."""
     download(tmp_path / "wheels", "humanize==4.9.0")
     return wheel(tmp_path / "wheels", "torch", "2.1.2")
 
@@ -34,29 +34,31 @@ def settings(served):
 def comfyui(folder):
     shutil.copytree(HERE / "comfyui", folder)
     flags = (folder / "comfy/cli_args.py").read_text()
-    flags = flags.replace("args = parser", 'parser.add_argument("--database-url")\nargs = parser') + ITS_OWN_DATABASE
+    flags = flags.replace("args = parser", 'parser.add_argument("--database-url")\nargs = parser') + CREATE_DATABASE
     adoptable.checkout(folder, {"comfy/cli_args.py": flags})
     return folder
 
 
 def webui(folder):
     shutil.copytree(HERE / "webui", folder)
-    made_by_its_launcher = {"clip.py": "", "repositories/BLIP/name.txt": "", "config_states/.keep": ""}
-    adoptable.checkout(folder, made_by_its_launcher)
+    launcher_files = {"clip.py": "", "repositories/BLIP/name.txt": "", "config_states/.keep": ""}
+    adoptable.checkout(folder, launcher_files)
     return folder
 
 
 def install(host, tree, old_torch, python="python3"):
-    """The student's, with a venv. Unpacking its wheels is much quicker than pip."""
-    place = f"/home/student/{tree.name}"
+    """Install `tree` with a venv in the student's home. Unpacking the wheels is much quicker than running pip."""
+    install_dir = f"/home/student/{tree.name}"
     shutil.copytree(old_torch.parent, tree / "wheels")
-    adoptable.send(host, tree, place, "student")
+    adoptable.send(host, tree, install_dir, "student")
     unpack = "for wheel in wheels/*; do python3 -m zipfile -e $wheel venv/lib/*/site-packages; done"
-    host.run(f"set -e; cd {place}; {python} -m venv --without-pip venv; {unpack}", "student")
-    return place
+    host.run(f"set -e; cd {install_dir}; {python} -m venv --without-pip venv; {unpack}", "student")
+    return install_dir
 
 
-def test_each_gets_the_torch_for_it_and_its_python(site, boot, settings, old_torch, tmp_path):
+def test_each_adopted_application_gets_the_torch_that_suits_the_application_and_its_python(
+    site, boot, settings, old_torch, tmp_path
+):
     older = made_once("python", lambda folder: from_conda_forge(folder / "it", "python=3.11")) / "it"
     host = boot(f"--bind-ro={older}:/opt/older")
     # Through a link, a Python that has been moved does not find its library from a venv.
@@ -83,12 +85,12 @@ def test_each_gets_the_torch_for_it_and_its_python(site, boot, settings, old_tor
     assert site.json("plan")["ws"]["components"]["comfyui"]["how"] == "keep"
 
 
-def test_an_owners_newer_torch_is_kept_unless_the_site_names_an_older_one(site, boot, served, tmp_path):
+def test_an_owners_newer_torch_is_kept_unless_the_site_pins_an_older_version(site, boot, served, tmp_path):
     host = boot()
     torch_index(served[0], "2.14.1", "2.15.0")
     download(tmp_path / "wheels", "humanize==4.9.0")
-    place = install(host, comfyui(tmp_path / "comfyui"), wheel(tmp_path / "wheels", "torch", "2.15.0+cpu"))
-    settings = {"torch_index_url": served[1], "stack": ["comfyui"], "comfyui_adopt": place}
+    install_dir = install(host, comfyui(tmp_path / "comfyui"), wheel(tmp_path / "wheels", "torch", "2.15.0+cpu"))
+    settings = {"torch_index_url": served[1], "stack": ["comfyui"], "comfyui_adopt": install_dir}
     site.hosts(ws=host.variables())
     site.settings(**settings)
 
@@ -103,12 +105,14 @@ def test_an_owners_newer_torch_is_kept_unless_the_site_names_an_older_one(site, 
 
 
 @pytest.mark.slow
-def test_what_fails_on_the_card_is_done_without(site, boot, served, settings, old_torch, tmp_path):
+def test_an_adopted_application_goes_without_libraries_that_fail_on_the_gpu(
+    site, boot, served, settings, old_torch, tmp_path
+):
     host = boot(pci_tree(tmp_path, RTX_3090))
     add_running_driver(host, "580.95.05")
     add_cuda_library(host)
     torch_index(served[0], "2.14.1", variant="cu130")
-    # It passes its own proof, and lacks an argument that ComfyUI gives.
+    # This flash_attn passes its own proof, but lacks an argument that ComfyUI gives.
     older = {"flash_attn.py": "def flash_attn_func(q, k, v, causal=False):\n    return q\n"}
     settings |= {"comfyui_adopt": install(host, comfyui(tmp_path / "comfyui"), old_torch), "driver_manage": False}
     settings |= {"flash_attn_source": wheel(site.root, "flash_attn", "2.8.2", older).name}
@@ -119,33 +123,33 @@ def test_what_fails_on_the_card_is_done_without(site, boot, served, settings, ol
     }
     site.settings(**settings, stack=["comfyui"], stack_extra=["comfyui"])
 
-    said = site.deploy(expect=3)
+    output = site.deploy(expect=3)
 
-    assert "leaving out triton" in said
-    assert "comfyui does without flash" in said
+    assert "leaving out triton" in output
+    assert "comfyui does without flash" in output
     assert host.run(f"comfyui/venv/bin/python {TORCH}", "student") == "2.14.1+cu130"
     assert "--use-pytorch-cross-attention" in site.json("plan")["ws"]["components"]["comfyui"]["why"]
 
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("stack")
-def test_the_real_torch(site, boot, old_torch, tmp_path):
+def test_an_adopted_comfyui_gets_the_real_torch_and_can_be_restored(site, boot, old_torch, tmp_path):
     host = boot(images.kept_cache("stack"))
-    place = install(host, comfyui(tmp_path / "comfyui"), old_torch)
-    before = contents(host, place)
+    install_dir = install(host, comfyui(tmp_path / "comfyui"), old_torch)
+    before = contents(host, install_dir)
     site.hosts(ws=host.variables())
-    site.settings(stack=["comfyui"], comfyui_adopt=place)
+    site.settings(stack=["comfyui"], comfyui_adopt=install_dir)
 
     site.deploy()
 
     assert host.run(f"comfyui/venv/bin/python {TORCH}", "student").startswith("2.14.1")
     assert "usage: torchrun" in host.run("comfyui/venv/bin/torchrun --help", "student")
     host.run("comfyui/venv/bin/python comfyui/venv/labrig-backup/restore.py", "student")
-    assert contents(host, place) == before
+    assert contents(host, install_dir) == before
 
 
 @pytest.mark.slow
-def test_the_three_layouts_of_windows(site, pc, settings, old_torch, tmp_path):
+def test_portable_one_click_and_cloned_installs_are_adopted_on_windows(site, pc, settings, old_torch, tmp_path):
     top = tmp_path / "installs"
     comfyui(top / "portable/ComfyUI")
     adoptable.embedded_python(top / "portable/python_embeded", "../ComfyUI", "humanize", old_torch)

@@ -34,22 +34,22 @@ PORTABLE = "/C:/studio é portable"
 
 
 def with_studio(site, path):
-    """Returns a function that changes the settings."""
+    """Make the site adopt the install at `path`, and return a function that changes the settings."""
     shutil.copytree(Path(adoptable.__file__).parent, site.root, dirs_exist_ok=True)
-    own = {"stack": ["studio"], "studio_adopt": path, "runtime_env": {"NAME": "set"}}
-    own["units_installed_patches"] = [site.write("mark.diff", PATCH).name]
+    settings = {"stack": ["studio"], "studio_adopt": path, "runtime_env": {"NAME": "set"}}
+    settings["units_installed_patches"] = [site.write("mark.diff", PATCH).name]
 
-    def change(**more):
-        own.update(more)
-        site.settings(**own)
+    def change_settings(**more):
+        settings.update(more)
+        site.settings(**settings)
 
-    change()
-    return change
+    change_settings()
+    return change_settings
 
 
 @pytest.fixture
-def change(small_site, host, tmp_path):
-    """The student has an install, in a home folder that nobody else may enter."""
+def change_settings(small_site, host, tmp_path):
+    """Give the student an install in a private home folder, and return a function that changes the settings."""
     adoptable.checkout(tmp_path / "studio", {"main.py": MAIN})
     download(tmp_path / "studio/wheels", "humanize==4.9.0", "six==1.16.0")
     adoptable.send(host, tmp_path / "studio", HOME, "student")
@@ -61,16 +61,16 @@ def run_updater(host):
     host.run(f"{PYTHON} -m pip install -q '{HOME}'/wheels/humanize*", "student")
 
 
-def test_an_install_is_adopted_repaired_and_given_back(small_site, host, change):
-    before, users_own = contents(host, HOME), contents(host, HOME, "venv")
-    change(stack=["studio", "doubler"], environments={"studio": {"python_packages": ["python-dateutil"]}})
+def test_an_install_is_adopted_repaired_and_restored_from_its_backup(small_site, host, change_settings):
+    before, user_files = contents(host, HOME), contents(host, HOME, "venv")
+    change_settings(stack=["studio", "doubler"], environments={"studio": {"python_packages": ["python-dateutil"]}})
 
     small_site.deploy()
 
     assert host.run(START, "student") == "4.11.0 True set"
-    # six is what dateutil needs, and the install's own was good enough.
-    ask = "import doubler, dateutil, six, humanize.added; print(doubler.built_for, six.__version__)"
-    assert host.run(f"{PYTHON} -c '{ask}'", "student") == "4.11.0 1.16.0"
+    # six is what dateutil needs, and the install's existing version is good enough.
+    program = "import doubler, dateutil, six, humanize.added; print(doubler.built_for, six.__version__)"
+    assert host.run(f"{PYTHON} -c '{program}'", "student") == "4.11.0 1.16.0"
     assert host.run(f"find '{HOME}' ! -user student; ls /opt/labrig/work") == ""
     sessions = host.sessions_of("admin")
     assert "Back up" not in small_site.deploy()
@@ -88,10 +88,10 @@ def test_an_install_is_adopted_repaired_and_given_back(small_site, host, change)
     assert (host.run(START, "student"), compiles(host)) == ("4.11.0 True set", ["doubler"])
 
     host.run("cp /tmp/resolv.conf /etc")
-    change(stack=["studio"])
+    change_settings(stack=["studio"])
     small_site.deploy()
     assert not host.succeeds(f"{PYTHON} -c 'import doubler'", "student")
-    assert contents(host, HOME, "venv") == users_own
+    assert contents(host, HOME, "venv") == user_files
 
     small_site.run("labrig", "remove", "-y")
     assert host.run(START, "student") == "4.11.0 True set"
@@ -102,13 +102,13 @@ def test_an_install_is_adopted_repaired_and_given_back(small_site, host, change)
     assert contents(host, HOME) == before
 
 
-def test_an_install_is_as_it_was_unless_all_goes_well(small_site, host, change):
+def test_a_failed_deferred_or_killed_adoption_leaves_the_install_as_before(small_site, host, change_settings):
     before = contents(host, HOME)
-    change(units_fault="wrong")
+    change_settings(units_fault="wrong")
     assert "the sum is wrong" in small_site.deploy(expect=1)
     assert contents(host, HOME) == before
 
-    change(units_fault="hang")
+    change_settings(units_fault="hang")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([*host.ssh("student"), f"cd '{HOME}' && venv/bin/python main.py wait"], **pipes) as running:
         assert running.stdout.readline() == "4.9.0 False None\n"
@@ -121,18 +121,18 @@ def test_an_install_is_as_it_was_unless_all_goes_well(small_site, host, change):
         host.run("kill -9 $(pgrep -f 'kit-.* wor[k] |proofs.unit[s]')")
         assert "the job was killed" in run.stderr.read()
     assert host.run(START, "student") == "4.11.0 True set"
-    change(stack=[])
+    change_settings(stack=[])
     assert "restoring the backup" in small_site.deploy()
     assert contents(host, HOME) == before
 
 
-def test_a_wrong_path_is_refused(small_site, host, change):
+def test_an_adopt_path_that_is_no_usable_install_is_refused(small_site, host, change_settings):
     host.run(f"cp -r '{HOME}' /srv/roots; mkdir /srv/bare; touch /srv/bare/main.py; chown student /srv/bare")
     host.run("ln -s /srv/roots ~/link", "student")
 
     def refusal(path, user):
         small_site.hosts(ws=host.variables(user))
-        change(studio_adopt=path)
+        change_settings(studio_adopt=path)
         return small_site.json("plan", expect=1)["ws"]["problems"][0]["code"]
 
     assert refusal("/home/student/nothing", "admin") == "adopt-no-folder"
@@ -143,19 +143,19 @@ def test_a_wrong_path_is_refused(small_site, host, change):
 
 
 @pytest.mark.slow
-def test_a_portable_install_on_windows(pc_site, pc, tmp_path):
+def test_a_portable_install_is_adopted_repaired_and_restored_on_windows(pc_site, pc, tmp_path):
     adoptable.checkout(tmp_path / "portable/studio", {"main.py": MAIN})
     adoptable.embedded_python(tmp_path / "portable/python_embeded", "../studio", "pip", "humanize==4.9.0")
     download(tmp_path / "portable/update", "humanize==4.10.0")
     adoptable.send(pc, tmp_path / "portable", PORTABLE, "admin")
-    change = with_studio(pc_site, PORTABLE[1:])
-    before, users_own = contents(pc, PORTABLE), contents(pc, PORTABLE, "python_embeded")
+    change_settings = with_studio(pc_site, PORTABLE[1:])
+    before, user_files = contents(pc, PORTABLE), contents(pc, PORTABLE, "python_embeded")
     python = r'cd "C:\studio*" && python_embeded\python.exe -s'
 
-    change(units_fault="wrong")
+    change_settings(units_fault="wrong")
     assert "the sum is wrong" in pc_site.deploy(expect=1)
     assert contents(pc, PORTABLE) == before
-    change(units_fault="none", environments={"studio": {"python_packages": ["markupsafe"]}})
+    change_settings(units_fault="none", environments={"studio": {"python_packages": ["markupsafe"]}})
     pc_site.deploy()
 
     assert pc.cmd(rf'{python} studio\main.py && python_embeded\python -c "import markupsafe._speedups"') == (
@@ -175,7 +175,7 @@ def test_a_portable_install_on_windows(pc_site, pc, tmp_path):
         running.communicate("\n")
     assert "humanize 4.11.0 has been replaced or removed" in pc_site.deploy()
     assert pc.cmd(rf"{python} studio\main.py") == "4.11.0 True set"
-    assert contents(pc, PORTABLE, "python_embeded") == users_own
+    assert contents(pc, PORTABLE, "python_embeded") == user_files
 
     pc.cmd(rf"{python} python_embeded\labrig-backup\restore.py")
     backup = f"'{PORTABLE}/python_embeded/labrig-backup'"

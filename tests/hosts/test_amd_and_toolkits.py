@@ -10,7 +10,7 @@ case $1 in --version) echo 7.15.0 ;; *) echo /opt/rocm/core-10.0/lib/llvm/bin ;;
 """
 
 
-def test_amd_device_access_and_dkms(lab, site, tmp_path):
+def test_an_amd_host_gets_device_access_and_the_dkms_driver(lab, site, tmp_path):
     host, repository = lab(RX_6800, "amdgpu", kfd_tree(tmp_path, RX_6800, 100300))
     host.run("groupadd --force --system render")
     site.deploy()
@@ -33,25 +33,25 @@ def test_amd_device_access_and_dkms(lab, site, tmp_path):
     assert site.json("plan")["ws"]["steps"] == []
 
 
-def wanting_a_toolkit(site, **settings):
+def add_toolkit_user(site, **settings):
     shutil.copytree(Path(__file__).parent / "toolkit_user", site.root, dirs_exist_ok=True)
     site.settings(stack=["toolkit-user"], driver_manage=False, **settings)
 
 
-def test_rocm_as_system_packages(lab, site, tmp_path):
+def test_rocm_is_installed_from_system_packages(lab, site, tmp_path):
     _, repository = lab(RX_6800, "rocm", kfd_tree(tmp_path, RX_6800, 100300))
     files = {"/opt/rocm/core-10.0/bin/hipconfig": HIPCONFIG, "/opt/rocm/core-10.0/lib/llvm/bin/clang++": ""}
     repository.add_deb("core/packages/debian13", "amdrocm-core-sdk10.0-gfx1030", "1", files)
     repository.sign_debs("core/packages/debian13", "AMD", suite="stable")
     repository.publish_key("gpg/packages.gpg")
-    wanting_a_toolkit(site, rocm_install="system")
+    add_toolkit_user(site, rocm_install="system")
 
     site.deploy()
 
     assert site.json("plan")["ws"]["components"]["toolkit-user"]["why"] == "HIP 7.15 from /opt/rocm/core-10.0"
 
 
-def test_a_cuda_toolkit_goes_beside_another_and_its_repository_upgrades_nothing(lab, site):
+def test_a_cuda_toolkit_is_installed_beside_another_and_nvidias_repository_upgrades_no_system_package(lab, site):
     host, repository = lab(RTX_3090, "nvidia")
     claim_to_be(host, "debian", "12")
     add_running_driver(host, "550.163.01")
@@ -65,7 +65,7 @@ def test_a_cuda_toolkit_goes_beside_another_and_its_repository_upgrades_nothing(
     repository.add_deb(folder, "kmod", "999")
     repository.sign_debs(folder, "NVIDIA")
     repository.publish_key(f"{folder}/3bf863cc.pub")
-    wanting_a_toolkit(site)
+    add_toolkit_user(site)
 
     site.deploy()
 

@@ -8,7 +8,7 @@ import pytest
 from labrig.catalogue import Catalogue
 from proofs.web import ask
 from tests.hosts import images
-from tests.hosts.applications import HERE, repository, spare_the_packages_for_opencv, torch_index, wheel
+from tests.hosts.applications import HERE, repository, stub_opencv_libraries, torch_index, wheel
 from tests.hosts.fake_hardware import RTX_3090, add_cuda_library, add_running_driver, pci_tree
 from tests.hosts.helpers import NO_NETWORK
 from tests.hosts.nspawn import free_port
@@ -18,12 +18,12 @@ DATA = "labrig-data/comfyui"
 
 @pytest.fixture
 def host(boot):
-    return spare_the_packages_for_opencv(boot())
+    return stub_opencv_libraries(boot())
 
 
 @pytest.fixture
 def comfyui(site, served):
-    """The settings for it, from a repository in the site, with one node."""
+    """Return the settings for ComfyUI from a repository in the site, with a custom node."""
     folder, url = served
     torch_index(folder, "2.14.1", "2.7.1")
     repository("comfyui", site.root / "ComfyUI")
@@ -45,8 +45,8 @@ def torch_of(host, environment):
     return host.run(f"/opt/labrig/envs/{environment}/bin/python -c 'import torch; print(torch.__version__)'")
 
 
-def test_comfyui_from_install_to_removal(site, boot, comfyui):
-    host = spare_the_packages_for_opencv(boot(f"--bind-ro={site.root / 'ComfyUI'}:/srv/ComfyUI"))
+def test_comfyui_is_installed_upgraded_rolled_back_and_removed(site, boot, comfyui):
+    host = stub_opencv_libraries(boot(f"--bind-ro={site.root / 'ComfyUI'}:/srv/ComfyUI"))
     url = f"file://{site.root}/ComfyUI"
     host.run(f"git config --system safe.directory '*'; git config --system url./srv/ComfyUI.insteadOf {url}")
     host.write("/opt/shared/checkpoints/lab.safetensors", "weights")
@@ -67,7 +67,7 @@ def test_comfyui_from_install_to_removal(site, boot, comfyui):
     sessions = host.sessions_of("admin")
     site.deploy()
     assert host.sessions_of("admin") == sessions + 1
-    checks = {it["name"]: it for it in site.json("verify")["ws"]["checks"] if it["component"] == "comfyui"}
+    checks = {check["name"]: check for check in site.json("verify")["ws"]["checks"] if check["component"] == "comfyui"}
     assert list(checks) == ["start", "device", "custom_nodes/text-node", "attention"]
     assert checks["attention"]["kernel"] == "attention_pytorch"
 
@@ -90,7 +90,7 @@ def test_comfyui_from_install_to_removal(site, boot, comfyui):
     assert host.run(f"cat {DATA}/output/starts.txt", "student").split() == ["started"] * 3
 
 
-def test_a_node_cannot_replace_torch_or_go_live_broken(site, host, served, comfyui):
+def test_a_custom_node_cannot_replace_torch_or_go_live_broken(site, host, served, comfyui):
     site.hosts(ws=host.variables())
     site.settings(**comfyui)
     site.deploy()
@@ -101,12 +101,12 @@ def test_a_node_cannot_replace_torch_or_go_live_broken(site, host, served, comfy
         site.settings(**comfyui | {"comfyui_nodes": [{"source": "text-node", "ref": commit, **entry}]})
         return site.deploy(expect=expect)
 
-    said = deploy_with({"requirements.txt": "six\ntorch==2.7.1\n"})
-    assert "custom_nodes/text-node/requirements.txt asks for torch==2.7.1" in said
+    output = deploy_with({"requirements.txt": "six\ntorch==2.7.1\n"})
+    assert "custom_nodes/text-node/requirements.txt asks for torch==2.7.1" in output
     other = wheel(served[0], "torch", "2.14.1+cu130")
     assert "would replace torch" in deploy_with({"requirements.txt": f"six\ntorch @ {served[1]}/{other.name}\n"})
-    twin = wheel(served[0], "torch", "2.14.1+cpu")
-    assert "would replace torch" in deploy_with({"requirements.txt": f"six\n{served[1]}/{twin.name}\n"})
+    same_version = wheel(served[0], "torch", "2.14.1+cpu")
+    assert "would replace torch" in deploy_with({"requirements.txt": f"six\n{served[1]}/{same_version.name}\n"})
     assert "No module named 'six'" in deploy_with({"requirements.txt": ""})
     assert host.live("python", "comfyui") == live
 
@@ -115,7 +115,7 @@ def test_a_node_cannot_replace_torch_or_go_live_broken(site, host, served, comfy
     assert torch_of(host, "comfyui") == "2.14.1+cpu"
 
 
-def test_services_have_their_own_files_and_follow_an_update(site, host, comfyui):
+def test_application_services_have_private_data_and_restart_after_an_update(site, host, comfyui):
     comfyui |= webui_settings(site, "reforge") | {"stack": ["comfyui", "reforge"]}
     comfyui |= {"comfyui_service": True, "comfyui_port": free_port()}
     comfyui |= {"reforge_service": True, "reforge_port": free_port()}
@@ -139,12 +139,12 @@ def test_services_have_their_own_files_and_follow_an_update(site, host, comfyui)
     assert host.run("cat /opt/labrig/data/comfyui/output/starts.txt").split() == ["started"] * 2
 
 
-def test_attention_that_falls_back_is_never_used(site, boot, served, comfyui, tmp_path):
-    host = spare_the_packages_for_opencv(boot(pci_tree(tmp_path, RTX_3090)))
+def test_comfyui_never_uses_an_attention_backend_that_falls_back_to_torch(site, boot, served, comfyui, tmp_path):
+    host = stub_opencv_libraries(boot(pci_tree(tmp_path, RTX_3090)))
     add_running_driver(host, "580.95.05")
     add_cuda_library(host)
     torch_index(served[0], "2.14.1", variant="cu130")
-    # It passes its own proof, and lacks an argument that ComfyUI gives.
+    # This flash_attn passes its own proof, but lacks an argument that ComfyUI gives.
     older = {"flash_attn.py": "def flash_attn_func(q, k, v, causal=False):\n    return q\n"}
     site.hosts(ws=host.variables())
     comfyui |= {"driver_manage": False, "environments": {"comfyui": {"stack_extra": ["flash-attn"]}}}
@@ -154,9 +154,9 @@ def test_attention_that_falls_back_is_never_used(site, boot, served, comfyui, tm
         return site.json("plan")["ws"]["components"]["comfyui"]["variant"]
 
     site.settings(**comfyui, comfyui_attention="flash")
-    said = site.deploy(expect=1)
-    assert "flash attention fell back to torch's" in said
-    assert "Flash Attention failed" in said
+    output = site.deploy(expect=1)
+    assert "flash attention fell back to torch's" in output
+    assert "Flash Attention failed" in output
     assert not host.succeeds("ls /opt/labrig/bin/comfyui")
 
     site.settings(**comfyui)
@@ -169,7 +169,7 @@ def test_attention_that_falls_back_is_never_used(site, boot, served, comfyui, tm
 
 
 def webui_settings(site, name):
-    """A test host has no Python 3.11, and nowhere to get one."""
+    """Return the settings for a stand-in WebUI. They name Python 3.13, because a test host cannot get 3.11."""
     cloned = Catalogue.load(site.root).rows(name)[0]["repositories"]
     return {
         f"{name}_source": str(HERE / "webui"),
@@ -178,7 +178,7 @@ def webui_settings(site, name):
     }
 
 
-def test_webuis_have_a_torch_of_their_own_and_come_in_a_bundle(site, host, served, comfyui):
+def test_each_webui_gets_a_separate_torch_and_installs_offline_from_a_bundle(site, host, served, comfyui):
     folder, url = served
     shutil.make_archive(folder / "forge", "zip", HERE, "webui")
     automatic1111, forge = webui_settings(site, "automatic1111"), webui_settings(site, "forge")
@@ -207,7 +207,7 @@ def test_webuis_have_a_torch_of_their_own_and_come_in_a_bundle(site, host, serve
 
 
 @pytest.mark.slow
-def test_comfyui_on_windows(site, pc, comfyui):
+def test_comfyui_is_installed_and_starts_on_windows(site, pc, comfyui):
     site.hosts(pc=pc.variables())
     site.settings(**comfyui, comfyui_args=["--preview-method", "é & 100%"])
 
@@ -222,8 +222,8 @@ def test_comfyui_on_windows(site, pc, comfyui):
 
 @pytest.mark.slow
 @pytest.mark.xdist_group("stack")
-def test_the_proof_of_attention_on_the_real_torch(site, boot, comfyui):
-    host = boot(images.kept_cache("stack"))  # it gets the real packages for OpenCV too
+def test_comfyuis_attention_proof_catches_a_wrong_result_on_the_real_torch(site, boot, comfyui):
+    host = boot(images.kept_cache("stack"))  # this host gets the real packages for OpenCV too
     site.hosts(ws=host.variables())
     site.settings(**comfyui | {"torch_index_url": None})
     site.deploy()
@@ -232,7 +232,7 @@ def test_the_proof_of_attention_on_the_real_torch(site, boot, comfyui):
 
     def check(expect):
         checks = site.json("verify", expect=expect)["ws"]["checks"]
-        return next(it for it in checks if (it["component"], it["name"]) == ("comfyui", "attention"))
+        return next(result for result in checks if (result["component"], result["name"]) == ("comfyui", "attention"))
 
     assert 0 < check(0)["relative_error"] < 1e-5
     host.run(f"sed -i 's/attention(q, k, v)/attention(q, v, k)/' {attention}")

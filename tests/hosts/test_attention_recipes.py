@@ -22,8 +22,11 @@ if "proofs.torch" in sys.orig_argv:
 """
 
 
-def with_a_busy_gpu(site, host):
-    """labrig compiles nothing for a torch that fails on the card, but does for a host with a stack and a full GPU."""
+def fake_busy_gpu(site, host):
+    """Deploy a first stack, and return settings under which torch's proof finds the GPU busy.
+
+    labrig compiles nothing for a torch that fails on the card, but does compile for a host with a stack and a full GPU.
+    """
     site.settings(stack=[], python_packages=["six"], driver_manage=False)
     site.deploy()
     host.write("/srv/busy/sitecustomize.py", BUSY)
@@ -40,27 +43,27 @@ def built_wheel(site, name, folder):
 @pytest.mark.parametrize(
     ("name", "module", "code"), [("flash-attn", "flash_attn", "sm_80"), ("xformers", "xformers.ops", "sm_86")]
 )
-def test_nvcc_compiles_it_against_the_catalogues_torch(boot, site, tmp_path, name, module, code):
+def test_nvcc_compiles_an_attention_library_against_the_catalogues_torch(boot, site, tmp_path, name, module, code):
     host = boot(pci_tree(tmp_path, RTX_3090), images.kept_cache("attention"))
     host.run("rm -rf /opt/labrig/cache/builds")
     add_running_driver(host, "595.10.01")
     add_cuda_library(host)
     site.hosts(ws=host.variables())
-    trim = str(Path(__file__).with_name("four_kernels.diff"))
-    site.settings(stack=[name], flash_attn_patches=[trim], build_policy="source", **with_a_busy_gpu(site, host))
+    patch = str(Path(__file__).with_name("four_kernels.diff"))
+    site.settings(stack=[name], flash_attn_patches=[patch], build_policy="source", **fake_busy_gpu(site, host))
     no_compiler = f"{name.replace('-', '_')}_build_env={{CC: /bin/false}}"
     assert "cannot compile even a small file" in site.deploy("-y", "--data", no_compiler, expect=1)
 
-    said = site.deploy(expect=3)
+    output = site.deploy(expect=3)
 
-    assert "applied the patch c++20" in said
-    assert " objects, about " in said
-    assert f"installed what {name} needs" in said
-    assert "the proof of torch must wait" in said
+    assert "applied the patch c++20" in output
+    assert " objects, about " in output
+    assert f"installed what {name} needs" in output
+    assert "the proof of torch must wait" in output
     wheel = built_wheel(site, name, tmp_path / "built")
     assert gpu_code.held_in(wheel.parent) == {code}
 
-    # As a mere package beside a torch that is proved on the processor, its native code can be loaded.
+    # Installed as a plain package beside a torch that is proved on the CPU, the wheel's native code can be loaded.
     site.settings(stack=["torch"], gpu_vendor="cpu", python_packages=[f"{name} @ file:///srv/{wheel.name}"])
     host.run(f"cat >/srv/{wheel.name}", stdin=wheel.read_bytes())
     site.deploy()
@@ -68,8 +71,8 @@ def test_nvcc_compiles_it_against_the_catalogues_torch(boot, site, tmp_path, nam
     assert (loaded.returncode, "can't load" in loaded.stderr) == (0, False), loaded.stderr
 
 
-def test_the_triton_backend_for_rocm_makes_a_wheel(boot, site, tmp_path):
-    """The default index has no ROCm torch, so this one is a CUDA build that says that it is."""
+def test_flash_attn_with_the_triton_backend_builds_a_wheel_for_rocm(boot, site, tmp_path):
+    """The default index has no ROCm torch, so a CUDA build is edited to report a HIP version."""
     uv = f"--bind-ro={SCRIPTS / 'uv'}:/usr/local/bin/uv"
     host = boot(pci_tree(tmp_path, RX_6800), kfd_tree(tmp_path, RX_6800, 100300), images.kept_cache("attention"), uv)
     release = Catalogue.load(site.root).rows("torch", default="cu130")[0]["version"]
@@ -81,11 +84,11 @@ def test_the_triton_backend_for_rocm_makes_a_wheel(boot, site, tmp_path):
     site.hosts(ws=host.variables())
     host.run("install -m 666 /dev/null /dev/kfd")
     layered = {"torch_version": "existing", "python_path": "/opt/vendor/bin/python"}
-    site.settings(stack=["flash-attn"], **layered, **with_a_busy_gpu(site, host))
+    site.settings(stack=["flash-attn"], **layered, **fake_busy_gpu(site, host))
 
-    said = site.deploy(expect=3)
+    output = site.deploy(expect=3)
 
-    assert "installed what flash-attn needs" in said
+    assert "installed what flash-attn needs" in output
     with zipfile.ZipFile(wheel := built_wheel(site, "flash-attn", tmp_path / "built")) as archive:
         assert "flash_attn/flash_attn_triton_amd/fwd_prefill.py" in archive.namelist()
     assert wheel.name.endswith("-py3-none-any.whl")

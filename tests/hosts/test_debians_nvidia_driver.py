@@ -19,7 +19,7 @@ def host(boot, site, tmp_path):
 
 
 @pytest.mark.slow
-def test_they_are_installed_and_held(host, site):
+def test_debians_driver_packages_are_installed_and_held(host, site):
     # The real module takes minutes to compile, so a stand-in appears in its place.
     host.write("/usr/local/bin/build-module", (STAND_INS / "build-module").read_text(), "755")
     build = "/usr/local/bin/build-module $(ls /lib/modules) nvidia-current 550.163.01 NVIDIA"
@@ -49,7 +49,7 @@ def test_the_module_that_is_planned_for_debians_kernel_compiles(host, site):
 
 @pytest.mark.slow
 def test_a_module_that_does_not_compile_ends_in_a_diagnosis_and_no_reboot(host, site):
-    """The open modules of Debian 13's driver 550 do not compile for its kernels. This holds until Debian mends that."""
+    """This test relies on a bug: the open modules of Debian 13's driver 550 do not compile for Debian 13's kernels."""
     # The catalogue knows of that failure only for its own systems, so this site has a system and a route of its own.
     claim_to_be(host, "debian", "99")
     row = {"systems": ["debian-99"], "branches": ["550"], "before": ["non-free"]}
@@ -58,8 +58,8 @@ def test_a_module_that_does_not_compile_ends_in_a_diagnosis_and_no_reboot(host, 
     site.settings(stack=[], reboot="always")
     boot_id = host.run(BOOT_ID)
 
-    said = site.deploy(expect=1)
+    output = site.deploy(expect=1)
 
-    assert "the driver's module does not compile for kernel" in said
-    assert "pci_resize_resource" in said
+    assert "the driver's module does not compile for kernel" in output
+    assert "pci_resize_resource" in output
     assert host.run(BOOT_ID) == boot_id

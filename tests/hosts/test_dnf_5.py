@@ -5,9 +5,9 @@ import pytest
 from tests.hosts import images, test_nvidia_under_dnf, test_removal
 from tests.hosts.depot import depot_in
 from tests.hosts.fake_hardware import RTX_3090, RX_6800, kfd_tree
-from tests.hosts.test_amd_and_toolkits import HIPCONFIG, wanting_a_toolkit
+from tests.hosts.test_amd_and_toolkits import HIPCONFIG, add_toolkit_user
 from tests.hosts.test_nvidia_under_dnf import publish, turn_into
-from tests.hosts.test_secrets import DEPOT_PASSWORD, assert_nothing_shows, record_commands, with_login
+from tests.hosts.test_secrets import DEPOT_PASSWORD, assert_no_secret_leaks, record_commands, with_login
 
 pytestmark = pytest.mark.slow
 
@@ -45,7 +45,7 @@ def as_fedora(host, repository):
     return host, repository
 
 
-def test_the_life_of_a_driver_on_fedora(fedora, site):
+def test_a_driver_on_fedora_is_installed_held_upgraded_and_downgraded(fedora, site):
     host, repository = fedora
     publish(repository, RELEASE, "620.10.01", DRIVER)
     site.settings(stack=[], reboot="always")
@@ -74,9 +74,9 @@ def test_the_life_of_a_driver_on_fedora(fedora, site):
 def test_a_missing_package_and_a_wrong_signature_are_explained(fedora, site):
     host, repository = fedora
     host.run("cd /srv/repository/base && mv noarch/curl-*.rpm /tmp && createrepo_c --quiet .")
-    said = site.deploy(expect=1)
-    assert "failed: No match for argument: curl" in said
-    assert "the host's package repositories lack a package" in said
+    output = site.deploy(expect=1)
+    assert "failed: No match for argument: curl" in output
+    assert "the host's package repositories lack a package" in output
 
     repository.new_key("other")
     publish(repository, RELEASE, "620.10.01", DRIVER, key="other")
@@ -91,9 +91,9 @@ def test_a_mirror_with_a_login_leaves_dnf_usable_for_everyone(lab, site, tmp_pat
         publish(repository, RELEASE, "620.10.01", DRIVER)
         record_commands(host)
 
-        said = site.deploy("-y", "-vvv", "--data", f"rpmfusion_repository_url={with_login(depot.url)}", expect=3)
+        output = site.deploy("-y", "-vvv", "--data", f"rpmfusion_repository_url={with_login(depot.url)}", expect=3)
 
-        assert_nothing_shows(host, site, said, "labrig_rpmfusion_password")
+        assert_no_secret_leaks(host, site, output, "labrig_rpmfusion_password")
         assert host.run("stat -c '%a %U' /etc/dnf/vars/labrig_rpmfusion_password") == "600 root"
         assert "epel-release" in host.run("dnf --refresh repoquery", "student")
         site.json("remove", "-y")
@@ -102,7 +102,7 @@ def test_a_mirror_with_a_login_leaves_dnf_usable_for_everyone(lab, site, tmp_pat
     assert host.run("ls /etc/dnf/vars") == "releasever"
 
 
-def test_a_removal_leaves_no_package_lock_key_or_repository(fedora, site):
+def test_removing_the_driver_leaves_no_package_versionlock_key_or_repository(fedora, site):
     host, repository = fedora
     publish(repository, RELEASE, "620.10.01", DRIVER)
     site.deploy(expect=3)
@@ -114,7 +114,7 @@ def test_a_removal_leaves_no_package_lock_key_or_repository(fedora, site):
     assert host.run("rpm -qa; rpmkeys --list; dnf versionlock list; ls /etc/yum.repos.d") == "base.repo"
 
 
-def test_amds_firmware_on_fedora(lab, site):
+def test_amd_firmware_is_installed_on_fedora(lab, site):
     host, repository = lab(RX_6800, "rocm")
     turn_into(host, repository, "fedora", "44")
     repository.add_rpm("base", "amd-gpu-firmware", "1")
@@ -125,13 +125,13 @@ def test_amds_firmware_on_fedora(lab, site):
     assert host.succeeds("rpm -q amd-gpu-firmware")
 
 
-def test_rocm_as_system_packages(lab, site, tmp_path):
+def test_rocm_is_installed_from_system_packages(lab, site, tmp_path):
     host, repository = lab(RX_6800, "rocm", kfd_tree(tmp_path, RX_6800, 100300))
     turn_into(host, repository, "rocky", "10.1")
     files = {"/opt/rocm/core-10.0/bin/hipconfig": HIPCONFIG, "/opt/rocm/core-10.0/lib/llvm/bin/clang++": ""}
     repository.add_rpm("core/packages/rhel10/x86_64", "amdrocm-core-sdk10.0-gfx1030", "1", files)
     repository.publish_key("gpg/packages.gpg")
-    wanting_a_toolkit(site, rocm_install="system")
+    add_toolkit_user(site, rocm_install="system")
 
     site.deploy()
 
@@ -139,4 +139,6 @@ def test_rocm_as_system_packages(lab, site, tmp_path):
 
 
 test_a_module_stream_is_enabled = test_nvidia_under_dnf.test_a_module_stream_is_enabled_on_rhel_9
-test_a_package_stays_while_another_needs_it = test_removal.test_under_dnf_a_package_stays_while_another_needs_it
+test_a_package_that_another_package_needs_is_kept = (
+    test_removal.test_under_dnf_a_package_that_another_package_needs_is_kept
+)

@@ -1,4 +1,4 @@
-"""Diagnosis of what really failed on a host."""
+"""`labrig doctor` and a deploy's diagnoses, on real failures."""
 
 
 def codes(host):
@@ -10,7 +10,7 @@ def break_greeter(site, line):
     source.write_text(f"{line}\n{source.read_text()}")
 
 
-def test_doctor_follows_a_host_from_failure_to_health(small_site, host):
+def test_doctor_diagnoses_failed_builds_and_drift_and_finds_nothing_on_a_healthy_host(small_site, host):
     source = (small_site.root / "greeter/greet.c").read_text()
     small_site.settings(stack=["greeter"])
     assert small_site.json("doctor")["ws"] == {"status": "ok", "problems": []}
@@ -24,9 +24,9 @@ def test_doctor_follows_a_host_from_failure_to_health(small_site, host):
 
     small_site.write("greeter/greet.c", "#error of a new kind")
     small_site.deploy(expect=1)
-    said = small_site.run("labrig", "doctor", "--limit", "ws", expect=3).stdout
-    assert "of a new kind" in said
-    assert "Nothing in the log matches" in said
+    output = small_site.run("labrig", "doctor", "--limit", "ws", expect=3).stdout
+    assert "of a new kind" in output
+    assert "Nothing in the log matches" in output
 
     small_site.write("greeter/greet.c", source)
     small_site.settings(stack=["units", "greeter"])
@@ -43,7 +43,7 @@ def test_doctor_follows_a_host_from_failure_to_health(small_site, host):
     assert codes(small_site.json("doctor", expect=3)["ws"]) == ["files-changed"]
 
 
-def test_a_failed_step_and_a_failed_proof_come_with_their_cause(small_site, host):
+def test_a_failed_step_and_a_failed_proof_are_reported_with_the_likely_cause(small_site, host):
     proof = small_site.root / "files/proofs/greeter.py"
     fault = 'import os\nif os.path.exists("/srv/fault"):\n    raise OSError(28, os.strerror(28))\n'
     proof.write_text(fault + proof.read_text())

@@ -5,7 +5,7 @@ import pytest
 from tests.hosts.fake_hardware import RTX_3090, add_pci_device, add_running_driver
 from tests.hosts.test_nvidia_under_apt import DEBIAN, publish_nvidia_debs
 
-# As the real one does, it refuses to start beside any other version of the driver.
+# Like the real Fabric Manager, this script refuses to start beside any other version of the driver.
 PROGRAM = """#!/bin/sh
 [ "$1" != --version ] || exec echo "Fabric Manager version is : VERSION"
 read -r loaded _ </run/nvidia-loaded
@@ -23,7 +23,7 @@ def publish_fabric_manager(repository, version, name="nvidia-fabricmanager", con
     repository.sign_debs(DEBIAN, "NVIDIA")
 
 
-def test_a_new_driver_is_the_newest_that_has_a_fabric_manager(lab, site, tmp_path):
+def test_a_host_with_nvswitch_gets_the_newest_driver_that_has_a_fabric_manager(lab, site, tmp_path):
     add_pci_device(tmp_path, "0000:02:00.0", "10de:22a3", "068000")
     host, repository = lab(RTX_3090, "nvidia")
     host.write("/usr/lib/systemd/system/nvidia-persistenced.service", UNIT.format("/usr/bin/true"))
@@ -43,7 +43,7 @@ def test_a_new_driver_is_the_newest_that_has_a_fabric_manager(lab, site, tmp_pat
 
 
 @pytest.mark.slow
-def test_a_kept_driver_gets_the_fabric_manager_of_its_version_or_stops_the_host(lab, site, tmp_path):
+def test_an_existing_driver_gets_the_matching_fabric_manager_or_the_deploy_fails(lab, site, tmp_path):
     bridge = add_pci_device(tmp_path, "0000:02:00.0", "15b3:1021", "020700")
     (bridge / "vpd").write_bytes(b"\x82\0SMDL=SW_MNG\0")
     (bridge / "vpd").chmod(0o600)
@@ -56,9 +56,9 @@ def test_a_kept_driver_gets_the_fabric_manager_of_its_version_or_stops_the_host(
     publish_fabric_manager(repository, "580.10.01", "nvidia-fabricmanager-580", control="Conflicts: gcc\n")
     site.settings(stack=[], python_packages=["six"])
 
-    said = site.deploy(expect=1)
-    assert "no repository has a Fabric Manager that goes with driver 580.10.01" in said
-    assert "would remove gcc" in said
+    output = site.deploy(expect=1)
+    assert "no repository has a Fabric Manager that goes with driver 580.10.01" in output
+    assert "would remove gcc" in output
     assert not host.succeeds("ls /opt/labrig/generations")
 
     for name in ("nvlsm", "infiniband-diags"):

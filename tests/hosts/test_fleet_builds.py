@@ -1,4 +1,4 @@
-"""One compile for a fleet, whatever happens to the builder, the controller or the cache."""
+"""A fleet compiles each build once, whatever happens to the builder, the controller or the cache."""
 
 import os
 import shutil
@@ -14,23 +14,23 @@ DEPLOY = ("pyinfra", "inventory.py", "deploy.py", "-y")
 
 @pytest.fixture
 def fleet(small_site, host, boot):
-    """Three hosts that want the same greeter."""
+    """Return three hosts that need the same greeter."""
     hosts = {"a": host, "b": boot(), "c": boot()}
-    small_site.hosts(**{name: it.variables() for name, it in hosts.items()})
+    small_site.hosts(**{name: machine.variables() for name, machine in hosts.items()})
     small_site.settings(stack=["greeter"])
     return hosts
 
 
-def counts(fleet):
+def compile_counts(fleet):
     return {name: len(compiles(host)) for name, host in fleet.items()}
 
 
-def builder_of(fleet):
-    wait_until(lambda: any(counts(fleet).values()), "a compile")
-    return next(name for name, count in counts(fleet).items() if count)
+def wait_for_builder(fleet):
+    wait_until(lambda: any(compile_counts(fleet).values()), "a compile")
+    return next(name for name, count in compile_counts(fleet).items() if count)
 
 
-def test_three_hosts_cause_one_compile_and_a_fourth_none(small_site, fleet, boot):
+def test_three_hosts_share_each_compile_and_a_later_host_uses_the_cache(small_site, fleet, boot):
     small_site.settings(stack=["doubler", "greeter"])
 
     small_site.deploy()
@@ -50,12 +50,12 @@ def test_three_hosts_cause_one_compile_and_a_fourth_none(small_site, fleet, boot
 def test_only_build_hosts_build_for_others(small_site, fleet):
     small_site.settings(stack=["greeter"], build_hosts=["c"])
     small_site.deploy("-y", "--serial")
-    assert counts(fleet) == {"a": 0, "b": 0, "c": 1}
+    assert compile_counts(fleet) == {"a": 0, "b": 0, "c": 1}
 
-    # Without it, each builds for itself alone.
+    # Without the build host in the run, each host builds only for itself.
     small_site.settings(stack=["greeter"], build_hosts=["c"], greeter_options={"GREETING": "hello,"})
     small_site.deploy("-y", "--limit", "a,b")
-    assert counts(fleet) == {"a": 1, "b": 1, "c": 1}
+    assert compile_counts(fleet) == {"a": 1, "b": 1, "c": 1}
     assert len(list(small_site.build_cache.iterdir())) == 1
 
 
@@ -63,28 +63,28 @@ def test_another_host_takes_over_from_a_builder_that_dies(small_site, fleet):
     for host in fleet.values():
         host.run("touch /tmp/gate")
     with small_site.start(*DEPLOY) as run:
-        first = builder_of(fleet)
+        first = wait_for_builder(fleet)
         fleet[first].run("pkill -KILL -f 'kit-.*zip [w]ork'")
         for host in fleet.values():
             host.run("rm /tmp/gate")
-        print(said := run.communicate()[1])
+        print(output := run.communicate()[1])
 
     assert run.returncode == 1
-    assert "the job was killed" in said
-    assert sum(counts(fleet).values()) == 2
+    assert "the job was killed" in output
+    assert sum(compile_counts(fleet).values()) == 2
     assert {name for name, host in fleet.items() if not host.succeeds("/opt/labrig/bin/greet")} == {first}
 
 
-def test_a_source_that_fails_alike_twice_is_not_tried_everywhere(small_site, fleet):
+def test_a_source_that_fails_the_same_way_on_two_hosts_is_not_compiled_on_a_third(small_site, fleet):
     small_site.settings(stack=["greeter"], greeter_options={"DEFINE": "BROKEN"})
 
-    said = small_site.deploy(expect=1)
+    output = small_site.deploy(expect=1)
 
-    assert sum(counts(fleet).values()) == 2
-    assert "it was not tried here" in said
+    assert sum(compile_counts(fleet).values()) == 2
+    assert "it was not tried here" in output
 
 
-def test_two_hosts_with_troubles_of_their_own_stop_no_third(small_site, fleet):
+def test_network_failures_on_two_hosts_do_not_stop_a_third_from_building(small_site, fleet):
     small_site.settings(stack=["doubler"])
     for name in "ab":
         fleet[name].run(NO_NETWORK)
@@ -99,13 +99,13 @@ def test_killing_the_controller_loses_no_work(small_site, fleet, finishes_unwatc
     last = fleet["c"]
     last.run("touch /tmp/gate")
     with small_site.start(*DEPLOY, "--limit", "c") as run:
-        builder_of(fleet)
+        wait_for_builder(fleet)
         os.killpg(run.pid, signal.SIGKILL)
     if finishes_unwatched:
         last.run("rm /tmp/gate")
         wait_until(lambda: last.succeeds("ls /opt/labrig/cache/builds/*.sha256"), "the build")
 
-    # One at a time, so that the others come to it first.
+    # With --serial, the other hosts need the build before host c has its turn.
     with small_site.start(*DEPLOY, "--serial") as run:
         if not finishes_unwatched:
             read_until(run, "rejoining")
@@ -113,16 +113,16 @@ def test_killing_the_controller_loses_no_work(small_site, fleet, finishes_unwatc
         print(run.stderr.read())
 
     assert run.returncode == 0
-    assert counts(fleet) == {"a": 0, "b": 0, "c": 1}
+    assert compile_counts(fleet) == {"a": 0, "b": 0, "c": 1}
 
 
-def test_two_hosts_that_have_each_begun_what_the_other_needs_first_do_not_wait_for_ever(small_site, host, boot):
+def test_two_hosts_that_have_each_begun_the_build_that_the_other_needs_do_not_deadlock(small_site, host, boot):
     hosts = {"a": host, "b": boot()}
-    one, two = ({"greeter_options": {"GREETING": it}} for it in ("hello,", "hello!"))
+    first_build, second_build = ({"greeter_options": {"GREETING": greeting}} for greeting in ("hello,", "hello!"))
     small_site.settings(stack=["greeter"])
     small_site.hosts(
-        a=hosts["a"].variables() | one | {"environments": {"later": two}},
-        b=hosts["b"].variables() | two | {"environments": {"later": one}},
+        a=hosts["a"].variables() | first_build | {"environments": {"later": second_build}},
+        b=hosts["b"].variables() | second_build | {"environments": {"later": first_build}},
     )
     for name, planned in small_site.json("plan").items():
         begun = planned["environments"]["later"]["components"]["greeter"]["build"]
@@ -136,28 +136,28 @@ def test_two_hosts_that_have_each_begun_what_the_other_needs_first_do_not_wait_f
             run.kill()
 
     assert run.returncode == 0
-    assert sum(counts(hosts).values()) == 2
+    assert sum(compile_counts(hosts).values()) == 2
 
 
-def test_a_damaged_or_lost_entry_is_made_good(small_site, fleet):
+def test_a_damaged_or_lost_build_in_the_cache_is_replaced(small_site, fleet):
     small_site.deploy("-y", "--limit", "a")
-    (entry,) = small_site.build_cache.iterdir()
-    entry.write_bytes(entry.read_bytes()[:-1] + b"?")
+    (cached_build,) = small_site.build_cache.iterdir()
+    cached_build.write_bytes(cached_build.read_bytes()[:-1] + b"?")
 
     assert "is damaged, and is discarded" in small_site.deploy("-y", "--limit", "b")
-    assert counts(fleet) == {"a": 1, "b": 1, "c": 0}
+    assert compile_counts(fleet) == {"a": 1, "b": 1, "c": 0}
 
-    # A host that has the build hands it on, though it has nothing to do itself. The first's copy is damaged too.
+    # Host b supplies its copy of the build, although b has nothing to do. Host a's copy is damaged too.
     shutil.rmtree(small_site.build_cache)
     fleet["a"].run("truncate -s -1 /opt/labrig/cache/builds/*.tar.gz")
     small_site.deploy()
-    assert counts(fleet) == {"a": 1, "b": 1, "c": 0}
+    assert compile_counts(fleet) == {"a": 1, "b": 1, "c": 0}
     assert fleet["c"].run("/opt/labrig/bin/greet") == "hello world"
 
 
-def test_a_cache_that_cannot_be_written_still_serves_the_run(small_site, fleet):
+def test_a_build_is_still_shared_within_the_run_when_the_cache_cannot_be_written(small_site, fleet):
     small_site.settings(stack=["greeter"], build_cache="deploy.py/builds")
 
     assert "it is kept for this run only" in small_site.deploy()
 
-    assert sum(counts(fleet).values()) == 1
+    assert sum(compile_counts(fleet).values()) == 1

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tests.hosts.helpers import download
 from tests.properties import drawn
 
-# Many of them look like names of labrig's.
+# Many of these names look like labrig's own.
 NAMES = (
     *("thesis", "notes.txt", "a b", "new\nline", "é", "-rf", ".hidden", "mine-1", "python-40", "2026-01-02-run.log"),
     *(
@@ -34,7 +34,7 @@ import json, os, pathlib, sys
 made = []
 for name in json.load(sys.stdin):
     path = pathlib.Path("/opt/labrig", name)
-    if not os.path.lexists(path) and not any(it.is_file() for it in path.parents):
+    if not os.path.lexists(path) and not any(parent.is_file() for parent in path.parents):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("mine\\n")
         made.append(name)
@@ -46,11 +46,11 @@ print(json.dumps(made))
 LIST = """
 import json, pathlib
 root = pathlib.Path("/opt/labrig")
-print(json.dumps({str(it.relative_to(root)): it.read_text("latin-1") for it in root.rglob("*") if not it.is_dir()}))
+print(json.dumps({str(p.relative_to(root)): p.read_text("latin-1") for p in root.rglob("*") if not p.is_dir()}))
 """
 
 
-def test_files_that_are_scattered_through_a_root_outlast_pruning_and_removal(small_site, host):
+def test_foreign_files_anywhere_in_the_install_root_survive_pruning_and_removal(small_site, host):
     def deploy(version, greeting):
         shutil.rmtree(small_site.root / "wheels", ignore_errors=True)
         download(small_site.root / "wheels", f"humanize=={version}")
@@ -66,8 +66,10 @@ def test_files_that_are_scattered_through_a_root_outlast_pruning_and_removal(sma
     names = ["/".join(filter(None, [folder, *rest])) for folder, rest in cases]
     names += [f"{folder}/own/file".lstrip("/") for folder in FOLDERS]
     host.write("/srv/scatter.py", SCATTER)
-    theirs = dict.fromkeys(json.loads(host.run("python3 /srv/scatter.py", stdin=json.dumps(names).encode())), "mine\n")
-    assert len(theirs) > 300
+    foreign_files = dict.fromkeys(
+        json.loads(host.run("python3 /srv/scatter.py", stdin=json.dumps(names).encode())), "mine\n"
+    )
+    assert len(foreign_files) > 300
 
     deploy("4.11.0", "2")
 
@@ -78,20 +80,20 @@ def test_files_that_are_scattered_through_a_root_outlast_pruning_and_removal(sma
 
     small_site.run("labrig", "remove", "-y")
 
-    assert json.loads(host.run("python3 -", stdin=LIST.encode())) == theirs
+    assert json.loads(host.run("python3 -", stdin=LIST.encode())) == foreign_files
 
 
-def test_an_old_folder_in_work_outlasts_a_compile_and_the_removal(small_site, host):
+def test_old_foreign_folders_in_the_install_root_survive_a_compile_and_removal(small_site, host):
     small_site.settings(stack=["units"], install_root="/data")
     small_site.deploy()
-    theirs = [f"/data/{folder}/thesis/notes" for folder in ("jobs", "services", "state", "wheelhouse", "work")]
-    for path in theirs:
+    foreign_files = [f"/data/{folder}/thesis/notes" for folder in ("jobs", "services", "state", "wheelhouse", "work")]
+    for path in foreign_files:
         host.write(path, "mine")
     host.run("touch -d '30 days ago' /data/*/thesis")
 
     small_site.settings(stack=["units", "greeter"], install_root="/data")
     small_site.deploy()
-    assert host.succeeds(f"ls {' '.join(theirs)}")
+    assert host.succeeds(f"ls {' '.join(foreign_files)}")
 
     small_site.run("labrig", "remove", "-y")
-    assert host.run("find /data -type f | sort").split() == theirs
+    assert host.run("find /data -type f | sort").split() == foreign_files

@@ -1,4 +1,4 @@
-"""Prove, then switch: what is live, what replaces it, and what never does."""
+"""Generations: a new generation goes live only after its proof passes, and drift is repaired."""
 
 import shlex
 import subprocess
@@ -52,14 +52,14 @@ def test_a_running_job_keeps_its_generation(small_site, host):
     assert host.run(f"find {host.live('python')} -type f -links +1") == ""
 
 
-def test_auto_leaves_out_what_fails_on_a_first_install(small_site, host):
+def test_auto_leaves_out_components_that_fail_on_a_first_install(small_site, host):
     settings = {"stack_exclude": ["torch", "llama.cpp"], "python_packages": ["six"]}
     small_site.settings(**settings, units_fault="wrong", greeter_options={"DEFINE": "BROKEN"})
 
-    said = small_site.deploy(expect=3)
+    output = small_site.deploy(expect=3)
 
-    assert "units is left out" in said
-    assert "greeter is left out" in said
+    assert "units is left out" in output
+    assert "greeter is left out" in output
     assert host.succeeds("/opt/labrig/bin/python -c 'import six'", "student")
     assert not host.succeeds(VERSION)
     live = host.live("python")
@@ -70,13 +70,13 @@ def test_auto_leaves_out_what_fails_on_a_first_install(small_site, host):
     small_site.deploy()
     assert host.run(VERSION) == "4.11.0"
 
-    # Once it is live, a failure keeps the old generation instead.
+    # Once the component is live, a failure keeps the old generation instead.
     small_site.settings(**settings, units_version="4.12.0", units_fault="wrong")
     small_site.deploy(expect=1)
     assert host.run(VERSION) == "4.11.0"
 
 
-def test_environments_variables_and_removal(small_site, host):
+def test_environments_have_separate_versions_and_variables_and_can_be_removed(small_site, host):
     awkward = 'it\'s "$HOME" `id` @ROOT@ é\\n'
     root = "/srv/lab rig's"
     old = {"units_version": "4.10.0", "runtime_env": {"NAME": "old"}}
@@ -107,7 +107,7 @@ def test_environments_variables_and_removal(small_site, host):
     assert small_site.json("plan")["ws"]["status"] == "ok"
 
 
-def test_drift_is_noticed_and_mended(small_site, host):
+def test_drift_is_detected_and_repaired(small_site, host):
     small_site.deploy()
     python, greeter = host.live("python"), host.live("greeter")
 
@@ -118,9 +118,9 @@ def test_drift_is_noticed_and_mended(small_site, host):
     assert host.run(f"/opt/labrig/bin/greet; {VERSION}; cat /opt/labrig/bin/notes") == "hello world\n4.11.0\nmine"
 
     host.run(f"echo >>{greeter}/bin/greet; for build in /opt/labrig/cache/builds/*.gz; do echo >>$build; done")
-    said = small_site.deploy()
-    assert "was damaged, and has been discarded" in said
-    assert "sending it from the fleet's cache" in said
+    output = small_site.deploy()
+    assert "was damaged, and has been discarded" in output
+    assert "sending it from the fleet's cache" in output
     assert host.run("wc -l </tmp/compiles; /opt/labrig/bin/greet") == "1\nhello world"
 
     host.run(f"rm -r {python}/lib/*/site-packages/humanize/number.py")
@@ -152,11 +152,11 @@ def test_the_lock_gives_a_later_host_the_same_versions(small_site, host, boot):
 
     assert "the lock has other versions of six" in small_site.deploy()
 
-    for each in (host, later):
-        assert each.run("/opt/labrig/bin/python -c 'import six; print(six.__version__)'") == "1.15.0"
+    for machine in (host, later):
+        assert machine.run("/opt/labrig/bin/python -c 'import six; print(six.__version__)'") == "1.15.0"
 
 
-def test_a_build_does_not_start_on_a_processor_that_lacks_its_instructions(small_site, host):
+def test_a_program_refuses_to_start_on_a_cpu_that_lacks_a_required_instruction_set(small_site, host):
     small_site.settings(stack=["greeter"])
     small_site.deploy()
     host.run("sed 's/ sse2//' /proc/cpuinfo >/tmp/cpuinfo")

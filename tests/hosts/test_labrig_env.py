@@ -7,7 +7,7 @@ import pytest
 
 from tests.hosts.helpers import download, write_wheel
 
-MINE = "'/home/student/my env'"
+USER_ENV = "'/home/student/my env'"
 VERSION = "python -c 'import humanize; print(humanize.__version__)'"
 
 
@@ -26,7 +26,7 @@ def stand_ins(folder):
     wheel(folder, "ipykernel", "1.0", module="ipykernel_launcher", source="import sys, easy; print(sys.argv[1:])")
 
 
-def test_a_personal_environment_through_an_upgrade(small_site, host):
+def test_a_personal_environment_keeps_its_generation_through_an_upgrade_until_a_rebase(small_site, host):
     stand_ins(small_site.root / "wheels")
     download(small_site.root / "wheels", "humanize==4.11.0")
     download(small_site.root / "wheels", "humanize==4.12.0")
@@ -36,57 +36,66 @@ def test_a_personal_environment_through_an_upgrade(small_site, host):
     offline = "export PIP_NO_INDEX=1 UV_OFFLINE=1 {PIP,UV}_FIND_LINKS=/opt/labrig/wheelhouse"
 
     def attempt(command):
-        script = f'{offline}; eval "$(labrig-env activate {MINE})"; {command}'
+        script = f'{offline}; eval "$(labrig-env activate {USER_ENV})"; {command}'
         done = host.attempt(f"bash -c {shlex.quote(script)}", "student")
         print(done.stdout, done.stderr)
         return done
 
-    def mine(command):
+    def run_activated(command):
         done = attempt(command)
         assert done.returncode == 0
         return done.stdout.strip()
 
-    host.run(f"labrig-env new {MINE}", "student")
-    assert host.attempt(f"labrig-env new {MINE}", "student").returncode == 2
-    assert mine("where") == "/home/student/my env"
-    assert mine("python -c 'import importlib.metadata as it; print(it.files(\"tool\")[0].locate())'").startswith("/opt")
+    host.run(f"labrig-env new {USER_ENV}", "student")
+    assert host.attempt(f"labrig-env new {USER_ENV}", "student").returncode == 2
+    assert run_activated("where") == "/home/student/my env"
+    assert run_activated(
+        "python -c 'import importlib.metadata as md; print(md.files(\"tool\")[0].locate())'"
+    ).startswith("/opt")
     for install in ("pip install", "uv pip install", "uv pip install --upgrade", "pip install --upgrade"):
-        mine(f"{install} easy")
+        run_activated(f"{install} easy")
         assert "humanize==4.11.0" in (refused := attempt(f"{install} greedy")).stdout + refused.stderr
         assert refused.returncode
-        assert not host.succeeds(f"ls -d {MINE}/lib/*/site-packages/humanize"), install
-        mine("uv pip uninstall easy")
+        assert not host.succeeds(f"ls -d {USER_ENV}/lib/*/site-packages/humanize"), install
+        run_activated("uv pip uninstall easy")
     for install in ("pip install", "uv pip install"):
-        unactivated = f"{MINE}/bin/{install} --no-index -f /opt/labrig/wheelhouse"
+        unactivated = f"{USER_ENV}/bin/{install} --no-index -f /opt/labrig/wheelhouse"
         assert "humanize==4.11.0" in host.attempt(f"{unactivated} greedy 2>&1", "student").stdout
-    mine(f"pip install easy fussy && echo notes >{MINE}/notes && labrig-env kernel {MINE}")
+    run_activated(f"pip install easy fussy && echo notes >{USER_ENV}/notes && labrig-env kernel {USER_ENV}")
     kernel = json.loads(host.run("cat ~/.local/share/jupyter/kernels/labrig-my-env/kernel.json", "student"))
     assert host.run(shlex.join(kernel["argv"]), "student") == "['-f', '{connection_file}']"
 
     host.run("labrig-env new deleted && rm -r deleted", "careful")
     small_site.settings(**settings, units_version="4.12.0")
     small_site.deploy()
-    assert (mine(VERSION), host.run(f"labrig-env run -- {VERSION}", "student")) == ("4.11.0", "4.12.0")
-    held = {"generation": "default/python-1", "user": "student", "folder": "/home/student/my env", "live": False}
-    assert small_site.json("status")["ws"]["holds"] == [held]
+    assert (run_activated(VERSION), host.run(f"labrig-env run -- {VERSION}", "student")) == ("4.11.0", "4.12.0")
+    lease = {"generation": "default/python-1", "user": "student", "folder": "/home/student/my env", "live": False}
+    assert small_site.json("status")["ws"]["holds"] == [lease]
     assert "no longer live" in host.run("labrig-env list", "student")
 
-    assert "is as it was" in attempt(f"labrig-env rebase {MINE}").stderr
-    assert mine(f"python -c 'import fussy' && {VERSION}") == "4.11.0"
-    cut_short = f"mv {MINE} {MINE}.before-rebase && mkdir {MINE}"
-    mine(f"pip uninstall -y fussy && {cut_short} && labrig-env rebase {MINE}")
-    assert mine(f"python -c 'import easy' && {VERSION} && cat {MINE}/notes").split() == ["4.12.0", "notes"]
-    assert mine("where") == "/home/student/my env"
+    assert "is as it was" in attempt(f"labrig-env rebase {USER_ENV}").stderr
+    assert run_activated(f"python -c 'import fussy' && {VERSION}") == "4.11.0"
+    cut_short = f"mv {USER_ENV} {USER_ENV}.before-rebase && mkdir {USER_ENV}"
+    run_activated(f"pip uninstall -y fussy && {cut_short} && labrig-env rebase {USER_ENV}")
+    assert run_activated(f"python -c 'import easy' && {VERSION} && cat {USER_ENV}/notes").split() == [
+        "4.12.0",
+        "notes",
+    ]
+    assert run_activated("where") == "/home/student/my env"
     assert host.run("ls /opt/labrig/holds | grep -o 'python-.'") == "python-2"
 
     # A folder that was moved has its packages installed again, as it would for another Python.
-    own = "echo 'word = 1' >mine.py && echo /srv/code >code.pth && echo 'word = 2' >edited && mv edited easy.py"
-    mine(f"cd {MINE}/lib/*/site-packages && {own} && echo 'export OWN=1' >>{MINE}/bin/activate")
+    add_user_files = (
+        "echo 'word = 1' >mine.py && echo /srv/code >code.pth && echo 'word = 2' >edited && mv edited easy.py"
+    )
+    run_activated(
+        f"cd {USER_ENV}/lib/*/site-packages && {add_user_files} && echo 'export OWN=1' >>{USER_ENV}/bin/activate"
+    )
     words = "import mine, easy, theirs; print(mine.word, easy.word, theirs.word)"
     host.write("/srv/code/theirs.py", "word = 3")
-    said = mine(f"mv {MINE} moved && labrig-env rebase moved && moved/bin/pip show easy")
+    output = run_activated(f"mv {USER_ENV} moved && labrig-env rebase moved && moved/bin/pip show easy")
     assert host.run(f"moved/bin/python -c '{words}'", "student") == "1 2 3"
-    assert "Your edited copy" in said
+    assert "Your edited copy" in output
     small_site.settings(**settings, units_version="4.12.0", runtime_env={"NEW": "1"})
     small_site.deploy()
     assert host.generations() == ["python-2", "python-3"]
@@ -96,16 +105,16 @@ def test_a_personal_environment_through_an_upgrade(small_site, host):
 def test_the_real_jupyter_runs_the_kernel_of_a_personal_environment(small_site, host):
     small_site.settings(stack=["units"])
     small_site.deploy()
-    host.run(f"labrig-env new {MINE} && labrig-env kernel {MINE}", "student")
+    host.run(f"labrig-env new {USER_ENV} && labrig-env kernel {USER_ENV}", "student")
     host.run("labrig-env new client && client/bin/pip install jupyter-client", "student")
 
     cell = b"import sys, humanize; print(sys.prefix, humanize.__version__)"
-    said = host.run("client/bin/jupyter-run --kernel labrig-my-env", "student", cell)
+    output = host.run("client/bin/jupyter-run --kernel labrig-my-env", "student", cell)
 
-    assert said == "/home/student/my env 4.11.0"
+    assert output == "/home/student/my env 4.11.0"
 
 
-def test_the_stack_its_caches_and_the_repair_of_the_command(small_site, host):
+def test_users_can_activate_and_check_the_stack_with_private_caches_and_a_deploy_restores_labrig_env(small_site, host):
     awkward = "it's $HOME  *"
     small_site.settings(stack=["units"], runtime_env={"AWKWARD": awkward})
     small_site.deploy()
@@ -127,7 +136,7 @@ def test_the_stack_its_caches_and_the_repair_of_the_command(small_site, host):
     host.run(f"mkdir -m 777 /var/tmp/labrig-cache-{careful}", "student")
     assert host.run(cache, "careful") == f"/tmp/labrig-cache-{careful}/triton"
 
-    # As the previous release left a host.
+    # Leave the host as a release without labrig-env would.
     host.run("cd /opt/labrig && rm -r path holds lib/labrig-env.sha256 /usr/local/bin/labrig-env")
     small_site.deploy()
     assert host.live("python") == live
@@ -147,7 +156,7 @@ def test_the_stack_its_caches_and_the_repair_of_the_command(small_site, host):
 
 
 @pytest.mark.slow
-def test_on_windows(pc_site, pc):
+def test_a_personal_environment_is_created_activated_and_rebased_on_windows(pc_site, pc):
     pc_site.deploy()
     command, version = r"C:\labrig\path\labrig-env", 'python -c "import humanize; print(humanize.__version__)"'
     assert r"path C:\labrig\path" in pc.powershell("Get-Registry $RecordKey Added")

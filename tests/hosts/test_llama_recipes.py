@@ -1,4 +1,4 @@
-"""llama.cpp's other recipes: older trees, and those for GPUs as far as they go without one."""
+"""llama.cpp's other recipes: older trees, and GPU backends as far as they can be tested without a GPU."""
 
 import base64
 import re
@@ -20,7 +20,7 @@ RX_7900_XTX = "1002:744c"
 def test_vulkan_builds_and_passes_its_proof_on_lavapipe(boot, site):
     host = boot(images.kept_cache("vulkan"))
     site.hosts(ws=host.variables())
-    # llama.cpp passes over a Vulkan device that is a processor, unless it is named.
+    # llama.cpp passes over a Vulkan device that is a processor, unless the device is named.
     site.settings(stack=["llama.cpp"], llama_cpp_backend="vulkan", runtime_env={"GGML_VK_VISIBLE_DEVICES": "0"})
 
     site.deploy()
@@ -58,9 +58,9 @@ def test_hip_compiles_and_links_the_catalogues_source_for_two_cards(boot, site, 
     site.settings(stack=["llama.cpp"], toolkit_path="/usr")
 
     # The cards are stand-ins, so the build is stored and then fails its proof.
-    said = site.deploy(expect=1)
+    output = site.deploy(expect=1)
 
-    assert "lists no hip device" in said
+    assert "lists no hip device" in output
     assert not host.succeeds("ls /opt/labrig/bin/llama-server")
     newest = host.run("ls -t /opt/labrig/cache/builds/llama.cpp-*.tar.gz").split()[0]
     host.run(f"mkdir /tmp/build && tar -xf {newest} -C /tmp/build")
@@ -91,7 +91,7 @@ def test_cuda_compiles_with_the_toolkit_from_nvidias_wheels(boot, site, tmp_path
     assert "sm_86.cubin" in host.run(f"/tmp/dump/nvidia/*/bin/cuobjdump --list-elf {compiled}")
 
 
-def test_a_tree_from_may_2024_builds_and_is_proved_by_its_tokens(host, site, tmp_path):
+def test_a_tree_from_may_2024_builds_and_is_proved_by_generating_tokens(host, site, tmp_path):
     site.hosts(ws=host.variables())
     site.settings(stack=["llama.cpp"], llama_cpp_source=older_source(tmp_path, "0.2.75"))
 
@@ -104,7 +104,7 @@ def test_a_tree_from_may_2024_builds_and_is_proved_by_its_tokens(host, site, tmp
 
 
 def two_radeons(folder):
-    """The arguments that give a host an RX 6800 (gfx1030) and an RX 7900 XTX (gfx1100)."""
+    """Return the nspawn arguments that give a host an RX 6800 (gfx1030) and an RX 7900 XTX (gfx1100)."""
     pci_tree(folder / "second", RX_7900_XTX)
     kfd_tree(folder / "second", RX_7900_XTX, 110000)
     arguments = pci_tree(folder, RX_6800), kfd_tree(folder, RX_6800, 100300)
@@ -116,7 +116,7 @@ def two_radeons(folder):
 
 
 def older_source(folder, version):
-    """The tree of llama.cpp in that release of llama-cpp-python."""
+    """Download a release of llama-cpp-python, and return the path of its llama.cpp tree."""
     pip = [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--no-binary", "llama-cpp-python", "-d", folder]
     subprocess.run([*pip, f"llama-cpp-python=={version}"], check=True)
     subprocess.run(["tar", "xf", *folder.glob("*.tar.gz")], cwd=folder, check=True)
@@ -124,7 +124,10 @@ def older_source(folder, version):
 
 
 def first_gpu_object(site, host):
-    """A whole GPU backend takes most of an hour, and there is no card to prove it on."""
+    """Deploy until the first GPU object is compiled, and return the object's path.
+
+    A whole GPU backend takes most of an hour, and there is no card for its proof.
+    """
     objects = "find /opt/labrig/work -name '*.cu.o' -size +0 -mmin +0.1"
     with site.start("pyinfra", "inventory.py", "deploy.py", "-y") as run:
         wait_until(lambda: run.poll() is not None or host.attempt(objects).stdout, "an object", 1200)

@@ -21,7 +21,7 @@ DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 @pytest.fixture
 def host(boot, site):
-    """With llama.cpp live."""
+    """Return a host with llama.cpp live."""
     host = boot(images.kept_cache("stack"), f"--bind-ro={SCRIPTS / 'uv'}:/usr/local/bin/uv")
     site.hosts(ws=host.variables())
     site.settings(stack=["llama.cpp"])
@@ -43,48 +43,48 @@ def answers(port):
     return False
 
 
-def running(host):
-    """Its account, its start and its command line."""
+def server_process(host):
+    """Return llama-server's account, process id, start time and command line."""
     return host.run("ps -C llama-server -ww -o user:32=,pid=,lstart=,args=")
 
 
-def test_a_real_model_is_served_and_measured(host, site):
+def test_a_real_model_is_served_and_benchmarked(host, site):
     assert "anything to measure" in site.run("labrig", "bench", expect=2).stderr
     port = free_port()
     settings = {"stack": ["llama.cpp"], "llama_cpp_models": [str(real_model.converted_on(host))]}
-    own = {"service": True, "port": port, "api_key": KEY, "threads": 1, "context": 512, "load_mode": "none"}
-    settings |= {f"llama_server_{name}": value for name, value in own.items()}
+    server = {"service": True, "port": port, "api_key": KEY, "threads": 1, "context": 512, "load_mode": "none"}
+    settings |= {f"llama_server_{name}": value for name, value in server.items()}
     site.settings(**settings)
     assert site.json("bench", expect=3)["ws"]["status"] == "deferred"
 
-    said = site.deploy()
+    output = site.deploy()
 
     assert "Paris" in capital_of_france(port)
     with pytest.raises(urllib.error.HTTPError, match="401"):
         capital_of_france(port, "another")
-    first = running(host)
+    first = server_process(host)
     assert first.startswith("labrig-llama-server ")
     assert "--flash-attn on --load-mode none --threads 1 --ctx-size 512" in first
     assert host.run(f"grep -i ':{port:04X} .* 0A ' /proc/net/tcp").split()[1].startswith("0100007F:")
 
-    # While it is stopped, no user can take its port, nor the port behind that, and so get a client's key.
+    # While the service is stopped, no user can take its public or private port and so get a client's key.
     host.run("systemctl stop labrig-llama-server")
-    for own in (port, first.partition("--port ")[2].split()[0]):
-        listen = f"python3 -c 'import socket; socket.create_server((\"127.0.0.1\", {own}), reuse_port=True)'"
+    for reserved_port in (port, first.partition("--port ")[2].split()[0]):
+        listen = f"python3 -c 'import socket; socket.create_server((\"127.0.0.1\", {reserved_port}), reuse_port=True)'"
         assert "Error: [Errno" in host.attempt(listen, "student").stderr
     site.deploy()
-    first = running(host)
+    first = server_process(host)
 
-    # Nothing to do costs one command, and restarts nothing.
+    # A deploy with nothing to do runs a single command, and restarts nothing.
     before = host.sessions_of("admin")
     site.deploy()
     assert host.sessions_of("admin") == before + 1
-    assert running(host) == first
+    assert server_process(host) == first
 
     host.attempt("systemctl reboot")
     wait_until(lambda: host.attempt("ps -C llama-server -o pid=,lstart=").stdout.strip() not in first, "the reboot")
     wait_until(lambda: answers(port), "the service")
-    assert running(host) != first
+    assert server_process(host) != first
 
     with site.start("labrig", "bench", "--json") as run:
         read_until(run, "measuring")
@@ -94,32 +94,38 @@ def test_a_real_model_is_served_and_measured(host, site):
     assert (run.returncode, measured["status"]) == (0, "ok")
     wait_until(lambda: answers(port), "the service")
     measurements = measured["bench"]["measurements"]
-    assert [(it["settings"]["flash_attention"], it["passed"]) for it in measurements] == [("on", True), ("off", True)]
+    assert [(measurement["settings"]["flash_attention"], measurement["passed"]) for measurement in measurements] == [
+        ("on", True),
+        ("off", True),
+    ]
     fastest = min(
-        measurements, key=lambda it: 512 / it["rates"]["prompt"]["mean"] + 128 / it["rates"]["generation"]["mean"]
+        measurements,
+        key=lambda measurement: (
+            512 / measurement["rates"]["prompt"]["mean"] + 128 / measurement["rates"]["generation"]["mean"]
+        ),
     )
     assert fastest["chosen"]
     site.run("labrig", "report")
     assert "Measured: smollm2" in (site.root / ".labrig/report.html").read_text()
 
     site.settings(**settings | {"llama_server_context": 256})
-    said += site.deploy()
+    output += site.deploy()
     flash = fastest["settings"]["flash_attention"]
-    assert f"--flash-attn {flash} --load-mode none --threads 1 --ctx-size 256" in running(host)
+    assert f"--flash-attn {flash} --load-mode none --threads 1 --ctx-size 256" in server_process(host)
     assert site.json("report")["ws"]["bench"] == measured["bench"]
 
     checks = site.json("verify")["ws"]["checks"]
     assert {"model", "completion", "key"} <= {check["name"] for check in checks if check["passed"]}
-    said += json.dumps(checks) + running(host) + host.run("journalctl; cat /opt/labrig/logs/*")
-    said += "".join(path.read_text() for path in site.root.glob(".labrig/**/*.*"))
-    assert "ecret" not in said.replace("secret", "").replace("Secret", "")
+    output += json.dumps(checks) + server_process(host) + host.run("journalctl; cat /opt/labrig/logs/*")
+    output += "".join(path.read_text() for path in site.root.glob(".labrig/**/*.*"))
+    assert "ecret" not in output.replace("secret", "").replace("Secret", "")
     assert not host.attempt("grep -rlsF 'sk-$ecret' /etc /opt/labrig/s*", "student").stdout
 
-    # The kernel's own setting is shared with the machine that runs the tests, so a file is put over it.
+    # The kernel's own setting is shared with the machine that runs the tests, so a file is mounted over the setting.
     host.run("echo 0 >/run/zero && mount --bind /run/zero /proc/sys/net/ipv4/ip_unprivileged_port_start")
     site.settings(**settings | {"llama_server_context": 384})
     site.deploy()
-    assert "--host /run/labrig-llama-server/server.sock" in running(host)
+    assert "--host /run/labrig-llama-server/server.sock" in server_process(host)
     assert answers(port)
 
     site.settings(**settings | {"llama_server_api_key": None})
@@ -129,7 +135,7 @@ def test_a_real_model_is_served_and_measured(host, site):
 
 
 @pytest.mark.slow
-def test_a_build_whose_flash_attention_crashes_as_on_rdna2_is_proved_without_it(host):
+def test_a_build_whose_flash_attention_crashes_as_on_rdna2_is_proved_without_flash_attention(host):
     host.run(f"cp -r {host.live('llama.cpp')} /srv/radeon && cd /srv/radeon && mv bin real && mkdir bin && mv real bin")
     host.run("""sed -i 's/\\["cpu"\\], "fork"/["hip"], "fork"/' /srv/radeon/generation.json""")
     for program in ("llama-server", "llama-cli", "llama-bench", "llama-quantize", "test-backend-ops"):

@@ -23,11 +23,11 @@ def vendor(tmp_path):
         yield vendor
 
 
-def says(host, module):
+def module_text(host, module):
     return host.run(f"/opt/labrig/bin/python -c 'import {module}; print({module}.says)'", "student")
 
 
-def test_an_upgrade_moves_a_package_a_component_and_a_forks_branch(small_site, boot, index, vendor):
+def test_lock_upgrade_moves_a_package_a_component_and_a_forks_branch(small_site, boot, index, vendor):
     site, project = small_site, small_site.root / "greeter"
     first_commit = commit_all(project)
     host = boot(f"--bind-ro={project}:/srv/greeter")
@@ -45,7 +45,7 @@ def test_an_upgrade_moves_a_package_a_component_and_a_forks_branch(small_site, b
     site.write("greeter/greet.c", (project / "greet.c").read_text().replace('"world"', '"again"'))
     second_commit = commit_all(project)
     site.deploy()
-    assert (says(host, "app"), says(host, "engine"), host.run("/opt/labrig/bin/greet")) == (
+    assert (module_text(host, "app"), module_text(host, "engine"), host.run("/opt/labrig/bin/greet")) == (
         "1.0",
         "1.0+cpu",
         "hello world",
@@ -60,16 +60,16 @@ def test_an_upgrade_moves_a_package_a_component_and_a_forks_branch(small_site, b
 
     site.run("labrig", "lock", "--upgrade", "app")
     assert "the lock has other versions of app" in site.deploy()
-    assert (says(host, "app"), says(host, "engine")) == ("2.0", "1.0+cpu")
+    assert (module_text(host, "app"), module_text(host, "engine")) == ("2.0", "1.0+cpu")
 
     site.run("labrig", "lock", "--upgrade")
     locked = lock_text(site)
     site.deploy()
-    assert (says(host, "engine"), says(host, "gear")) == ("2.0+cpu", "1.0 from the vendor")
+    assert (module_text(host, "engine"), module_text(host, "gear")) == ("2.0+cpu", "1.0 from the vendor")
     assert lock_text(site) == locked
 
 
-def test_a_file_that_changed_after_its_first_use_is_refused(small_site, host, index, vendor):
+def test_a_file_that_changed_after_being_locked_is_refused(small_site, host, index, vendor):
     site = small_site
     add_engine(site, vendor, ("1.0", "cpu", "0"))
     app = index.publish("app", "1.0")
@@ -78,28 +78,28 @@ def test_a_file_that_changed_after_its_first_use_is_refused(small_site, host, in
     assert {"app==1.0": [sha256(app)]} in pins(site, "hashes")
     first, locked = host.live("python"), lock_text(site)
 
-    # In the wheelhouse, though the index still has the right one.
+    # The file is changed in the wheelhouse, although the index still has the right file.
     (site.root / "wheels").mkdir()
     shutil.move(index.publish("app", "1.0", text=" tampered"), site.root / "wheels")
     index.publish("app", "1.0")
-    said = site.deploy("-y", "--data", "wheelhouse=wheels", "--data", "runtime_env={A: b}", expect=1)
-    assert "app==1.0 from the wheelhouse is not the file that was locked" in said
+    output = site.deploy("-y", "--data", "wheelhouse=wheels", "--data", "runtime_env={A: b}", expect=1)
+    assert "app==1.0 from the wheelhouse is not the file that was locked" in output
 
-    # In the vendor's index, for a host that has no copy.
+    # The file is changed in the vendor's index, and the host has no copy.
     vendor.publish("engine", "1.0+cpu", "gear", text=" rebuilt")
     host.run("rm -r /opt/labrig/cache")
-    said = site.deploy("-y", "--data", "runtime_env={A: b}", expect=1)
-    assert "engine==1.0+cpu from the vendor's index is not the file that was locked" in said
+    output = site.deploy("-y", "--data", "runtime_env={A: b}", expect=1)
+    assert "engine==1.0+cpu from the vendor's index is not the file that was locked" in output
     assert (host.live("python"), lock_text(site)) == (first, locked)
 
     site.run("labrig", "lock", "--upgrade", "engine")
     assert "the lock has other files of engine==1.0+cpu" in site.deploy()
-    assert says(host, "engine") == "1.0+cpu rebuilt"
+    assert module_text(host, "engine") == "1.0+cpu rebuilt"
 
-    # Named by its URL, it is the same release, and must be the same file.
+    # A package named by its URL is still the same release, and must be the same file.
     index.publish("app", "1.0", text=" tampered")
-    said = site.deploy("-y", "--data", f"python_packages=app @ {index.url}/app/{app.name}", expect=1)
-    assert "is not the file that was locked" in said
+    output = site.deploy("-y", "--data", f"python_packages=app @ {index.url}/app/{app.name}", expect=1)
+    assert "is not the file that was locked" in output
 
 
 def test_a_bundle_provisions_a_host_that_can_reach_no_source(small_site, host, boot, vendor, tmp_path):
@@ -118,7 +118,7 @@ def test_a_bundle_provisions_a_host_that_can_reach_no_source(small_site, host, b
 
     lacking = site.json("bundle", "wheels", expect=3)["ws"]["not_carried"]
 
-    assert [it["code"] for it in lacking] == ["unseen"]
+    assert [problem["code"] for problem in lacking] == ["unseen"]
     shutil.rmtree(fork)
     shutil.rmtree(vendor.folder)
     host.run(NO_NETWORK)
@@ -129,11 +129,11 @@ def test_a_bundle_provisions_a_host_that_can_reach_no_source(small_site, host, b
     assert "has changed" in site.deploy(expect=1)
     archive.write_bytes(whole)
     site.deploy()
-    assert (host.run("/opt/labrig/bin/greet"), says(host, "engine")) == ("hello world", "1.0+cpu")
-    assert (says(host, "app"), len(compiles(host))) == ("1.0", 2)
+    assert (host.run("/opt/labrig/bin/greet"), module_text(host, "engine")) == ("hello world", "1.0+cpu")
+    assert (module_text(host, "app"), len(compiles(host))) == ("1.0", 2)
     assert vendor.requests == []
 
-    # Now that there are builds it carries those, to a lab that has neither the cache nor the lock.
+    # A new bundle carries the finished builds, to a lab that has neither the cache nor the lock.
     assert site.json("bundle", "wheels")["ws"]["not_carried"] == []
     shutil.rmtree(site.build_cache)
     (site.root / "labrig.lock").unlink()

@@ -52,17 +52,17 @@ def test_a_host_fetches_locks_and_keeps_models(site, host, hub, declare):
     split = {"repo": REPO, "file": next(iter(SPLIT))}
     declare(split, {"url": f"{hub.store}/plain/one.gguf?key=query123", "name": "plain"}, "own.gguf")
 
-    said = site.deploy()
+    output = site.deploy()
 
     wanted = {name.removeprefix("q4/"): sha256(content) for name, content in SPLIT.items()}
     wanted |= {"plain.gguf": sha256(model("one")), "own.gguf": sha256(model("own"))}
     assert hashes(host) == wanted
     assert hub.transfers() == [None, "bytes=30000-", None, None, None]
-    assert {it.authorization for it in hub.requests if it.server == "store"} == {None}
+    assert {request.authorization for request in hub.requests if request.server == "store"} == {None}
     assert seen_by_the_task(site, "ws")["big"] == [f"{MODELS}/big-00001-of-00003.gguf", 1, {"architecture": "llama"}]
     written = "".join(path.read_text("latin-1") for path in site.root.glob(".labrig/**/*.*"))
     for secret in (TOKEN, "query123"):
-        assert secret not in said + written + (site.root / "labrig.lock").read_text()
+        assert secret not in output + written + (site.root / "labrig.lock").read_text()
         assert not host.succeeds(
             f"grep -r {secret} /opt/labrig || journalctl --output cat | grep -v grep | grep {secret}"
         )
@@ -81,7 +81,7 @@ def test_a_host_fetches_locks_and_keeps_models(site, host, hub, declare):
     assert hub.transfers() == [None]
 
 
-def test_two_hosts_cause_one_fetch(site, boot, hub, declare):
+def test_a_model_for_two_hosts_is_downloaded_once_and_an_interrupted_upload_resumes(site, boot, hub, declare):
     hosts = {"one": boot(), "two": boot(f"--tmpfs={MODELS}:size=100m")}
     site.hosts(**{name: host.variables() for name, host in hosts.items()})
     content = model("large", kilobytes=(Chunk.BYTES >> 10) + 100)
@@ -90,22 +90,22 @@ def test_two_hosts_cause_one_fetch(site, boot, hub, declare):
 
     assert f"and {MODELS} has 100 MB free" in site.deploy(expect=1)
     assert hashes(hosts["one"]) == {"large.gguf": sha256(content)}
-    (pin,) = (it for it in yaml.safe_load((site.root / "labrig.lock").read_text())["pins"] if it["name"] == "source")
+    (pin,) = (pin for pin in yaml.safe_load((site.root / "labrig.lock").read_text())["pins"] if pin["name"] == "source")
     assert pin["chosen"]["sha256"] == [sha256(content)]
 
     # As if an earlier delivery had been cut off.
     hosts["two"].run(
         f"mount -o remount,size=500m {MODELS}; cat >>$(echo {MODELS}/.unfinished/*)", stdin=content[: 100 << 20]
     )
-    said = site.deploy()
-    assert "sending it, 100 of 128 MB" in said
-    assert "sending it, 0 of" not in said
+    output = site.deploy()
+    assert "sending it, 100 of 128 MB" in output
+    assert "sending it, 0 of" not in output
     assert hashes(hosts["two"]) == {"large.gguf": sha256(content)}
     assert hub.transfers() == [None]
 
 
 @pytest.mark.slow
-def test_through_a_proxy_and_then_offline(site, host, hub, declare):
+def test_models_come_through_a_proxy_and_from_the_wheelhouse_when_offline(site, host, hub, declare):
     site.hosts(ws=host.variables())
     hub.commit({f"{name}.gguf": model(name) for name in ("host", "controller", "offline")})
     site.env = {name: value for name, value in site.env.items() if not name.lower().endswith("_proxy")}
@@ -130,7 +130,7 @@ def test_through_a_proxy_and_then_offline(site, host, hub, declare):
 
 
 @pytest.mark.slow
-def test_a_small_file_from_the_real_hub(site, host, declare):
+def test_a_small_file_from_hugging_face_is_downloaded_and_locked_to_a_commit(site, host, declare):
     site.hosts(ws=host.variables())
     entry = {"repo": "HuggingFaceTB/SmolLM2-135M-Instruct", "file": "config.json"}
     site.settings(stack=["model-user"], llama_cpp_models=[entry])
@@ -144,7 +144,7 @@ def test_a_small_file_from_the_real_hub(site, host, declare):
 
 
 @pytest.mark.slow
-def test_windows_fetches_one_model_and_is_sent_another(site, pc, hub, declare):
+def test_windows_downloads_a_remote_model_and_is_sent_a_local_model(site, pc, hub, declare):
     site.hosts(pc=pc.variables())
     site.write("own & odd/a.txt", "").with_name("m\u00f6del %1.gguf").write_bytes(model("own"))
     hub.cuts = [30_000]

@@ -28,7 +28,7 @@ def publish_nvidia_debs(repository, *versions):
     repository.sign_debs(DEBIAN, "NVIDIA")
 
 
-def test_a_wrong_key_is_refused(lab, site):
+def test_a_repository_with_the_wrong_signing_key_is_refused(lab, site):
     host, repository = lab(RTX_3090, "nvidia")
     publish_nvidia_debs(repository, "595.10.01")
     other = repository.new_key("other")
@@ -38,14 +38,14 @@ def test_a_wrong_key_is_refused(lab, site):
 
     repository.publish_key(NVIDIA_KEY)
     repository.sign_debs(DEBIAN, "NVIDIA", "other")
-    said = site.deploy(expect=1)
-    assert "`apt-get update` failed: E: The repository" in said
-    assert "not signed" in said
+    output = site.deploy(expect=1)
+    assert "`apt-get update` failed: E: The repository" in output
+    assert "not signed" in output
 
     assert not host.succeeds("ls /usr/bin/nvidia-smi || ls /etc/apt/sources.list.d/labrig-*")
 
 
-def test_the_life_of_an_nvidia_driver_under_apt(lab, site):
+def test_an_nvidia_driver_is_installed_held_rebuilt_and_upgraded_under_apt(lab, site):
     host, repository = lab(RTX_3090, "nvidia")
     publish_nvidia_debs(repository, "595.10.01", "620.10.01")
     first_boot = host.run(BOOT_ID)
@@ -138,7 +138,7 @@ def test_a_half_installed_driver_that_cannot_compile_is_replaced(lab, site):
 
 
 @pytest.mark.slow
-def test_only_the_build_log_of_this_run_explains_a_failure(lab, site):
+def test_only_a_dkms_log_from_this_run_is_used_to_explain_a_failure(lab, site):
     host, repository = lab(RTX_3090, "nvidia")
     publish_nvidia_debs(repository, "595.10.01")
     log = "/var/lib/dkms/nvidia/595.10.01/build/make.log"

@@ -24,10 +24,10 @@ data:
 
 
 def turn_into(host, repository, name, version, headers="base"):
-    """Its own repository has curl, which labrig must install before it can fetch a key."""
+    """Make the host pose as a dnf distribution without curl, which labrig must install before fetching a key."""
     claim_to_be(host, name, version)
     host.run("mv /var/lib/dpkg/status /tmp; mv /usr/bin/curl /usr/lib/curl")
-    host.write("/etc/dnf/plugins/local.conf", "[main]\nenabled=0\n")  # only Debian's dnf has it on
+    host.write("/etc/dnf/plugins/local.conf", "[main]\nenabled=0\n")  # only Debian's dnf enables this plugin
     host.write("/etc/dnf/vars/releasever", version)
     host.write("/etc/yum.repos.d/base.repo", f"[base]\nname=base\nbaseurl={repository.url}/base\ngpgcheck=0\n")
     repository.add_rpm("base", "curl", "1", {"/usr/bin/curl": '#!/bin/sh\nexec /usr/lib/curl "$@"\n'})
@@ -42,7 +42,7 @@ def publish(repository, folder, version, names=("kmod-nvidia-open-dkms", "nvidia
     repository.add_rpm(folder, names[1], version, libraries, f"{names[0]} = {version}", key=key)
 
 
-def test_the_life_of_an_nvidia_driver_under_dnf(lab, site):
+def test_an_nvidia_driver_is_installed_held_and_upgraded_under_dnf(lab, site):
     host, repository = lab(RTX_3090, "nvidia")
     folder = "rhel10/x86_64"
     turn_into(host, repository, "rocky", "10.1")
@@ -107,7 +107,7 @@ def test_a_module_stream_is_enabled_on_rhel_9(lab, site):
     assert host.succeeds("rpm -q nvidia-open")
 
 
-def test_rpm_fusion_on_fedora(lab, site):
+def test_fedora_gets_the_newest_driver_from_rpm_fusion(lab, site):
     host, repository = lab(RTX_3090, "rpmfusion")
     turn_into(host, repository, "fedora", "44")
     repository.publish_key("nonfree/fedora/RPM-GPG-KEY-rpmfusion-nonfree-fedora-2020")
@@ -121,8 +121,8 @@ def test_rpm_fusion_on_fedora(lab, site):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("vault", ["vault/10.1", "elsewhere"])
-def test_headers_that_the_distribution_has_withdrawn(lab, site, vault):
-    """They come from its vault, or else a whole new kernel comes. The driver also needs a package from CRB."""
+def test_withdrawn_kernel_headers_come_from_the_vault_or_with_a_new_kernel(lab, site, vault):
+    """The driver also needs a package from CRB, a repository that must stay disabled."""
     host, repository = lab(RTX_3090, "nvidia")
     turn_into(host, repository, "rocky", "10.1", headers=vault)
     row = {"distribution": "rocky", "url": f"{repository.url}/vault/{{release}}"}

@@ -18,8 +18,8 @@ VERSION = "0.24.0"
 BASE, ROCM = "ollama-linux-amd64.tar.zst", "ollama-linux-amd64-rocm.tar.zst"
 RX_6700_XT = "1002:73df"
 STAND_IN = (Path(__file__).parent / "fake_ollama.py").read_text()
-# Or its service would ask its maker's servers for news.
-QUIET = {"OLLAMA_NO_CLOUD": "1"}
+# Without this variable, the service would contact Ollama's servers.
+NO_CLOUD = {"OLLAMA_NO_CLOUD": "1"}
 
 
 def pack(archive, folder, *names):
@@ -28,7 +28,7 @@ def pack(archive, folder, *names):
 
 
 def as_exe(script):
-    """As pip makes one for a console script."""
+    """Return an .exe that runs `script`, built as pip builds the launcher of a console script."""
     code = io.BytesIO()
     with zipfile.ZipFile(code, "w") as archive:
         archive.writestr("__main__.py", script)
@@ -46,16 +46,20 @@ def real_archive():
     return made_once("ollama", make, VERSION) / BASE
 
 
-def checks(site, host="ws"):
-    own = [it for it in site.json("verify")[host]["checks"] if it["component"] == "ollama" and it["name"] != "files"]
-    return {it["kernel"] for it in own if it["passed"]}
+def proved_kernels(site, host="ws"):
+    ollama_checks = [
+        check
+        for check in site.json("verify")[host]["checks"]
+        if check["component"] == "ollama" and check["name"] != "files"
+    ]
+    return {check["kernel"] for check in ollama_checks if check["passed"]}
 
 
-def test_it_is_installed_from_the_sites_archive_and_serves(site, host, real_archive):
+def test_ollama_is_installed_from_the_sites_archive_and_runs_as_a_service(site, host, real_archive):
     shutil.copy(real_archive, site.root)
     host.run(NO_NETWORK)
     site.hosts(ws=host.variables())
-    settings = {"stack": ["ollama"], "ollama_source": BASE, "ollama_env": QUIET}
+    settings = {"stack": ["ollama"], "ollama_source": BASE, "ollama_env": NO_CLOUD}
     port = free_port()
     site.settings(**settings, ollama_version=VERSION, ollama_service=True, ollama_port=port)
 
@@ -65,7 +69,7 @@ def test_it_is_installed_from_the_sites_archive_and_serves(site, host, real_arch
     assert host.run("/opt/labrig/bin/ollama list", "student").split() == ["NAME", "ID", "SIZE", "MODIFIED"]
     assert host.run("ps -o user:20= -C ollama").split()[0] == "labrig-ollama"
     assert f"0100007F:{port:04X} 00000000:0000 0A" in host.run("cat /proc/net/tcp")
-    assert checks(site) == {"cpu: cpu", "cpu"}
+    assert proved_kernels(site) == {"cpu: cpu", "cpu"}
     assert "labrig-proof" not in host.run("/opt/labrig/bin/ollama list; /opt/labrig/bin/ollama ps", "student")
     sessions, first = host.sessions_of("admin"), host.live("ollama")
     site.deploy()
@@ -84,7 +88,9 @@ def test_it_is_installed_from_the_sites_archive_and_serves(site, host, real_arch
     assert (host.live("ollama"), host.run("cat /opt/labrig/data/ollama/models/mine")) == (first, "a user's")
 
 
-def test_a_gpu_host_gets_both_archives_and_never_the_processor(site, boot, served, tmp_path, real_archive):
+def test_an_amd_host_gets_the_rocm_archive_and_a_cpu_fallback_fails_the_proof(
+    site, boot, served, tmp_path, real_archive
+):
     host = boot(pci_tree(tmp_path, RX_6700_XT), kfd_tree(tmp_path, RX_6700_XT, 100301))
     host.run("install -m 666 /dev/null /dev/kfd")
     site.hosts(ws=host.variables())
@@ -114,7 +120,7 @@ def test_a_gpu_host_gets_both_archives_and_never_the_processor(site, boot, serve
 
 
 @pytest.mark.slow
-def test_windows_gets_a_stand_in_from_two_zip_files(site, pc):
+def test_ollama_is_installed_on_windows_from_the_base_and_rocm_zip_files(site, pc):
     pc.arrange("plug", "1002:744c", 3)
     pc.arrange("driver", "1002", "26.9.1")
     (site.root / "archives").mkdir()
@@ -128,4 +134,4 @@ def test_windows_gets_a_stand_in_from_two_zip_files(site, pc):
     site.deploy()
 
     assert "library=ROCm" in pc.cmd(r"C:\labrig\bin\ollama")
-    assert checks(site, "pc") == {"ROCm: A card", "ROCm"}
+    assert proved_kernels(site, "pc") == {"ROCm: A card", "ROCm"}

@@ -1,4 +1,4 @@
-"""Hosts that are set up otherwise than the test image, in ways that labs often are."""
+"""Hosts that are set up differently from the test image, in ways that are common in labs."""
 
 import os
 import time
@@ -19,7 +19,7 @@ def failed_tries(host):
 @pytest.mark.parametrize(
     ("shell", "user"), [("tcsh", "careful"), pytest.param("fish", "admin", marks=pytest.mark.slow)]
 )
-def test_the_login_shell_is_no_posix_shell(small_site, host, shell, user):
+def test_a_deploy_works_when_the_login_shell_is_not_a_posix_shell(small_site, host, shell, user):
     host.run(f"{INSTALL} --no-install-recommends {shell} && chsh --shell /usr/bin/{shell} {user}")
     root = "/srv/lab!1 it's"
     small_site.hosts(ws=host.variables(user) | WITH_A_PASSWORD)
@@ -31,7 +31,7 @@ def test_the_login_shell_is_no_posix_shell(small_site, host, shell, user):
     assert small_site.json("remove", "-y")["ws"]["status"] == "removed"
 
 
-def test_sudo_rs_with_a_password(small_site, host):
+def test_a_deploy_works_through_sudo_rs_with_a_password(small_site, host):
     host.run(f"{INSTALL} sudo-rs && ln -sf sudo-rs /usr/bin/sudo")
     small_site.hosts(ws=host.variables("careful") | {"ansible_become_password": "wrong"})
     assert "sudo refused" in small_site.deploy(expect=1)
@@ -43,7 +43,7 @@ def test_sudo_rs_with_a_password(small_site, host):
 
 
 @pytest.mark.parametrize("login", [{"ansible_user": "admin"}, {"ansible_user": "careful", **WITH_A_PASSWORD}], ids=str)
-def test_sudo_requires_a_terminal(small_site, host, login):
+def test_a_deploy_works_when_sudo_requires_a_terminal(small_site, host, login):
     host.write("/etc/sudoers.d/terminal", "Defaults requiretty\n", "440")
     small_site.hosts(ws=host.variables() | login)
     small_site.settings(stack=["units"])
@@ -53,23 +53,23 @@ def test_sudo_requires_a_terminal(small_site, host, login):
     assert host.succeeds("/opt/labrig/bin/python -c 'import humanize'", "student")
     host.run("rm /usr/bin/script /opt/labrig/bin/python")
     small_site.hosts(ws=host.variables() | login | {"ansible_become": True})
-    said = small_site.deploy(expect=1)
-    assert "requiretty" in said
-    assert "ansible_become_password" not in said
+    output = small_site.deploy(expect=1)
+    assert "requiretty" in output
+    assert "ansible_become_password" not in output
 
 
-def test_sudos_warning_about_the_hosts_name_explains_no_failure(small_site, host):
+def test_sudos_hostname_warning_is_not_reported_as_the_cause_of_a_failure(small_site, host):
     host.write("/usr/local/sbin/useradd", "#!/bin/sh\necho 'the directory is read-only' >&2\nexit 1\n", "755")
     host.write("/usr/local/bin/sudo", '#!/bin/sh\necho "$WARNING" >&2\nexec /usr/bin/sudo "$@"\n', "755")
     host.write("/etc/environment", 'WARNING="sudo: unable to resolve host ws: Name or service not known"\n')
 
-    said = small_site.deploy(expect=1)
+    output = small_site.deploy(expect=1)
 
-    assert "the directory is read-only" in said
-    assert "resolve" not in said
+    assert "the directory is read-only" in output
+    assert "resolve" not in output
 
 
-def test_sudo_by_a_line_in_sudoers_installs_for_everyone(small_site, host):
+def test_an_account_named_in_sudoers_installs_for_everyone(small_site, host):
     host.run("gpasswd --delete careful sudo")
     small_site.hosts(ws=host.variables("careful") | WITH_A_PASSWORD)
     small_site.settings(stack=["units"])
@@ -92,8 +92,8 @@ def test_sudo_by_a_line_in_sudoers_installs_for_everyone(small_site, host):
     assert host.succeeds("/opt/labrig/bin/python -c 'import humanize'", "student")
 
 
-def test_temporary_folders_are_noexec(small_site, host):
-    host.run("for it in /tmp /var/tmp; do mount -t tmpfs -o noexec,mode=1777 tmpfs $it; done")
+def test_compiled_kernels_load_when_the_temporary_folders_are_noexec(small_site, host):
+    host.run("for dir in /tmp /var/tmp; do mount -t tmpfs -o noexec,mode=1777 tmpfs $dir; done")
     compile_and_load = """
 import ctypes, os, pathlib, subprocess
 (folder := pathlib.Path(os.environ["TRITON_CACHE_DIR"])).mkdir(exist_ok=True)
@@ -110,7 +110,7 @@ assert ctypes.CDLL(folder / "k.so").answer() == 42
     small_site.run("labrig", "verify")
 
 
-def test_sources_and_tools_are_dated_ahead_of_the_clock(small_site, host):
+def test_a_build_works_when_sources_and_tools_are_dated_in_the_future(small_site, host):
     tomorrow = time.time() + 24 * 3600
     for path in (small_site.root / "greeter").iterdir():
         os.utime(path, (tomorrow, tomorrow))
@@ -122,16 +122,16 @@ def test_sources_and_tools_are_dated_ahead_of_the_clock(small_site, host):
     assert small_site.json("plan")["ws"]["status"] == "ok"
 
 
-def test_a_typo_in_one_environment_stops_no_other(small_site, host):
+def test_a_typo_in_an_environment_does_not_stop_other_environments(small_site, host):
     environments = {"first": {"python_packages": ["six==0.0.0.1"]}, "second": {"python_packages": ["idna"]}}
     small_site.settings(stack=[], python_packages=["six"], environments={"old": None})
     small_site.deploy()
     small_site.settings(stack=[], python_packages=["no-such-package-anywhere"], environments=environments)
 
-    said = small_site.deploy(expect=1)
+    output = small_site.deploy(expect=1)
 
-    assert "no-such-package-anywhere" in said
-    assert "0.0.0.1" in said
+    assert "no-such-package-anywhere" in output
+    assert "0.0.0.1" in output
     assert host.succeeds("/opt/labrig/envs/second/bin/python -c 'import idna'", "student")
     assert host.succeeds("/opt/labrig/envs/old/bin/python -c 'import six'", "student")
     assert "idna" in (small_site.root / "labrig.lock").read_text()

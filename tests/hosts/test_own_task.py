@@ -7,13 +7,13 @@ from tests.sites import REPOSITORY
 VERSION = "/opt/labrig/bin/python -c 'import faiss; print(faiss.__version__)'"
 
 
-def test_the_example_goes_live_only_if_its_proof_passes(site, host):
+def test_the_example_task_goes_live_only_if_its_proof_passes(site, host):
     shutil.copytree(REPOSITORY / "examples/own-task", site.root, dirs_exist_ok=True)
     site.hosts(ws=host.variables())
 
     site.deploy()
 
-    (check,) = (it for it in site.json("verify")["ws"]["checks"] if it["component"] == "faiss")
+    (check,) = (check for check in site.json("verify")["ws"]["checks"] if check["component"] == "faiss")
     assert check["passed"]
     assert check["kernel"] == "IndexHNSWFlat"
     version = host.run(VERSION, "student")
@@ -21,8 +21,8 @@ def test_the_example_goes_live_only_if_its_proof_passes(site, host):
 
     # One bit for each dimension loses most neighbours, so the other release stays out.
     live = host.live("python")
-    said = site.deploy("-y", "--data", "faiss_version=1.15.1", "--data", "faiss_index=LSH", expect=1)
-    assert "may be 0.05 at most" in said
+    output = site.deploy("-y", "--data", "faiss_version=1.15.1", "--data", "faiss_index=LSH", expect=1)
+    assert "may be 0.05 at most" in output
     assert host.live("python") == live
     assert host.run(VERSION, "student") == version != "1.15.1"
 

@@ -1,4 +1,4 @@
-"""A root belongs to one site and one machine."""
+"""An install root belongs to one site and one machine."""
 
 import shutil
 
@@ -25,7 +25,7 @@ def site(site):
     return site
 
 
-def test_a_second_site_is_refused_and_a_clone_is_not(site, host, tmp_path):
+def test_a_second_site_is_refused_and_a_clone_of_the_owning_site_is_accepted(site, host, tmp_path):
     site.hosts(ws=host.variables())
     clone = SiteFolder(shutil.copytree(site.root, tmp_path / "clone"))
     site.deploy()
@@ -39,7 +39,7 @@ def test_a_second_site_is_refused_and_a_clone_is_not(site, host, tmp_path):
     (other.root / "labrig.id").unlink()
     assert "belongs to another site" in other.deploy(expect=1)
     other.settings(stack=[], **six("1.16.0"))
-    other.deploy()  # it asks for what is there
+    other.deploy()  # the other site asks for exactly what is installed
     other.settings(stack=[], python_packages=["idna"])
     assert "belongs to another site" in other.deploy(expect=1)
     assert version(host) == "1.16.0"
@@ -59,7 +59,7 @@ def test_a_second_site_is_refused_and_a_clone_is_not(site, host, tmp_path):
     assert "belongs to another site" in site.deploy(expect=1)
 
 
-def test_hosts_that_share_a_home_folder_get_a_root_each(site, boot, tmp_path):
+def test_hosts_that_share_a_home_folder_get_separate_install_roots(site, boot, tmp_path):
     (home := tmp_path / "home of student").mkdir()
     hosts = {name: boot(f"--bind={home}:/home/student") for name in ("one", "two")}
     hosts["one"].run("chown student /home/student")
@@ -79,7 +79,7 @@ def test_hosts_that_share_a_home_folder_get_a_root_each(site, boot, tmp_path):
     assert [name for name, plan in refused.items() if "root-of-another-machine" not in codes(plan)] == [first]
 
 
-def test_a_cloned_disk_keeps_its_root(site, host):
+def test_a_host_with_a_cloned_disk_keeps_its_install_root(site, host):
     site.hosts(ws=host.variables())
     site.deploy()
     host.run("hostname copy")
@@ -91,7 +91,7 @@ def test_a_cloned_disk_keeps_its_root(site, host):
     assert '"machine": "copy-' in host.run("cat /opt/labrig/lib/owner.json")
 
 
-def test_two_names_for_one_machine(site, host):
+def test_two_inventory_names_for_a_machine_need_equal_settings_or_separate_install_roots(site, host):
     site.hosts(ws=host.variables(), alias=host.variables() | six("1.17.0"))
     assert "ws are one machine" in " ".join(site.deploy(expect=1).replace("ws and alias", "alias and ws").split())
     assert not host.succeeds("ls /opt/labrig")
@@ -110,7 +110,7 @@ def test_two_names_for_one_machine(site, host):
 
 
 @pytest.mark.parametrize(("user", "folder"), [("admin", "/srv"), ("student", "/home/student")])
-def test_a_former_root_is_reported_until_it_is_removed(site, host, user, folder):
+def test_a_former_install_root_is_reported_until_removed(site, host, user, folder):
     site.hosts(ws=host.variables(user))
     site.settings(stack=[], install_root=f"{folder}/old", **six("1.16.0"))
     site.deploy()

@@ -33,7 +33,7 @@ def test_a_deploy_leaves_nothing_for_an_ordinary_user_to_change(small_site, host
     assert "/tmp/pyinfra-" not in host.run("journalctl --sync; journalctl --no-pager -t sudo")
 
 
-def test_a_root_that_another_account_could_replace_is_refused(small_site, host):
+def test_an_install_root_that_another_account_could_replace_is_refused(small_site, host):
     host.run(
         "cd /srv && install -d -o student theirs && install -d -m 775 -g users shared && install -d -m 777 open && "
         "mkdir theirs/safe safe && ln -s theirs/safe link && ln -s /srv/safe theirs/link && install -d -m 1777 sticky"

@@ -4,7 +4,7 @@ from tests.hosts.fake_hardware import KERNEL, RTX_3090, add_grub_menu, add_kerne
 from tests.hosts.images import PASSWORD
 
 
-def test_the_password_opens_the_menu_and_a_wrong_one_is_tried_once(lab, site):
+def test_the_probe_reads_the_boot_menu_through_sudo_and_tries_a_wrong_password_only_once(lab, site):
     host, _ = lab(RTX_3090, "nvidia")
     add_running_driver(host, "580.10.01")
     add_kernel(host, "7.0.0-test")

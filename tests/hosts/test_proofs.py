@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from labrig.catalogue import Catalogue
-from labrig.fetch import archives
+from labrig.fetch.worker_zip import worker_zip
 from tests.hosts import images
 from tests.hosts.helpers import prove
 from tests.hosts.nspawn import Host
@@ -32,15 +32,15 @@ def torch_host():
         uv = "UV_CACHE_DIR=/opt/labrig/cache/uv UV_SYSTEM_CERTS=1 uv --quiet"
         wanted = f"torch=={release} numpy bitsandbytes xformers==0.0.35"
         host.run(f"{uv} venv {FOLDER} && {uv} pip install -p {FOLDER} --link-mode symlink {wanted}")
-        # The proofs follow links into the cache, and the next deploy takes it back since its owner has changed.
+        # The proofs follow links into the cache, and the changed owner makes the next deploy reclaim the cache.
         host.run("chown root /opt/labrig/cache/uv && chmod 755 /opt/labrig/cache/uv")
         host.run(f"{FOLDER}/bin/python -c 'import torch, torch._inductor'")
-        host.run(f"useradd --system labrig; cat >{FOLDER}/kit.zip", stdin=archives.worker_zip(REPOSITORY))
+        host.run(f"useradd --system labrig; cat >{FOLDER}/kit.zip", stdin=worker_zip(REPOSITORY))
         yield host
 
 
 def checks_of(host, script, fault=None, seconds=300, backend="cpu", profiler=""):
-    """Without a fault, not even `none`, there are no stand-ins."""
+    """Run a proof and return its checks. Any `fault`, even "none", puts the stand-in kernels on the path."""
     env = {"PYTHONPATH": "/srv/stand-ins", "FAULT": fault, "PROFILER": profiler} if fault else {}
     run = {"gpu": None, "arch": "sm_89", "env": env | {"OMP_NUM_THREADS": "1"}}  # other tests need the cores
     proof = {
@@ -49,12 +49,12 @@ def checks_of(host, script, fault=None, seconds=300, backend="cpu", profiler="")
         "seconds": seconds,
         "runs": [run],
     }
-    record = {"has_python": True, "cpu_flags": [], "env": {}, "parts": {"it": {"proof": proof}}}
+    record = {"has_python": True, "cpu_flags": [], "env": {}, "parts": {"component": {"proof": proof}}}
     host.write(f"{FOLDER}/generation.json", json.dumps(record))
-    return prove(host, FOLDER, "it")
+    return prove(host, FOLDER, "component")
 
 
-def test_a_right_kernel_passes_with_its_numbers(torch_host):
+def test_a_correct_kernel_passes_and_its_error_and_timings_are_reported(torch_host):
     _, *checks = checks_of(torch_host, "flash_attn", "none")
 
     assert [check["name"] for check in checks] == ["attention", "causal attention", "large values"]
@@ -82,7 +82,7 @@ def test_a_right_kernel_passes_with_its_numbers(torch_host):
         ("bitsandbytes", "skew bitsandbytes matmul_4bit", "nf4 matmul", "the relative error is 0.1"),
     ],
 )
-def test_a_fault_is_caught(torch_host, script, fault, name, message):
+def test_a_faulty_kernel_fails_the_proof(torch_host, script, fault, name, message):
     *before, last = checks_of(torch_host, script, fault, seconds=30 if fault == "hang" else 300)
 
     assert all(check["passed"] for check in before)
@@ -91,27 +91,27 @@ def test_a_fault_is_caught(torch_host, script, fault, name, message):
 
 
 @pytest.mark.parametrize(
-    "trouble",
+    "profiler_fault",
     [
         "sees nothing",
         "hangs",
-        *(pytest.param(it, marks=pytest.mark.slow) for it in ("raises", "crashes", "crashes at exit")),
+        *(pytest.param(fault, marks=pytest.mark.slow) for fault in ("raises", "crashes", "crashes at exit")),
     ],
 )
-def test_a_right_kernel_passes_whatever_the_profiler_does(torch_host, trouble):
-    _, *checks = checks_of(torch_host, "flash_attn", "none", profiler=trouble)
+def test_a_correct_kernel_passes_when_the_profiler_fails(torch_host, profiler_fault):
+    _, *checks = checks_of(torch_host, "flash_attn", "none", profiler=profiler_fault)
 
     assert [(check["passed"], check["kernel"]) for check in checks] == [(True, "launched by flash_attn_2_cuda.fwd")] * 3
 
 
-def test_another_kernel_is_caught_without_the_profiler(torch_host):
+def test_a_call_to_the_wrong_kernel_is_caught_without_the_profiler(torch_host):
     *_, last = checks_of(torch_host, "flash_attn", "another kernel", profiler="sees nothing")
 
     assert (last["name"], last["passed"]) == ("attention", False)
     assert "it called nothing that matches ^flash_attn_2" in last["message"]
 
 
-def test_the_trace_sees_data_that_leaves_the_gpu(torch_host):
+def test_the_trace_detects_data_copied_from_the_gpu_to_the_cpu(torch_host):
     program = """
 import sys, torch
 from torch._subclasses import FakeTensorMode
@@ -126,13 +126,13 @@ with FakeTensorMode():  # its tensors have a device, and need no GPU
 
 
 @pytest.mark.parametrize("script", ["torch", "triton", "bitsandbytes", "flash_attn"])
-def test_what_would_work_on_the_processor_does_not_pass_for_a_gpu(torch_host, script):
+def test_a_gpu_proof_fails_when_only_the_cpu_is_available(torch_host, script):
     (check,) = checks_of(torch_host, script, "none", backend="cuda")
 
     assert (check["name"], check["passed"]) == ("device", False)
 
 
-def test_the_real_wheel_of_xformers_for_another_torch_imports_and_is_caught(torch_host):
+def test_an_xformers_wheel_built_for_another_torch_imports_but_fails_the_proof(torch_host):
     torch_host.run(f"{FOLDER}/bin/python -c 'import xformers'")
 
     (check,) = checks_of(torch_host, "xformers")

@@ -21,8 +21,8 @@ def proxy():
         yield proxy
 
 
-def assert_no_password(site, host, said):
-    assert PASSWORD not in said
+def assert_no_password(site, host, output):
+    assert PASSWORD not in output
     assert subprocess.call(["grep", "-r", "--exclude-dir=group_vars", PASSWORD, site.root]) == 1
     assert PASSWORD not in host.run("journalctl --sync; journalctl --no-pager")
     assert host.attempt("grep -rlf - /opt /var/log /etc /tmp", stdin=PASSWORD.encode()).stdout == ""
@@ -42,22 +42,24 @@ def test_packages_sources_and_python_come_through_the_proxy(small_site, host, pr
         stack = {"stack": ["engine", "greeter"], "python_packages": ["app"], "greeter_source": f"{url}/greeter.zip"}
         site.settings(**settings, **stack)
 
-        said = site.deploy() + site.run("labrig", "plan", "--json").stdout
+        output = site.deploy() + site.run("labrig", "plan", "--json").stdout
         assert host.run("/opt/labrig/bin/python -c 'import app, engine' && /opt/labrig/bin/greet") == "hello world"
 
         commit_all(site.root / "greeter")
         subprocess.run(["git", "clone", "--quiet", "--bare", site.root / "greeter", index.folder / "fork"], check=True)
         subprocess.run(["git", "-C", index.folder / "fork", "update-server-info"], check=True)
-        said += site.run("labrig", "lock", "--data", f"greeter_source={url}/fork", "--data", "greeter_ref=main").stdout
-        said += site.run("labrig", "bundle", "wheels").stdout
+        output += site.run(
+            "labrig", "lock", "--data", f"greeter_source={url}/fork", "--data", "greeter_ref=main"
+        ).stdout
+        output += site.run("labrig", "bundle", "wheels").stdout
         assert "/fork/info/refs" in proxy.seen
         assert (site.root / "wheels/app-1.0-py3-none-any.whl").exists()
 
         # The mirror has no Python to give, but it is the one that is asked.
         site.settings(**settings, **stack, python_version="3.12", python_mirror_url=f"{url}/pythons")
-        said += site.deploy(expect=1)
+        output += site.deploy(expect=1)
         assert any(path.startswith("/pythons/") and "cpython-3.12" in path for path in proxy.seen)
-    assert_no_password(site, host, said)
+    assert_no_password(site, host, output)
 
 
 @pytest.mark.parametrize("manager", ["apt", "dnf"])
@@ -74,9 +76,9 @@ def test_a_key_and_system_packages_come_through_the_proxy(lab, site, proxy, mana
         publish(repository, "rhel10/x86_64", "580.10.01")
     site.settings(stack=[], proxy_url=proxy.url)
 
-    said = site.deploy("-y", "--data", f"nvidia_repository_url={repository.url}", expect=3)
+    output = site.deploy("-y", "--data", f"nvidia_repository_url={repository.url}", expect=3)
 
-    assert "a reboot is pending" in said
+    assert "a reboot is pending" in output
     assert host.succeeds("ls /usr/bin/nvidia-smi")
     assert {path.rpartition(".")[2] for path in proxy.seen} >= {"pub", "deb" if manager == "apt" else "rpm"}
-    assert_no_password(site, host, said)
+    assert_no_password(site, host, output)

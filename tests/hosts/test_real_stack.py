@@ -30,7 +30,7 @@ def assert_proved(report):
     assert all(check["passed"] for check in report["checks"])
 
 
-def test_a_bare_host_over_ssh(boot, shared_cache, site):
+def test_a_bare_host_gets_the_real_stack_over_ssh_and_damage_is_repaired(boot, shared_cache, site):
     host = boot(shared_cache, packages=images.BARE)
     assert not host.succeeds("command -v python3 || command -v cc || command -v uv")
     site.hosts(ws=host.variables())
@@ -49,15 +49,15 @@ def test_a_bare_host_over_ssh(boot, shared_cache, site):
     assert "Available devices" in host.run(". /opt/labrig/bin/activate && llama-server --list-devices", "student")
     assert host.run("find /opt/labrig/bin /opt/labrig/live /opt/labrig/generations -writable", "student") == ""
 
-    # Nothing to do costs one command.
+    # A deploy with nothing to do runs a single command.
     lock, before = (site.root / "labrig.lock").read_text(), host.sessions_of("admin")
     site.deploy()
     assert host.sessions_of("admin") == before + 1
     assert (site.root / "labrig.lock").read_text() == lock
 
     # Two options from popular guides that the real tree ignores, one of them without any warning from CMake.
-    said = site.deploy("-y", "--data", "llama_cpp_options={GGML_HIPBLAS: ON, LLAMA_CURL: ON}", expect=1)
-    assert "ignores the CMake option GGML_HIPBLAS, LLAMA_CURL" in said
+    output = site.deploy("-y", "--data", "llama_cpp_options={GGML_HIPBLAS: ON, LLAMA_CURL: ON}", expect=1)
+    assert "ignores the CMake option GGML_HIPBLAS, LLAMA_CURL" in output
 
     # Each repair replaces its own generation, with no compiler and no way to any registry.
     host.run(f"{NO_NETWORK}; echo 'exit 1' >/usr/bin/cmake")
@@ -74,7 +74,7 @@ def test_a_bare_host_over_ssh(boot, shared_cache, site):
     assert host.live("llama.cpp") == llama
     assert host.run(f"/opt/labrig/bin/python -c '{product}'", "student") == "3"
 
-    # A build that computes on the processor does not pass for one with CUDA, with or without all its tools.
+    # A build that computes on the processor does not pass for a CUDA build, with or without all its tools.
     pretend = """sed -i 's/\\["cpu"\\], "fork": false/["cuda"], "fork": true/' /srv/pretender/generation.json"""
     host.run(f"cp -r {llama} /srv/pretender && {pretend}")
     assert (
@@ -112,15 +112,15 @@ def test_a_fresh_clone_provisions_its_own_machine(boot, shared_cache, repository
     assert host.run("cd labrig && git status --short", "admin") == "?? labrig.id\n?? labrig.lock"
 
 
-def test_an_offline_host_with_its_own_torch(boot, shared_cache, site):
-    """As on a vendor's image: a Python with torch in it, uv, a compiler, and no network."""
+def test_an_offline_host_uses_its_existing_torch(boot, shared_cache, site):
+    """The host is like a vendor's image: a Python with torch in it, uv, a compiler, and no network."""
     host = boot(shared_cache, f"--bind-ro={SCRIPTS / 'uv'}:/usr/local/bin/uv")
     release = Catalogue.load(site.root).rows("torch")[0]["version"]
     uv = "UV_CACHE_DIR=/opt/labrig/cache/uv UV_SYSTEM_CERTS=1 uv --quiet"
     host.run(
         f"{uv} venv /opt/vendor && {uv} pip install -p /opt/vendor --link-mode symlink torch=={release} numpy packaging"
     )
-    # labrig hands a cache that is not the build account's back to it, with what root has just added.
+    # labrig gives a cache with another owner back to the build account, including what root has just added.
     host.run(f"chown root /opt/labrig/cache/uv; touch /tmp/before; {NO_NETWORK}")
     download(site.root / "wheels", "bitsandbytes==" + Catalogue.load(site.root).rows("bitsandbytes")[0]["version"])
     site.hosts(ws=host.variables())

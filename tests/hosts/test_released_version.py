@@ -19,7 +19,7 @@ VERSION = "/opt/labrig/bin/python -c 'import humanize; print(humanize.__version_
 
 @pytest.fixture
 def released(site, host, tmp_path):
-    """The same site, whose commands run the released code."""
+    """Return the same site, with commands that run the released code."""
     archive = subprocess.run(["git", "archive", RELEASE], cwd=REPOSITORY, capture_output=True, check=False)
     if archive.returncode:
         pytest.skip("this checkout lacks the release's commit")
@@ -37,7 +37,7 @@ def released(site, host, tmp_path):
     return site
 
 
-def test_they_deploy_verify_and_roll_back_with_nothing_rebuilt(released, site, host):
+def test_a_site_and_host_made_by_the_release_deploy_verify_and_roll_back_with_nothing_rebuilt(released, site, host):
     write_wheel(site.root / "wheels", "careless", {"careless.py": ""}, wrongly_listed=["careless.py"])
     settings = {"stack": ["units", "greeter"], "python_packages": ["idna", "careless"], "wheelhouse": "wheels"}
     for version in ("4.10.0", "4.11.0"):
@@ -48,7 +48,7 @@ def test_they_deploy_verify_and_roll_back_with_nothing_rebuilt(released, site, h
 
     assert site.json("plan")["ws"]["status"] == "ok"
     assert {"files", "import"} <= {check["name"] for check in site.json("verify")["ws"]["checks"]}
-    assert [it["name"] for it in site.json("remove", "--dry")["ws"]["keep"]] == ["/opt/labrig/wheelhouse/" + WHEEL]
+    assert [kept["name"] for kept in site.json("remove", "--dry")["ws"]["keep"]] == ["/opt/labrig/wheelhouse/" + WHEEL]
     host.run("touch -d 2020-01-01 /opt/labrig/generations/default/python-1/lib/notes")
     site.deploy()
     site.run("labrig", "verify")
@@ -58,7 +58,7 @@ def test_they_deploy_verify_and_roll_back_with_nothing_rebuilt(released, site, h
     assert (host.generations(), compiles(host), (site.root / "labrig.lock").read_text()) == before
     assert (site.root / "labrig.id").read_text().split()[-1] in host.run("cat /opt/labrig/lib/owner.json")
 
-    # Its generations are pruned and removed whole, but for what somebody has added.
+    # The release's generations are pruned and removed whole, except for what somebody has added.
     site.settings(**settings, units_version="4.12.0", keep_generations=1)
     site.deploy()
     assert host.generations() == ["greeter-1", "python-3"]

@@ -13,24 +13,24 @@ RECORD = "/var/lib/labrig/added"
 TRACES = "/var/(log|cache|tmp|lib/(apt|dnf|rpm|systemd))/|/tmp/|/root/|/etc/[a-z]+-$|.*(__pycache__|/.sudo_as_admin)"
 
 
-def picture(host):
+def snapshot(host):
     files = f"find / -xdev | grep -vE '^({TRACES})'"
     return set(host.attempt(f"{files}; dpkg --get-selections; cat /etc/passwd /etc/group").stdout.splitlines())
 
 
-def names(host_report, fate):
-    return {item["name"] for item in host_report[fate]}
+def names(host_report, category):
+    return {row["name"] for row in host_report[category]}
 
 
-def test_a_host_is_as_it_was_but_for_its_users_files(small_site, host):
+def test_removal_restores_the_host_and_keeps_users_files(small_site, host):
     host.run("dpkg --purge cmake cmake-data librhash1")
     host.run("mkdir /srv/outside && echo precious >/srv/outside/file")
-    before = picture(host)
+    before = snapshot(host)
     small_site.deploy()
-    theirs = ["models", "models/tiny.gguf", "bin/mine", "cache/huggingface", "python"]
+    user_paths = ["models", "models/tiny.gguf", "bin/mine", "cache/huggingface", "python"]
     host.run("cd /opt/labrig && mkdir models cache/huggingface && touch models/tiny.gguf bin/mine")
     host.run("cd /opt/labrig && ln -s /srv/outside python && touch python/.lock && ln -s /srv/outside cache/home/.out")
-    deployed = picture(host)
+    deployed = snapshot(host)
 
     listed = small_site.json("remove", "--dry")["ws"]
     assert {"cmake", "cmake-data", "labrig", "/opt/labrig/generations"} < names(listed, "remove")
@@ -39,25 +39,25 @@ def test_a_host_is_as_it_was_but_for_its_users_files(small_site, host):
     with subprocess.Popen(job, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as running:
         running.stdout.readline()
         assert "is in use" in small_site.run("labrig", "remove", "-y", expect=3).stdout
-        assert picture(host) == deployed
+        assert snapshot(host) == deployed
 
-        # It is cut off with half of the root gone.
+        # A mount stops the removal with half of the install root gone.
         host.run(f"mkdir {BOUND} && mount --bind /srv/outside {BOUND}")
         assert "is mounted" in small_site.run("labrig", "remove", "-y", "--force", expect=1).stdout
     host.run(f"umount {BOUND}")
     assert small_site.json("remove", "-y")["ws"]["status"] == "removed"
 
-    kept = {"/opt/labrig", "/srv/outside/.lock", *(f"/opt/labrig/{path}" for path in ("bin", "cache", *theirs))}
-    assert picture(host) ^ before == kept
+    kept = {"/opt/labrig", "/srv/outside/.lock", *(f"/opt/labrig/{path}" for path in ("bin", "cache", *user_paths))}
+    assert snapshot(host) ^ before == kept
     assert small_site.json("remove")["ws"]["status"] == "ok"
 
 
-def test_an_ordinary_account_clears_its_own_root_and_a_forced_removal_ends_the_job(small_site, host):
+def test_an_ordinary_account_removes_its_install_root_and_force_ends_a_running_job(small_site, host):
     small_site.hosts(ws=host.variables("student"))
     small_site.settings(stack=["units"])
     host.run("mkdir -p ~/.local/share", "student")
     host.write(RECORD, "format 1\nfile /etc/hostname\n")
-    before = picture(host)
+    before = snapshot(host)
     small_site.deploy()
     lock = "~/.local/share/labrig/jobs/slow/lock"
     host.run(f"mkdir $(dirname {lock}); setsid flock {lock} sleep 600 >/dev/null 2>&1 &", "student")
@@ -68,15 +68,15 @@ def test_an_ordinary_account_clears_its_own_root_and_a_forced_removal_ends_the_j
     assert busy == ["the job slow is running", "a personal environment is built on default/python-1"]
     small_site.run("labrig", "remove", "-y", "--force")
 
-    assert picture(host) ^ before == set()
+    assert snapshot(host) ^ before == set()
     assert not host.succeeds("pgrep -x sleep")
 
 
-def test_the_driver_stays_until_it_is_named(lab, site):
+def test_the_driver_is_removed_only_with_the_driver_option(lab, site):
     host, repository = lab(RTX_3090, "nvidia")
     publish_nvidia_debs(repository, "595.10.01")
     repository.add_deb("own", "theirs", "1", depends="nvidia-open")
-    before = picture(host)
+    before = snapshot(host)
     site.deploy(expect=3)
 
     kept = names(site.json("remove", "-y")["ws"], "keep")
@@ -103,10 +103,10 @@ def test_the_driver_stays_until_it_is_named(lab, site):
 
     assert names(site.json("remove", "--driver", "-y", expect=3)["ws"], "by_hand") == {"the host"}
     # The stand-in for DKMS does not take its modules away.
-    assert {line for line in picture(host) ^ before if "/lib/modules/" not in line} == set()
+    assert {line for line in snapshot(host) ^ before if "/lib/modules/" not in line} == set()
 
 
-def test_under_dnf_a_package_stays_while_another_needs_it(lab, site):
+def test_under_dnf_a_package_that_another_package_needs_is_kept(lab, site):
     host, repository = lab(RTX_3090, "nvidia")
     turn_into(host, repository, "rocky", "10.1")
     repository.publish_key("rhel10/x86_64/CDF6BA43.pub")

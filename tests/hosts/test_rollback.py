@@ -1,4 +1,4 @@
-"""Going back, being held, and what pruning leaves for both."""
+"""`labrig rollback`, the hold that follows, and the generations that pruning keeps for a rollback."""
 
 from tests.hosts.helpers import NO_NETWORK, compiles
 
@@ -10,7 +10,7 @@ def moves(host):
     return [(move["from"], move["to"]) for move in host["moves"]]
 
 
-def test_rollback_restores_the_earlier_stack_and_holds_it(small_site, host):
+def test_rollback_restores_the_earlier_stack_and_holds_the_host(small_site, host):
     small_site.deploy()
     assert small_site.json("rollback", "-y", expect=1)["ws"]["problems"][0]["code"] == "nothing-earlier"
     newer = {"stack": ["units"], "units_version": "4.12.0"}
@@ -45,7 +45,7 @@ def test_rollback_restores_the_earlier_stack_and_holds_it(small_site, host):
     assert "default/python-3 is still there" in small_site.deploy()
     assert host.run(VERSION) == "4.12.0"
 
-    # A setting ends the hold for good, even one that asks for what is live.
+    # A change of settings ends the hold permanently, even if the new settings ask for what is live.
     small_site.run("labrig", "rollback", "-y")
     small_site.settings(stack=["units", "greeter"])
     assert "End the hold" in small_site.deploy()
@@ -53,7 +53,7 @@ def test_rollback_restores_the_earlier_stack_and_holds_it(small_site, host):
     assert small_site.json("plan")["ws"]["status"] == "changes"
 
 
-def test_only_the_last_change_is_undone_and_never_to_damage(small_site, host):
+def test_rollback_undoes_only_the_last_change_and_refuses_a_damaged_generation(small_site, host):
     small_site.deploy()
     kit = "/opt/labrig/lib/kit-0123456789abcdef.zip"
     host.run(f"touch -d yesterday /opt/labrig/jobs/* {kit}")
@@ -85,7 +85,7 @@ def test_only_the_last_change_is_undone_and_never_to_damage(small_site, host):
     assert "greeter-1 has been pruned" in small_site.run("labrig", "rollback", "-y", expect=1).stderr
 
 
-def test_generations_from_before_there_was_a_history(small_site, host):
+def test_rollback_works_on_a_host_without_a_history_file(small_site, host):
     for version in ("4.11.0", "4.12.0"):
         small_site.settings(stack=["units"], units_version=version)
         small_site.deploy()

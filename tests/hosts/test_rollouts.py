@@ -14,7 +14,7 @@ OLD, NEW = "4.11.0", "4.12.0"
 @pytest.fixture
 def fleet(small_site, host, boot):
     hosts = {"a": host, "b": boot(), "c": boot()}
-    small_site.hosts(**{name: it.variables() for name, it in hosts.items()})
+    small_site.hosts(**{name: machine.variables() for name, machine in hosts.items()})
     return hosts
 
 
@@ -30,7 +30,7 @@ def results(site):
     return [host["status"] for host in site.json("report").values()]
 
 
-def test_a_bad_upgrade_stops_at_the_canary_and_a_good_one_reaches_all(small_site, fleet):
+def test_a_bad_upgrade_stops_at_the_canary_and_a_good_upgrade_reaches_every_host(small_site, fleet):
     small_site.settings(stack=["units"])
     small_site.deploy()
     assert set(waves(small_site.json("report")).values()) == {(1, False)}
@@ -38,14 +38,14 @@ def test_a_bad_upgrade_stops_at_the_canary_and_a_good_one_reaches_all(small_site
     small_site.settings(stack=["units"], units_version=NEW, units_fault="wrong")
     assert "wave 1: a (canary)\n  wave 2: b, c" in small_site.deploy("--dry")
     for flags in ([], ["--serial"], ["--no-wait", "--parallel", "2"]):
-        said = small_site.deploy("-y", *flags, expect=1)
-        closing = [line.split()[:2] for line in said.splitlines()[-3:]]
+        output = small_site.deploy("-y", *flags, expect=1)
+        closing = [line.split()[:2] for line in output.splitlines()[-3:]]
         assert closing == [["a", "failed"], ["b", "not-started"], ["c", "not-started"]]
-        assert "the rollout stopped, since it failed on a" in said
+        assert "the rollout stopped, since it failed on a" in output
     assert versions(fleet) == [OLD] * 3
 
     listed = small_site.json("logs")
-    assert [len(own["logs"]) for own in listed.values()] == [4, 1, 1]
+    assert [len(report["logs"]) for report in listed.values()] == [4, 1, 1]
     assert "the sum is wrong" in small_site.run("labrig", "logs", "a", "last").stdout
     first = small_site.run("labrig", "logs", "a", listed["a"]["logs"][0]["name"], "--tail", "1").stdout
     assert first == "== default/python-1 is live\n"
@@ -59,8 +59,8 @@ def test_a_bad_upgrade_stops_at_the_canary_and_a_good_one_reaches_all(small_site
 
     small_site.settings(stack=["units"], units_version=NEW, rollout_batch="50%")
     assert waves(small_site.json("plan")) == {"a": (1, True), "b": (2, False), "c": (3, False)}
-    said = small_site.deploy("-y", "--no-wait")
-    assert re.findall(r"\[(\w)\] +(Install and prove|default/python-\d is live)", said) == [
+    output = small_site.deploy("-y", "--no-wait")
+    assert re.findall(r"\[(\w)\] +(Install and prove|default/python-\d is live)", output) == [
         (name, event) for name in "abc" for event in ("Install and prove", "default/python-2 is live")
     ]
     assert versions(fleet) == [NEW] * 3
@@ -71,28 +71,28 @@ def test_a_bad_upgrade_stops_at_the_canary_and_a_good_one_reaches_all(small_site
     assert results(small_site) == ["ok"] * 3
 
 
-def test_a_canary_that_is_busy_or_off_is_replaced_and_catches_up(small_site, fleet):
+def test_a_busy_or_unreachable_canary_is_replaced_and_catches_up_later(small_site, fleet):
     small_site.settings(stack=["units"])
     small_site.deploy()
-    usual = {name: host.variables() for name, host in fleet.items()}
+    variables = {name: host.variables() for name, host in fleet.items()}
 
     small_site.settings(stack=["units"], units_version=NEW, units_fault="wrong")
-    small_site.hosts(**usual | {"a": usual["a"] | {"units_fault": "busy"}})
+    small_site.hosts(**variables | {"a": variables["a"] | {"units_fault": "busy"}})
     small_site.deploy(expect=1)
     assert results(small_site) == ["deferred", "failed", "not-started"]
 
     small_site.settings(stack=["units"], units_version=NEW, rollout_canary="a")
-    small_site.hosts(**usual | {"a": usual["a"] | {"ansible_port": free_port()}})
+    small_site.hosts(**variables | {"a": variables["a"] | {"ansible_port": free_port()}})
     small_site.deploy(expect=1)
     assert waves(small_site.json("report")) == {"a": (None, False), "b": (1, True), "c": (2, False)}
     assert versions(fleet) == [OLD, NEW, NEW]
 
-    small_site.hosts(**usual)
+    small_site.hosts(**variables)
     small_site.deploy()
     assert versions(fleet) == [NEW] * 3
 
 
-def test_no_canary_waits_for_a_builder_of_a_later_wave(small_site, fleet):
+def test_a_canary_does_not_wait_for_a_build_host_in_a_later_wave(small_site, fleet):
     def counts():
         return [len(compiles(host)) for host in fleet.values()]
 

@@ -10,7 +10,7 @@ from tests.hosts.nspawn import wait_until
 VERSION = "import humanize; print(humanize.__version__)"
 DAEMON = f"""
 import ctypes, os
-# As setproctitle does, it wipes its command line and its variables.
+# As setproctitle does, this daemon wipes its command line and its variables.
 start, *_, end = map(int, open("/proc/self/stat").read().split()[47:51])
 ctypes.memset(start, 0, end - start)
 os.closerange(3, 1024)
@@ -21,7 +21,7 @@ print("started", flush=True); input()
 
 @contextmanager
 def started(host, command):
-    """A job of `student`, which goes on when it is given a line."""
+    """Start a job as `student` and yield its process. The job continues when given a line of input."""
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([*host.ssh("student"), command], text=True, **pipes) as job:
         assert job.stdout.readline() == "started\n"
@@ -33,7 +33,7 @@ def deploy(site, version):
     site.deploy()
 
 
-def test_a_generation_stays_while_a_shell_or_a_daemon_uses_it(small_site, host):
+def test_a_generation_in_use_by_a_shell_or_a_daemon_is_not_pruned(small_site, host):
     wait_and_run = f"echo started; read line; python3 -c '{VERSION}'"
     jobs = {
         "4.8.0": ["dash", "-ec", f". /opt/labrig/bin/activate; {wait_and_run}"],
@@ -47,14 +47,16 @@ def test_a_generation_stays_while_a_shell_or_a_daemon_uses_it(small_site, host):
             running[version] = stack.enter_context(started(host, shlex.join(command)))
         deploy(small_site, "4.11.0")
         assert len(small_site.json("remove", "-y", expect=3)["ws"]["busy"]) == len(jobs)
-        assert {version: job.communicate("\n")[0] for version, job in running.items()} == {it: f"{it}\n" for it in jobs}
+        assert {version: job.communicate("\n")[0] for version, job in running.items()} == {
+            version: f"{version}\n" for version in jobs
+        }
 
     with started(host, "dash -c '. /opt/labrig/bin/activate; deactivate; echo started; read line'"):
         deploy(small_site, "4.12.0")
     assert host.generations() == ["python-5"]
 
 
-def test_a_recorded_path_leads_to_the_live_python_after_pruning(small_site, host):
+def test_a_path_into_a_pruned_generation_leads_to_the_live_python(small_site, host):
     deploy(small_site, "4.10.0")
     python = host.run("/opt/labrig/bin/python -c 'import sys; print(sys.executable)'", "student")
     host.write("/srv/job", f"#!{python}\n{VERSION}\n", "755")
@@ -70,7 +72,7 @@ def test_a_recorded_path_leads_to_the_live_python_after_pruning(small_site, host
     assert not host.succeeds("ls /opt/labrig")
 
 
-def test_the_python_that_labrig_installed_stays_under_a_users_environment(site, boot):
+def test_removal_keeps_labrigs_python_when_a_users_venv_depends_on_the_interpreter(site, boot):
     host = boot(packages=images.BARE)
     site.hosts(ws=host.variables())
     site.settings(stack=[], python_packages=["six"], python_version="3.13", python_mirror_url="http://127.0.0.1:9")

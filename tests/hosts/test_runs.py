@@ -25,7 +25,7 @@ def test_a_dry_run_explains_and_changes_nothing(small_site, host):
 @pytest.mark.parametrize(
     "flags", [[], ["--serial"], ["--no-wait"], ["--parallel", "1"], ["--no-wait", "--parallel", "1"]], ids=" ".join
 )
-def test_each_step_runs_once_and_a_failure_ends_one_host(small_site, host, boot, flags):
+def test_each_step_runs_once_and_a_failure_stops_only_the_failing_host(small_site, host, boot, flags):
     broken, other = boot(), boot()
     small_site.settings(stack=["greeter"])
     small_site.hosts(
@@ -36,24 +36,26 @@ def test_each_step_runs_once_and_a_failure_ends_one_host(small_site, host, boot,
         other=other.variables() | {"greeter_options": {"GREETING": "hello,"}},
     )
 
-    said = small_site.deploy("-y", *flags, expect=1)
+    output = small_site.deploy("-y", *flags, expect=1)
 
-    for name, each in (("ws", host), ("other", other), ("broken", broken)):
-        assert each.run("cat /tmp/compiles") == "labrig"
-        assert said.count(f"[{name}] Compile greeter") == 1
-    assert [it.run("/opt/labrig/bin/greet") for it in (host, other)] == ["hello world", "hello, world"]
-    closing = dict(line.split()[:2] for line in said.splitlines()[-5:])
+    for name, machine in (("ws", host), ("other", other), ("broken", broken)):
+        assert machine.run("cat /tmp/compiles") == "labrig"
+        assert output.count(f"[{name}] Compile greeter") == 1
+    assert [machine.run("/opt/labrig/bin/greet") for machine in (host, other)] == ["hello world", "hello, world"]
+    closing = dict(line.split()[:2] for line in output.splitlines()[-5:])
     assert closing == {"broken": "failed", "off": "unreachable", "refused": "refused", "ws": "ok", "other": "ok"}
-    assert "Compile greeter: the compile failed" in said
-    assert "error: #error this source does not compile" in said
-    assert "this source does not compile" in broken.run(f"cat {said.partition('whole log: ')[2].split()[0]}", "student")
+    assert "Compile greeter: the compile failed" in output
+    assert "error: #error this source does not compile" in output
+    assert "this source does not compile" in broken.run(
+        f"cat {output.partition('whole log: ')[2].split()[0]}", "student"
+    )
 
 
-def test_a_slow_host_holds_up_no_other(small_site, host, boot):
-    quick, own_build = boot(), {"greeter_options": {"GREETING": "hello,"}}
+def test_a_slow_host_does_not_delay_other_hosts(small_site, host, boot):
+    quick, other_build = boot(), {"greeter_options": {"GREETING": "hello,"}}
     small_site.settings(stack=["greeter"])
     small_site.hosts(
-        slow=host.variables(), quick=quick.variables() | own_build, left_alone={"ansible_connection": "local"}
+        slow=host.variables(), quick=quick.variables() | other_build, left_alone={"ansible_connection": "local"}
     )
     host.run("touch /tmp/gate")
 
@@ -73,11 +75,11 @@ def test_ctrl_c_leaves_the_compile_running_for_the_next_run(small_site, host, fl
     with small_site.start("pyinfra", "inventory.py", "deploy.py", "-y", *flags) as run:
         wait_until(lambda: host.succeeds("test -e /tmp/compiles"), "the compile")
         os.killpg(run.pid, signal.SIGINT)
-        said = run.communicate(timeout=60)[1]
-    print(said)
+        output = run.communicate(timeout=60)[1]
+    print(output)
     assert run.returncode == 130
-    assert "interrupted" in said
-    assert "Traceback" not in said
+    assert "interrupted" in output
+    assert "Traceback" not in output
 
     with small_site.start("pyinfra", "inventory.py", "deploy.py", "-y") as run:
         read_until(run, "rejoining")
@@ -90,7 +92,7 @@ def test_ctrl_c_leaves_the_compile_running_for_the_next_run(small_site, host, fl
 
 
 def test_a_hung_nvidia_smi_does_not_hang_the_probe(small_site, host):
-    # It ignores signals and leaves a child that holds its output, much as one stuck in the driver does.
+    # Like an nvidia-smi stuck in the driver, this script ignores signals and leaves a child with its output open.
     host.write("/usr/local/bin/nvidia-smi", "#!/bin/sh\nsetsid sleep 900 &\ntrap '' TERM\nsleep 900\n", "755")
     host.run(r"""sed -i '1i printf "Welcome\\n@@end\\n"' /etc/bash.bashrc; chsh -s /bin/bash admin""")
 

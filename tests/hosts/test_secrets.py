@@ -18,8 +18,8 @@ from tests.locking.proxy import PASSWORD as PROXY_PASSWORD
 from tests.locking.proxy import behind, proxying
 
 TOKEN = "Zk3mQ9vTx2LpW7ab"
-# Each has a part that no quoting or encoding for a URL would change.
-MARKS = ("acc0untword", "keyphr4se", "dep0tword", "s1gnature", "pl41n-word", TOKEN, PROXY_PASSWORD)
+# Each secret has one of these parts, which no quoting or encoding for a URL would change.
+SECRETS = ("acc0untword", "keyphr4se", "dep0tword", "s1gnature", "pl41n-word", TOKEN, PROXY_PASSWORD)
 ACCOUNT_PASSWORD, PASSPHRASE, DEPOT_PASSWORD = "it's an acc0untword $x", "a keyphr4se", "dep0tword/@:\"'$x"
 DEPOT_LOGIN = f"lab:{quote(DEPOT_PASSWORD, safe='')}"
 BACKEND = """import shutil
@@ -34,16 +34,16 @@ def record_commands(host):
     host.write("/etc/ld.so.preload", "/usr/lib/note.so\n")
 
 
-def assert_nothing_shows(host, site, said, *but):
-    """`but` are the names of the files that are meant to hold one."""
-    assert [mark for mark in MARKS if mark in said] == []
-    marks = "\n".join(MARKS).encode()
+def assert_no_secret_leaks(host, site, output, *allowed_files):
+    """Assert that no secret is in the output, in the site or on the host, except in files named in `allowed_files`."""
+    assert [secret for secret in SECRETS if secret in output] == []
+    patterns = "\n".join(SECRETS).encode()
     search = ["grep", "-rlFf", "-", "--exclude-dir=group_vars", "--exclude-dir=inventory", site.root, site.env["HOME"]]
-    assert subprocess.run(search, input=marks, capture_output=True, check=False).stdout == b""
+    assert subprocess.run(search, input=patterns, capture_output=True, check=False).stdout == b""
     host.run("journalctl --sync; journalctl --no-pager >/tmp/journal")
-    places = "/commands /etc /home /opt /root /run /tmp /usr/local /var"
-    found = host.attempt(f"grep -rlFf - -D skip {places}", stdin=marks).stdout.split()
-    assert [path for path in found if Path(path).name not in but] == []
+    folders = "/commands /etc /home /opt /root /run /tmp /usr/local /var"
+    found = host.attempt(f"grep -rlFf - -D skip {folders}", stdin=patterns).stdout.split()
+    assert [path for path in found if Path(path).name not in allowed_files] == []
 
 
 def with_login(url):
@@ -56,7 +56,7 @@ def depot(tmp_path):
         yield depot
 
 
-def test_no_secret_is_in_a_command_line_or_in_what_a_run_leaves(small_site, host, depot, tmp_path):
+def test_no_secret_appears_in_command_lines_output_or_files(small_site, host, depot, tmp_path):
     site, url = small_site, with_login(depot.url)
     host.run("chpasswd", stdin=f"careful:{ACCOUNT_PASSWORD}".encode())
     record_commands(host)
@@ -95,7 +95,7 @@ def test_no_secret_is_in_a_command_line_or_in_what_a_run_leaves(small_site, host
             ],
         }
         site.settings(**settings)
-        said = site.run("labrig", "plan", "--json").stdout + site.deploy("-y", "-vvv", "--debug")
+        output = site.run("labrig", "plan", "--json").stdout + site.deploy("-y", "-vvv", "--debug")
         assert host.run(
             "/opt/labrig/bin/python -c 'import cloned, direct, doubler' && /opt/labrig/bin/greet", "student"
         )
@@ -108,23 +108,23 @@ def test_no_secret_is_in_a_command_line_or_in_what_a_run_leaves(small_site, host
         login = {"ansible_ssh_private_key_file": str(key), "ansible_private_key_passphrase": PASSPHRASE}
         site.hosts(ws=host.variables("careful") | login | {"ansible_become_password": ACCOUNT_PASSWORD})
         for command in (["status"], ["verify"], ["lock"]):
-            said += site.run("labrig", *command, "--json").stdout
+            output += site.run("labrig", *command, "--json").stdout
         for change in (
             {"doubler_source": f"{behind(url)}/missing.zip?signature=s1gnature"},
             {"python_packages": [f"missing @ git+{url}/missing.git"]},
         ):
             site.settings(**settings | change)
-            said += site.deploy("-y", "-vvv", "--debug", expect=1)
-        said += site.run("labrig", "logs", "ws").stdout + site.run("labrig", "report", "--json").stdout
+            output += site.deploy("-y", "-vvv", "--debug", expect=1)
+        output += site.run("labrig", "logs", "ws").stdout + site.run("labrig", "report", "--json").stdout
         site.run("labrig", "report")
 
     commands = host.run("cat /commands")
     for program in ("sudo -H -S", "useradd", "git fetch", "git-remote-http", " pip install ", "flock", "cc1"):
         assert program in commands
-    assert_nothing_shows(host, site, said)
+    assert_no_secret_leaks(host, site, output)
 
 
-def test_a_token_in_a_urls_path_or_query_reaches_nothing_that_is_kept_or_shown(small_site, host, depot):
+def test_a_token_in_a_urls_path_or_query_is_never_stored_or_shown(small_site, host, depot):
     site = small_site
     record_commands(host)
     depot.login = None
@@ -147,29 +147,29 @@ def test_a_token_in_a_urls_path_or_query_reaches_nothing_that_is_kept_or_shown(s
     }
     site.settings(**settings)
 
-    said = site.run("labrig", "plan", "--json").stdout + site.deploy("-y", "-vvv", "--debug")
+    output = site.run("labrig", "plan", "--json").stdout + site.deploy("-y", "-vvv", "--debug")
 
     host.run("/opt/labrig/bin/python -c 'import doubler, first, second'", "student")
     assert site.json("plan")["ws"]["status"] == "ok"
     for command in (["status"], ["verify"], ["lock"], ["bundle", "bundle"], ["report"], ["logs", "ws"]):
         done = site.run("labrig", *command, "--json" if command[0] != "logs" else "--limit=ws")
-        said += done.stdout + done.stderr
-    said += site.run("labrig", "inventory", "--list").stdout
+        output += done.stdout + done.stderr
+    output += site.run("labrig", "inventory", "--list").stdout
     for change in (
         {"python_packages": [f"gone @ {depot.url}/pl41n-word/gone-1.0-py3-none-any.whl"]},
         {"python_packages": ["gone"], "python_index_url": f"http://127.0.0.1:9/{TOKEN}/simple"},
         {"doubler_source": f"{depot.url}/{TOKEN}/gone.zip"},
     ):
         site.settings(**settings | change)
-        said += site.deploy("-y", "-vvv", "--debug", expect=1)
-        said += "".join(site.start("labrig", "lock").communicate())
+        output += site.deploy("-y", "-vvv", "--debug", expect=1)
+        output += "".join(site.start("labrig", "lock").communicate())
     assert " pip install " in host.run("cat /commands")
     assert not host.succeeds("ls /opt/labrig/cache/uv", "student")
     host.run("rm -r /opt/labrig/cache/uv")
-    assert_nothing_shows(host, site, said)
+    assert_no_secret_leaks(host, site, output)
 
 
-def test_the_password_reaches_no_command_when_sudo_does_not_ask(small_site, host):
+def test_the_sudo_password_reaches_no_command_when_sudo_does_not_ask(small_site, host):
     """The scripts, the uploads, the jobs' requests and the lock all read standard input."""
     record_commands(host)
     small_site.hosts(ws=host.variables("admin") | {"ansible_become_password": ACCOUNT_PASSWORD})
@@ -179,15 +179,15 @@ def test_the_password_reaches_no_command_when_sudo_does_not_ask(small_site, host
         deploy.write("server.shell('cat >/tmp/nothing', _sudo=True)\n")
         deploy.write("server.shell('cat >/tmp/something', _sudo=True, _sudo_user='student', _stdin='input')\n")
 
-    said = small_site.deploy("-y", "-vvv")
+    output = small_site.deploy("-y", "-vvv")
 
     assert host.run("/opt/labrig/bin/greet && cat /tmp/nothing /tmp/something") == "hello world\ninput"
     assert host.run("stat -c %U /tmp/something") == "student"
-    assert_nothing_shows(host, small_site, said)
+    assert_no_secret_leaks(host, small_site, output)
 
 
 @pytest.mark.slow
-def test_a_machine_that_provisions_itself_through_sudo(boot, repository, site):
+def test_no_secret_leaks_when_a_machine_provisions_itself_through_sudo(boot, repository, site):
     host = boot(f"--bind-ro={repository}:/mnt/labrig", f"--bind={site.root}:/mnt/site")
     shutil.copytree(Path(__file__).parent / "small_stack", site.root, dirs_exist_ok=True)
     site.hosts(localhost={"ansible_become_password": ACCOUNT_PASSWORD})
@@ -196,15 +196,15 @@ def test_a_machine_that_provisions_itself_through_sudo(boot, repository, site):
     host.run("python3 -m venv /srv/venv && /srv/venv/bin/pip install --quiet --no-compile /mnt/labrig")
     record_commands(host)
 
-    said = host.run("cd /mnt/site && /srv/venv/bin/pyinfra inventory.py deploy.py -y -vvv --debug 2>&1", "careful")
+    output = host.run("cd /mnt/site && /srv/venv/bin/pyinfra inventory.py deploy.py -y -vvv --debug 2>&1", "careful")
 
     assert host.run("/opt/labrig/bin/greet", "student") == "hello world"
     assert "sudo -H -S" in host.run("cat /commands")
-    assert_nothing_shows(host, site, said)
+    assert_no_secret_leaks(host, site, output)
 
 
 @pytest.mark.parametrize("manager", ["apt", pytest.param("dnf", marks=pytest.mark.slow)])
-def test_a_repositorys_password_is_in_one_file_that_root_alone_can_read(lab, site, depot, manager):
+def test_a_repositorys_password_is_stored_only_in_a_file_that_root_alone_can_read(lab, site, depot, manager):
     host, repository = lab(RTX_3090, "nvidia", f"--bind={depot.folder}:/srv/repository")
     if manager == "apt":
         host.run("rm -f /etc/apt/sources.list /etc/apt/sources.list.d/*")
@@ -216,15 +216,15 @@ def test_a_repositorys_password_is_in_one_file_that_root_alone_can_read(lab, sit
     record_commands(host)
     private = {"apt": "/etc/apt/auth.conf.d/labrig-nvidia.conf", "dnf": "/etc/yum.repos.d/labrig-nvidia.repo"}[manager]
 
-    said = site.deploy("-y", "-vvv", "--data", f"nvidia_repository_url={with_login(depot.url)}", expect=3)
+    output = site.deploy("-y", "-vvv", "--data", f"nvidia_repository_url={with_login(depot.url)}", expect=3)
 
     assert host.succeeds("ls /usr/bin/nvidia-smi")
     assert host.run(f"stat -c '%a %U' {private}") == "600 root"
-    assert_nothing_shows(host, site, said, Path(private).name)
+    assert_no_secret_leaks(host, site, output, Path(private).name)
 
 
-def test_no_secret_shows_from_the_sources_of_applications_torch_or_python(site, boot, depot):
-    host = applications.spare_the_packages_for_opencv(boot())
+def test_no_secret_leaks_from_the_urls_of_applications_torch_or_python(site, boot, depot):
+    host = applications.stub_opencv_libraries(boot())
     record_commands(host)
     (depot.folder / TOKEN).symlink_to(".")
     url = with_login(depot.url)
@@ -242,7 +242,7 @@ def test_no_secret_shows_from_the_sources_of_applications_torch_or_python(site, 
     }
     site.settings(**settings)
 
-    said = site.deploy("-y", "-vvv", "--debug")
+    output = site.deploy("-y", "-vvv", "--debug")
 
     assert host.succeeds("/opt/labrig/bin/comfyui --quick-test-for-ci", "student")
     for failing in (
@@ -255,22 +255,22 @@ def test_no_secret_shows_from_the_sources_of_applications_torch_or_python(site, 
         {"stack": ["ollama"], "ollama_source": f"{url}/{TOKEN}/ollama"},
     ):
         site.settings(**failing)
-        said += site.deploy("-y", "-vvv", "--debug", expect=1)
-    said += site.run("labrig", "logs", "ws").stdout + site.run("labrig", "report", "--json").stdout
+        output += site.deploy("-y", "-vvv", "--debug", expect=1)
+    output += site.run("labrig", "logs", "ws").stdout + site.run("labrig", "report", "--json").stdout
     host.run("rm -r /opt/labrig/cache/uv")
-    assert_nothing_shows(host, site, said)
+    assert_no_secret_leaks(host, site, output)
 
 
-def test_no_secret_shows_from_the_url_of_a_windows_installer(pc_site, pc, depot):
+def test_no_secret_leaks_from_the_url_of_a_windows_installer(pc_site, pc, depot):
     pc.arrange("plug", "10de:2786", 1)
     (depot.folder / TOKEN).symlink_to(".")
     pc_site.settings(stack=[], nvidia_driver_installer=f"{with_login(depot.url)}/{TOKEN}/driver.exe?key=s1gnature")
 
-    said = pc_site.deploy("-y", "-vvv", "--debug", expect=1)
-    assert "could not be fetched" in said
+    output = pc_site.deploy("-y", "-vvv", "--debug", expect=1)
+    assert "could not be fetched" in output
     pc.installer("nvidia", depot.folder / "driver.exe")
-    said += pc_site.deploy("-y", "-vvv", "--debug")
+    output += pc_site.deploy("-y", "-vvv", "--debug")
 
     assert pc.calls(".*whql")
-    said += pc_site.run("labrig", "logs", "pc").stdout + pc_site.run("labrig", "report", "--json").stdout
-    assert_nothing_shows(pc, pc_site, said)
+    output += pc_site.run("labrig", "logs", "pc").stdout + pc_site.run("labrig", "report", "--json").stdout
+    assert_no_secret_leaks(pc, pc_site, output)

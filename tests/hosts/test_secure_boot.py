@@ -42,7 +42,7 @@ def publish_the_driver(repository):
 
 
 def add_card(host, folder):
-    """Only what sshd starts sees the card, so that udev still finds the guest's real devices."""
+    """Add a card that only sshd's children see, so that udev still finds the guest's real devices."""
     pci_tree(folder, RTX_3090)
     host.run("tar -x -C /srv", stdin=subprocess.check_output(["tar", "-c", "-C", folder, "pci"]))
     host.write(
@@ -53,7 +53,7 @@ def add_card(host, folder):
 
 @pytest.fixture
 def vm(boot, site, tmp_path):
-    """The guest, as the host `ws`, with one card and a copy of the driver's repository."""
+    """Yield the guest, as the host `ws`, with one card and a copy of the driver's repository."""
     guest.install_qemu()
     # A container packs and signs the packages, which would take long under emulation.
     packer = boot(packages=images.WITH_PACKAGING)
@@ -68,7 +68,7 @@ def vm(boot, site, tmp_path):
         yield vm
 
 
-def test_a_dkms_driver_under_secure_boot(vm, site):
+def test_a_dkms_driver_loads_under_secure_boot_once_its_key_is_enrolled(vm, site):
     assert vm.run("mokutil --sb-state") == "SecureBoot enabled"
     first_boot, newest = vm.run(BOOT_ID), vm.run("uname -r")
     older, last = vm.run("ls /lib/modules | sort -V").split()
@@ -81,9 +81,9 @@ def test_a_dkms_driver_under_secure_boot(vm, site):
 
     # A reboot with nobody at the console would drop the request.
     vm.run("mokutil --import /var/lib/dkms/mok.pub", stdin=f"{PASSWORD}\n{PASSWORD}\n".encode())
-    said = site.deploy(expect=3)
-    assert "its enrolment waits for the next boot" in said
-    assert "mokutil --import" not in said
+    output = site.deploy(expect=3)
+    assert "its enrolment waits for the next boot" in output
+    assert "mokutil --import" not in output
     assert vm.run(BOOT_ID) == first_boot
 
     # With the key enrolled, the module runs. It is told to fail, and only the kernel log has the reason.
@@ -97,9 +97,9 @@ def test_a_dkms_driver_under_secure_boot(vm, site):
     # GRUB's default becomes the older kernel, which has no module. The first build for that kernel fails.
     vm.run(f"grub-set-default '1>Debian GNU/Linux, with Linux {older}'")
     vm.run(f"echo '#error this kernel is not supported' >>{SOURCE}/nvidia.c")
-    said = site.deploy(expect=1)
-    assert f"does not compile for kernel {older}" in said
-    assert "#error this kernel is not supported" in said
+    output = site.deploy(expect=1)
+    assert f"does not compile for kernel {older}" in output
+    assert "#error this kernel is not supported" in output
     assert vm.run(BOOT_ID) == second_boot
 
     # One run builds the module, reboots, and goes on to find that the driver works.

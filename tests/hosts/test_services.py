@@ -33,7 +33,7 @@ class Echo:
             return json.load(urlopen(request, timeout=30))
 
 
-def test_a_services_life(site, host):
+def test_a_service_is_installed_updated_rolled_back_and_removed(site, host):
     root = "/opt/lab rig%n"
     site.hosts(ws=host.variables())
     echo = Echo(site, echo_word=AWKWARD, install_root=root, keep_generations=1)
@@ -50,9 +50,9 @@ def test_a_services_life(site, host):
         True
     ]
 
-    # What fails gives way to what worked, even if that is on a generation that is no longer live.
-    said = echo.deploy(1, echo_word="crash", echo_version="1.17.0")
-    assert "*** is no good" in said
+    # A failed service is replaced by the last working service, even from a generation that is no longer live.
+    output = echo.deploy(1, echo_word="crash", echo_version="1.17.0")
+    assert "*** is no good" in output
     assert "open-sesame" not in host.run("journalctl --unit labrig-echo")
     assert (echo.ask()["word"], echo.ask()["in"]) == (AWKWARD, first["in"])
     assert "the answer is wrong" in echo.deploy(1, echo_word="wrong")
@@ -73,13 +73,13 @@ def test_a_services_life(site, host):
         == f"{root}/data/echo/output.txt"
     )
 
-    # Its home comes back to it, although its number has gone to another account.
+    # The service's account gets its home back, although another account has taken its uid.
     host.run(f"useradd --system --uid $(stat -c %u '{root}/data/echo') another")
     echo.deploy()
     assert host.run(f"stat -c %U '{root}/data/echo/output.txt'") == "labrig-echo"
 
 
-def test_a_restart_waits_for_the_gpu_but_not_for_the_service_itself(site, boot, tmp_path):
+def test_a_restart_waits_while_the_gpu_is_busy_but_not_for_an_idle_service(site, boot, tmp_path):
     host = boot(pci_tree(tmp_path, "10de:2204"))
     host.write("/usr/bin/nvidia-smi", (Path(__file__).parent / "fake_driver/nvidia-smi").read_text(), "755")
     host.write("/run/nvidia-loaded", "580.95.05\n")
@@ -106,7 +106,7 @@ def test_a_restart_waits_for_the_gpu_but_not_for_the_service_itself(site, boot, 
 
 
 @pytest.mark.slow
-def test_a_start_up_task(site, pc):
+def test_a_service_runs_as_a_start_up_task_on_windows(site, pc):
     pc.arrange("task_scheduler")
     site.hosts(pc=pc.variables())
     echo = Echo(site, echo_word=AWKWARD)
@@ -123,7 +123,7 @@ def test_a_start_up_task(site, pc):
     assert pc.calls("schtasks")[-1] == ["/delete", "/tn", "labrig-echo", "/f"]
 
 
-def test_a_port_that_is_no_longer_kept_is_noticed_and_kept_again(site, host):
+def test_a_lost_port_reservation_is_detected_and_restored(site, host):
     site.hosts(ws=host.variables())
     echo = Echo(site, echo_keeps_port=True)
     echo.deploy()
@@ -148,7 +148,7 @@ with socket.create_server(("127.0.0.1", int(sys.argv[1]))) as server:
 """
 
 
-def test_on_windows_a_user_gets_no_key_while_a_service_is_stopped(site, pc):
+def test_on_windows_no_user_can_capture_a_clients_key_while_a_service_is_stopped(site, pc):
     pc.arrange("task_scheduler")
     pc.put(r"C:\rig\impostor.py", IMPOSTOR)
     site.hosts(pc=pc.variables())

@@ -27,7 +27,7 @@ def test_an_offline_host_is_served_from_the_wheelhouse(small_site, host):
     assert host.run("/opt/labrig/bin/greet", "student") == "hello world"
 
 
-def test_python_packages_cannot_move_what_a_component_holds(small_site, host):
+def test_python_packages_cannot_change_a_version_that_a_component_pins(small_site, host):
     small_site.settings(stack=["units"], python_packages=["humanize>=4.12"])
 
     assert "python_packages could not be installed" in small_site.deploy(expect=1)
@@ -42,9 +42,9 @@ def test_a_mirror_of_the_index_is_used(small_site, host, served):
     host.run(NO_NETWORK)
     small_site.settings(stack=["units"], python_index_url=url.replace("//", "//user:token123@"))
 
-    said = small_site.deploy()
+    output = small_site.deploy()
 
-    assert "token123" not in said + (small_site.root / "labrig.lock").read_text()
+    assert "token123" not in output + (small_site.root / "labrig.lock").read_text()
     assert not host.succeeds("grep -r token123 /opt/labrig/logs /opt/labrig/generations /opt/labrig/jobs")
 
 
@@ -87,7 +87,7 @@ def test_a_branch_is_locked_as_a_commit(small_site, boot, is_url):
 
 
 @pytest.mark.parametrize("option", ["NO_SUCH_OPTION", "GGML_NO_SUCH_OPTION"])
-def test_an_option_that_the_build_ignores_is_an_error(small_site, host, option):
+def test_a_cmake_option_that_the_build_ignores_is_an_error(small_site, host, option):
     # ggml reads every variable of its own prefix, which hides the unknown ones from CMake's warning.
     with (small_site.root / "greeter/CMakeLists.txt").open("a") as file:
         file.write('string(CONCAT name GGML_ NO_SUCH_OPTION)\nset(copy "${${name}}")\n')
@@ -98,7 +98,7 @@ def test_an_option_that_the_build_ignores_is_an_error(small_site, host, option):
     assert not host.succeeds("ls /tmp/compiles")
 
 
-def test_an_older_fork_builds_under_its_own_names(small_site, host):
+def test_an_older_fork_builds_with_its_old_option_and_program_names(small_site, host):
     project = small_site.root / "greeter/CMakeLists.txt"
     loud = 'option(LLAMA_LOUD "")\nif(LLAMA_LOUD)\nset(GREETING "hello!")\nendif()\nadd_executable'
     project.write_text(project.read_text().replace("(greet ", "(main ").replace("add_executable", loud))
@@ -109,7 +109,7 @@ def test_an_older_fork_builds_under_its_own_names(small_site, host):
     assert host.run("/opt/labrig/bin/greet") == "hello! world"
 
 
-def test_a_commit_of_a_clone_is_sent_with_its_submodules(small_site, host):
+def test_a_commit_of_a_local_clone_is_sent_with_its_submodules(small_site, host):
     project = small_site.root / "greeter"
     small_site.write("greeter/vendor/name.h", '#define NAME "submodule"\n')
     code = (project / "greet.c").read_text()

@@ -17,10 +17,10 @@ def host():
 
 
 @pytest.fixture(scope="module")
-def gate():
-    with Host(images.image(images.WITH_TOOLS)) as gate:
-        gate.run("rm /etc/ssh/ssh_host_* && ssh-keygen -A && systemctl restart ssh")  # the image gives all the same
-        yield gate
+def jump_host():
+    with Host(images.image(images.WITH_TOOLS)) as jump_host:
+        jump_host.run("rm /etc/ssh/ssh_host_* && ssh-keygen -A && systemctl restart ssh")  # the image's keys are shared
+        yield jump_host
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def dot_ssh(site):
     return Path(site.env["HOME"], ".ssh")
 
 
-def block(name, host, user="admin", *more):
+def host_block(name, host, user="admin", *more):
     lines = [f"Host {name}", "HostName 127.0.0.1", f"Port {host.port}", f"User {user}", f"IdentityFile {images.KEY}"]
     return "\n  ".join([*lines, *more]) + "\n"
 
@@ -49,79 +49,81 @@ def refusal(site):
     return only["problems"][0]["message"]
 
 
-def test_hosts_behind_a_jump_host_share_one_login_to_it(site, dot_ssh, host, gate):
+def test_hosts_behind_a_jump_host_share_a_single_login_to_the_jump_host(site, dot_ssh, host, jump_host):
     (dot_ssh / "conf.d").mkdir()
-    (dot_ssh / "conf.d/gate").write_text(block("gate", gate, "student", "ProxyJump none"))
+    (dot_ssh / "conf.d/gate").write_text(host_block("gate", jump_host, "student", "ProxyJump none"))
     (dot_ssh / "config").write_text(
         "Include conf.d/*\n"
-        + block("ws*", host)
+        + host_block("ws*", host)
         + 'Match originalhost ws* exec "test %n != ws9"\n  ProxyJump gate # the only way in\n'
         + "Host *\n  UserKnownHostsFile ~/.ssh/lab_hosts\n"
     )
     site.hosts(**{f"ws{number}": None for number in range(4)})
-    before = logins(gate, "student")
+    before = logins(jump_host, "student")
 
     site.deploy()
 
-    assert logins(gate, "student") == before + 1
+    assert logins(jump_host, "student") == before + 1
     assert sorted((dot_ssh / "lab_hosts").read_text().splitlines()) == sorted(
-        f"[127.0.0.1]:{it.port} {key_of(it)}" for it in (host, gate)
+        f"[127.0.0.1]:{machine.port} {key_of(machine)}" for machine in (host, jump_host)
     )
-    (dot_ssh / "config").write_text(block("gate", gate, "student") + block("ws", host, "admin", "ProxyJump gate"))
+    (dot_ssh / "config").write_text(
+        host_block("gate", jump_host, "student") + host_block("ws", host, "admin", "ProxyJump gate")
+    )
     site.hosts(ws={"ansible_port": free_port()})
     assert "the jump host 127.0.0.1 could not reach 127.0.0.1 port" in refusal(site)
 
 
 @pytest.mark.parametrize("way", ["-J", "two jumps", "ProxyCommand"])
-def test_a_jump_host_in_the_inventory(site, dot_ssh, host, gate, way):
+def test_a_jump_host_named_in_the_inventory_is_used(site, dot_ssh, host, jump_host, way):
     (dot_ssh / "config").write_text(f"IdentityFile {images.KEY}\n")
-    hop, (*ssh, login) = f"student@127.0.0.1:{gate.port}", map(str, gate.ssh("student"))
+    hop, (*ssh, login) = f"student@127.0.0.1:{jump_host.port}", map(str, jump_host.ssh("student"))
     arguments = {
         "-J": ["-J", hop],
         "two jumps": ["-o", f"ProxyJump={hop},{hop}"],
         "ProxyCommand": ["-o", f"ProxyCommand=true && {shlex.join(ssh)} -W %h:%p {login}"],
     }[way]
     site.hosts(ws=host.variables() | {"ansible_ssh_common_args": shlex.join(arguments)})
-    before = logins(gate, "student")
+    before = logins(jump_host, "student")
 
     assert site.json("plan")["ws"]["status"] == "ok"
-    assert logins(gate, "student") == before + (2 if way == "two jumps" else 1)
+    assert logins(jump_host, "student") == before + (2 if way == "two jumps" else 1)
 
 
 @pytest.mark.parametrize("first", ["true", "head -c 1 >/dev/null"], ids=["at once", "with a reset"])
-def test_a_proxy_command_that_fails(site, dot_ssh, host, first):
-    (dot_ssh / "config").write_text(block("ws", host, "admin", f"ProxyCommand {first}; echo no way through >&2"))
+def test_the_error_of_a_failed_proxy_command_is_shown(site, dot_ssh, host, first):
+    (dot_ssh / "config").write_text(host_block("ws", host, "admin", f"ProxyCommand {first}; echo no way through >&2"))
     site.hosts(ws=None)
     assert "no way through" in site.deploy(expect=1)
 
 
-def test_a_changed_key_is_refused_before_any_login(site, dot_ssh, host, gate):
+def test_a_changed_host_key_is_refused_before_any_login(site, dot_ssh, host, jump_host):
     known, name = dot_ssh / "known_hosts", f"[127.0.0.1]:{host.port}"
-    known.write_text(f"@cert-authority *.example {key_of(gate)}\n{name} {key_of(gate)}\n")
+    known.write_text(f"@cert-authority *.example {key_of(jump_host)}\n{name} {key_of(jump_host)}\n")
     subprocess.run(["ssh-keygen", "-q", "-H", "-f", known], check=False)
     site.hosts(ws=host.variables("careful") | {"ansible_host_key_checking": False})
 
-    said = refusal(site)
+    output = refusal(site)
 
-    assert f"the host key of {name} has changed" in said
-    assert f"{known}:2" in said
+    assert f"the host key of {name} has changed" in output
+    assert f"{known}:2" in output
     assert logins(host, "careful") == 0
-    subprocess.run(shlex.split(said.partition("run: ")[2]), check=True)
+    subprocess.run(shlex.split(output.partition("run: ")[2]), check=True)
     assert site.json("plan")["ws"]["status"] == "ok"
 
 
-def test_a_jump_hosts_changed_key_is_refused(site, dot_ssh, host, gate):
+def test_a_jump_hosts_changed_key_is_refused(site, dot_ssh, host, jump_host):
     (dot_ssh / "known_hosts").write_text(f"gate-* {key_of(host)}\n")
     (dot_ssh / "config").write_text(
-        block("gate", gate, "student", "HostKeyAlias gate-1") + "Host 127.0.0.1\nProxyJump gate"
+        host_block("gate", jump_host, "student", "HostKeyAlias gate-1") + "Host 127.0.0.1\nProxyJump gate"
     )
     site.hosts(ws=host.variables())
     assert "the jump host 127.0.0.1: the host key of gate-1 has changed" in refusal(site)
 
 
-def test_strict_checking_wants_a_key_that_is_known_and_not_revoked(site, dot_ssh, host):
+def test_strict_checking_requires_a_host_key_that_is_known_and_not_revoked(site, dot_ssh, host):
     known, name = dot_ssh / "known_hosts", f"[127.0.0.1]:{host.port}"
-    (dot_ssh / "config").write_text(block("ws", host, "admin", "StrictHostKeyChecking yes"))
+    (dot_ssh / "config").write_text(host_block("ws", host, "admin", "StrictHostKeyChecking yes"))
     site.hosts(ws=None)
     assert "is not known, and StrictHostKeyChecking is yes" in refusal(site)
 
@@ -132,7 +134,7 @@ def test_strict_checking_wants_a_key_that_is_known_and_not_revoked(site, dot_ssh
     assert "is revoked" in refusal(site)
 
 
-def test_an_agent_with_more_keys_than_sshd_lets_a_login_try(site, dot_ssh, host, tmp_path):
+def test_login_works_when_the_agent_has_more_keys_than_sshd_allows_attempts(site, dot_ssh, host, tmp_path):
     socket, keys = tmp_path / "agent", [tmp_path / f"key{number}" for number in range(7)]
     for key in keys:
         subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", key], check=True)

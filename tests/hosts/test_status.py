@@ -52,10 +52,10 @@ def test_status_names_each_kind_of_drift(boot, site, tmp_path):
     assert site.json("status")["ws"]["drift"] == []
 
 
-def test_a_busy_host_is_deferred_and_later_converges(lab, site):
+def test_a_driver_change_waits_for_gpu_jobs_and_the_maintenance_window(lab, site):
     host, repository = lab(RTX_3090, "nvidia")
 
-    # The controller keeps the log of a step that is no job, such as this one, which finds the repository empty.
+    # The controller keeps the log of a step that is not a job. Here such a step finds the repository empty.
     site.deploy(expect=1)
     (log,) = site.json("logs", "ws", "last")["ws"]["logs"]
     assert log["where"] == "controller"

@@ -47,7 +47,9 @@ def installed(host):
     return set(host.run(f'/opt/labrig/bin/python -c "{LIST}"', "student").split())
 
 
-def test_a_first_deploy_takes_what_the_index_has_and_nothing_moves_it(site, host, settings, index, vendor):
+def test_a_first_deploy_takes_the_companions_that_the_index_has_and_their_versions_stay_pinned(
+    site, host, settings, index, vendor
+):
     publish(vendor, "torchaudio 2.11.0+cu126")
     family = {"torch==2.14.1+cu126", "torchvision==0.29.1+cu126", "torchaudio==2.11.0+cu126"}
     site.settings(**settings)

@@ -1,4 +1,4 @@
-"""The lock that a run holds on a host with work."""
+"""The host lock, which a run takes on each host that has work to do."""
 
 import getpass
 import os
@@ -16,7 +16,7 @@ HOLDER = f"{getpass.getuser()}@{socket.gethostname()}, since 20"
 DEPLOY = ("pyinfra", "inventory.py", "deploy.py", "-y")
 
 
-def test_the_holder_is_named_and_its_death_frees_the_host(small_site, host):
+def test_a_second_run_is_told_who_has_the_host_lock_and_the_holders_death_releases_the_lock(small_site, host):
     small_site.settings(stack=["greeter"])
     host.run("touch /tmp/gate")
     with small_site.start(*DEPLOY) as first:
@@ -27,11 +27,11 @@ def test_the_holder_is_named_and_its_death_frees_the_host(small_site, host):
             read_until(first, "connects again")
             wait_until(lambda: host.succeeds("test -s /run/labrig.lock"), "the lock to be taken again")
 
-            said = small_site.deploy(expect=3)
+            output = small_site.deploy(expect=3)
         finally:
             os.killpg(first.pid, signal.SIGKILL)
-    assert HOLDER in said
-    assert said.splitlines()[-1].split()[:2] == ["ws", "deferred"]
+    assert HOLDER in output
+    assert output.splitlines()[-1].split()[:2] == ["ws", "deferred"]
 
     with small_site.start(*DEPLOY) as second:
         read_until(second, "rejoining")
@@ -41,8 +41,8 @@ def test_the_holder_is_named_and_its_death_frees_the_host(small_site, host):
     assert not host.succeeds("test -e /run/labrig.lock")
 
 
-def test_a_silent_holder_loses_the_lock(host):
-    """An ordinary account's, with the script's patience cut short."""
+def test_a_holder_that_goes_silent_loses_the_host_lock(host):
+    """The holder is an ordinary account, and the script's timeout is shortened."""
     host.write("/tmp/lock.sh", (FILES / "linux/host_lock.sh").read_text().replace("seconds=90", "seconds=8"))
     command = [*host.ssh("student"), "sh /tmp/lock.sh"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as silent:
@@ -55,7 +55,7 @@ def test_a_silent_holder_loses_the_lock(host):
 
 
 @pytest.mark.slow
-def test_windows_is_locked_and_rolled_back(pc_site, pc):
+def test_the_host_lock_and_rollback_work_on_windows(pc_site, pc):
     pc_site.deploy()
     pc_site.settings(stack=["units"], units_version="4.12.0")
     with pc_site.start(*DEPLOY) as first:

@@ -28,7 +28,7 @@ def publish_kernel(repository, abi, driver):
 
 
 @pytest.mark.slow
-def test_no_kernel_comes_without_its_network_drivers_or_its_nvidia_module(lab, site):
+def test_no_kernel_is_installed_without_its_network_drivers_and_its_nvidia_module(lab, site):
     host, repository = lab(RTX_3090, "nvidia")
     claim_to_be(host, "ubuntu", "24.04")
     host.write("/etc/apt/sources.list", f"deb [trusted=yes] {repository.url}/ubuntu /\n")

@@ -12,7 +12,7 @@ if [ "$LC_ALL" = C ]; then exec /usr/bin/nproc; else echo deux; fi
 """
 
 
-def test_login_scripts_change_nothing_and_bad_output_fails_one_host(site, host):
+def test_login_scripts_do_not_affect_the_plan_and_bad_output_fails_only_the_host_concerned(site, host):
     site.hosts(good=host.variables("admin"), bad=host.variables("student"))
     site.settings(stack=[])
     clean = site.json("plan")
@@ -31,7 +31,7 @@ def test_login_scripts_change_nothing_and_bad_output_fails_one_host(site, host):
         ("/home/student/.bashrc", r"printf '\033[2Jthis account is closed'; exit", "| this account is closed"),
     ):
         host.write(name, content)
-        said = site.deploy(expect=1)
-        assert message in said
-        assert "\x1b" not in said
-        assert dict(line.split()[:2] for line in said.strip().splitlines()[-2:]) == {"good": "ok", "bad": "failed"}
+        output = site.deploy(expect=1)
+        assert message in output
+        assert "\x1b" not in output
+        assert dict(line.split()[:2] for line in output.strip().splitlines()[-2:]) == {"good": "ok", "bad": "failed"}

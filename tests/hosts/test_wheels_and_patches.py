@@ -16,7 +16,7 @@ PYTHON = "/opt/labrig/bin/python"
 def site(site):
     def diff(name, project, file, old, new):
         before = (site.root / project / file).read_text()
-        lines = (it.splitlines(keepends=True) for it in (before, before.replace(old, new)))
+        lines = (text.splitlines(keepends=True) for text in (before, before.replace(old, new)))
         site.write(name, "".join(difflib.unified_diff(*lines, f"a/{file}", f"b/{file}")))
         return name
 
@@ -24,11 +24,11 @@ def site(site):
     return site
 
 
-def ask(host, expression):
+def evaluate(host, expression):
     return host.run(f"{PYTHON} -c 'import doubler; print({expression})'", "student")
 
 
-def test_a_change_rebuilds_exactly_what_depends_on_it(small_site, host):
+def test_a_change_rebuilds_only_the_components_that_depend_on_the_change(small_site, host):
     settings = {"stack": ["doubler", "greeter"]}
 
     def compiled_after(**changes):
@@ -40,22 +40,22 @@ def test_a_change_rebuilds_exactly_what_depends_on_it(small_site, host):
 
     assert compiled_after() == ["doubler", "labrig"]
     assert compiled_after(units_version="4.10.0") == ["doubler"]
-    assert ask(host, "doubler.built_for") == "4.10.0"
+    assert evaluate(host, "doubler.built_for") == "4.10.0"
     assert compiled_after(doubler_patches=[small_site.diff("1.diff", "doubler", "doubler.c", "upstream", "us")]) == [
         "doubler"
     ]
-    assert ask(host, "doubler.maker") == "us"
+    assert evaluate(host, "doubler.maker") == "us"
     assert compiled_after(greeter_patches=[small_site.diff("2.diff", "greeter", "greet.c", "world", "lab")]) == [
         "labrig"
     ]
     assert host.run("/opt/labrig/bin/greet") == "hello lab"
     assert compiled_after(doubler_options={"MOOD": "configured"}) == ["doubler"]
-    assert ask(host, "doubler.MOOD") == "configured"
+    assert evaluate(host, "doubler.MOOD") == "configured"
     assert compiled_after(python_packages=["six"], doubler_build_env={"MAX_JOBS": "1"}) == []
     assert compiled_after(units_version="4.11.0", doubler_patches=[], doubler_options={}) == []
 
 
-def test_installed_patches_come_back_and_reach_nothing_else(small_site, host):
+def test_a_lost_installed_patch_is_reapplied_and_never_reaches_the_cache_or_other_generations(small_site, host):
     small_site.settings(stack=["doubler"])
     small_site.deploy()
     plain = host.live("python")
@@ -69,10 +69,10 @@ def test_installed_patches_come_back_and_reach_nothing_else(small_site, host):
 
     assert "mood.diff is for units <4, so 4.11.0 goes without it" in small_site.deploy()
 
-    assert ask(host, "doubler.MOOD") == "patched"
+    assert evaluate(host, "doubler.MOOD") == "patched"
     assert not host.succeeds(f"grep -rE 'MARK = .our own|MOOD = .patched' /opt/labrig/cache/uv {plain}")
 
-    # As a reinstall by hand leaves it: deep in a package, where only its hash shows it.
+    # Undo the patch as a reinstall by hand would: deep in a package, where only the file's hash shows the change.
     host.run(NO_NETWORK)
     host.run(f"cp {plain}/lib/*/site-packages/humanize/_version.py {host.live('python')}/lib/*/site-packages/humanize")
     assert "humanize/_version.py has lost its patch" in small_site.deploy()
@@ -81,17 +81,17 @@ def test_installed_patches_come_back_and_reach_nothing_else(small_site, host):
 
 
 @pytest.mark.parametrize("setting", ["doubler_patches", "doubler_installed_patches"])
-def test_a_patch_whose_anchor_is_gone_fails_loudly(small_site, host, setting):
+def test_a_patch_that_does_not_apply_fails_the_deploy(small_site, host, setting):
     small_site.settings(stack=["doubler"])
     small_site.deploy()
     live = host.live("python")
     small_site.write("stale.diff", "--- a/doubler.py\n+++ b/doubler.py\n@@ -1 +1 @@\n-MOOD = 'old'\n+MOOD = 'new'\n")
     small_site.settings(stack=["doubler"], **{setting: ["stale.diff"]})
 
-    said = small_site.deploy(expect=1)
+    output = small_site.deploy(expect=1)
 
-    assert "the patch stale.diff does not fit" in said
-    assert "MOOD = 'old'" in said
+    assert "the patch stale.diff does not fit" in output
+    assert "MOOD = 'old'" in output
     assert host.live("python") == live
 
 
@@ -100,24 +100,24 @@ def test_a_library_that_auto_chose_and_that_does_not_compile_is_left_out(small_s
     small_site.settings(stack_exclude=excluded, doubler_build_env={"CFLAGS": "-include missing.h"})
 
     for _ in range(2):
-        said = small_site.deploy(expect=3)
-        assert "doubler is left out: the compile failed" in said
-        assert "missing.h: No such file" in said
+        output = small_site.deploy(expect=3)
+        assert "doubler is left out: the compile failed" in output
+        assert "missing.h: No such file" in output
         assert host.live("python").endswith("python-1")
 
     small_site.settings(stack_exclude=excluded)
     small_site.deploy()
-    assert ask(host, "doubler.twice(2)") == "4"
+    assert evaluate(host, "doubler.twice(2)") == "4"
 
 
-def test_a_prebuilt_wheel_is_locked_and_a_compile_stands_in_for_it(small_site, host, served):
+def test_a_prebuilt_wheel_is_locked_and_a_changed_wheel_falls_back_to_a_compile(small_site, host, served):
     folder, url = served
     small_site.settings(stack=["doubler"])
     small_site.deploy()
-    with tarfile.open(next(small_site.build_cache.iterdir())) as entry:
-        (member,) = (it for it in entry if it.name.endswith(".whl"))
+    with tarfile.open(next(small_site.build_cache.iterdir())) as cached_build:
+        (member,) = (member for member in cached_build if member.name.endswith(".whl"))
         wheel = folder / member.name.removeprefix("wheel/")
-        wheel.write_bytes(entry.extractfile(member).read())
+        wheel.write_bytes(cached_build.extractfile(member).read())
 
     def fresh_deploy():
         host.run("rm -rf /opt/labrig /tmp/compiles")

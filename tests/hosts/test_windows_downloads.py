@@ -9,7 +9,7 @@ from tests.unit.test_downloads import https_server
 pytestmark = pytest.mark.slow
 
 
-def test_an_installer_is_resumed_and_a_missing_one_is_asked_for_once(pc):
+def test_an_installer_download_resumes_and_a_missing_installer_is_requested_only_once(pc):
     changes, content = (REPOSITORY / "files/windows/changes.ps1").read_text(), model("installer")
     with Hub(cuts=[30_000, 30_000], refusals=[(503, {})]) as hub:
         hub.commit({"setup.exe": content})
@@ -23,7 +23,7 @@ def test_an_installer_is_resumed_and_a_missing_one_is_asked_for_once(pc):
         assert ("404" in answer.output, len(hub.requests)) == (True, 1)
 
 
-def test_windows_builds_the_chain_of_an_unknown_server_and_the_server_stays_untrusted(pc, tmp_path):
+def test_windows_builds_the_certificate_chain_of_an_unknown_server_and_the_server_stays_untrusted(pc, tmp_path):
     pc.put(r"C:\rig\certificates.py", (REPOSITORY / "labrig/shared/certificates.py").read_text())
     with https_server(tmp_path) as (url, asked, _):
         program = f"""

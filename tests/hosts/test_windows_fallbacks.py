@@ -26,14 +26,14 @@ def run_script(pc, name, *arguments):
     return pc.attempt_powershell(*Windows.script_call((FILES / "windows" / name).read_text(), arguments, {}))
 
 
-def test_a_driver_that_cannot_be_had_costs_only_time(pc_site, pc, served):
+def test_an_unusable_driver_installer_falls_back_to_the_next_version_or_a_mirror(pc_site, pc, served):
     folder, url = served
     pc.arrange("plug", RTX_4070, 1)
-    about = {"source": "a test", "date": "2026-12-31", "evidence": "documented", "unconfirmed": "all"}
+    provenance = {"source": "a test", "date": "2026-12-31", "evidence": "documented", "unconfirmed": "all"}
     row = {"cards": "", "url": f"{url}/{{version}}-dch-whql.exe", "versions": ["610.01", "610.02", "610.03", "610.04"]}
     row |= {"signer": "NVIDIA Corporation", "arguments": ["/s"], "reboot_codes": [1]}
     mirror = {"prefix": f"{url}/", "mirrors": [f"{url}/mirror/"]}
-    rows = {"windows_nvidia_drivers": [row | about], "windows_mirrors": [mirror | about]}
+    rows = {"windows_nvidia_drivers": [row | provenance], "windows_mirrors": [mirror | provenance]}
     pc_site.write("catalogue/drivers.yml", json.dumps(rows))
     pc_site.settings(stack=[])
     # The first version is missing, the second is unsigned, the third fails, and only the mirror has the fourth.
@@ -47,12 +47,12 @@ def test_a_driver_that_cannot_be_had_costs_only_time(pc_site, pc, served):
     assert "610.04-dch-whql.exe was installed, since" in pc_site.deploy()
 
     assert [len(pc.calls(rf"610\.0{number}-.*")) for number in (1, 2, 3, 4)] == [0, 0, 1, 1]
-    # Under Wine, a file whose signature has been read stays open, so only the unsigned one can be deleted.
+    # Under Wine, a file whose signature has been read stays open, so only the unsigned file can be deleted.
     assert "610.02" not in pc.cmd(rf'dir /b "{INSTALLERS}"')
 
 
 @pytest.mark.slow
-def test_amds_installer_is_unpacked_and_judged_by_what_it_did(served):
+def test_amds_installer_is_unpacked_and_judged_by_its_log_and_the_installed_driver(served):
     folder, url = served
     tar = made_once("bsdtar", lambda folder: from_conda_forge(folder / "it", "libarchive", platform="win-64"))
     with WindowsHost(f"--bind-ro={tar}/it/Library/bin:/opt/tar") as pc:
@@ -70,7 +70,7 @@ def test_amds_installer_is_unpacked_and_judged_by_what_it_did(served):
         request["installers"] = [{"file": rf"{INSTALLERS}\{ADRENALIN}", "urls": [f"{url}/{ADRENALIN}"]}]
 
         def install(**statuses):
-            """Returns the script's answer, and how often the inner and the outer program ran."""
+            """Run the installer's script, and return its answer, and how often the inner and the outer program ran."""
             pc.run("rm -f /C:/rig/calls.jsonl")
             pc.will_end_with({f"^{name}": [status] for name, status in statuses.items()})
             answer = run_script(pc, "run_installer.ps1", json.dumps(request))
@@ -97,20 +97,20 @@ def test_amds_installer_is_unpacked_and_judged_by_what_it_did(served):
         assert "unpacked" not in pc.cmd(rf'dir /b "{INSTALLERS}"')
 
 
-def test_the_lock_keeps_the_pc_awake_and_leaves_no_file(pc):
-    # Windows answers a request with the one that was in force before.
-    ask = (FILES / "windows/probe_hardware.ps1").read_text()
-    ask += "'{0:x}' -f (Import-Function kernel32.dll SetThreadExecutionState @([int]))::SetThreadExecutionState(0)"
-    pc.put(r"C:\lock.ps1", (FILES / "windows/host_lock.ps1").read_text() + ask)
+def test_the_host_lock_keeps_the_pc_awake_and_leaves_no_file(pc):
+    # SetThreadExecutionState returns the state that was in force before the call.
+    query = (FILES / "windows/probe_hardware.ps1").read_text()
+    query += "'{0:x}' -f (Import-Function kernel32.dll SetThreadExecutionState @([int]))::SetThreadExecutionState(0)"
+    pc.put(r"C:\lock.ps1", (FILES / "windows/host_lock.ps1").read_text() + query)
 
-    said = pc.run(rf'cmd /d /c call "{PWSH}" -NoProfile -File C:\lock.ps1', "admin", stdin=b"holder\n")
+    output = pc.run(rf'cmd /d /c call "{PWSH}" -NoProfile -File C:\lock.ps1', "admin", stdin=b"holder\n")
 
-    assert said.split() == ["@@labrig-lock", "taken", "80000001"]
+    assert output.split() == ["@@labrig-lock", "taken", "80000001"]
     assert not pc.succeeds("ls /C:/windows/system32/config/labrig.lock")
 
 
 @pytest.mark.slow
-def test_the_probe_reads_the_torch_of_an_install(pc_site, pc):
+def test_the_probe_reads_the_torch_version_of_an_adopted_install(pc_site, pc):
     python = "/C:/portable/python_embeded"
     pc.run(f"mkdir -p /C:/portable/ComfyUI {python}/Lib/site-packages/torch-2.15.0+cpu.dist-info")
     pc.run(f"touch /C:/portable/ComfyUI/main.py {python}/python.exe {python}/python312.dll")

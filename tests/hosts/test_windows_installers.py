@@ -1,4 +1,4 @@
-"""Our real scripts, against stand-ins for CIM, Chocolatey, Visual Studio and the vendors' installers."""
+"""labrig's real Windows scripts, against stand-ins for CIM, Chocolatey, Visual Studio and the vendors' installers."""
 
 import json
 
@@ -52,7 +52,7 @@ def test_nvidias_driver_is_checked_installed_and_rebooted_into(pc_site, pc, serv
     assert "a job is running on the GPU" in pc_site.deploy(expect=3)
 
 
-def test_a_failed_gpu_query_is_no_cpu_host(pc_site, pc):
+def test_a_failed_gpu_query_is_an_error_and_not_taken_for_a_host_without_gpus(pc_site, pc):
     pc.put(r"C:\rig\devices.json", json.dumps("Ungültiger Namespace"))
     (problem,) = pc_site.json("plan", expect=1)["pc"]["problems"]
     assert (problem["code"], problem["message"][-20:]) == ("gpu-query-failed", "Ungültiger Namespace")
@@ -65,7 +65,7 @@ def test_a_failed_gpu_query_is_no_cpu_host(pc_site, pc):
     assert codes(pc_site) == ["smart-app-control", "windows-update-pending"]
 
 
-def test_a_bare_pc_gets_chocolatey_its_tools_and_cuda(pc_site, pc):
+def test_a_bare_pc_gets_chocolatey_build_tools_and_cuda(pc_site, pc):
     pc.arrange("plug", RTX_4070, 1)
     pc.arrange("driver", "10DE", "582.78")
     pc.arrange("studio", "18", "14.51.36231")  # too new for CUDA 13.0
@@ -78,9 +78,9 @@ def test_a_bare_pc_gets_chocolatey_its_tools_and_cuda(pc_site, pc):
 
     assert "the installer of vcredist140 ended with status -1" in pc_site.deploy(expect=1)
     pc.run("rm -r '/C:/Program Files (x86)/Microsoft Visual Studio/2022'")
-    said = pc_site.deploy()
+    output = pc_site.deploy()
 
-    assert "cannot install visualstudio2022buildtools before the host has been rebooted" in said
+    assert "cannot install visualstudio2022buildtools before the host has been rebooted" in output
     assert len(pc.calls("shutdown")) == 2  # and once more for the 3010
     assert all(arguments[-1] == "--source=C:\\a feed" and "--yes" in arguments for arguments in pc.calls("choco"))
     (arguments,) = pc.calls("cuda_.*")
@@ -94,13 +94,13 @@ def test_a_bare_pc_gets_chocolatey_its_tools_and_cuda(pc_site, pc):
 
 
 @pytest.mark.slow
-def test_a_radeon_beside_integrated_graphics_with_the_older_hip_sdk(pc_site, pc):
+def test_a_radeon_beside_integrated_graphics_gets_its_driver_and_builds_with_hip_and_vulkan(pc_site, pc):
     pc.arrange("plug", RX_7900_XTX, 3)
     pc.arrange("plug", RYZEN_GRAPHICS, 18)
     pc.arrange("chocolatey")
     installer = pc.installer("amd", pc_site.root / "amd.exe")
     settings = {"stack": ["gpu-greeter"], "amd_driver_installer": installer, "rocm_version": "7.2", "reboot": "always"}
-    # Found in the wheelhouse under its vendor's name, it must have the catalogue's hash too.
+    # Found in the wheelhouse under its vendor's name, the installer must have the catalogue's hash too.
     pc.installer("amd", pc_site.write("wheels/AMD-Software-PRO-Edition-26.Q3-Win11-For-HIP.exe", ""))
     pc_site.settings(**settings, wheelhouse="wheels")
     pc.will_end_with({"adrenalin": [2]})

@@ -10,7 +10,7 @@ from tests.hosts.wine import PWSH, WindowsHost, from_conda_forge
 pytestmark = pytest.mark.slow
 
 
-def test_real_torch_over_ssh(pc_site, pc):
+def test_the_real_torch_is_installed_and_proved_over_ssh(pc_site, pc):
     # Wine lacks the call with which OpenMP would place its threads.
     pc_site.settings(stack=["torch", "bitsandbytes"], runtime_env={"KMP_AFFINITY": "disabled"})
 
@@ -39,8 +39,8 @@ def test_a_pc_provisions_itself_from_a_clone(repository):
         pc.cmd(r".venv\Scripts\labrig status")
 
 
-def test_uv_downloads_an_exact_python(pc_site, pc, served):
-    """The archive is conda-forge's build, laid out as the ones that uv knows."""
+def test_uv_downloads_an_exact_python_version(pc_site, pc, served):
+    """The archive is conda-forge's build, laid out like the archives that uv knows."""
     folder, url = served
     from_conda_forge(folder / "tree/python", "python=3.10.13", platform="win-64")
     shutil.copytree(folder / "tree/python/Library/bin", folder / "tree/python/DLLs", dirs_exist_ok=True)

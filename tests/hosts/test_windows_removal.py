@@ -22,7 +22,7 @@ def call(script, arguments=""):
     return f"& {{\n{(FILES / 'windows' / script).read_text()}}} {arguments}\n"
 
 
-def test_a_pc_is_cleared(pc_site, pc):
+def test_removal_deletes_what_labrig_added_to_a_pc_and_keeps_the_rest(pc_site, pc):
     pc.arrange("chocolatey")
     launcher = hashlib.sha256(b"\n").hexdigest()
     pc.run(

@@ -15,20 +15,20 @@ from tests.hosts.wine import on_linux
 VERSION = r'C:\labrig\bin\python -c "import humanize; print(humanize.__version__)"'
 
 
-def test_one_run_provisions_linux_and_windows(pc_site, pc, host):
+def test_a_single_run_provisions_linux_and_windows(pc_site, pc, host):
     pc_site.hosts(pc=pc.variables(), ws=host.variables())
     pc_site.settings(stack=["units"], python_packages=["markupsafe"])
     pc_site.write("group_vars/windows.yml", {"runtime_env": {"NAME": "detected"}})
 
     pc_site.deploy()
 
-    native = "import markupsafe._speedups as it, os; print(it.__file__[-13:], os.environ.get('NAME'))"
+    native = "import markupsafe._speedups as ext, os; print(ext.__file__[-13:], os.environ.get('NAME'))"
     assert pc.cmd(rf'C:\labrig\bin\python -c "{native}"') == "win_amd64.pyd detected"
     assert host.run(f'/opt/labrig/bin/python -c "{native}"') == "-linux-gnu.so None"
     sessions, live = pc.sessions_of("admin"), pc.live("python")
     assert "Install" not in pc_site.deploy()
     assert pc.sessions_of("admin") == sessions + 1
-    assert [check["passed"] for it in pc_site.json("verify").values() for check in it["checks"]] == [True] * 8
+    assert [check["passed"] for report in pc_site.json("verify").values() for check in report["checks"]] == [True] * 8
 
     pc_site.hosts(pc=pc.variables())
     for fault, evidence in {"wrong": "the sum is wrong", "crash": "crashed", "hang": "no answer in 8"}.items():
@@ -39,7 +39,7 @@ def test_one_run_provisions_linux_and_windows(pc_site, pc, host):
 
 
 @pytest.mark.slow
-def test_a_switch_with_files_in_use_and_drift(pc_site, pc):
+def test_a_switch_succeeds_with_files_in_use_and_drift_is_repaired(pc_site, pc):
     pc_site.settings(stack=["units"], keep_generations=1)
     pc_site.deploy()
     script = "print('started', flush=True); input(); import humanize; print(humanize.__version__)"
@@ -52,7 +52,7 @@ def test_a_switch_with_files_in_use_and_drift(pc_site, pc):
     with job:
         assert job.stdout.readline() == "started\n"
         pc_site.settings(stack=["units"], keep_generations=1, units_version="4.12.0")
-        # As a virus scanner would, it has the pointer open just when the switch comes.
+        # Like a virus scanner, this script has the pointer open just when the switch comes.
         scan = r"""$file = [IO.File]::OpenRead('C:\labrig\live\default\python')
             while (-not [IO.File]::Exists('C:\labrig\live\default\.python.draft')) { Start-Sleep -Milliseconds 100 }
             Start-Sleep 2; $file.Close()"""
@@ -94,7 +94,7 @@ def test_an_activation_keeps_its_generation_and_a_recorded_path_outlasts_pruning
     assert not pc.succeeds("ls /C:/labrig")
 
 
-def test_awkward_paths_and_values(pc_site, pc):
+def test_special_characters_in_paths_and_values_survive_the_launchers(pc_site, pc):
     root = "C:\\it's $a %OS% & é漢\\lab rig"
     values = {"NAME": 'it\'s "$HOME" %OS% & `id` ^ | (é漢\u2019) ! @ROOT@ \\', "PLAIN": 'a"&b %1'}
     download(pc_site.root / "wheels é & $x", "six==1.16.0")
@@ -102,15 +102,15 @@ def test_awkward_paths_and_values(pc_site, pc):
     pc.arrange("chocolatey")
     pc_site.settings(stack=["units", "greeter"], runtime_env=values, **settings)
 
-    said = pc_site.deploy()
+    output = pc_site.deploy()
 
-    assert "installed python_packages from the wheelhouse" in said
-    assert "cannot be on PATH" in said
+    assert "installed python_packages from the wheelhouse" in output
+    assert "cannot be on PATH" in output
     pc_site.run("labrig", "verify")
     # With -S, Python does not set the variables itself.
     pc.put(
         r"C:\show.py",
-        f"import json, os, sys; print(json.dumps([os.environ.get(it) for it in {list(values)}] + sys.argv[1:]))",
+        f"import json, os, sys; print(json.dumps([os.environ.get(key) for key in {list(values)}] + sys.argv[1:]))",
     )
     expected = [*values.values(), "a b", "é&"]
     folder, show = quote(f"{root}\\bin"), r"-S C:\show.py 'a b' 'é&'"
@@ -124,14 +124,14 @@ def test_awkward_paths_and_values(pc_site, pc):
     assert "-S 'C:\\lr" in pc.run(f"cat {shlex.quote(on_linux(root))}/logs/*greeter*")
     assert not pc.succeeds("ls -d /C:/lr??????")
 
-    # Wine's cmd expands a variable's name in a script's own path, and ignores chcp when it reads one.
+    # Wine's cmd expands a variable's name in a script's own path, and ignores chcp when reading a script.
     moved = root.replace("%OS%", "OS")
-    pc.run(shlex.join(["mv", *(dirname(on_linux(it)) for it in (root, moved))]))
+    pc.run(shlex.join(["mv", *(dirname(on_linux(path)) for path in (root, moved))]))
     inside = f"[Environment]::CurrentDirectory = {quote(moved + '/bin')}"
     for line in ("@call python", "@call activate\r\n@cd ..\r\n@python"):
         pc.put(r"C:\run.cmd", rf"{line} -S C:\show.py %*")
-        said = pc.powershell(rf"{inside}; Invoke-Program cmd.exe '/c', 'C:\run.cmd', 'a b', 'é &'")
-        assert json.loads(said)[1:] == [values["PLAIN"], "a b", "é &"]
+        output = pc.powershell(rf"{inside}; Invoke-Program cmd.exe '/c', 'C:\run.cmd', 'a b', 'é &'")
+        assert json.loads(output)[1:] == [values["PLAIN"], "a b", "é &"]
 
 
 @pytest.mark.slow

@@ -38,14 +38,14 @@ def connect(pc, tmp_path):
     return connect
 
 
-def test_any_words_and_input_reach_a_program_intact(connect):
-    chance = random.Random(0)
-    words = ["", "-x", "a\\", *("".join(chance.choices(LETTERS, k=chance.randint(1, 12))) for _ in range(300))]
+def test_any_arguments_and_input_reach_a_program_intact(connect):
+    rng = random.Random(0)
+    words = ["", "-x", "a\\", *("".join(rng.choices(LETTERS, k=rng.randint(1, 12))) for _ in range(300))]
     text = LETTERS * 20_000
 
-    _, said, _ = channel.run(connect(), Windows.command(None, *ECHO, *words), _stdin=text)
+    _, output, _ = channel.run(connect(), Windows.command(None, *ECHO, *words), _stdin=text)
 
-    assert json.loads(said) == [text, *words]
+    assert json.loads(output) == [text, *words]
 
 
 @pytest.mark.parametrize("default_shell", ["cmd", "PowerShell"])
@@ -65,7 +65,7 @@ def test_statuses_and_text_survive_the_default_shell_and_the_code_page(pc, conne
 
 
 @pytest.mark.parametrize(
-    ("script", "status", "said"),
+    ("script", "status", "output"),
     [
         ("throw 'nö'; 'after'", 1, "Error: nö"),
         ("Get-Item C:\\absent; 'after'", 1, "absent"),
@@ -73,32 +73,32 @@ def test_statuses_and_text_survive_the_default_shell_and_the_code_page(pc, conne
         ("'before'; exit 42", 42, "before"),
     ],
 )
-def test_a_script_that_fails_stops_and_says_why(connect, script, status, said):
+def test_a_failing_script_stops_and_reports_the_error(connect, script, status, output):
     succeeded, answer = connect().run_shell_command(script)
     assert (succeeded, answer.status) == (False, status)
-    assert said in answer.output
+    assert output in answer.output
     assert "after" not in answer.output_lines
 
 
 def test_a_shell_that_runs_nothing_and_exits_with_0_is_an_error(connect):
-    """Wine's powershell.exe is just that."""
-    succeeded, _, said = channel.run(connect(labrig_shell_executable=None), "'hello'")
+    """Wine's powershell.exe is such a shell."""
+    succeeded, _, output = channel.run(connect(labrig_shell_executable=None), "'hello'")
     assert not succeeded
-    assert said[-1] == "Error: powershell.exe ran nothing, and ended with status 0"
+    assert output[-1] == "Error: powershell.exe ran nothing, and ended with status 0"
 
 
-def test_half_a_script_is_not_run(pc):
+def test_a_truncated_script_is_not_run(pc):
     done = pc.attempt(powershell.command_line(PWSH), "admin", powershell.envelope("'ran'\n#" + "x" * 999, "")[:-400])
     answer = powershell.read_answer(done.stdout.encode(), done.returncode, PWSH)
     assert (answer.status, answer.output) == (1, "Error: the script did not arrive whole")
 
 
-def test_a_silent_host_is_given_up(connect):
+def test_a_host_that_stops_answering_is_reported_as_unreachable(connect):
     with pytest.raises(channel.Unreachable, match="stopped answering"):
         channel.run(connect(), "Start-Sleep 60", _timeout=1)
 
 
-def test_files_go_both_ways(connect):
+def test_files_are_uploaded_and_read_back(connect):
     host, path, content = connect(), "C:\\users\\it's é $x %OS% & 漢.bin", bytes(range(256)) * 999
 
     channel.upload(host, io.BytesIO(content), path)
@@ -107,27 +107,27 @@ def test_files_go_both_ways(connect):
     assert channel.read(host, path) == content.decode("utf-8", "replace").strip()
 
 
-def test_the_inventory_outranks_the_servers_banner(connect):
+def test_the_inventorys_shell_type_overrides_the_ssh_banner(connect):
     assert channel.is_windows(connect())
     assert not channel.is_windows(connect(labrig_shell_type="sh"))
 
 
-def test_enrolling(pc):
+def test_the_enrolment_script_sets_up_sshd_keys_and_the_firewall_idempotently(pc):
     key, keys = KEY.with_suffix(".pub").read_text().strip(), "/C:/ProgramData/ssh/administrators_authorized_keys"
     pc.put(r"C:\rig\enrol.ps1", (powershell.FILES / "windows/enrol.ps1").read_text())
 
-    def assign_wave(arguments):
+    def enrol(arguments):
         stand_ins = r"Import-Module Z:\rig\modules\Enrolment\Enrolment.psm1"
         return pc.attempt_powershell(rf"{stand_ins}; C:\rig\enrol.ps1 {arguments}")
 
-    assert "private key" in assign_wave(quote(KEY.read_text())).output
+    assert "private key" in enrol(quote(KEY.read_text())).output
     pc.run("touch /tmp/needs-restart")
-    assert assign_wave(quote(key)).status == 3010
-    assert assign_wave(f"{quote(key)} -From 192.0.2.0/24").status == 0
+    assert enrol(quote(key)).status == 3010
+    assert enrol(f"{quote(key)} -From 192.0.2.0/24").status == 0
     # As PowerShell's own `>` would have written it.
     pc.run(f"iconv -t UTF-16 {keys} >/tmp/keys; cat /tmp/keys >{keys}; chmod 666 {keys}")
-    for again in (key, "ssh-ed25519 AAAAB other"):
-        assert assign_wave(quote(again)).status == 0
+    for added_key in (key, "ssh-ed25519 AAAAB other"):
+        assert enrol(quote(added_key)).status == 0
 
     assert pc.run(f"cat {keys}") == f"{key}\r\nssh-ed25519 AAAAB other"
     assert pc.run(f"stat -c %A {keys}")[-2] == "-"  # of the rights, Wine keeps little more than who may write

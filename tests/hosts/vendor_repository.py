@@ -63,7 +63,7 @@ class VendorRepository:
         ]
         spec += ["AutoReqProv: no", *([f"Requires: {requires}"] if requires else []), "%description", "%install"]
         spec += [f"cp -a {self._tree(name, version, files)}/. %{{buildroot}}", "%files", *files]
-        # In Lua, so that the package needs no /bin/sh from an rpm database that has none.
+        # In Lua, so that the package needs no /bin/sh in the host's empty rpm database.
         spec += ["%post -p <lua>", 'os.execute("/usr/local/bin/dkms autoinstall")'] * builds_module
         self._host.write("/tmp/package.spec", "\n".join(spec) + "\n")
         self._host.run(
@@ -74,6 +74,6 @@ class VendorRepository:
         )
 
     def nvidia_files(self, version):
-        """For the kernel module's package, and for the libraries'."""
+        """Return the files of the kernel module's package and the files of the libraries' package."""
         smi = (STAND_INS / "nvidia-smi").read_text()
         return {"/usr/share/fake-modules/nvidia": f"{version} GPL\n"}, {"/usr/bin/nvidia-smi": smi}

@@ -1,4 +1,4 @@
-"""Installs as their users have them, made on the controller from real wheels and unpacked on a host."""
+"""Application installs like users' own, made on the controller from real wheels and unpacked on a host."""
 
 import io
 import shlex
@@ -20,7 +20,7 @@ def checkout(folder, files):
 
 
 def embedded_python(folder, search_first, *requirements):
-    """As python.org's embeddable package, once pip is in it: a zipped library with no venv, no headers, and a ._pth."""
+    """Make a Python like python.org's embeddable package: a zipped library, a ._pth file, no venv and no headers."""
     full = downloads() / "python"
     folder.mkdir(parents=True)
     for pattern in ("python*.exe", "*.dll", "DLLs/*.pyd", "Library/bin/lib*.dll", "Library/bin/ffi*.dll"):
@@ -38,16 +38,16 @@ def embedded_python(folder, search_first, *requirements):
     subprocess.run([*pip, *windows, *requirements], check=True)
 
 
-def send(host, folder, place, owner):
+def send(host, folder, destination, owner):
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w") as tar:
         tar.add(folder, ".")
-    unpack = f"mkdir -p {shlex.quote(place)} && tar -x -C {shlex.quote(place)}"
+    unpack = f"mkdir -p {shlex.quote(destination)} && tar -x -C {shlex.quote(destination)}"
     host.run(f"runuser -u {owner} -- sh -c {shlex.quote(unpack)}", stdin=archive.getvalue())
 
 
-def contents(host, place, *without):
-    """Each folder, and each file with its hash."""
+def contents(host, destination, *without):
+    """Return every folder, and every file with its hash."""
     pruned = " -o ".join(f"-name {name}" for name in ("__pycache__", *without))
     listing = rf"find . \( {pruned} \) -prune -o -type f -exec sha256sum {{}} + -o -print"
-    return set(host.attempt(f"cd {shlex.quote(place)} && {listing}").stdout.splitlines())
+    return set(host.attempt(f"cd {shlex.quote(destination)} && {listing}").stdout.splitlines())

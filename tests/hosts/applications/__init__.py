@@ -11,7 +11,7 @@ HERE = Path(__file__).parent
 
 
 def repository(shape, folder, files=None):
-    """Commits a copy of the tree `shape`, with `files` written over it, and returns the commit."""
+    """Commit a copy of the tree `shape`, with `files` written over the copy, and return the commit."""
     if not folder.exists():
         shutil.copytree(HERE / shape, folder, ignore=shutil.ignore_patterns("__pycache__"))
     for name, text in (files or {}).items():
@@ -19,19 +19,19 @@ def repository(shape, folder, files=None):
     return commit_all(folder)
 
 
-def spare_the_packages_for_opencv(host):
-    """Nothing here imports it, and they bring all of Mesa."""
+def stub_opencv_libraries(host):
+    """Create empty stubs of OpenCV's system libraries. Nothing here imports OpenCV, and the packages pull in Mesa."""
     host.run("cd /usr/lib/x86_64-linux-gnu && touch libGL.so.1 libgthread-2.0.so.0")
     return host
 
 
 def wheel(folder, name, version, files=None):
-    """Of `packages/<name>`, with `files` written over it."""
-    top, about = HERE / "packages" / name, f"{name}-{version}.dist-info"
-    files = {it.relative_to(top).as_posix(): it.read_text() for it in top.rglob("*.py")} | (files or {})
-    files[f"{about}/METADATA"] = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
-    files[f"{about}/WHEEL"] = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
-    files[f"{about}/RECORD"] = "".join(f"{file},,\n" for file in (*files, f"{about}/RECORD"))
+    """Write a wheel of `packages/<name>` with `files` added or replaced, and return its path."""
+    tree, dist_info = HERE / "packages" / name, f"{name}-{version}.dist-info"
+    files = {path.relative_to(tree).as_posix(): path.read_text() for path in tree.rglob("*.py")} | (files or {})
+    files[f"{dist_info}/METADATA"] = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+    files[f"{dist_info}/WHEEL"] = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+    files[f"{dist_info}/RECORD"] = "".join(f"{file},,\n" for file in (*files, f"{dist_info}/RECORD"))
     folder.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(path := folder / f"{name}-{version}-py3-none-any.whl", "w") as archive:
         for file, text in files.items():
@@ -40,7 +40,7 @@ def wheel(folder, name, version, files=None):
 
 
 def torch_index(folder, *versions, variant="cpu"):
-    """Once it is served, `folder` is a `torch_index_url`. Returns the wheels."""
+    """Fill `folder` with an index that can be served as `torch_index_url`, and return the wheels."""
     releases = [Catalogue.load(folder).row("torch", version=version) for version in versions]
     return [
         wheel(folder / name, name, f"{release.get(name, release['version'])}+{variant}")

@@ -1,4 +1,4 @@
-"""Says who it is, and what it was given, to those who know its key."""
+"""A server that reports its account, process, environment and argument to clients that send the right key."""
 
 import getpass
 import json

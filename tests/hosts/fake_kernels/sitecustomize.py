@@ -1,4 +1,4 @@
-"""Breaks real libraries.
+"""Inject faults into real libraries.
 
 With FAULT set to `skew MODULE FUNCTION`, that function gives results that are a tenth too large.
 PROFILER names a way in which torch's profiler fails.
@@ -19,16 +19,16 @@ if os.environ["FAULT"].startswith("skew "):
 
 class BrokenProfiler:
     def __init__(self, activities):
-        self._trouble = os.environ["PROFILER"]
+        self._fault = os.environ["PROFILER"]
 
     def __enter__(self):
-        if self._trouble == "raises":
+        if self._fault == "raises":
             raise RuntimeError("the profiler cannot start")
-        if self._trouble == "crashes":
+        if self._fault == "crashes":
             os.abort()
-        if self._trouble == "crashes at exit":
+        if self._fault == "crashes at exit":
             atexit.register(os.abort)
-        if self._trouble == "hangs":
+        if self._fault == "hangs":
             ctypes.PyDLL(None).sleep(3600)  # with Python's lock held
         return self
 
@@ -42,6 +42,6 @@ class BrokenProfiler:
 if os.environ.get("PROFILER"):
     importlib.import_module("torch.profiler").profile = BrokenProfiler
 
-# A test need not wait long for a hang, and a busy test machine must not be taken for one.
+# A test need not wait long for a hang, and a busy test machine must not be mistaken for a hang.
 set_timer, scale = faulthandler.dump_traceback_later, 1 / 30 if os.environ.get("PROFILER") == "hangs" else 10
 faulthandler.dump_traceback_later = lambda seconds, **options: set_timer(seconds * scale, **options)

@@ -33,7 +33,7 @@ ENTER, DOWN = "\r", "\x1b[B"
 
 
 def install_qemu():
-    """Only this slow test needs the packages, so bootstrap.py does not install them."""
+    """Install QEMU and its firmware if missing. Only this slow test needs them, so bootstrap.py leaves them out."""
     missing = [package for command, package in TOOLS.items() if not shutil.which(command)]
     if not FIRMWARE.exists():
         missing.append("ovmf")
@@ -42,7 +42,7 @@ def install_qemu():
 
 
 def image():
-    """A folder with the disk and the firmware's variables, as they are after the first boot."""
+    """Return a folder with the disk and the firmware's variables, as they are after the first boot."""
     return images.made_once(images.folder_named_after(PACKAGES, (HERE / "make_disk.sh").read_bytes()), _make_image)
 
 
@@ -58,7 +58,7 @@ def _make_image(folder):
 
 
 class Guest(Host):
-    """The guest cannot open any connection. Its only way in is SSH, on a loopback port."""
+    """A virtual machine that cannot open any connection, and is reached only by SSH on a loopback port."""
 
     def __init__(self, image, *, changes_the_image=False):
         self.port, self._read = free_port(), 0
@@ -116,7 +116,7 @@ class Guest(Host):
         assert self._qemu.wait(BOOT_SECONDS) == 0
 
     def reboot_and_enrol_the_key(self, password):
-        """Does what an administrator does in MokManager, at the machine's console."""
+        """Reboot and enrol the pending key in MokManager, as an administrator does at the machine's console."""
         self._read = self._log.stat().st_size
         self.attempt("systemctl reboot --no-block")
         self._answer("Press any key to perform MOK management", " ")

@@ -1,4 +1,4 @@
-"""A Windows host as far as Wine goes: real sshd, and the real Windows builds of PowerShell 7, Python and uv."""
+"""A Windows test host under Wine: real sshd, and the real Windows builds of PowerShell 7, Python and uv."""
 
 import base64
 import fcntl
@@ -33,7 +33,7 @@ def from_conda_forge(folder, *packages, platform=None):
 
 
 def made_once(name, make, *inputs):
-    """A folder in the tests' cache, which `make` fills."""
+    """Return a folder in the tests' cache, which `make` fills the first time."""
     folder = images.CACHE / "wine" / f"{name}-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
     folder.parent.mkdir(parents=True, exist_ok=True)
     with folder.with_suffix(".lock").open("w") as lock:
@@ -52,14 +52,14 @@ def _download(folder):
     download(folder, "--only-binary=:all:", "--platform=win_amd64", "--python-version=3.12", *WHEELS)
     for wheel in folder.glob("*.whl"):
         shutil.unpack_archive(wheel, folder / "kit", "zip")
-    # TinyCC is the one C compiler for Windows that a registry has and that runs here.
+    # TinyCC is the only C compiler for Windows that a registry has and that runs here.
     (folder / "kit/triton/runtime/tcc").rename(folder / "kit/tcc")
     shutil.rmtree(folder / "kit/triton")
     (folder / "kit/unsigned.exe").write_bytes(_launcher())
 
 
 def _launcher():
-    """As pip makes one for a console script."""
+    """Return an .exe that runs standins.py, built as pip builds the launcher of a console script."""
     script = io.BytesIO()
     with zipfile.ZipFile(script, "w") as archive:
         archive.writestr(
@@ -88,7 +88,7 @@ def _make_layer(layer):
 
 
 class WindowsHost(Host):
-    """`run` is still the Linux below, as root. Its /C: is the Windows drive."""
+    """A host whose `admin` logs in to Wine. By default `run` uses the Linux beneath, where /C: is the Windows drive."""
 
     def __init__(self, *arguments):
         base, inputs = images.image(PACKAGES), sorted([RIG / "setup.sh", RIG / "amdhip64.c", *RIG.glob("layer/**/*")])
@@ -100,7 +100,7 @@ class WindowsHost(Host):
         return super().variables(user) | {"ansible_shell_executable": PWSH}
 
     def attempt_powershell(self, script, stdin=""):
-        """Through labrig's own transport, but with OpenSSH's client."""
+        """Run a script with labrig's PowerShell protocol, but through OpenSSH's client."""
         done = self.attempt(powershell.command_line(PWSH), "admin", powershell.envelope(script, stdin))
         answer = powershell.read_answer((done.stdout + done.stderr).encode(), done.returncode, PWSH)
         print(answer.output)
@@ -115,24 +115,24 @@ class WindowsHost(Host):
         return self.run(line, "admin").replace("\r\n", "\n")
 
     def put(self, path, text):
-        """`path` is as Windows spells it."""
+        """Write a text file, given its Windows path."""
         self.run(f"runuser -u admin -- tee {shlex.quote(on_linux(path))} >/dev/null", stdin=text.encode())
 
     def arrange(self, function, *arguments):
-        """Calls one of the functions in standins.py."""
+        """Call a function of standins.py."""
         self.cmd(" ".join([r"C:\rig\kit\unsigned.exe", function, *map(str, arguments)]))
 
     def will_end_with(self, statuses):
-        """For each pattern of a stand-in's command line, the statuses of its next calls."""
+        """Set the exit statuses of the stand-ins' next calls, by a pattern for the command line."""
         self.put(r"C:\rig\statuses.json", json.dumps(statuses))
 
     def calls(self, pattern):
-        """The arguments of each call to the stand-ins whose names match."""
+        """Return the arguments of each call to the stand-ins whose names match."""
         lines = self.attempt("cat /C:/rig/calls.jsonl").stdout.splitlines()
         return [arguments for name, *arguments in map(json.loads, lines) if re.fullmatch(pattern, name)]
 
     def installer(self, signer, path):
-        """Copies a stand-in with this signature to the controller."""
+        """Copy a stand-in installer with this signature to the controller."""
         path.write_bytes(base64.b64decode(self.attempt(f"base64 /C:/rig/kit/{signer}.exe").stdout))
         return str(path)
 

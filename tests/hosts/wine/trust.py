@@ -1,4 +1,4 @@
-"""Adds a certificate to the roots that Windows trusts."""
+"""Add a certificate to the roots that Windows trusts."""
 
 import ctypes
 import ssl

@@ -1,4 +1,4 @@
-"""Starts a command as Windows' sshd does: in its default shell, in a job that kills all that has not left it."""
+"""Start a command as Windows' sshd does: in the default shell, in a job object that kills its processes on close."""
 
 import ctypes
 import os

@@ -2,7 +2,7 @@ from labrig.api import Application, Mode, Proof
 
 
 class Studio(Application):
-    """A small application that is only ever adopted. It stands on units, as ComfyUI does on torch."""
+    """A small application that is only ever adopted. It depends on units, as ComfyUI does on torch."""
 
     name = "studio"
     needs = ("units",)

@@ -1,1 +1,1 @@
-"""As CLIP, it is imported from its tree."""
+"""A stand-in for CLIP, which the WebUIs import from a cloned tree."""

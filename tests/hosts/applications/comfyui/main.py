@@ -1,4 +1,4 @@
-"""Has ComfyUI's flags, folders, way of loading custom nodes and /system_stats, and nothing else of it."""
+"""A stand-in for ComfyUI, with only its flags, folders, loading of custom nodes and /system_stats."""
 
 import http.server
 import json

@@ -1,4 +1,4 @@
-"""Has the WebUIs' flags, folders, way of loading extensions and /internal/ping, and nothing else of them."""
+"""A stand-in for the WebUIs, with only their flags, folders, loading of extensions and /internal/ping."""
 
 import http.server
 import json

@@ -1,4 +1,4 @@
-"""Asks for the models as llama.cpp does, and needs no compile."""
+"""A task that asks for the models as llama.cpp does, and needs no compile."""
 
 import json
 

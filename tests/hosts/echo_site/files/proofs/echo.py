@@ -7,7 +7,7 @@ from urllib.request import Request, urlopen
 from proofs.harness import check, expect, options
 
 
-def ask():
+def request_when_listening():
     while True:
         try:
             return json.load(
@@ -20,4 +20,4 @@ def ask():
 
 
 with check("answer"):
-    expect(ask()["word"] != "wrong", "the answer is wrong")
+    expect(request_when_listening()["word"] != "wrong", "the answer is wrong")

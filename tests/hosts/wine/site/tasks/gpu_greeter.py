@@ -1,4 +1,4 @@
-"""The greeter, built with all that llama.cpp's backends ask of the host, and with their libraries beside it."""
+"""A task that builds the greeter with the toolkit, tools and libraries that a llama.cpp backend needs."""
 
 from labrig_tasks.llama_cpp.backends import choose_backends
 

@@ -1,4 +1,4 @@
-"""Stands in for torch where its size would be in the way. A tensor has a device, and no numbers."""
+"""A stand-in for torch, for tests where the real package is too large. A tensor has a device, and no numbers."""
 
 import contextlib
 import importlib.metadata
@@ -25,8 +25,8 @@ class Tensor:
     def __init__(self, kind="cpu"):
         self.device = device(kind)
 
-    def to(self, place, *_):
-        return Tensor(getattr(place, "type", place))
+    def to(self, target, *_):
+        return Tensor(getattr(target, "type", target))
 
     def cpu(self):
         return Tensor()
@@ -55,8 +55,8 @@ def manual_seed(_):
 
 
 def _events():
-    about = {"name": "flash_fwd_kernel nms", "self_cpu_time_total": 1, "time_range": Names(elapsed_us=lambda: 1)}
-    return [Names(device_type=Names(name=kind), **about) for kind in ("CPU", "CUDA")]
+    fields = {"name": "flash_fwd_kernel nms", "self_cpu_time_total": 1, "time_range": Names(elapsed_us=lambda: 1)}
+    return [Names(device_type=Names(name=kind), **fields) for kind in ("CPU", "CUDA")]
 
 
 randn = tensor

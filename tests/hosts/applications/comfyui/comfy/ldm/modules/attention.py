@@ -16,7 +16,7 @@ def attention_flash(q, k, v, heads, **_):
     from flash_attn import flash_attn_func
 
     try:
-        return flash_attn_func(*(it.transpose(1, 2) for it in (q, k, v)), softmax_scale=None).transpose(1, 2)
+        return flash_attn_func(*(tensor.transpose(1, 2) for tensor in (q, k, v)), softmax_scale=None).transpose(1, 2)
     except Exception as error:
         logging.warning(f"Flash Attention failed, using default SDPA: {error}")
         return attention_pytorch(q, k, v, heads)

@@ -1,4 +1,4 @@
-"""One host and its site, with a gate in each kind of step at which a test can strike."""
+"""A host and its site, with a gate in each kind of step where a test can pause the deploy and inject a fault."""
 
 import hashlib
 import itertools
@@ -20,11 +20,11 @@ HERE = Path(__file__).parent
 ROOT = "/opt/labrig"
 DOWNLOADS = {"download a package": ".whl", "download a source": ".zip"}
 _BOOT_ID = "cat /proc/sys/kernel/random/boot_id"
-_LISTING = f"{ROOT}/live/default/.launchers"
+_LISTING = f"{ROOT}/live/default/.launchers"  # the worker's list of launchers
 
 
 @contextmanager
-def scene_in(folder):
+def scenario_in(folder):
     gates = folder / "gates"
     gates.mkdir()
     gates.chmod(0o777)
@@ -36,15 +36,15 @@ def scene_in(folder):
     with ExitStack() as stack:
         host = stack.enter_context(Host(images.image(images.WITH_TOOLS), *mounts))
         depot, relay = stack.enter_context(depot_in(folder / "depot")), stack.enter_context(relaying(host.port))
-        yield Scene(host, SiteFolder.new(folder / "site"), depot, relay, gates)
+        yield Scenario(host, SiteFolder.new(folder / "site"), depot, relay, gates)
 
 
-class Scene:
-    """Each release has a new package, `app`, and a new source of the program `greet`."""
+class Scenario:
+    """A host that is given a series of releases, each with a new package `app` and a new source of `greet`."""
 
     def __init__(self, host, site, depot, relay, gates):
         self.host, self.site, self.depot, self.relay, self._gates = host, site, depot, relay, gates
-        self._numbers, self._tools, self.release, self.settled = itertools.count(1), [], None, None
+        self._numbers, self._tools, self.release, self.live_release = itertools.count(1), [], None, None
         for part in (HERE.parent / "small_stack", HERE / "site"):
             shutil.copytree(part, site.root, dirs_exist_ok=True)
         with (site.root / "greeter/CMakeLists.txt").open("a") as project:
@@ -60,16 +60,16 @@ class Scene:
     def connect(self, **more):
         self.site.hosts(ws=self.host.variables() | more)
 
-    def begin(self, situation, *, needs_a_tool=False, packing="zip", by_url=False):
-        """Ask for a new release, as a `first install` or as an `upgrade` of one that is live."""
+    def request_release(self, situation, *, needs_a_tool=False, packing="zip", by_url=False):
+        """Publish a new release and select it in the site, as a `first install` or an `upgrade` of a live release."""
         if situation == "first install":
             self.host.run(
                 f"find {ROOT} -mindepth 1 -delete; userdel labrig; rm -rf /var/lib/labrig /usr/local/bin/labrig-*"
             )
-            self.settled = None
-        elif not self.settled:
+            self.live_release = None
+        elif not self.live_release:
             self._publish()
-            self.converges()
+            self.deploy_and_check()
         self._publish(needs_a_tool, packing, by_url)
 
     def _publish(self, needs_a_tool=False, packing="zip", by_url=False):
@@ -79,8 +79,8 @@ class Scene:
         self.site.write("greeter/release", os.urandom(20_000).hex())
         source = shutil.make_archive(self.depot.folder / f"greeter-{number}", packing, self.site.root, "greeter")
         self._tools = [self.publish_deb(f"tool{number}")] if needs_a_tool else []
-        about = {"source": "a test", "date": "2026-12-25", "evidence": "documented", "unconfirmed": "all"}
-        rows = [{"name": name, "commands": [name], "apt": [name], "dnf": [name]} | about for name in self._tools]
+        provenance = {"source": "a test", "date": "2026-12-25", "evidence": "documented", "unconfirmed": "all"}
+        rows = [{"name": name, "commands": [name], "apt": [name], "dnf": [name]} | provenance for name in self._tools]
         self.site.write("catalogue/tools.yml", {"tools": rows})
         self.settings = {
             "stack": ["app", "greeter"],
@@ -95,7 +95,7 @@ class Scene:
         self.site.settings(**self.settings)
 
     def publish_deb(self, name):
-        """Its command is there once it is unpacked, and works once it is configured."""
+        """Publish a .deb whose command exists after unpacking, and works only after configuration."""
         tree, debs = self.depot.folder / name, self.depot.folder / "debs"
         control = f"Package: {name}\nVersion: 1\nArchitecture: all\nMaintainer: test\nDescription: a tool\n"
         scripts = {
@@ -128,10 +128,10 @@ class Scene:
 
     @contextmanager
     def gate(self, step):
-        """Gives a function that says whether something is waiting there. It opens at the end."""
+        """Block `step` for the duration, and yield a function that returns whether a process is waiting there."""
         if step in DOWNLOADS:
-            with self.depot.going_wrong("stall", DOWNLOADS[step]):
-                yield self.depot.struck.is_set
+            with self.depot.with_fault("stall", DOWNLOADS[step]):
+                yield self.depot.fault_sent.is_set
             return
         (self._gates / step).touch()
         try:
@@ -141,16 +141,16 @@ class Scene:
                 (self._gates / name).unlink(missing_ok=True)
 
     @contextmanager
-    def held_at(self, step, then):
-        """Start a deploy, and give it once it is in that step. `then` keeps it until the test is done with it."""
+    def paused_at(self, step, cleanup):
+        """Start a deploy, and yield its process while paused in `step`. The ExitStack `cleanup` ends the process."""
         with self.gate("switch" if step == "write launchers" else step) as is_reached:
-            run = then.enter_context(self.deploying())
+            run = cleanup.enter_context(self.deploying())
             wait_until(lambda: is_reached() or run.poll() is not None, step, 300)
             assert is_reached(), run.stderr.read()
             if step != "write launchers":
                 yield run
                 return
-            # With the pointer moved, the worker reads its list of launchers. A pipe in its place holds it there.
+            # After moving the pointer, the worker reads the list of launchers. A FIFO in the list's place blocks it.
             before = self._pointers()
             self.host.run(f"mkdir -p {ROOT}/live/default; touch {_LISTING}; mv {_LISTING} /root; mkfifo {_LISTING}")
         wait_until(lambda: self._pointers() != before, "the switch")
@@ -165,40 +165,40 @@ class Scene:
         return self.host.attempt(f"cat {ROOT}/live/default/*").stdout.split()
 
     def kill_host(self):
-        """Every process gets SIGKILL at once, and the host boots again."""
+        """Send SIGKILL to every process at once, and wait for the host to boot again."""
         before = self.host.run(_BOOT_ID)
         self.host.attempt("reboot --force --no-sync")
         wait_until(lambda: self.host.attempt(_BOOT_ID).stdout.strip() not in ("", before), "the host to boot")
 
-    def ends(self, run):
-        """Its exit code, and what it said."""
-        said = run.communicate(timeout=400)[1]
-        print(said)
-        assert "Traceback" not in said
-        assert "a fault in labrig" not in said
-        return run.returncode, said
+    def wait_for_run(self, run):
+        """Wait for the deploy to end, and return its exit code and output."""
+        output = run.communicate(timeout=400)[1]
+        print(output)
+        assert "Traceback" not in output
+        assert "a fault in labrig" not in output
+        return run.returncode, output
 
-    def still_works(self):
-        """Whatever is live passes its proofs. In an upgrade that is all of the stack, and users can run it."""
+    def assert_stack_works(self):
+        """Assert that each live generation passes its proof and, in an upgrade, that users can run the whole stack."""
         live = self._pointers()
         for name in live:
             checks = prove(self.host, f"{ROOT}/generations/{name}", "greeter" if "greeter" in name else "app")
             assert [check["passed"] for check in checks] == [True]
-        if self.settled:
+        if self.live_release:
             assert len(live) == 2
-            assert set(self._releases_in_use()) <= {self.settled, self.release}
+            assert set(self._releases_in_use()) <= {self.live_release, self.release}
 
-    def converges(self):
+    def deploy_and_check(self):
         self.site.deploy()
-        self.has_converged()
+        self.assert_converged()
 
-    def has_converged(self):
+    def assert_converged(self):
         assert self._releases_in_use() == [self.release] * 2
-        unproved = f"for it in {ROOT}/generations/*/*; do [ -e $it/generation.json -o -e $it/pruned ] || echo $it; done"
+        unproved = f"for g in {ROOT}/generations/*/*; do [ -e $g/generation.json -o -e $g/pruned ] || echo $g; done"
         assert self.host.run(" && ".join([*self._tools, "dpkg --audit", unproved])) == ""
         for tool in self._tools:
             assert f"installed {tool}" in self.host.run("cat /var/lib/labrig/added").splitlines()
-        self.settled = self.release
+        self.live_release = self.release
 
     def _releases_in_use(self):
         command = f"{ROOT}/bin/python -c 'import app, extra; print(app.says.split()[0])' && {ROOT}/bin/greet"

@@ -24,18 +24,18 @@ def test_a_missing_system_library_keeps_the_old_generation_live_and_is_named_wit
     live = host.live("python")
     site.settings(stack=[], python_packages=["six", "opencv-python"])
 
-    said = " ".join(site.deploy(expect=1).split())
+    output = " ".join(site.deploy(expect=1).split())
 
-    assert "import cv2: ImportError: lib" in said
+    assert "import cv2: ImportError: lib" in output
     assert host.live("python") == live
-    packages = re.search("run `apt install (.*?)`", said)[1]
+    packages = re.search("run `apt install (.*?)`", output)[1]
     assert "libgl1" in packages
     host.run(f"apt-get update -qq && apt-get install -qq --no-install-recommends {packages}")
     site.deploy()
     assert host.succeeds(f"{PYTHON} -c 'import cv2'", "student")
 
 
-def test_only_a_package_that_is_broken_blocks_a_deploy(site, host):
+def test_only_a_package_with_a_broken_import_blocks_a_deploy(site, host):
     wheels = site.root / "wheels"
     write_wheel(wheels, "stray", {"real/__init__.py": "", "tests/__init__.py": "import pytest", "setup.py": "1/0"})
     write_wheel(wheels, "desktop", {"desktop.py": "import os; os.environ['DISPLAY']"})
@@ -47,25 +47,25 @@ def test_only_a_package_that_is_broken_blocks_a_deploy(site, host):
     good = ["stray", "desktop", "kernels", "modest", "login", "six; os_name == 'nt'"]
     site.settings(stack=[], wheelhouse="wheels", python_packages=[*good, "broken", "crash"])
 
-    said = site.deploy(expect=1)
+    output = site.deploy(expect=1)
 
-    assert set(re.findall(r"import ([\w.]+): ", said)) == {"space.inner", "crash"}
+    assert set(re.findall(r"import ([\w.]+): ", output)) == {"space.inner", "crash"}
     site.settings(stack=[], wheelhouse="wheels", python_packages=[*good, "broken"], python_imports={"broken": []})
     site.deploy()
-    (check,) = (it for it in site.json("verify")["ws"]["checks"] if it["name"] == "import")
+    (check,) = (check for check in site.json("verify")["ws"]["checks"] if check["name"] == "import")
     assert re.findall("need for ([^)]*)", check["message"]) == ["a display", "a GPU", "a file in the user's home"]
     site.settings(stack=[], wheelhouse="wheels", python_packages=[*good, "broken"])
     assert "no good" in str(site.json("verify", expect=1))
 
 
-def test_damage_inside_a_package_is_found_and_repaired_whatever_the_cache_holds(site, host):
+def test_damage_inside_a_package_is_found_and_repaired_even_if_the_cache_is_damaged_too(site, host):
     site.settings(stack=[], python_packages=["idna", "pip"])
     site.deploy()
 
     def damage(command, file):
         host.run(f"find {host.live('python')} /opt/labrig/cache/uv -path '*/{file}' -exec {command} {{}} +")
 
-    # The probe sees this one.
+    # The probe sees a missing file.
     damage("rm", "idna/core.py")
     assert "idna/core.py is missing" in str(site.json("status", expect=3)["ws"]["drift"])
     assert "is fetched again" in site.deploy()
@@ -75,7 +75,7 @@ def test_damage_inside_a_package_is_found_and_repaired_whatever_the_cache_holds(
     before = host.sessions_of("admin")
     site.deploy()
     assert host.sessions_of("admin") == before + 1
-    (failed,) = (it for it in site.json("verify", expect=1)["ws"]["checks"] if not it["passed"])
+    (failed,) = (check for check in site.json("verify", expect=1)["ws"]["checks"] if not check["passed"])
     assert failed["message"] == "lib/python3.13/site-packages/pip/_internal/commands/wheel.py has changed"
     assert "wheel.py has changed" in site.deploy()
     assert host.succeeds(f"{PYTHON} -m pip wheel --help", "student")
