@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from labrig.shared.digest import sha256_of
 from labrig.shared.files import replace_text
 
 LIST = ".labrig-files"
@@ -52,6 +53,16 @@ def remove_listed(folder: Path, keep: Collection[str] = ()) -> list[str]:
 
     clear(folder)
     return unlisted
+
+
+def write_hashes(listing: Path, top: Path, files: Iterable[Path]) -> None:
+    """Write the files' hashes in sha256sum's format, so that the probe can check them."""
+    replace_text(listing, "".join(f"{sha256_of(path)}  {path.relative_to(top).as_posix()}\n" for path in files))
+
+
+def read_hashes(listing: Path) -> dict[str, str]:
+    lines = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else ()
+    return {name: digest for digest, _, name in (line.partition("  ") for line in lines)}
 
 
 def move_aside(path: Path) -> None:

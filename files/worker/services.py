@@ -9,7 +9,7 @@ import shutil
 import socket
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from pathlib import Path
 from labrig.shared.errors import JobError
 from labrig.shared.files import Json, read_record, remove, remove_known, write_json
 from labrig.shared.paths import SERVICE, WORKER_ZIP
-from labrig.shared.records import Check, GenerationRecord, ProofRecord, ServiceDefinition, ServiceRecord
+from labrig.shared.records import GenerationRecord, ServiceDefinition, ServiceRecord
 from labrig.shared.requests import Request, RetireService, StartService
 from worker import logs, state_files, system
 from worker.generations import layout, proving
@@ -64,15 +64,18 @@ class Service:
         try:
             self.supervisor.stop()
             kept = definition.get("kept_address")
-            if not self.supervisor.has_port(kept) and (address := definition.get("address")):
-                _must_be_free(*address)
+            if not (kept and self.supervisor.port.is_at(kept[0], kept[1])):
+                self.supervisor.port.release()
+                if address := definition.get("address"):
+                    _must_be_free(*address)
             files = self._install(definition)
             self.supervisor.start()
         except OSError as error:
             raise JobError(f"{self.name} could not be started", str(error).splitlines()) from None
 
         job.phase(f"proving {self.name}")
-        checks = self.prove(definition["proof"], definition["secrets"], job.settings.path, job.note, self._must_run)
+        record = GenerationRecord(env=definition["secrets"])
+        checks = proving.prove(self.folder, record, definition["proof"], job.settings.path, job.note, self._must_run)
         self._must_run()
         if failed := [f"{check['name']}: {check['message']}" for check in checks if not check["passed"]]:
             raise JobError(f"the proof of {self.name} failed", [*failed, *self._error_lines()])
@@ -99,16 +102,6 @@ class Service:
         for folder in others:
             self.supervisor.let_write(folder)
         return [*files, zip_copy]
-
-    def prove(
-        self,
-        proof: ProofRecord,
-        secrets: Mapping[str, str],
-        path: str,
-        note: Callable[[str], None] = lambda _: None,
-        watch: Callable[[int], None] | None = None,
-    ) -> list[Check]:
-        return proving.prove(self.folder, {"env": secrets}, proof, path, note, watch)
 
     def _must_run(self, _: int = 0) -> None:
         if not self.supervisor.running_marker.exists():
@@ -148,9 +141,8 @@ def retire(job: Job[RetireService]) -> None:
 def paused(job: Job[Request], name: str) -> Iterator[None]:
     """Stop a running service during the block. If this job is killed, the next deploy starts the service."""
     service = Service(job.root, name)
-    if not (
-        service.supervisor.running_marker.exists() and (definition := read_record(service.proved, ServiceDefinition))
-    ):
+    definition = read_record(service.proved, ServiceDefinition)
+    if not definition or not service.supervisor.running_marker.exists():
         yield
         return
     job.phase(f"stopping {name} for a while")
@@ -183,7 +175,8 @@ def _generation_of(root: Path, environment: str, component: str) -> str:
 def prove(root: str, name: str) -> Json:
     """Run a service's proof, as any account. The secrets come on standard input."""
     proof = state_files.read(Path(root), SERVICE + name, ServiceRecord)["proof"]
-    return {"checks": Service(Path(root), name).prove(proof, json.load(sys.stdin.buffer), os.environ["PATH"])}
+    record = GenerationRecord(env=json.load(sys.stdin.buffer))
+    return {"checks": proving.prove(Service(Path(root), name).folder, record, proof, os.environ["PATH"])}
 
 
 def serve(root: str, name: str) -> Json:

@@ -71,8 +71,8 @@ class Install:
 
 def adopt(job: Job[AdoptInstall]) -> None:
     """Install the stack into an existing install. An optional part that fails is left out, as in a generation."""
-    request = job.request
-    if _record_of(job, request.environment).get("places", request.places) != request.places:
+    request, name = job.request, ADOPTED + job.request.environment
+    if state_files.read(job.root, name, AdoptionRecord).get("places", request.places) != request.places:
         release(job.with_request(ReleaseInstall(request.environment)))
     patched = [edit.file for part in request.parts.values() for patch in part.patches for edit in patch.edits]
 
@@ -86,7 +86,7 @@ def adopt(job: Job[AdoptInstall]) -> None:
             _report_downgrades(job, install.recover([])["versions"], venvs.installed(staged.candidate.folder))
             _swap_and_prove(job, install, staged, left_out)
 
-    with work_dirs.scratch(job.root, ADOPTED + job.request.environment) as scratch:
+    with work_dirs.scratch(job.root, name) as scratch:
         environment.leaving_out_failures(job, partial(attempt, Install(job, job.request.places, scratch)))
 
 
@@ -143,7 +143,7 @@ def _prove(job: Job[AdoptInstall], candidate: Candidate, left_out: environment.F
 def _set_unfinished(job: Job[AdoptInstall], unfinished: bool) -> AdoptionRecord:
     """Record a change in progress, so that the next plan undoes it whatever the settings are. Return the record."""
     name = ADOPTED + job.request.environment
-    record = _record_of(job, job.request.environment) | {"places": job.request.places, "unfinished": unfinished}
+    record = state_files.read(job.root, name, AdoptionRecord) | {"places": job.request.places, "unfinished": unfinished}
     if unfinished or "key" in record:
         state_files.write_fingerprinted(job.root, name, record, record.get("files", {}))
     else:
@@ -151,16 +151,13 @@ def _set_unfinished(job: Job[AdoptInstall], unfinished: bool) -> AdoptionRecord:
     return record
 
 
-def _record_of(job: Job[Request], environment: str) -> AdoptionRecord:
-    return state_files.read(job.root, ADOPTED + environment, AdoptionRecord)
-
-
 def release(job: Job[ReleaseInstall]) -> None:
     """Stop managing an install. It keeps its packages and its backup, but an interrupted change is undone."""
-    record = _record_of(job, job.request.environment)
+    name = ADOPTED + job.request.environment
+    record = state_files.read(job.root, name, AdoptionRecord)
     if record.get("unfinished") and os.path.lexists(record["places"]["path"]):
-        with work_dirs.scratch(job.root, ADOPTED + job.request.environment) as scratch:
+        with work_dirs.scratch(job.root, name) as scratch:
             install = Install(job, record["places"], scratch)
             with install.as_owner():
                 install.recover([])
-    state_files.erase(job.root, ADOPTED + job.request.environment)
+    state_files.erase(job.root, name)

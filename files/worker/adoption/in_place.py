@@ -54,9 +54,8 @@ class Environment:
                 with suppress(OSError), (record / listing).open(encoding="utf-8", errors="replace") as lines:
                     paths += [Path(os.path.normpath(base / row[0])) for row in csv.reader(lines) if row]
             inside = (path for path in paths if path.is_relative_to(self.prefix) and path.parent.name != "__pycache__")
-            found.setdefault(name, set()).update(
-                path.relative_to(self.prefix).as_posix() for path in inside if path.is_file()
-            )
+            files = (path.relative_to(self.prefix).as_posix() for path in inside if path.is_file())
+            found.setdefault(name, set()).update(files)
         return found
 
     def survey(self, patched: Collection[str]) -> dict[str, Any]:
@@ -171,9 +170,7 @@ class Environment:
             self._backup.rmdir()
 
     def _matches(self, files: Files, present: set[str]) -> bool:
-        return present == set(files) and all(
-            filecmp.cmp(source, self.prefix / file, False) for file, source in files.items()
-        )
+        return present == set(files) and all(filecmp.cmp(files[file], self.prefix / file, False) for file in files)
 
     def _refuse_links(self, files: Iterable[str]) -> None:
         """Raise if a link leads out of the environment, since its target could be a user's own work."""
@@ -192,9 +189,8 @@ class Environment:
 
 
 def files_in(folder: Path) -> dict[str, Path]:
-    return {
-        path.relative_to(folder).as_posix(): path for path in folder.rglob("*") if path.is_symlink() or path.is_file()
-    }
+    files = (path for path in folder.rglob("*") if path.is_symlink() or path.is_file())
+    return {path.relative_to(folder).as_posix(): path for path in files}
 
 
 def _size_and_time(path: Path) -> str:

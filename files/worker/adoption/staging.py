@@ -17,7 +17,7 @@ from labrig.shared.paths import PATCHED
 from labrig.shared.records import AdoptionRecord
 from labrig.shared.requests import AdoptInstall, Part
 from labrig.shared.requirements import package_of
-from worker import system
+from worker import file_lists, system
 from worker.generations.candidates import Candidate
 from worker.install import environment, hashes, venvs
 from worker.job import Job
@@ -86,8 +86,7 @@ def _named_packages(part: Part) -> set[str]:
 def _add_labrig_package(venv: Path, request: AdoptInstall) -> list[Path]:
     """Add labrig's package, and return the added and patched files whose loss needs a repair."""
     packages = system.site_packages(venv)
-    listing = (venv / PATCHED).read_text(encoding="utf-8").splitlines()
-    patched = [venv / line.partition("  ")[2] for line in listing]
+    patched = [venv / name for name in file_lists.read_hashes(venv / PATCHED)]
     startup = _add_startup(packages, request.env) if request.env else []
     headers = _add_headers(venv, Path(request.python).parent) if request.needs_headers else []
 

@@ -51,7 +51,7 @@ class BuildDir(Generic[R_co]):
         """Return the patched tree and its source. It is fetched and patched once, however often the build resumes."""
         job, request = self.job, self.job.request
         if not (source := read_record(self.state_folder / "source.json", FetchedSource)):
-            self._check_disk()
+            self.check_disk("the build")
             source = self._fetch(request.sources, "source")
             for folder, submodule in vendored.items():
                 target = Path(source["tree"], folder)
@@ -66,10 +66,10 @@ class BuildDir(Generic[R_co]):
         with download_lock(self.job):
             return sources.fetch(self.job, alternatives, self.folder / folder)
 
-    def _check_disk(self) -> None:
+    def check_disk(self, subject: str) -> None:
         free, needed = shutil.disk_usage(self.folder).free >> 20, self.job.request.disk_megabytes
         if free < needed:
-            raise JobError(f"the build needs {needed} MB of disk, and {self.job.root} has {free} MB free")
+            raise JobError(f"{subject} needs {needed} MB of disk, and {self.job.root} has {free} MB free")
 
     def compile(self: BuildDir[CompileRequest], run: Callable[[int], object]) -> None:
         """Call `run` with a number of jobs, as often as that number has to change."""

@@ -39,10 +39,8 @@ def build(build_dir: BuildDir[CompileWheel]) -> None:
     job, request = build_dir.job, build_dir.job.request
     venv, toolkit = build_dir.folder / "venv", request.toolkit
     # The packages of a base interpreter, such as ninja, have their commands beside that interpreter.
-    programs = [
-        system.venv_python(venv).parent,
-        *([Path(request.python).parent] if request.base_folders else []),
-    ]
+    programs = [system.venv_python(venv).parent]
+    programs += [Path(request.python).parent] if request.base_folders else []
     programs += [Path(toolkit.path, "bin")] if toolkit else []
     if "PATH" not in request.env:
         build_dir.env["PATH"] = os.pathsep.join([*map(str, programs), build_dir.env["PATH"]])

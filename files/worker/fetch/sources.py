@@ -140,9 +140,13 @@ def _sdist_url(job: Job[Request], source: Source, scratch: Path) -> str:
     return with_login_of(uv.indexes(job), url)
 
 
+def unpack_archive(job: Job[Request], archive: Path, folder: Path, subject: str) -> None:
+    """Unpack as the build account, so that a hostile archive can overwrite nothing that matters."""
+    job.run([sys.executable, "-ISB", worker_zip(), "unpack", archive], f"{subject} could not be unpacked", folder)
+
+
 def _unpack(job: Job[Request], source: Source, archive: Path, folder: Path) -> FetchedSource:
-    # A subprocess runs as the build account, so a hostile archive can overwrite nothing that matters.
-    job.run([sys.executable, "-ISB", worker_zip(), "unpack", archive], "it could not be unpacked", folder)
+    unpack_archive(job, archive, folder, "it")
     top, *others = sorted(folder.iterdir()) or [folder]
     tree = (top if top.is_dir() and not others else folder) / source.folder
     sha256 = None if source.kind == "git" else sha256_of(archive)

@@ -75,11 +75,8 @@ class Candidate:
             raise JobError(f"the proof of {name} failed", evidence)
 
     def switch(self) -> None:
-        self.record |= {
-            "files": fingerprints(self.folder),
-            "commands": _commands(self.folder),
-            "proved": int(time.time()),
-        }
+        commands = sorted(path.name.removesuffix(system.PROGRAM_SUFFIX) for path in system.programs_in(self.folder))
+        self.record |= {"files": fingerprints(self.folder), "commands": commands, "proved": int(time.time())}
         integrity.write_list(self.folder)
         write_json(self.folder / RECORD, self.record)
         _clean_up_unfinished(self.folder)
@@ -167,7 +164,3 @@ def fingerprints(folder: Path) -> dict[str, str]:
             f"{mode} {status.st_size} {int(status.st_mtime)}" if mode[0] == "-" else mode[0]
         )
     return found
-
-
-def _commands(folder: Path) -> list[str]:
-    return sorted(path.name.removesuffix(system.PROGRAM_SUFFIX) for path in system.programs_in(folder))

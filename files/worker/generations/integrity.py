@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from labrig.shared.digest import sha256_of
-from labrig.shared.files import Json, read_json
+from labrig.shared.files import read_json
 from labrig.shared.paths import PATCHED, RECORD
 from labrig.shared.records import GenerationRecord
 from worker import file_lists, system
@@ -21,25 +21,20 @@ ACCEPTED = "accepted.json"
 """The hash of each file that is meant to differ from its RECORD, because it is patched or wrongly listed."""
 
 
-class Listing(NamedTuple):
-    package: str
-    sha256: str | None
-
-
-class Difference(NamedTuple):
-    """A file that differs from its RECORD. `sha256` is the file's actual hash, or None if the file is missing."""
+class PackageFile(NamedTuple):
+    """A file's package and hash. The hash is None if a RECORD gives none, or if the actual file is missing."""
 
     package: str
     sha256: str | None
 
 
-def differences(venv: Path) -> dict[str, Difference]:
+def differences(venv: Path) -> dict[str, PackageFile]:
     """Return the differing files by relative path. Packages can overwrite each other, so any one RECORD may match."""
     listings = _listings(venv)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         found = dict(zip(listings, pool.map(_hash_of, (venv / name for name in listings)), strict=True))
     return {
-        name: Difference(listings[name][0].package, digest)
+        name: PackageFile(listings[name][0].package, digest)
         for name, digest in found.items()
         if not digest or not any(listing.sha256 in (None, digest) for listing in listings[name])
     }
@@ -52,7 +47,7 @@ def installed_files(venv: Path) -> set[str]:
 def damage(folder: Path) -> list[str]:
     """Return a sentence for each file that is missing or has changed. Every file of every package is read."""
     missing = {name for name in file_lists.listed(folder) if not os.path.lexists(folder / name)}
-    accepted = _patched(folder) | read_json(folder / ACCEPTED)
+    accepted = file_lists.read_hashes(folder / PATCHED) | read_json(folder / ACCEPTED)
     found = {name: _hash_of(folder / name) for name in accepted}
     with suppress(StopIteration):  # a program's generation has no packages
         found |= {name: difference.sha256 for name, difference in differences(folder).items()}
@@ -99,7 +94,7 @@ def _recorded(folder: Path, record: GenerationRecord) -> Iterator[str]:
         yield from (name for name, listings in _listings(folder).items() if listings[0].package in packages)
 
 
-def _listings(venv: Path) -> dict[str, list[Listing]]:
+def _listings(venv: Path) -> dict[str, list[PackageFile]]:
     packages, found = system.site_packages(venv), defaultdict(list)
     base = packages.relative_to(venv)
     for record in sorted(packages.glob("*.dist-info/RECORD")):
@@ -107,7 +102,7 @@ def _listings(venv: Path) -> dict[str, list[Listing]]:
         for row in filter(None, csv.reader(record.read_text("utf-8", "replace").splitlines())):
             path, (algorithm, _, digest) = Path(os.path.normpath(base / row[0])), "".join(row[1:2]).partition("=")
             if not path.anchor and path.parts[0] != ".." and "__pycache__" not in path.parts:
-                found[path.as_posix()].append(Listing(package, _as_hex(digest) if algorithm == "sha256" else None))
+                found[path.as_posix()].append(PackageFile(package, _as_hex(digest) if algorithm == "sha256" else None))
     return found
 
 
@@ -115,11 +110,6 @@ def _as_hex(digest: str) -> str | None:
     with suppress(ValueError):
         return base64.urlsafe_b64decode(f"{digest}==").hex()
     return None
-
-
-def _patched(folder: Path) -> Json:
-    lines = (folder / PATCHED).read_text(encoding="utf-8").splitlines() if (folder / PATCHED).exists() else ()
-    return {name: digest for digest, _, name in (line.partition("  ") for line in lines)}
 
 
 def _hash_of(path: Path) -> str | None:

@@ -1,7 +1,7 @@
 """Writes the commands in `bin/`, and the scripts with which they enter a generation, for each shell."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from labrig.shared.digest import sha256_of
@@ -30,8 +30,7 @@ def write(root: Path, environment: str, live: Mapping[str, GenerationRecord]) ->
     folder, listing = folder_of(root, environment), root / "live" / environment / ".launchers"
     scripts = {folder / name: script for name, script in _scripts(root, folder, environment, live)}
     scripts |= {root / "bin" / name: script for name, script in _for_applications(root, environment, live)}
-    lines = listing.read_text(encoding="utf-8").splitlines() if listing.exists() else ()
-    former = {root / name: digest for digest, _, name in (line.partition("  ") for line in lines)}
+    former = {root / name: digest for name, digest in file_lists.read_hashes(listing).items()}
     for path, script in scripts.items():
         if path not in former and not (path.is_file() and b"Written by labrig" in path.read_bytes()):
             file_lists.move_aside(path)
@@ -40,7 +39,7 @@ def write(root: Path, environment: str, live: Mapping[str, GenerationRecord]) ->
         is_a_launcher = path.is_relative_to(folder) or path.is_relative_to(root / "bin")
         if is_a_launcher and path.is_file() and sha256_of(path) == former[path]:
             path.unlink()
-    _write_listing(listing, root, scripts)
+    file_lists.write_hashes(listing, root, scripts)
     _write_labrig_env(root)
 
 
@@ -50,11 +49,9 @@ def labrig_env(root: Path) -> Path:
 
 
 def _write_labrig_env(root: Path) -> None:
-    notice = leases.prepare(root)
-    _write_script(labrig_env(root), _SHELLS[0].labrig_env(root, sys.executable, worker_zip().name))
-    _write_listing(
-        root / "lib" / "labrig-env.sha256", root, [labrig_env(root), root / "lib" / worker_zip().name, notice]
-    )
+    notice, command, zip_name = leases.prepare(root), labrig_env(root), worker_zip().name
+    _write_script(command, _SHELLS[0].script("labrig-env", ROOT=str(root), PYTHON=sys.executable, KIT=zip_name))
+    file_lists.write_hashes(root / "lib" / "labrig-env.sha256", root, [command, root / "lib" / zip_name, notice])
 
 
 def _write_script(path: Path, script: str) -> None:
@@ -62,11 +59,6 @@ def _write_script(path: Path, script: str) -> None:
     if not path.is_file() or path.read_bytes() != script.encode():
         replace_text(path, script)
     path.chmod(0o644 if path.stem == "activate" else 0o755)
-
-
-def _write_listing(listing: Path, root: Path, files: Iterable[Path]) -> None:
-    """Write the files' hashes in sha256sum's format, so that the probe can check them."""
-    replace_text(listing, "".join(f"{sha256_of(path)}  {path.relative_to(root).as_posix()}\n" for path in files))
 
 
 def _scripts(

@@ -40,7 +40,8 @@ class Lease:
         if not self.marker or not self.mount or not system.is_plain_path(self.marker):
             return False
         # A home folder that is not mounted looks just like an emptied home folder.
-        return self.marker.is_relative_to(self.mount) and _is_missing(self.marker) and _is_mounted(self.mount)
+        is_gone = self.marker.is_relative_to(self.mount) and _is_missing(self.marker)
+        return is_gone and os.path.lexists(self.mount) and os.path.ismount(self.mount)
 
     def release(self) -> None:
         with suppress(OSError):
@@ -128,7 +129,3 @@ def _is_missing(path: Path) -> bool:
         if stat.S_ISLNK(status.st_mode) or getattr(status, "st_reparse_tag", False):
             return False
     return False
-
-
-def _is_mounted(folder: Path) -> bool:
-    return os.path.lexists(folder) and os.path.ismount(folder)

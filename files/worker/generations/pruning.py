@@ -22,7 +22,7 @@ _NOTICE = "labrig has deleted this generation. The commands here start those of 
 def prune(job: Job[Request], environment: str, slot: str, keep: int) -> None:
     root = job.root
     builds_before, live = _builds_in_generations(root), layout.live(root, environment).get(slot)
-    kept = [folder for folder in _by_priority(root, environment, slot)[:keep] if (folder / RECORD).exists()]
+    kept = [folder for folder in _by_priority(root, environment, slot, live)[:keep] if (folder / RECORD).exists()]
     for folder in filter(_was_made_by_labrig, layout.folders_of(root, environment, slot)):
         if folder not in (live, *kept) and not (folder / PRUNED).exists() and not _is_in_use(root, folder):
             _delete(job, folder)
@@ -55,9 +55,8 @@ def _is_in_use(root: Path, folder: Path) -> bool:
     return is_locked or leases.is_leased(root, folder)
 
 
-def _by_priority(root: Path, environment: str, slot: str) -> list[Path]:
+def _by_priority(root: Path, environment: str, slot: str, live: Path | None) -> list[Path]:
     """Return generations, most worth keeping first: the live one, rollback targets, the rest, and then duplicates."""
-    live = layout.live(root, environment).get(slot)
     present = [path for path in layout.folders_of(root, environment, slot) if path == live or layout.inputs_of(path)]
     earlier = [root / "generations" / name for name in History(root).earlier(f"{environment}/{slot}")]
     wanted = [path for path in (live, *earlier) if path and path in present]

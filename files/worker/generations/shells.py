@@ -33,9 +33,6 @@ class Shell(ABC):
         paths = self.paths(root, folder)
         return self.finish(self.fill("activate", **paths, ENVIRONMENT=environment, SLOTS=" ".join(slots)))
 
-    def labrig_env(self, root: Path, python: str, zip_name: str) -> str:
-        return self.script("labrig-env", ROOT=str(root), PYTHON=python, KIT=zip_name)
-
     def script(self, name: str, **values: str) -> str:
         return self.finish(self.fill(name, **values))
 

@@ -1,7 +1,6 @@
 """Installs prebuilt programs from archives. The artefact stores the archives, and a generation has their contents."""
 
 import shutil
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,7 +14,6 @@ from worker.fetch import sources
 from worker.generations.candidates import Candidate
 from worker.generations.shells import Sh
 from worker.job import Job
-from worker.resources import worker_zip
 
 _ARCHIVES = "archives"
 _FOLDERS_TAKEN = ("bin", "lib", "lib64", "libexec", "share")
@@ -23,9 +21,7 @@ _FOLDERS_TAKEN = ("bin", "lib", "lib64", "libexec", "share")
 
 def download(build_dir: BuildDir[DownloadArchives]) -> None:
     job, result = build_dir.job, build_dir.folder / _ARCHIVES
-    free, needed = shutil.disk_usage(build_dir.folder).free >> 20, job.request.disk_megabytes
-    if free < needed:
-        raise JobError(f"it needs {needed} MB of disk, and {job.root} has {free} MB free")
+    build_dir.check_disk("it")
     fetched = [sources.fetch_file(job, source, build_dir.folder) for source in job.request.sources]
     remove(result)
     result.mkdir()
@@ -44,9 +40,7 @@ def add(job: Job[InstallArchives], candidate: Candidate) -> None:
     _check_against_the_lock(name, part, hashes)
     for number, source in enumerate(hashes):
         job.phase(f"unpacking {source}")
-        # A subprocess runs as the build account, so a hostile archive can overwrite nothing that matters.
-        command = [sys.executable, "-ISB", worker_zip(), "unpack", scratch / _ARCHIVES / str(number)]
-        job.run(command, f"{source} could not be unpacked", tree)
+        sources.unpack_archive(job, scratch / _ARCHIVES / str(number), tree, source)
     remove(scratch)
     system.reclaim(folder)
     if request.in_top_folders:

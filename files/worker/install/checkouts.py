@@ -79,13 +79,12 @@ def _contents(folder: Path, file: str) -> bytes | None:
 @contextmanager
 def protecting_the_stack(venv: Path, wanted: dict[str, list[str]]) -> Iterator[None]:
     """Raise if the block replaces a pinned package. A pin fixes only the version, and a URL can name another build."""
-    pinned = {requirements.package_of(line) for line in (venv / venvs.CONSTRAINTS).read_text("utf-8").splitlines()}
+    pinned = {package_of(line) for line in (venv / venvs.CONSTRAINTS).read_text("utf-8").splitlines()}
     suspects = [
         f"{file} asks for {line}"
         for file, lines in wanted.items()
         for line in lines
-        if (requirements.package_of(line) in pinned and not line.isidentifier())
-        or any(f"/{name}-" in line for name in pinned)
+        if (package_of(line) in pinned and not line.isidentifier()) or any(f"/{name}-" in line for name in pinned)
     ]
     before = _origins(venv)
     try:

@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from labrig.shared.checkouts import Checkout
-from labrig.shared.digest import sha256_of
 from labrig.shared.errors import JobError, PrebuiltError
 from labrig.shared.files import remove, replace_text, write_json
 from labrig.shared.paths import IN_USE_LOCK, PATCHED
@@ -14,7 +13,7 @@ from labrig.shared.records import Failure
 from labrig.shared.requests import InstallPackages, Part
 from labrig.shared.requirements import package_of
 from labrig.shared.specs import Index, default_index
-from worker import system
+from worker import file_lists, system
 from worker.build import artefacts, patching
 from worker.build.build_dir import require_gpu_code
 from worker.generations import candidates
@@ -23,7 +22,7 @@ from worker.install import checkouts, hashes, installed_files, overrides, uv, ve
 from worker.job import Job
 from worker.resources import template
 
-_LOCKED, _WHEELS, _EXTRAS = "locked.txt", "wheels", "python_packages"
+_WHEELS, _EXTRAS = "wheels", "python_packages"
 # uv's messages for a wheel that is damaged, is for another system, or has requirements that cannot be met.
 _BAD_WHEEL = re.compile(r"unsatisfiable|incompatible|Failed to (read|install|extract)")
 Failures = dict[str, Failure]
@@ -127,7 +126,7 @@ def fill(job: Job[InstallPackages], candidate: Candidate, left_out: Failures) ->
     # The trees come first, so that an unavailable tree fails before a long install.
     applications = {name: part.checkout for name, part in parts.items() if part.checkout}
     patched = [file for name, checkout in applications.items() for file in checkouts.unpack(candidate, name, checkout)]
-    replace_text(venv / _LOCKED, "".join(f"{name}=={version}\n" for name, version in request.locked.items()))
+    venvs.write_locked(job, venv)
     with (
         venvs.keeping_urls_private(job, venv) as rewritten,
         _built_wheels(job, candidate, parts) as wheels,
@@ -144,9 +143,8 @@ def fill(job: Job[InstallPackages], candidate: Candidate, left_out: Failures) ->
                 else:
                     candidate.add_part(name, {"source": _install(job, venv, name, part.indexes)})
         # A vendor's index may have had other versions of the small packages than the lock names.
-        if differing := [
-            name for name, found in venvs.installed(venv).items() if request.locked.get(name, found) != found
-        ]:
+        installed = venvs.installed(venv)
+        if differing := [name for name, version in installed.items() if request.locked.get(name, version) != version]:
             _install(job, venv, "the locked versions", [default_index(differing)])
 
     if unproved := left_out.keys() & venvs.installed(venv).keys():
@@ -197,10 +195,7 @@ def _install(job: Job[InstallPackages], venv: Path, subject: str, indexes: Seque
     if not indexes:
         return None
     # Users cannot write in a generation, so what is not compiled now would be compiled at every import.
-    arguments = ["--python", system.venv_python(venv), "--compile-bytecode", "-c", venvs.CONSTRAINTS]
-    arguments += ["--overrides", overrides.FILE] if (venv / overrides.FILE).stat().st_size else []
-    locked = _LOCKED if job.request.locked else None
-    source = uv.install(job, subject, indexes, arguments, venv, locked=locked, cached=bool(locked))
+    source = venvs.install(job, venv, subject, indexes, "--compile-bytecode")
     venvs.pin_versions(job, venv, indexes, venvs.exactly_installed(venv))
     return source
 
@@ -216,9 +211,7 @@ def _patch(
                 command = [system.venv_python(venv), "-m", "compileall", "-q", "-f", *modules]
                 job.run(command, f"a patch of {name} leaves a file that is not Python", venv)
             patched += files
-    top = venv.resolve()
-    lines = [f"{sha256_of(file)}  {file.relative_to(top).as_posix()}\n" for file in patched if file.exists()]
-    replace_text(venv / PATCHED, "".join(lines))
+    file_lists.write_hashes(venv / PATCHED, venv.resolve(), filter(Path.exists, patched))
 
 
 def _add_startup(venv: Path, request: InstallPackages) -> None:

@@ -11,11 +11,10 @@ from labrig.shared.requests import Preflight, Request
 from worker import system
 from worker.build import work_dirs
 from worker.generations import proving
-from worker.install import overrides, uv, venvs
+from worker.install import overrides, venvs
 from worker.job import Job
 from worker.resources import worker_zip
 
-_LOCKED = "locked.txt"
 _WOULD_INSTALL = re.compile(r"^ \+ ([\w.-]+)==(\S+)", re.MULTILINE)
 
 
@@ -42,20 +41,18 @@ def _resolve(job: Job[Preflight], venv: Path) -> None:
     """Resolve the parts one after another, as the install will. Stubs stand for the packages of earlier parts."""
     request = job.request
     failed: set[str] = set()
-    replace_text(venv / _LOCKED, "".join(f"{name}=={version}\n" for name, version in request.locked.items()))
+    venvs.write_locked(job, venv)
     # labrig builds these wheels itself, so other packages' requirements on them are not resolved.
     lines = [line for part in request.parts.values() for line in overrides.without(part)]
     replace_text(venv / overrides.FILE, "".join(f"{line}\n" for line in lines))
-    arguments = ["--python", system.venv_python(venv), "-c", venvs.CONSTRAINTS]
-    arguments += ["--overrides", overrides.FILE] if lines else []
 
     venvs.write_stubs(venv, request.base_packages)
     for name, part in request.parts.items():
         if not part.indexes or not failed.isdisjoint(part.needs):
             continue
-        start, locked = job.log.stat().st_size, _LOCKED if request.locked else None
+        start = job.log.stat().st_size
         try:
-            uv.install(job, name, part.indexes, arguments, venv, locked=locked, cached=bool(locked))
+            venvs.install(job, venv, name, part.indexes)
         except JobError:
             if not part.optional:
                 raise

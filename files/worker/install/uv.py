@@ -74,15 +74,10 @@ def list_files(
     only_index: str | None = None,
 ) -> list[Json]:
     """Return the pylock.toml entry of each requirement, which lists the files that suit the interpreter."""
+    command = ["pip", "compile", _WANTED, "--no-deps", "-q", "-o", _LISTING, *flags]
     try:
         with temporary_lines(cwd / _WANTED, requirements):
-            run(
-                job,
-                ["pip", "compile", _WANTED, "--no-deps", "-q", "-o", _LISTING, *flags],
-                failure,
-                cwd,
-                only_index=only_index,
-            )
+            run(job, command, failure, cwd, only_index=only_index)
         return list(tomli.loads((cwd / _LISTING).read_text(encoding="utf-8")).get("packages", ()))
     finally:
         (cwd / _LISTING).unlink(missing_ok=True)
@@ -173,9 +168,8 @@ def _install_from(job: Job[Request], attempt: Attempt, arguments: Sequence[objec
         with temporary_lines(cwd / _URLS, urls):
             from_file = ["-r", _URLS] if urls else []
             command = ["pip", "install", *arguments, *extra, *from_file, *attempt.flags, "--"]
-            return run(
-                job, [*command, *(line for line in wanted if line not in urls)], attempt.name, cwd, only_index=url
-            )
+            command += [line for line in wanted if line not in urls]
+            return run(job, command, attempt.name, cwd, only_index=url)
 
     if isinstance(job.request, Preflight):
         pip_install("--dry-run")

@@ -10,10 +10,10 @@ from labrig.shared.requests import PackagesRequest
 from labrig.shared.requirements import package_of
 from labrig.shared.specs import Index
 from worker import logs, system
-from worker.install import uv
+from worker.install import overrides, uv
 from worker.job import Job
 
-CONSTRAINTS = "constraints.txt"
+CONSTRAINTS, _LOCKED = "constraints.txt", "locked.txt"
 STUB_MARK = "LABRIG_STUB"
 
 
@@ -22,6 +22,18 @@ def create(job: Job[PackagesRequest], venv: Path, *flags: str) -> None:
     uv.run(job, command, "the environment could not be made", venv)
     constraints = [constraint for part in job.request.parts.values() for constraint in part.constraints]
     replace_text(venv / CONSTRAINTS, "".join(f"{line}\n" for line in constraints))
+
+
+def write_locked(job: Job[PackagesRequest], venv: Path) -> None:
+    replace_text(venv / _LOCKED, "".join(f"{name}=={version}\n" for name, version in job.request.locked.items()))
+
+
+def install(job: Job[PackagesRequest], venv: Path, subject: str, indexes: Sequence[Index], *flags: str) -> str:
+    """Install under the venv's constraints, overrides and locked versions, and return the source's name."""
+    arguments = ["--python", system.venv_python(venv), *flags, "-c", CONSTRAINTS]
+    arguments += ["--overrides", overrides.FILE] if (venv / overrides.FILE).stat().st_size else []
+    locked = _LOCKED if job.request.locked else None
+    return uv.install(job, subject, indexes, arguments, venv, locked=locked, cached=bool(locked))
 
 
 @contextmanager

@@ -28,9 +28,7 @@ class Output:
         lines = self.text.splitlines()
         assertions = [line[line.index("GGML_ASSERT") :] for line in lines if "GGML_ASSERT" in line]
         errors = [line.strip()[:240] for line in lines if "error" in line.lower() or "FAIL" in line]
-        return next(
-            iter(assertions + errors), system.crash_reason(self.status) or f"it ended with status {self.status}"
-        )
+        return [*assertions, *errors, system.crash_reason(self.status) or f"it ended with status {self.status}"][0]
 
 
 class LivePrograms:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from labrig.shared.files import replace_text
 from worker.resources import template
@@ -31,23 +31,16 @@ class Supervisor:
         self._unit = UNITS / f"{self._name}.service"
         self.running_marker = Path("/run", self._name)
         self.port_marker = Path("/run", f"{self._name}-port")
-        self._port, self._capabilities = KeptPort(self._name), ""
-
-    def has_port(self, address: Sequence[Any] | None) -> bool:
-        """Return whether this address is already kept for the service. Any other kept address is released."""
-        if address and self._port.is_at(*address):
-            return True
-        self._port.release()
-        return False
+        self.port, self._capabilities = KeptPort(self._name), ""
 
     def keep_port(self, host: str, port: int, worker: Sequence[str]) -> tuple[tuple[str, int], list[Path]]:
         """Return the address on which the service is to listen instead, and the files that keep the public port."""
         # A port comes first, since older releases of llama.cpp cannot listen on a Unix socket.
         if private_port := free_private_port():
             self._capabilities = "CAP_NET_BIND_SERVICE"
-            return ("127.0.0.1", private_port), self._port.keep(host, port, f"127.0.0.1:{private_port}")
+            return ("127.0.0.1", private_port), self.port.keep(host, port, f"127.0.0.1:{private_port}")
         path = str(self.running_marker / "server.sock")
-        return (path, port), self._port.keep(host, port, path)
+        return (path, port), self.port.keep(host, port, path)
 
     def register(self, command: Sequence[str]) -> list[Path]:
         """Install and enable the unit, and return the files that make it start at boot."""
@@ -61,7 +54,7 @@ class Supervisor:
         return [self._unit, UNITS / "multi-user.target.wants" / self._unit.name]
 
     def unregister(self) -> None:
-        self._port.release()
+        self.port.release()
         if self._unit.exists():
             systemctl("disable", "--now", self._unit.name)
             self._unit.unlink()

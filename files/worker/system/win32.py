@@ -13,7 +13,7 @@ ADMINISTRATORS, SYSTEM = "S-1-5-32-544", "S-1-5-18"
 USERS, CREATOR_OWNER = "S-1-5-32-545", "S-1-3-0"
 
 _kernel32, _advapi32 = (ctypes.WinDLL(name, use_last_error=True) for name in ("kernel32", "advapi32"))
-_THIS_PROCESS = HANDLE(-1)
+THIS_PROCESS = HANDLE(-1)
 
 
 def call(name: str, *arguments: object, returns: Any = wintypes.BOOL) -> Any:
@@ -76,16 +76,16 @@ class _SidAndAttributes(ctypes.Structure):
     _fields_ = (("sid", c_void_p), ("attributes", DWORD))
 
 
-def _process_token() -> HANDLE:
+def _own_token() -> HANDLE:
     token, all_access = HANDLE(), 0xF01FF
-    call("OpenProcessToken", _THIS_PROCESS, all_access, byref(token))
+    call("OpenProcessToken", THIS_PROCESS, all_access, byref(token))
     return token
 
 
 @cache
 def current_sid() -> str:
     user, text, token_user = ctypes.create_string_buffer(256), wintypes.LPWSTR(), 1
-    call("GetTokenInformation", _process_token(), token_user, user, sizeof(user), byref(DWORD()))
+    call("GetTokenInformation", _own_token(), token_user, user, sizeof(user), byref(DWORD()))
     call("ConvertSidToStringSidW", c_void_p(_SidAndAttributes.from_buffer(user).sid), byref(text))
     return str(text.value)
 
@@ -96,9 +96,7 @@ def restricted_token() -> HANDLE:
     token, administrators, without_privileges = HANDLE(), c_void_p(), 1
     call("ConvertStringSidToSidW", ADMINISTRATORS, byref(administrators))
     dropped = _SidAndAttributes(administrators, 0)
-    call(
-        "CreateRestrictedToken", _process_token(), without_privileges, 1, byref(dropped), 0, None, 0, None, byref(token)
-    )
+    call("CreateRestrictedToken", _own_token(), without_privileges, 1, byref(dropped), 0, None, 0, None, byref(token))
 
     # What an administrator creates is open only to Administrators, so such a process could not use its own pipes.
     descriptor, rights, token_default_dacl = c_void_p(), c_void_p(), 6
@@ -107,8 +105,3 @@ def restricted_token() -> HANDLE:
     call("GetSecurityDescriptorDacl", descriptor, byref(wintypes.BOOL()), byref(rights), byref(wintypes.BOOL()))
     call("SetTokenInformation", token, token_default_dacl, byref(rights), sizeof(rights))
     return token
-
-
-def lower_own_priority() -> None:
-    below_normal = 0x4000
-    call("SetPriorityClass", _THIS_PROCESS, below_normal)

@@ -104,18 +104,13 @@ def _is_plain(path: Path) -> bool:
 
 def lock(path: Path) -> IO[bytes] | None:
     """Lock a file until it is closed or this process dies. Return None if another process has the file open."""
-    open_or_create = 4
+    read_and_write, shared_with_nobody, open_or_create = 0xC0000000, 0, 4
     try:
-        return _open_exclusively(path, open_or_create)
+        return _open(path, read_and_write, shared_with_nobody, open_or_create, "r+b")
     except OSError as error:
         if error.winerror != _SHARING_VIOLATION:
             raise
         return None
-
-
-def _open_exclusively(path: Path, disposition: int) -> IO[bytes]:
-    read_and_write, shared_with_nobody = 0xC0000000, 0
-    return _open(path, read_and_write, shared_with_nobody, disposition, "r+b")
 
 
 def read_shared(path: Path) -> bytes:

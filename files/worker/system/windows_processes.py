@@ -65,7 +65,7 @@ def detach(command: Sequence[str]) -> None:
 
 def lower_priority() -> None:
     """Lower this process's priority, and keep the PC from going to sleep."""
-    win32.lower_own_priority()
+    win32.call("SetPriorityClass", win32.THIS_PROCESS, subprocess.BELOW_NORMAL_PRIORITY_CLASS)
     continuously_needed = DWORD(0x80000001)
     win32.call_unchecked("SetThreadExecutionState", continuously_needed)
 
@@ -109,7 +109,7 @@ def kill_children_on_exit() -> Callable[[], set[int]]:
     """Make all children end with this process, however it ends. Return a function that lists the process tree."""
     job = HANDLE(win32.call("CreateJobObjectW", None, None, returns=HANDLE))
     _limit(job, win32.JobLimits(flags=_KILL_ON_CLOSE))
-    win32.call("AssignProcessToJobObject", job, HANDLE(-1))
+    win32.call("AssignProcessToJobObject", job, win32.THIS_PROCESS)
     win32.call_unchecked("SetErrorMode", _NO_DIALOGS)
 
     def processes() -> set[int]:
@@ -151,10 +151,8 @@ def crash_reason(status: int) -> str | None:
 
 
 def cpu_flags() -> set[str]:
-    present = (
-        flags for number, flags in _FEATURES.items() if win32.call_unchecked("IsProcessorFeaturePresent", number) & 0xFF
-    )
-    return {flag for flags in present for flag in flags}
+    present = (number for number in _FEATURES if win32.call_unchecked("IsProcessorFeaturePresent", number) & 0xFF)
+    return {flag for number in present for flag in _FEATURES[number]}
 
 
 def available_megabytes() -> int:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any, NoReturn
+from typing import IO, NoReturn
 
 from worker.system import windows_ports, windows_processes, windows_tasks
 
@@ -23,24 +23,17 @@ class Supervisor(windows_tasks.StartupTask):
 
     def __init__(self, name: str, folder: Path) -> None:
         super().__init__(name, folder)
-        self._port = windows_ports.KeptPort(name, folder / "port", self.running_marker)
-        self.port_marker = self._port.running_marker
-
-    def has_port(self, address: Sequence[Any] | None) -> bool:
-        """Return whether this address is already kept for the service. Any other kept address is released."""
-        if address and self._port.is_at(*address):
-            return True
-        self._port.release()
-        return False
+        self.port = windows_ports.KeptPort(name, folder / "port", self.running_marker)
+        self.port_marker = self.port.running_marker
 
     def keep_port(self, host: str, port: int, worker: Sequence[str]) -> tuple[tuple[str, int], list[Path]]:
         """Return the address on which the service is to listen instead, and the files that keep the public port."""
-        private_port, files = self._port.keep(host, port, worker)
+        private_port, files = self.port.keep(host, port, worker)
         return ("127.0.0.1", private_port), files
 
     def unregister(self) -> None:
         super().unregister()
-        self._port.release()
+        self.port.release()
 
     def run(
         self, command: Sequence[str], home: Path, env: Mapping[str, str], redact: Callable[[bytes], bytes]
