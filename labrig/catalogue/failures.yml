@@ -463,7 +463,7 @@ failures:
         remedy: >-
           labrig's Python moves its caches and TEMP to an ASCII folder, so unset any MIOPEN_CUSTOM_CACHE_DIR,
           MIOPEN_USER_DB_PATH or TEMP of the user's own that is not ASCII; for any other program, or a generation
-          from an earlier labrig, point those three at folders of the user's own with ASCII paths
+          whose Python does not move them, point those three at folders of the user's own with ASCII paths
       - code: miopen-cache
         cause: MIOpen cannot use its cache, as in a home folder that is full, read-only or shared
         remedy: point MIOPEN_CUSTOM_CACHE_DIR and MIOPEN_USER_DB_PATH at a local folder of the user's own
@@ -488,7 +488,7 @@ failures:
         remedy: >-
           labrig's Python keeps them in /var/tmp/labrig-cache-UID, so unset TRITON_HOME, TRITON_CACHE_DIR and
           TORCHINDUCTOR_CACHE_DIR, and see that the folder is the user's own; for any other Python, or a generation
-          from an earlier labrig, point the last two at a local folder of the user's own
+          whose Python does not set them, point the last two at a local folder of the user's own
     source: PrimeIntellect-ai/prime-rl#2305
     <<: *reported
 
