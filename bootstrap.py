@@ -58,7 +58,7 @@ def make_venv() -> None:
 
 
 def install(extras: str) -> None:
-    """Only when pyproject.toml has changed, so that a later run needs no network."""
+    """Install labrig only when pyproject.toml has changed, so that a later run needs no network."""
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
     stamp = VENV / f"installed{extras}"
     if not shutil.which("python", path=SCRIPTS) or not shutil.which("pip", path=SCRIPTS):
@@ -98,12 +98,14 @@ def test(arguments: list[str]) -> None:
     run(SCRIPTS / "lint-imports", env=os.environ | {"PYTHONPATH": str(ROOT / "files")})
     for platform in ("linux", "win32"):
         run(SCRIPTS / "mypy", "--platform", platform, "--cache-dir", f".mypy_cache/{platform}")
+    # The tests start labrig about a thousand times, and labrig writes no bytecode into a checkout.
+    run(SCRIPTS / "python", "-m", "compileall", "-q", "labrig", "tasks")
     run(
         SCRIPTS / "pytest",
         # A host test spends much of its time waiting. Those that share a cache are marked as one group.
         *("--numprocesses", 3, "--dist", "loadgroup"),
         *(["tests/unit", "tests/compatibility"] if "--quick" in arguments else []),
-        *(it for it in arguments if it != "--quick"),
+        *(argument for argument in arguments if argument != "--quick"),
     )
 
 

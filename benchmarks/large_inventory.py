@@ -46,7 +46,7 @@ def seconds_to_read(root: Path) -> float:
     site = Site(root)
     hosts = site.select([])
     site.check(hosts)
-    json.dumps(site.inventory.as_ansible_lists_it(hosts))
+    json.dumps(site.inventory.ansible_listing(hosts))
     return time.process_time() - start
 
 

@@ -84,7 +84,7 @@ def _is_safe_to_show(name: str, value: str) -> bool:
 
 
 def learn_build_env(variables: Mapping[str, str], secrets: Iterable[str]) -> None:
-    """Remember the values that may be secrets, for `to_hide_in`. `secrets` are what templates put into the values."""
+    """Remember the values that may be secrets, for `secrets_to_hide`. Templates put `secrets` into the values."""
     _build_secrets.update(secrets)
     for name, value in variables.items():
         _build_secrets.update(secret_options(value.split()).values())
@@ -92,7 +92,7 @@ def learn_build_env(variables: Mapping[str, str], secrets: Iterable[str]) -> Non
             _build_secrets.add(value)
 
 
-def to_hide_in(request: Any) -> list[tuple[str, str]]:
+def secrets_to_hide(request: Any) -> list[tuple[str, str]]:
     """Return the secrets in a job's request, each with the text that replaces it in the job's log.
 
     A careless build may print them. No other secret is returned, since a host must not learn those of other hosts.

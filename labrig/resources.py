@@ -10,7 +10,7 @@ SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.
 FILES = SHIPPED / "files"
 
 
-def shipped_and_own(site: Path, pattern: str) -> dict[str, Path]:
+def shipped_and_site_files(site: Path, pattern: str) -> dict[str, Path]:
     """Return the files that match `pattern`, by relative name: labrig's first, then the site's."""
     paths: dict[str, Path] = {}
     for root in (SHIPPED, site):

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from labrig.catalogue import Catalogue, Row
-from labrig.component.options import meanings
+from labrig.component.options import setting_descriptions
 from labrig.doctor.conditions import CONDITIONS
 from labrig.doctor.rules import rules_of
 from labrig.inputs.schema import expectations
-from labrig.site.scaffold import site_files, spelled
+from labrig.site.scaffold import format_default, site_files
 from labrig.site.site import Site
 from labrig.versions import numbers
 
@@ -47,7 +47,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 def settings(site: Site) -> str:
     rules = site.schema["properties"]
     rows = [
-        (f"`{name}`", f"`{spelled(rule['default'])}`", " or ".join(expectations(rule)), rule["description"])
+        (f"`{name}`", f"`{format_default(rule['default'])}`", " or ".join(expectations(rule)), rule["description"])
         for name, rule in rules.items()
         if not rule.get("x-reserved") and "x-component" not in rule
     ]
@@ -57,7 +57,7 @@ def settings(site: Site) -> str:
             meaning,
             ", ".join(task.name for task in site.tasks.components.values() if suffix in task.takes),
         )
-        for suffix, meaning in meanings().items()
+        for suffix, meaning in setting_descriptions().items()
     ]
 
     def names(wanted: Iterable[str]) -> str:

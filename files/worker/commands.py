@@ -34,7 +34,7 @@ _COMMANDS = {
     "mirror": "fetch.mirror.mirror",
     "join": "fetch.chunks.join",
     "unpack": "fetch.unpacking.unpack_here",
-    "read": "fetch.unpacking.read_through",
+    "read": "fetch.unpacking.verify_archive",
 }
 
 

@@ -124,7 +124,9 @@ class Job(Generic[R_co]):
             output.seek(0)
             lines = logs.lines_of(output.read())
         if status != 0:
-            raise JobError(failure, [f"no answer in {seconds} seconds"] if status is None else logs.decisive(lines))
+            raise JobError(
+                failure, [f"no answer in {seconds} seconds"] if status is None else logs.error_excerpt(lines)
+            )
         return lines
 
     @contextmanager

@@ -58,7 +58,7 @@ def _downloads(output: str) -> str:
     return f"{len(done)} of {len(sizes)} large downloads, {received:.0f} of {sum(sizes.values()):.0f} MB"
 
 
-def decisive(lines: list[str], count: int = 10) -> list[str]:
+def error_excerpt(lines: list[str], count: int = 10) -> list[str]:
     """Return the lines that explain a failure: from the first error, which mostly causes the rest, or else the end."""
     # A wheel's build ends in a traceback that says only that the compiler failed.
     if any(line.startswith("Traceback") for line in lines) and not any(map(_COMPILER_ERROR.search, lines)):

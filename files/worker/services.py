@@ -108,7 +108,7 @@ class Service:
             raise JobError(f"{self.name} stopped as soon as it had started", self._error_lines())
 
     def _error_lines(self) -> list[str]:
-        return logs.decisive(logs.lines_of(self.supervisor.output()))
+        return logs.error_excerpt(logs.lines_of(self.supervisor.output()))
 
 
 def _must_be_free(host: str, port: int) -> None:

@@ -91,7 +91,9 @@ class BuildCoordinator:
 
     def _cached_build(self, host: str, artefact: str, remote: Remote) -> CachedBuild | None:
         cache = self._fleet.caches[host]
-        return cache.checked(artefact, remote.report) or self._temporary_cache.checked(artefact, remote.report)
+        return cache.get_verified(artefact, remote.report) or self._temporary_cache.get_verified(
+            artefact, remote.report
+        )
 
     def _is_cached(self, host: str, artefact: str) -> bool:
         return artefact in self._fleet.caches[host] or artefact in self._temporary_cache

@@ -24,7 +24,7 @@ _SAMPLE_MACHINES = {
 
 
 def describe(site: Site, path: Path) -> tuple[Machine, Settings]:
-    machine, variables = read_described(path, site.catalogue, site.warnings.doubt)
+    machine, variables = read_described(path, site.catalogue, site.warnings.warn)
     planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
     if errors := site.check_variables(variables, variables):
         raise InputError(*errors)
@@ -47,7 +47,7 @@ def plan_described(site: Site, path: Path) -> Outcome:
 def check_tasks(site: Site) -> None:
     """Plan each of the site's tasks for a few sample machines, and raise InputError for any errors."""
     planner, errors = Planner(site.root, site.catalogue, site.tasks, site.lock), []
-    for task, (title, description) in product(site.tasks.of_the_site(), _SAMPLE_MACHINES.items()):
+    for task, (title, description) in product(site.tasks.site_tasks(), _SAMPLE_MACHINES.items()):
         machine = described_machine(description, site.catalogue)
         try:
             settings = planner.detect(machine, lambda detected: site.settings("sample", detected, {}))
@@ -64,6 +64,6 @@ def check_tasks(site: Site) -> None:
         except InputError as error:
             errors += error.messages
         except Exception as error:  # the task may still work on the site's own hosts
-            site.warnings.doubt(f"the task {task.name} could not be planned for {title}: {error!r}")
+            site.warnings.warn(f"the task {task.name} could not be planned for {title}: {error!r}")
     if errors:
         raise InputError(*errors)

@@ -95,7 +95,7 @@ class Deploy:
         try:
             self._fleet.site.lock.add(pin for plan in plans for pin in plan.pins)
             if self._fleet.site.ids.recognised:
-                self._fleet.site.ids.settle()
+                self._fleet.site.ids.ensure_id()
         except (OSError, InputError) as error:
             return error
         return None

@@ -137,11 +137,11 @@ class Fleet:
         self.forecast_waves()
         return hosts
 
-    def with_work(self) -> list[str]:
+    def hosts_with_changes(self) -> list[str]:
         return [host for host, outcome in self.outcomes.items() if outcome.status == "changes"]
 
     def schedule(self) -> Schedule:
-        return Schedule([self._members[host] for host in self.with_work()])
+        return Schedule([self._members[host] for host in self.hosts_with_changes()])
 
     def _refuse_conflicting_aliases(self) -> None:
         plans_by_root: dict[tuple[object, str], dict[str, HostPlan]] = defaultdict(dict)
@@ -180,7 +180,7 @@ class Fleet:
             lines = traceback.format_exc().splitlines()
             outcome.stop("failed", HostError(f"a fault in labrig or in a task: {error!r}", lines[-8:]))
         if outcome.status != "unreachable":
-            self.explain(host, [outcome.failure, *dict(outcome.further).values(), *outcome.left_out.values()])
+            self.explain(host, [outcome.failure, *dict(outcome.other_failures).values(), *outcome.left_out.values()])
 
     @contextmanager
     def locked(self, name: str) -> Iterator[HostMutex]:

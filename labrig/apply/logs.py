@@ -7,7 +7,7 @@ from pathlib import Path
 from labrig.apply.fleet import Fleet
 from labrig.credentials import redact
 from labrig.errors import HostError
-from labrig.output.records import controller_logs, in_a_log_name
+from labrig.output.records import controller_logs, log_name_of
 from labrig.systems import system_of
 from labrig.transport import channel
 
@@ -39,7 +39,7 @@ def _on_host(fleet: Fleet, host: str) -> Iterator[Log]:
 
 def _on_controller(site: Path, host: str) -> Iterator[Log]:
     for path in controller_logs(site):
-        if path.stem.split("-", 2)[2] == in_a_log_name(host):
+        if path.stem.split("-", 2)[2] == log_name_of(host):
             yield Log(path.name, "controller", str(path))
 
 

@@ -19,7 +19,7 @@ from pyinfra.api import Host
 from pyinfra.operations import files as file_operations
 
 from labrig.apply import failed_commands, identity
-from labrig.credentials import redact, to_hide_in
+from labrig.credentials import redact, secrets_to_hide
 from labrig.errors import Deferred, HostError, PlanAgain, Rejected
 from labrig.fetch import archives, controller_jobs
 from labrig.fetch.resolving import files_in
@@ -28,7 +28,7 @@ from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
 from labrig.output import records
 from labrig.plan.model import HostPlan
-from labrig.resources import shipped_and_own
+from labrig.resources import shipped_and_site_files
 from labrig.shared.digest import cached_sha256_of
 from labrig.shared.llama_cpp import CachedFile, CacheModel
 from labrig.shared.paths import stored_build
@@ -91,7 +91,7 @@ class Remote:
             raise self._failure(f"{action} failed", output) from error
 
     def script(self, name: str, *arguments: str) -> str:
-        (path,) = shipped_and_own(self._site.root, f"files/{name}").values()
+        (path,) = shipped_and_site_files(self._site.root, f"files/{name}").values()
         command, stdin = self._system.script_call(path.read_text(encoding="utf-8"), arguments, self._plan.download_env)
         return self._command(command, name, _stdin=stdin)
 
@@ -157,7 +157,7 @@ class Remote:
         return None
 
     def job(self, name: str, settings: JobSettings, request: Request) -> None:
-        secrets = tuple(to_hide_in(to_message(settings, request)))
+        secrets = tuple(secrets_to_hide(to_message(settings, request)))
         settings = replace(settings, run=identity.RUN, planned_builds=tuple(self._plan.artefacts), redactions=secrets)
         status = cast(JobStatus, self._worker("start", name, _stdin=json.dumps(to_message(settings, request))))
         if status["rejoined"]:

@@ -48,8 +48,8 @@ class RollbackRun(Fleet):
     def forecast_waves(self) -> None:
         """Assign no waves, since the earlier generation has already worked on each host."""
 
-    def carry_out(self) -> None:
-        Pool(HOSTS_AT_ONCE).map(self._roll_back_host, self.with_work())
+    def run(self) -> None:
+        Pool(HOSTS_AT_ONCE).map(self._roll_back_host, self.hosts_with_changes())
 
     def _context_of(self, host: Host) -> Context:
         site = self.site

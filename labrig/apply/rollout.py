@@ -26,7 +26,7 @@ class Rollout:
 
     def run(self, parallel: int | None) -> None:
         fleet = self._fleet
-        schedule, hosts = fleet.schedule(), fleet.with_work()
+        schedule, hosts = fleet.schedule(), fleet.hosts_with_changes()
         coordinator = BuildCoordinator(fleet, parallel or len(hosts))
         for host in hosts:
             fleet.outcomes[host].wave, fleet.outcomes[host].canary = None, False
@@ -36,9 +36,9 @@ class Rollout:
             if len(wave.hosts) < len(hosts):
                 console.show_wave(number, wave.canaries, wave.others)
             self._run_wave(number, wave, coordinator)
-            fleet.site.lock.catch_up()
+            fleet.site.lock.use_added_pins()
         failed = [host for host in fleet.outcomes if self._verdicts.get(host) is Verdict.FAILED]
-        reason = HostError(f"the rollout stopped, since it failed on {console.some_of(failed)}")
+        reason = HostError(f"the rollout stopped, since it failed on {console.host_list(failed)}")
         for host in hosts:
             if host not in self._verdicts:
                 fleet.outcomes[host].stop(NOT_STARTED, reason)

@@ -13,7 +13,7 @@ import yaml
 from labrig.errors import InputError, Origin
 from labrig.inputs.reading import YAML_LOADER, label, read_yaml
 from labrig.inputs.values import Text, plain_value
-from labrig.resources import SHIPPED, is_shipped, shipped_and_own
+from labrig.resources import SHIPPED, is_shipped, shipped_and_site_files
 
 Row = Mapping[str, Any]
 
@@ -33,7 +33,7 @@ class Catalogue:
     def load(cls, site: Path) -> Catalogue:
         """Load the shipped tables and the site's. Rows are in order of preference, with the site's first."""
         tables = dict(_shipped_tables())
-        in_tasks = [path for path in shipped_and_own(site, _IN_TASKS).values() if not is_shipped(path)]
+        in_tasks = [path for path in shipped_and_site_files(site, _IN_TASKS).values() if not is_shipped(path)]
         for path in reversed([*sorted(site.glob("catalogue/*.yml")), *in_tasks]):
             for name, rows in read_yaml(path, lambda _: None).items():
                 tables[str(name)] = [*_site_rows(name, rows, label(path)), *tables.get(name, [])]
@@ -42,7 +42,7 @@ class Catalogue:
     def rows(self, table: str, **wanted: Any) -> list[Row]:
         return [row for row in self.tables.get(table, []) if wanted.items() <= row.items()]
 
-    def own_rows(self, table: str) -> list[Row]:
+    def site_rows(self, table: str) -> list[Row]:
         """Return the rows that the site has added."""
         rows = self.rows(table)
         return rows[: len(rows) - len(_shipped_tables().get(table, []))]

@@ -24,6 +24,6 @@ class Address:
             return self.host == "localhost"
 
     @property
-    def from_within(self) -> Address:
+    def for_local_clients(self) -> Address:
         """Return the address at which the host itself reaches the service."""
         return replace(self, host=_LOOPBACK_FOR_WILDCARD.get(self.host, self.host))

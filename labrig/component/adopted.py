@@ -55,7 +55,7 @@ def recognise(application: str, setting: str, path: str, system: System, catalog
         prefix, is_embedded = system.path(path, python), python in probed.embedded
         program = "python.exe" if is_embedded else "Scripts/python.exe" if machine.windows else "bin/python"
         checkout = system.path(path, *filter(None, [posixpath.dirname(row["program"])]))
-        python_version, torch = probed.places.get(python), probed.torches.get(python)
+        python_version, torch = probed.paths.get(python), probed.torch_versions.get(python)
         return Adopted(path, checkout, prefix, system.path(prefix, program), python_version, is_embedded, torch)
 
     if not system.is_absolute(path) or path.startswith("\\\\"):
@@ -67,15 +67,15 @@ def recognise(application: str, setting: str, path: str, system: System, catalog
     if probed.is_hidden:
         remedy = "let labrig's account search each folder above it (setfacl -m u:ACCOUNT:x), or sudo without a password"
         raise refusal("hidden", "which labrig's account may not look at", remedy)
-    if probed.is_roots:
+    if probed.is_owned_by_root:
         remedy = "give it to the account that runs the application"
         raise refusal("owner", "which belongs to root, and nothing of an install is run as root", remedy)
     if not probed.exists:
         raise refusal("no-folder", "which is no folder here", f"correct {setting}, or set it only for hosts with one")
 
-    matching_rows = [row for row in rows if row["program"] in probed.places]
+    matching_rows = [row for row in rows if row["program"] in probed.paths]
     for row in matching_rows:
-        if python := next(filter(probed.places.get, row["pythons"]), None):
+        if python := next(filter(probed.paths.get, row["pythons"]), None):
             return adopted(row, python, probed)
     layouts = " or ".join(f"{row['program']} and {row['pythons'][0]}" for row in rows)
     if matching_rows:

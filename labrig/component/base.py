@@ -77,7 +77,7 @@ class Application(Component):
         """Return the components, beyond `needs`, that the application requires with these settings."""
         return ()
 
-    def own_settings(self, settings: Settings, catalogue: Catalogue) -> Mapping[str, Any]:
+    def setting_overrides(self, settings: Settings, catalogue: Catalogue) -> Mapping[str, Any]:
         """Return the settings that override the site's in the application's environment."""
         return {}
 

@@ -18,7 +18,7 @@ from labrig.inputs.settings import Settings, local_path
 from labrig.machine.installation import Installation
 from labrig.machine.model import Interpreter, Machine
 from labrig.machine.windows import WindowsState
-from labrig.resources import shipped_and_own
+from labrig.resources import shipped_and_site_files
 from labrig.shared.digest import key_of
 from labrig.shared.paths import DEFAULT_ENVIRONMENT
 from labrig.shared.records import PartRecord
@@ -145,7 +145,7 @@ class Context:
         def edit(row: Row) -> Edit:
             if "copy" not in row:
                 return Edit("replace", row["file"], row["find"], row["replace"])
-            (path,) = shipped_and_own(self.site, f"files/{row['copy']}").values()
+            (path,) = shipped_and_site_files(self.site, f"files/{row['copy']}").values()
             return Edit("create", row["file"], new=path.read_text(encoding="utf-8"))
 
         rows = self.catalogue.rows("patches", component=self.task, name=name)

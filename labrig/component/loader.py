@@ -15,8 +15,8 @@ from labrig.component.options import ALL_SETTINGS, component_settings
 from labrig.errors import InputError
 from labrig.inputs.reading import label, read_yaml
 from labrig.inputs.schema import Rule
-from labrig.inputs.values import reading_of
-from labrig.resources import SHIPPED, is_shipped, shipped_and_own
+from labrig.inputs.values import parsed_value
+from labrig.resources import SHIPPED, is_shipped, shipped_and_site_files
 
 _SHIPPED_PACKAGE, _SITE_PACKAGE = "labrig_tasks", "labrig_site_tasks"
 
@@ -40,7 +40,7 @@ class Tasks:
     def applications(self) -> dict[str, Application]:
         return {name: task for name, task in self.components.items() if isinstance(task, Application)}
 
-    def of_the_site(self) -> list[Task]:
+    def site_tasks(self) -> list[Task]:
         return [task for task in self.all() if type(task).__module__.partition(".")[0] == _SITE_PACKAGE]
 
     def with_needs(self, components: Iterable[str]) -> set[str]:
@@ -70,7 +70,9 @@ def load_tasks(site: Path) -> Tasks:
             expected = f"expected some of {', '.join(ALL_SETTINGS)}"
             raise InputError(f"the task {component.name}: takes: {expected}; found {unknown[0]!r}")
         settings |= component_settings(component.name, component.takes)
-    for path in (shipped_and_own(site, "tasks/*/settings.yml") | shipped_and_own(site, "tasks/*.yml")).values():
+    for path in (
+        shipped_and_site_files(site, "tasks/*/settings.yml") | shipped_and_site_files(site, "tasks/*.yml")
+    ).values():
         if path.parent.name == "tasks" or (path.parent / "__init__.py").exists():
             settings |= _settings_in(path)
     return Tasks(
@@ -83,9 +85,9 @@ def load_tasks(site: Path) -> Tasks:
 
 def _task_files(site: Path) -> list[Path]:
     """Return the modules in `tasks/` and in its packages. A name that starts with an underscore marks a helper."""
-    in_packages = shipped_and_own(site, "tasks/[!_]*/[!_]*.py").values()
+    in_packages = shipped_and_site_files(site, "tasks/[!_]*/[!_]*.py").values()
     paths = [path for path in in_packages if path.with_name("__init__.py").exists()]
-    return [*paths, *shipped_and_own(site, "tasks/[!_]*.py").values()]
+    return [*paths, *shipped_and_site_files(site, "tasks/[!_]*.py").values()]
 
 
 def _forget_site_modules() -> None:
@@ -108,7 +110,7 @@ def _tasks_in(package: str, folder: Path, path: Path) -> Iterator[Task]:
 
 
 def _settings_in(path: Path) -> dict[str, Rule]:
-    rules: dict[str, Rule] = reading_of(read_yaml(path, lambda _: None))
+    rules: dict[str, Rule] = parsed_value(read_yaml(path, lambda _: None))
     for name, rule in rules.items():
         if not isinstance(rule, dict) or not {"default", "description"} <= rule.keys():
             raise InputError(f"{label(path)}: {name}: expected a JSON Schema with a default and a description")

@@ -59,6 +59,6 @@ def component_settings(name: str, supported: Collection[str]) -> dict[str, dict[
     }
 
 
-def meanings() -> dict[str, str]:
+def setting_descriptions() -> dict[str, str]:
     """Return the description of each per-component setting."""
     return {suffix: rule["description"].format("the component") for suffix, rule in _RULES.items()}

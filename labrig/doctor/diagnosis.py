@@ -80,9 +80,9 @@ def examine(machine: Machine, plan: HostPlan | None, catalogue: Catalogue) -> li
     """Return what is wrong with a host, judged by its facts alone."""
     facts, found = Facts(catalogue, machine, plan), []
     for vendor in dict.fromkeys(gpu.vendor for gpu in facts.gpus if gpu.used and not gpu.selector):
-        found += _diagnose_kernel_log(machine.drivers.boot.complaints(vendor), facts)
-    if machine.nvidia.complaint and any(gpu.used for gpu in facts.gpus_of("nvidia")):
-        causes = diagnose([f"nvidia-smi: {machine.nvidia.complaint}"], machine, plan, catalogue)
+        found += _diagnose_kernel_log(machine.drivers.boot.driver_errors(vendor), facts)
+    if machine.nvidia.error and any(gpu.used for gpu in facts.gpus_of("nvidia")):
+        causes = diagnose([f"nvidia-smi: {machine.nvidia.error}"], machine, plan, catalogue)
         # The kernel's own reason is better than a guess from nvidia-smi's message.
         found += [cause for cause in causes if cause.certainty == DECIDED or not found]
     found += [cause for rule in rules_of(catalogue) if not rule.patterns for cause in _decide(rule, [], facts)]

@@ -47,7 +47,7 @@ class BuildCache:
     def __contains__(self, artefact: object) -> bool:
         return bool(self._files(str(artefact), self.folder, self._bundled))
 
-    def checked(self, artefact: str, report: Callable[[str], None]) -> CachedBuild | None:
+    def get_verified(self, artefact: str, report: Callable[[str], None]) -> CachedBuild | None:
         """Return the cached build if its content has the hash in its name. Discard a damaged build."""
         for path in self._files(artefact, self.folder, self._bundled):
             is_in_cache = path.parent == self.folder

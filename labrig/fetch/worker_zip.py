@@ -6,7 +6,7 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
-from labrig.resources import shipped_and_own
+from labrig.resources import shipped_and_site_files
 
 _FILES = ("__main__.py", "worker/**/*.py", "worker/templates/*.*", "proofs/*.py", "labrig_env/*.py")
 _PACKAGES = ("labrig.shared", "dacite", "tomli")
@@ -15,7 +15,9 @@ _PACKAGES = ("labrig.shared", "dacite", "tomli")
 @cache
 def worker_zip(site: Path) -> bytes:
     """Return the zip file, with the site's own proofs. The same files give the same bytes."""
-    files = {name: path for pattern in _FILES for name, path in shipped_and_own(site, f"files/{pattern}").items()}
+    files = {
+        name: path for pattern in _FILES for name, path in shipped_and_site_files(site, f"files/{pattern}").items()
+    }
     for package in _PACKAGES:
         spec = importlib.util.find_spec(package)
         assert spec

@@ -7,7 +7,7 @@ from labrig.credentials import contains_secret, redact, secret_options
 from labrig.errors import InputError
 from labrig.inputs.templating import Secrets
 from labrig.shared.sources import is_archive
-from labrig.shared.url_tokens import has_sure_token
+from labrig.shared.url_tokens import has_certain_token
 
 _PRIVATE_SETTINGS = (
     "let users set their own, or use huggingface_token, llama_server_api_key or proxy_url, which stay private"
@@ -25,7 +25,7 @@ def check_public(value: Any, secrets: Secrets, remedy: str | bool, where: str) -
 
 def check_paths(urls: Iterable[str], program: str, where: str) -> None:
     """Refuse a token in the path of a URL that `program` shows to users."""
-    if url := next(filter(has_sure_token, urls), None):
+    if url := next(filter(has_certain_token, urls), None):
         raise InputError(
             f"{where}: {redact(url)} has a token in its path, which {program} shows to every user of a host; give the "
             "token as the URL's login (USER:TOKEN@ before the server's name), which stays private"
@@ -46,5 +46,5 @@ def _reasons(value: Any, secrets: Secrets) -> Iterator[str]:
         texts = [(f"item {number}", "", text) for number, text in enumerate(value or (), 1)]
     for label, name, text in texts:
         yield from (f"{label} holds the secret {variable}" for variable in secrets.get(text, {}).values())
-        if contains_secret(name, text) or has_sure_token(text):
+        if contains_secret(name, text) or has_certain_token(text):
             yield f"{label} holds a secret"

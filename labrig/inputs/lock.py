@@ -42,7 +42,7 @@ class Pin:
     def __post_init__(self) -> None:
         object.__setattr__(self, "asked", masked(self.asked))
 
-    def answers_as(self, other: Pin) -> bool:
+    def is_for_same_request(self, other: Pin) -> bool:
         return self.answers(other.name, other.asked) or other.answers(self.name, self.asked)
 
     def answers(self, name: str, asked: Mapping[str, Any]) -> bool:
@@ -100,7 +100,7 @@ class Lock:
             self._write(merged(self._read(), new))  # another run may have written since this one began
             self._written = combined
 
-    def catch_up(self) -> None:
+    def use_added_pins(self) -> None:
         """Start using the packages, hashes and sources that this run has added.
 
         This is called between waves, so that later hosts get exactly what the earlier hosts proved.
@@ -174,11 +174,11 @@ def merged(pins: Sequence[Pin], more: Iterable[Pin]) -> list[Pin]:
     """
     result = list(pins)
     for pin in more:
-        if pin.name == HASHES and (known := next(filter(pin.answers_as, result), None)):
+        if pin.name == HASHES and (known := next(filter(pin.is_for_same_request, result), None)):
             if not pin.chosen.keys() <= known.chosen.keys():
                 hashes = dict(sorted({**pin.chosen, **known.chosen}.items()))
                 result[result.index(known)] = replace(known, chosen=hashes)
-        elif not any(pin.chosen == existing.chosen and pin.answers_as(existing) for existing in result):
+        elif not any(pin.chosen == existing.chosen and pin.is_for_same_request(existing) for existing in result):
             result.append(pin)
     return result
 

@@ -32,8 +32,8 @@ class Manifest:
         return next((branch["commit"] for branch in self.branches if masked(branch["asked"]) == masked(asked)), None)
 
     def note_commit(self, asked: Mapping[str, str], commit: str) -> None:
-        others = [branch for branch in self.branches if masked(branch["asked"]) != asked]
-        self.branches = [*others, {"asked": asked, "commit": commit}]
+        others = [branch for branch in self.branches if masked(branch["asked"]) != masked(asked)]
+        self.branches = [*others, {"asked": masked(asked), "commit": commit}]
 
     def write(self) -> None:
         document = BundleRecord(format=BUNDLE_FORMAT, hosts=self.hosts, branches=self.branches, files=self.files)

@@ -24,7 +24,7 @@ from labrig.shared.redaction import HIDDEN
 PREFIX = "labrig_"
 PREFIX_ONLY = "labrig_prefix_only"
 COMMAND_LINE = Origin("--data")
-MEANS = (
+DELIVERY_SETTINGS = (
     *("rollout_*", "build_*", "maintenance_window", "reboot", "keep_generations"),
     *("proxy_url", "no_proxy", "python_index_url", "python_mirror_url", "wheelhouse", "offline"),
 )
@@ -65,13 +65,13 @@ class SettingsReader:
         self._suggestion = cache(partial(schema.suggestion, known=[*rules, "prefix_only"]))
 
     def read(self, scope: Variables) -> Settings:
-        pairs = self.ours(scope.values(), scope)
+        pairs = self.settings_among(scope.values(), scope)
         # Later entries win: a prefixed name over a bare one, and the command line over both.
         chosen = dict(sorted(pairs, key=lambda pair: (pair[1].origin == COMMAND_LINE, pair[0] != pair[1].name)))
         values = {name: self.convert(name, variable, scope) for name, variable in chosen.items()}
         return Settings(self._defaults | values, {name: variable.origin for name, variable in chosen.items()})
 
-    def ours(self, variables: Iterable[Variable], scope: Variables) -> Iterator[tuple[str, Variable]]:
+    def settings_among(self, variables: Iterable[Variable], scope: Variables) -> Iterator[tuple[str, Variable]]:
         """Yield each variable that is a setting, with the setting's name."""
         prefix_only = self.prefix_only(scope)
         for variable in variables:

@@ -28,10 +28,10 @@ class SiteIds:
         self.recognised: set[str] = set()
         self.all = self._read()
 
-    def can_settle(self) -> bool:
+    def can_ensure_id(self) -> bool:
         return bool(self.all) or os.access(self._path.parent, os.W_OK)
 
-    def settle(self) -> str:
+    def ensure_id(self) -> str:
         """Return the id for a new root, creating the file if needed. Raise OSError if it cannot be written."""
         if not self._path.exists():
             with self._path.open("x", encoding="utf-8") as file:

@@ -57,7 +57,7 @@ class Variable:
 
     @cached_property
     def value(self) -> Any:
-        return reading_of(self.raw)
+        return parsed_value(self.raw)
 
     @cached_property
     def shown(self) -> Any:
@@ -71,11 +71,11 @@ class Variable:
 Variables = dict[str, Variable]
 
 
-def reading_of(raw: Any) -> Any:
+def parsed_value(raw: Any) -> Any:
     if isinstance(raw, dict):
-        return {_as_json_key(key): reading_of(item) for key, item in raw.items()}
+        return {_as_json_key(key): parsed_value(item) for key, item in raw.items()}
     if isinstance(raw, list):
-        return [reading_of(item) for item in raw]
+        return [parsed_value(item) for item in raw]
     return raw.parsed if isinstance(raw, Text) else raw
 
 
@@ -89,7 +89,7 @@ def plain_value(raw: Any, number_types: tuple[type, ...] = ()) -> Any:
 
 
 def _as_json_key(key: Any) -> Any:
-    parsed = reading_of(key)
+    parsed = parsed_value(key)
     return parsed if isinstance(parsed, (str, int, float, type(None))) else str(key)
 
 

@@ -9,6 +9,6 @@ class Warnings(dict[str, bool]):
     def note(self, message: str) -> None:
         self.setdefault(redact(message), False)
 
-    def doubt(self, message: str) -> None:
+    def warn(self, message: str) -> None:
         """Warn of input that is probably misread. `labrig check --strict` fails on such a warning."""
         self[redact(message)] = True

@@ -94,7 +94,7 @@ class Bundle:
     ) -> None:
         """Add a component's cached build, prebuilt files and sources."""
         build, recipe, indexes = environment.builds[name], environment.recipes[name], self.relock.indexes(environment)
-        if cached := environment.cache.checked(build.artefact, self._report):
+        if cached := environment.cache.get_verified(build.artefact, self._report):
             file = File(f"{BUILDS}/{cached.path.name}", cached.path.as_uri(), cached.sha256)
             host_files.files.add(self._wheelhouse.add(file, {}))
         alternatives = [[source] for source in build.prebuilt]

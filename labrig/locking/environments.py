@@ -155,7 +155,7 @@ class EnvironmentResolver:
 
     def _read_metadata(self, environment: Environment, build: Build, indexes: Indexes) -> Iterator[list[str] | None]:
         """Yield a build's requirements from each available file: the finished build, then the cheapest to fetch."""
-        if cached := environment.cache.checked(build.artefact, lambda _: None):
+        if cached := environment.cache.get_verified(build.artefact, lambda _: None):
             yield metadata.requirements_of_build(cached.path)
         for source in (*build.sources, *build.prebuilt):
             if source.local and source.local.is_file():

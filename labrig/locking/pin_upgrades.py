@@ -10,8 +10,8 @@ def replace_pins(pins: Sequence[Pin], new: Iterable[Pin]) -> list[Pin]:
     """Replace the pins that have the same key as a new pin. Sources and packages have one pin for each key."""
     result = list(pins)
     for pin in new:
-        positions = [position for position, old in enumerate(result) if old.answers_as(pin)]
-        result = [old for old in result if not old.answers_as(pin)]
+        positions = [position for position, old in enumerate(result) if old.is_for_same_request(pin)]
+        result = [old for old in result if not old.is_for_same_request(pin)]
         result.insert(positions[0] if positions else len(result), pin)
     return result
 
@@ -34,7 +34,7 @@ def replace_component_pins(pins: Sequence[Pin], moves: Sequence[tuple[Pin, Pin]]
 def move_to_front(pins: Sequence[Pin], first: Pin) -> list[Pin]:
     """Move `first` before the other pins that have the same key."""
     result = list(pins)
-    start = next(position for position, pin in enumerate(result) if pin.answers_as(first))
+    start = next(position for position, pin in enumerate(result) if pin.is_for_same_request(first))
     result.insert(start, result.pop(result.index(first)))
     return result
 

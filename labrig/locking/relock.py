@@ -112,7 +112,7 @@ class Relock:
         for name, pins in wanted.items():
             # A host that the old lock refuses has no pins, so every pin with the same key counts as its old pin.
             before = known if old[name].stopped == "refused" else _component_pins(old[name])
-            moves += [(old_pin, pin) for pin in pins for old_pin in before if old_pin.answers_as(pin)]
+            moves += [(old_pin, pin) for pin in pins for old_pin in before if old_pin.is_for_same_request(pin)]
         self.pins = pin_upgrades.replace_component_pins(self.pins, moves)
         self.pins = merged(self.pins, (pin for pins in wanted.values() for pin in pins))
         # A host takes the first pin that suits it, so a pin that needs a newer driver must come earlier.

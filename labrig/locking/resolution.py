@@ -77,7 +77,7 @@ class Resolution:
             found[:] = self._indexes.resolve(replace(query, constraints=[*query.constraints, *wanted.constraints()]))
             return {release.name: release.version for release in found}
 
-        open_versions.of_the_right_build(index, wanted.requirements(index), resolve)
+        open_versions.pin_to_build(index, wanted.requirements(index), resolve)
         return found
 
     def restore_pinned(self) -> None:

@@ -14,18 +14,17 @@ _TORCH = re.compile(r"package=(?P<path>.+)/torch-(?P<version>\d[\w.+]{0,80})\.di
 class Adoptable:
     """The contents of a folder to adopt.
 
-    `places` has the paths of the catalogue's layouts that exist, each with the minor version of its Python, if any. The
-    `embedded` paths are whole Pythons, and the others are venvs.
-    `is_hidden` means that the probe may not look in the folder. `torches` has the version of torch in each Python that
-    has it, such as 2.9.1+cu130.
+    `paths` has the paths of the catalogue's layouts that exist, each with the minor version of its Python, if any. The
+    `embedded` paths are whole Pythons, and the others are venvs. `is_hidden` means that the probe may not look in the
+    folder. `torch_versions` has the version of torch in each Python that has torch, such as 2.9.1+cu130.
     """
 
     exists: bool = False
     is_hidden: bool = False
-    is_roots: bool = False
-    places: Mapping[str, str] = field(default_factory=dict)
+    is_owned_by_root: bool = False
+    paths: Mapping[str, str] = field(default_factory=dict)
     embedded: frozenset[str] = frozenset()
-    torches: Mapping[str, str] = field(default_factory=dict)
+    torch_versions: Mapping[str, str] = field(default_factory=dict)
 
 
 def parse_adoptable(sections: Sections) -> dict[str, Adoptable]:

@@ -66,7 +66,7 @@ class Boot:
         """Return whether this key awaits enrolment. A request that cannot be read is assumed to be for this key."""
         return self.waiting_keys is not None and bool(key) and (not self.waiting_keys or key in self.waiting_keys)
 
-    def complaints(self, vendor: str) -> list[str]:
+    def driver_errors(self, vendor: str) -> list[str]:
         """Return the kernel's errors about this vendor's driver.
 
         The kernel does not name a module whose signature it rejects, so such a line counts for both vendors.

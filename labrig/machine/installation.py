@@ -26,16 +26,16 @@ def qualified(environment: str, name: str) -> str:
 class Generation:
     """A generation as the probe found it. `record` is its generation.json, or empty if that is gone or unreadable.
 
-    `unpatched` lists the patched files whose hash has changed. `deeper_damage` is the damage found inside its packages.
-    `has_list` is false for an older generation that has no list of its files.
+    `unpatched` lists the patched files whose hash has changed. `package_damage` is the damage inside its packages.
+    `has_file_list` is false for an older generation that has no list of its files.
     """
 
     name: str
     record: GenerationRecord
     files: Mapping[str, str]
     unpatched: tuple[str, ...] = ()
-    deeper_damage: tuple[str, ...] = ()
-    has_list: bool = True
+    package_damage: tuple[str, ...] = ()
+    has_file_list: bool = True
 
     @property
     def parts(self) -> Mapping[str, PartRecord]:
@@ -74,7 +74,7 @@ class Generation:
             *(f"{path} was added" for path in self.files if path not in proved),
             *(f"{path} has lost its patch" for path in self.unpatched),
         ]
-        return list(dict.fromkeys([*differences, *self.deeper_damage]))
+        return list(dict.fromkeys([*differences, *self.package_damage]))
 
     def _is_record_complete(self) -> bool:
         has_sources = all("source" in part for part in self.parts.values() if "artefact" in part)
@@ -153,7 +153,7 @@ class Installation:
         """Rank a build: highest if it is running, lower if it has stopped, and 0 if it has not begun."""
         return 2 * (f"work/{artefact}/running" in self.files) + (f"work/{artefact}/source.json" in self.files)
 
-    def someone_elses_folders(self) -> list[str]:
+    def foreign_folders(self) -> list[str]:
         is_labrig_root = any(name.startswith(("lib/kit-", "tools/uv-", OWNER)) for name in self.files)
         return [] if is_labrig_root else sorted(name for name in self.files if "/" not in name)
 

@@ -28,7 +28,7 @@ class LabrigEnv:
 
     intact: bool = False
     link: str = ""
-    holds: tuple[Lease, ...] = ()
+    leases: tuple[Lease, ...] = ()
 
 
 def parse_labrig_env(sections: Sections) -> LabrigEnv:

@@ -59,13 +59,13 @@ class Card:
 class NvidiaDriver:
     """The state of NVIDIA's driver.
 
-    `version` is set only if the driver responds. Otherwise `complaint` may say why it does not.
+    `version` is set only if the driver responds. Otherwise `error` may say why it does not.
     `loaded` is the version of the module in the kernel.
     """
 
     version: str | None = None
     modules: str | None = None
-    complaint: str | None = None
+    error: str | None = None
     loaded: str | None = None
 
 

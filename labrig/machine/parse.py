@@ -149,8 +149,8 @@ def _is_local(mount: str) -> bool:
 def _generation(sections: Sections, name: str, subject: str) -> Generation:
     unpatched = tuple(line.rpartition(": ")[0] for line in sections.one("unpatched", subject).lines)
     record, deeper = sections.one("record", subject).record, tuple(sections.one("deeper", subject).lines)
-    has_list = all(section.subject != subject for section in sections.all("unlisted"))
-    return Generation(name, record, _files(sections, subject), unpatched, deeper, has_list)
+    has_file_list = all(section.subject != subject for section in sections.all("unlisted"))
+    return Generation(name, record, _files(sections, subject), unpatched, deeper, has_file_list)
 
 
 def _launchers(section: Section) -> dict[str, bool]:

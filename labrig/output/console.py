@@ -65,7 +65,7 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
 
 
-def some_of(hosts: Sequence[str]) -> str:
+def host_list(hosts: Sequence[str]) -> str:
     return first_few(hosts, _NAMES_SHOWN)
 
 
@@ -142,7 +142,7 @@ def _show_waves(outcomes: Mapping[str, Outcome], stderr: bool) -> None:
 
 
 def show_wave(number: int, canaries: Sequence[str], others: Sequence[str], *, stderr: bool = True) -> None:
-    hosts = some_of([*(f"{host} (canary)" for host in canaries), *others])
+    hosts = host_list([*(f"{host} (canary)" for host in canaries), *others])
     line("  ", (f"wave {number}", "bold"), f": {hosts}", stderr=stderr)
 
 

@@ -25,7 +25,7 @@ KEPT = 30
 Record = dict[str, Any]
 
 
-def own_folder(site: Path) -> Path:
+def state_folder(site: Path) -> Path:
     """Return the site's `.labrig` folder. It is created if missing, and git ignores it."""
     folder = site / ".labrig"
     folder.mkdir(exist_ok=True)
@@ -36,12 +36,12 @@ def own_folder(site: Path) -> Path:
 
 def new_log(site: Path, host: str) -> Path:
     """Return the path of a new log. It is named by the time in UTC, as the logs on hosts are."""
-    folder = own_folder(site) / "logs"
+    folder = state_folder(site) / "logs"
     folder.mkdir(exist_ok=True)
-    return folder / f"{datetime.now(timezone.utc):%Y%m%d-%H%M%S}-{in_a_log_name(host)}.log"
+    return folder / f"{datetime.now(timezone.utc):%Y%m%d-%H%M%S}-{log_name_of(host)}.log"
 
 
-def in_a_log_name(host: str) -> str:
+def log_name_of(host: str) -> str:
     return re.sub("[:/]", "_", host)
 
 
@@ -99,7 +99,7 @@ def _user_at_host() -> str:
 
 
 def write(site: Path, record: Record) -> None:
-    folder = own_folder(site) / "runs"
+    folder = state_folder(site) / "runs"
     folder.mkdir(exist_ok=True)
     _write_atomically(folder / f"{record['run']}.json", record)
     with suppress(OSError):  # another administrator's run may be pruning too

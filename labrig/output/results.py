@@ -6,7 +6,7 @@ from rich.text import Text
 
 from labrig.errors import HostError
 from labrig.machine.installation import qualified
-from labrig.output.console import duration, line, show_heading, show_problems, some_of, status_text, table
+from labrig.output.console import duration, host_list, line, show_heading, show_problems, status_text, table
 from labrig.schedule.outcome import NOT_STARTED, Outcome
 
 
@@ -16,7 +16,7 @@ def show_results(outcomes: Mapping[str, Outcome], *, interrupted: bool) -> None:
         if outcome.status != NOT_STARTED:
             _show_errors(host, outcome)
     if not_started:
-        show_heading(some_of(not_started), NOT_STARTED, "nothing was changed there")
+        show_heading(host_list(not_started), NOT_STARTED, "nothing was changed there")
         show_problems(outcomes[not_started[0]].problems[:1])
     line("")
     rows = [_result_row(host, outcome, interrupted) for host, outcome in outcomes.items()]
@@ -31,7 +31,7 @@ def _show_errors(host: str, outcome: Outcome) -> None:
         show_heading(host, outcome.status)
     if outcome.failure:
         _show_failure(f"{outcome.step}: " if outcome.step else "", outcome.failure)
-    for step, failure in outcome.further:
+    for step, failure in outcome.other_failures:
         _show_failure(f"{step}: ", failure)
     for failure in outcome.rejected.values():
         _show_failure("", failure, "yellow")

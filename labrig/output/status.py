@@ -26,7 +26,7 @@ def status_of(outcome: Outcome, machine: Machine | None) -> State:
     is_understood = not any(generation.is_newer for generation in installation.live.values())
     drift = drift_of(outcome.plan, installation) if outcome.plan and is_understood else []
     live = {generation.name for generation in installation.live.values()}
-    leases = [asdict(lease) | {"live": lease.generation in live} for lease in installation.labrig_env.holds]
+    leases = [asdict(lease) | {"live": lease.generation in live} for lease in installation.labrig_env.leases]
     return state_of(outcome, machine) | {"drift": documents.problems(drift), "holds": leases}
 
 

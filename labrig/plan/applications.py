@@ -28,7 +28,7 @@ def _settings_of(task: Application, settings: Settings, tasks: Tasks, catalogue:
     """Return the settings of an application's environment. The site's settings for it outrank the application's."""
     forced = {name for name, origin in settings.origins.items() if origin == COMMAND_LINE}
     overridden = (settings["environments"].get(task.name) or {}).keys()
-    asked = {"python_packages": [], **task.own_settings(settings, catalogue)}
+    asked = {"python_packages": [], **task.setting_overrides(settings, catalogue)}
     settings = _with(settings, {name: value for name, value in asked.items() if name not in {*overridden, *forced}})
 
     lists = [name for name in ("stack", "stack_extra") if name in overridden and name not in forced]

@@ -9,7 +9,7 @@ from labrig.component.choices import DriverChoice
 from labrig.component.context import Context
 from labrig.component.jobs import job
 from labrig.errors import Problem
-from labrig.inputs.settings import MEANS, Settings
+from labrig.inputs.settings import DELIVERY_SETTINGS, Settings
 from labrig.machine.installation import Installation
 from labrig.plan.model import HELD, EnvironmentPlan, HostPlan
 from labrig.shared.digest import key_of
@@ -24,7 +24,7 @@ _SECRETS = ("*_api_key", "*_token")
 
 def settings_key(settings: Settings) -> str:
     """Return a key of the settings that the site has set. Defaults are left out, so a newer labrig releases no host."""
-    ignored = MEANS + _SECRETS  # changing these does not ask for the bad stack again
+    ignored = DELIVERY_SETTINGS + _SECRETS  # changing these does not ask for the bad stack again
     names = [name for name in settings.origins if not any(fnmatchcase(name, pattern) for pattern in ignored)]
     return key_of({name: _normalise(settings[name]) for name in names})
 

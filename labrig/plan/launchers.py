@@ -19,7 +19,9 @@ def plan_launchers(plan: HostPlan, context: Context, wanted: set[tuple[str, str]
             title, why = f"Remove {', '.join(retired)} from {environment}", "it is no longer asked for"
         elif broken:
             title, why = f"Write the launchers of {environment}", f"missing or changed: {', '.join(broken)}"
-        elif is_deploy and any(generation.record and not generation.has_list for generation in generations.values()):
+        elif is_deploy and any(
+            generation.record and not generation.has_file_list for generation in generations.values()
+        ):
             title = f"List the files of {environment} and update its launchers"
             why = "its generations have no list of their files"
         else:

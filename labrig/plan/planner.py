@@ -252,6 +252,6 @@ def _check_root(plan: HostPlan, context: Context) -> None:
     if not installation.writable and not context.machine.account.administrator:
         message = f"{context.root} is not writable, and labrig has no administrator rights here"
         raise Refusal("root-not-writable", message, "set ansible_become: true, or choose another install_root")
-    if taken := installation.someone_elses_folders():
+    if taken := installation.foreign_folders():
         message = f"{context.root} has {', '.join(taken)} in it, which labrig did not make and would change"
         raise Refusal("root-in-use", message, "set install_root to a folder of its own")

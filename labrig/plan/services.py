@@ -23,7 +23,7 @@ from labrig.work.steps import Remote, Step
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedService:
     service: Service
     environment: str
     component: str
@@ -37,13 +37,13 @@ class Wanted:
         return key_of(self.environment, *inputs, secrets, *service.address_flags)
 
 
-def wanted_services(stacks: Sequence[Stack]) -> dict[str, Wanted]:
+def wanted_services(stacks: Sequence[Stack]) -> dict[str, WantedService]:
     """Return the services by name. Environments inherit a service's settings, so the first to ask for it gets it."""
-    found: dict[str, Wanted] = {}
+    found: dict[str, WantedService] = {}
     for stack in stacks:
         for component, choice in stack.chosen.items():
             if choice.service:
-                found.setdefault(choice.service.name, Wanted(choice.service, stack.name, component))
+                found.setdefault(choice.service.name, WantedService(choice.service, stack.name, component))
     return found
 
 
@@ -68,7 +68,7 @@ def plan_services(plan: HostPlan, context: Context) -> None:
 
 
 def _steps(
-    plan: HostPlan, context: Context, wanted: Mapping[str, Wanted], present: Mapping[str, ServiceState]
+    plan: HostPlan, context: Context, wanted: Mapping[str, WantedService], present: Mapping[str, ServiceState]
 ) -> Iterator[tuple[str, Step]]:
     for name in sorted(present.keys() - wanted.keys()):
         retire = job(context, f"retire-{name}", RetireService(name))
@@ -81,7 +81,7 @@ def _steps(
             yield name, _start(context, service, f"{verb} and prove the service {name}", why)
 
 
-def _why_start(plan: HostPlan, context: Context, wanted: Wanted, state: ServiceState) -> str | None:
+def _why_start(plan: HostPlan, context: Context, wanted: WantedService, state: ServiceState) -> str | None:
     if not state.key:
         return "its last start was cut short"
     if state.key != wanted.key:
@@ -97,14 +97,14 @@ def _why_start(plan: HostPlan, context: Context, wanted: Wanted, state: ServiceS
     return "nothing keeps its port" if wanted.service.address_flags and not state.is_port_kept else None
 
 
-def _start(context: Context, wanted: Wanted, title: str, why: str) -> Step:
+def _start(context: Context, wanted: WantedService, title: str, why: str) -> Step:
     service = wanted.service
     definition = ServiceDefinition(name=service.name, key=wanted.key, command=service.command)
     definition |= {"environment": wanted.environment, "component": wanted.component, "arguments": service.arguments}
     definition |= {"env": service.env, "secrets": service.secrets, "proof": proof_record(service.proof, ())}
     definition |= {"writable": (context.data(service.name), *service.writable), "address_flags": service.address_flags}
     if service.address:
-        definition["address"] = service.address.from_within.host, service.address.port
+        definition["address"] = service.address.for_local_clients.host, service.address.port
         if service.address_flags:
             definition["kept_address"] = service.address.host, service.address.port
     name = f"service-{service.name}-{wanted.key}"

@@ -140,7 +140,7 @@ class Remover:
         machine = self.system.machine
         for root, installation in machine.installations.items():
             is_marked = any(map(ROOT_MARKER.fullmatch, installation.files))
-            personal = (machine.expand(self.system.personal_root), self.system.own_personal_root)
+            personal = (machine.expand(self.system.personal_root), self.system.per_machine_root)
             if is_marked and root not in (self.root, *personal):
                 return root
         return None

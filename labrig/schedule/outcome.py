@@ -92,7 +92,7 @@ class Outcome:
         return f"{self.step}: {self.failure}" if self.step else str(self.failure)
 
     @property
-    def further(self) -> list[tuple[str, HostError]]:
+    def other_failures(self) -> list[tuple[str, HostError]]:
         """Return the failures of other environments besides `failure`, each with the name of its step."""
         return [(step.name, error) for step, error in self.environment_failures if error is not self.failure]
 
@@ -103,7 +103,7 @@ class Outcome:
             return planned
         message = "\n".join([self.headline, *self.failure.evidence])
         remedy = "run again when that run has ended" if isinstance(self.failure, Locked) else _REMEDIES.get(self.status)
-        messages = [message, *("\n".join([f"{step}: {error}", *error.evidence]) for step, error in self.further)]
+        messages = [message, *("\n".join([f"{step}: {error}", *error.evidence]) for step, error in self.other_failures)]
         return [*(Problem(self.status, text, remedy or "mend that, and run again") for text in messages), *planned]
 
     def exit_code(self, *, applying: bool) -> ExitCode:

@@ -55,7 +55,7 @@ def _build_chain_with_windows(certificates: Sequence[bytes]) -> None:
 _fetch_root: Callable[[Sequence[bytes]], None] | None = _build_chain_with_windows if sys.platform == "win32" else None
 
 
-class FetchingRoots(urllib.request.HTTPSHandler):
+class RootFetchingHandler(urllib.request.HTTPSHandler):
     """An HTTPS handler that retries once Windows has fetched the root. Each connection rereads the system store."""
 
     def https_open(self, request: urllib.request.Request) -> http.client.HTTPResponse:

@@ -17,7 +17,7 @@ from string import punctuation
 from typing import Any
 from urllib.parse import SplitResult, quote, unquote_to_bytes, urljoin, urlsplit
 
-from labrig.shared.certificates import FetchingRoots
+from labrig.shared.certificates import RootFetchingHandler
 from labrig.shared.errors import JobError
 
 Proxies = dict[str, str] | None
@@ -110,7 +110,7 @@ def _follow(start_url: str, token: str, method: str, headers: Mapping[str, str],
             request.add_header("Authorization", credentials)
         is_direct = proxies and urllib.request.proxy_bypass_environment(request.host, proxies)  # type: ignore[attr-defined]
         proxy = urllib.request.ProxyHandler({} if is_direct else proxies)
-        opener = urllib.request.build_opener(_NoRedirects, FetchingRoots, proxy)
+        opener = urllib.request.build_opener(_NoRedirects, RootFetchingHandler, proxy)
         yield (response := opener.open(request, timeout=_TIMEOUT_SECONDS))
         if not _is_redirect(response):
             return

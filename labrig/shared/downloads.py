@@ -16,7 +16,7 @@ from labrig.shared.digest import sha256_of
 from labrig.shared.errors import JobError
 from labrig.shared.files import read_json, write_json
 
-__all__ = ["Changed", "Download", "NotFound", "Offer", "Page", "Refused", "WrongHash", "discard_unfinished"]
+__all__ = ["Changed", "Download", "FileInfo", "NotFound", "Page", "Refused", "WrongHash", "discard_unfinished"]
 
 T = TypeVar("T")
 Reporter = Callable[[str], None]
@@ -42,7 +42,7 @@ class _Truncated(Interrupted):
 
 
 @dataclass(frozen=True)
-class Offer:
+class FileInfo:
     """A file's size and version, as its server announces them. `version` changes when the file does."""
 
     size: int | None = None
@@ -69,11 +69,11 @@ class Download:
     token: str = field(default="", repr=False)
     proxies: Proxies = field(default=None, repr=False)
 
-    def offer(self, report: Reporter = _no_report) -> Offer:
+    def file_info(self, report: Reporter = _no_report) -> FileInfo:
         """Return the file's size and version. Request one byte, since a signed URL is not valid for HEAD."""
-        return self._request("GET", {"Range": "bytes=0-0"}, lambda responses: _offer_in(responses[-1]), report)
+        return self._request("GET", {"Range": "bytes=0-0"}, lambda responses: _file_info_in(responses[-1]), report)
 
-    def own_headers(self, report: Reporter = _no_report) -> dict[str, str]:
+    def origin_headers(self, report: Reporter = _no_report) -> dict[str, str]:
         """Return this server's response headers for HEAD, following only redirects to the same server."""
 
         def headers_of(responses: list[Any]) -> dict[str, str]:
@@ -96,21 +96,23 @@ class Download:
 
         return _with_retries(attempt, report)
 
-    def complete(self, path: Path, report: Reporter, offer: Offer) -> None:
-        """Append the missing rest of the file that `offer` describes to `path`."""
-        _Transfer(self, path, report, offer).finish()
+    def complete(self, path: Path, report: Reporter, file_info: FileInfo) -> None:
+        """Append the missing rest of the file that `file_info` describes to `path`."""
+        _Transfer(self, path, report, file_info).finish()
 
     def save(self, path: Path, sha256: str | None, report: Reporter = _no_report) -> str:
         """Download the file to `path`, and return its hash. A partial file stays beside it for the next call."""
         path.parent.mkdir(parents=True, exist_ok=True)
         part, sidecar = _partial_paths(path)
-        offer = Offer(**read_json(sidecar))
-        if not sha256 and not offer.version:  # a partial file could belong to another version unnoticed
+        file_info = FileInfo(**read_json(sidecar))
+        if not sha256 and not file_info.version:  # a partial file could belong to another version unnoticed
             discard_unfinished(path)
-            offer = Offer()
-        elif part.is_file() and offer.size is None and sha256_of(part) == sha256:
-            offer = Offer(part.stat().st_size)
-        transfer = _Transfer(self, part, report, offer, bool(sha256), lambda offer: write_json(sidecar, asdict(offer)))
+            file_info = FileInfo()
+        elif part.is_file() and file_info.size is None and sha256_of(part) == sha256:
+            file_info = FileInfo(part.stat().st_size)
+        transfer = _Transfer(
+            self, part, report, file_info, bool(sha256), lambda info: write_json(sidecar, asdict(info))
+        )
         try:
             digest = _finish_and_check(transfer, sha256)
         except (JobError, OSError) as error:
@@ -172,14 +174,14 @@ def _with_retries(attempt: Callable[[], T], report: Reporter, received: Callable
 
 @dataclass
 class _Transfer:
-    """A download into `path`. With `on_offer`, a restart from byte 0 accepts the server's new size and version."""
+    """A download into `path`. With `on_file_info`, a restart from byte 0 accepts the server's new size and version."""
 
     download: Download
     path: Path
     report: Reporter
-    offer: Offer
+    file_info: FileInfo
     has_hash: bool = False
-    on_offer: Callable[[Offer], None] | None = None
+    on_file_info: Callable[[FileInfo], None] | None = None
 
     def __post_init__(self) -> None:
         self.path.touch()
@@ -191,13 +193,13 @@ class _Transfer:
     def restart(self) -> None:
         self.report("the part that had arrived does not belong to this file; starting anew")
         self.path.write_bytes(b"")
-        self.offer = Offer()
+        self.file_info = FileInfo()
 
     def finish(self) -> None:
         _with_retries(self._receive_the_rest, self.report, self._received)
 
     def _receive_the_rest(self) -> None:
-        while self._received() != self.offer.size:
+        while self._received() != self.file_info.size:
             try:
                 if self._receive():
                     return
@@ -208,34 +210,34 @@ class _Transfer:
 
     def _receive(self) -> bool:
         """Make one request, and return whether the response reached the end of the file."""
-        size = self.offer.size
+        size = self.file_info.size
         # With no size, version or hash, nothing would show that the two halves belong to the same file.
-        can_resume = self._received() < size if size is not None else self.offer.version or self.has_hash
+        can_resume = self._received() < size if size is not None else self.file_info.version or self.has_hash
         start = self._received() if can_resume else 0
         last = start + _LARGEST_RANGE - 1 if size and size - start > _LARGEST_RANGE else ""
         headers = {"Range": f"bytes={start}-{last}"} if start or last else {}
         with opened(self.download.url, self.download.token, "GET", headers, self.download.proxies) as (*_, response):
-            offered = _offer_in(response)
+            offered = _file_info_in(response)
             start, end = _range_of(response, start) if _is_partial(response) else (0, offered.size)
             self._accept(offered, start)
             with self.path.open("r+b") as file:
                 file.truncate(file.seek(start))
                 self._copy(response, file)
-                if file.tell() < (end or self.offer.size or 0):
+                if file.tell() < (end or self.file_info.size or 0):
                     raise _Truncated("the download was cut short")
-            return end is None or end >= (self.offer.size or offered.size or 0)
+            return end is None or end >= (self.file_info.size or offered.size or 0)
 
-    def _accept(self, offered: Offer, start: int) -> None:
+    def _accept(self, offered: FileInfo, start: int) -> None:
         self.is_resumed |= bool(start)
-        if self.on_offer and not start:
-            self.offer = offered
-            self.on_offer(offered)
-        for expected, actual in ((self.offer.version, offered.version), (self.offer.size, offered.size)):
+        if self.on_file_info and not start:
+            self.file_info = offered
+            self.on_file_info(offered)
+        for expected, actual in ((self.file_info.version, offered.version), (self.file_info.size, offered.size)):
             if expected and actual not in (None, expected):
                 raise Changed("the file changed on its server during the download")
 
     def _copy(self, response: Any, file: Any) -> None:
-        size, reported = self.offer.size, file.tell() >> 20
+        size, reported = self.file_info.size, file.tell() >> 20
         # read1 returns the bytes that have arrived, which read would lose when the connection is reset.
         while block := response.read1(1 << 20):
             file.write(block)
@@ -259,7 +261,7 @@ def _range_of(response: Any, start: int) -> tuple[int, int]:
     return start, int(match[2]) + 1
 
 
-def _offer_in(response: Any) -> Offer:
+def _file_info_in(response: Any) -> FileInfo:
     size = response.headers.get("Content-Range" if _is_partial(response) else "Content-Length", "").rpartition("/")[2]
     version = response.headers.get("ETag") or response.headers.get("Last-Modified")
-    return Offer(int(size) if size.isdecimal() else None, version)
+    return FileInfo(int(size) if size.isdecimal() else None, version)

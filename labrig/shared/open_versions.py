@@ -64,7 +64,7 @@ def rounds(indexes: Sequence[Index], constraints: Iterable[str], locked: Version
     return result
 
 
-def of_the_right_build(index: Index, lines: Sequence[str], resolve: Callable[[list[str]], Versions]) -> list[str]:
+def pin_to_build(index: Index, lines: Sequence[str], resolve: Callable[[list[str]], Versions]) -> list[str]:
     """Return `lines` with an exact release of each package that the index chooses.
 
     No requirement can combine a range with a label, and a mirror or a wheelhouse can have several builds. So each

@@ -87,7 +87,7 @@ class StateRecord(Record, total=False):
     files: Mapping[str, str]
 
 
-class Places(TypedDict, total=False):
+class AdoptedPaths(TypedDict, total=False):
     """The folders of an adopted install."""
 
     path: Required[str]
@@ -113,7 +113,7 @@ class GenerationRecord(Record, total=False):
     application: str
     commands: list[str]
     proved: Time
-    places: Places
+    places: AdoptedPaths
     adopted: Mapping[str, str]
     held: list[str]
     unfinished: bool
@@ -123,7 +123,7 @@ class AdoptionRecord(GenerationRecord, total=False):
     """The state file of an adopted install, which has no key until the install has passed its proofs."""
 
     key: str
-    places: Required[Places]
+    places: Required[AdoptedPaths]
 
 
 class ServiceRecord(StateRecord, total=False):

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import dacite
 
 from labrig.shared.checkouts import Checkout, Mode
-from labrig.shared.records import Hashes, HoldRecord, Places, ProofRecord, ServiceDefinition
+from labrig.shared.records import AdoptedPaths, Hashes, HoldRecord, ProofRecord, ServiceDefinition
 from labrig.shared.sources import Source
 from labrig.shared.specs import Fork, Index, ManyJobs, Patch, Toolkit, Toolset
 
@@ -104,7 +104,7 @@ class InstallPackages(PackagesRequest, GenerationRequest):
 class AdoptInstall(InstallPackages):
     """Put the packages into an install that somebody else made, and prove the first of `modes` that works."""
 
-    places: Places
+    places: AdoptedPaths
     interpreter: str
     needs_headers: bool
     modes: tuple[Mode, ...]

@@ -76,7 +76,7 @@ def known(within: str | None = None) -> list[tuple[str, str]]:
     return sorted((pair for pairs in spellings for pair in pairs.items()), key=lambda pair: -len(pair[0]))
 
 
-def has_sure_token(text: str) -> bool:
+def has_certain_token(text: str) -> bool:
     """Return whether a URL has a token that cannot be a name such as `deeplearning2026`, or a snapshot's UUID."""
     return any(
         _is_certain(url, token) for url in _URL.finditer(text) for token in _tokens_in(url, is_requirement=False)

@@ -8,16 +8,16 @@ from pathlib import Path
 
 from labrig.machine.installation import Generation
 from labrig.machine.model import Machine
-from labrig.output.records import own_folder
+from labrig.output.records import state_folder
 from labrig.shared.digest import key_of
 
 _FOLDER = "damage"
 
 
-def note(site: Path, machine: Machine, root: str, generation: Generation, damage: Sequence[str]) -> None:
+def record_damage(site: Path, machine: Machine, root: str, generation: Generation, damage: Sequence[str]) -> None:
     name = _file_name(machine, root, generation)
     if damage:
-        (folder := own_folder(site) / _FOLDER).mkdir(exist_ok=True)
+        (folder := state_folder(site) / _FOLDER).mkdir(exist_ok=True)
         (folder / name).write_text(json.dumps(list(damage)), encoding="utf-8")
     else:
         (site / ".labrig" / _FOLDER / name).unlink(missing_ok=True)
@@ -30,7 +30,7 @@ def with_findings(site: Path, machine: Machine) -> Machine:
     def with_damage(root: str, generation: Generation) -> Generation:
         with suppress(OSError, ValueError):
             damage = json.loads((folder / _file_name(machine, root, generation)).read_text(encoding="utf-8"))
-            return replace(generation, deeper_damage=tuple(dict.fromkeys([*generation.deeper_damage, *damage])))
+            return replace(generation, package_damage=tuple(dict.fromkeys([*generation.package_damage, *damage])))
         return generation
 
     installations = {

@@ -53,11 +53,11 @@ def _commented_settings(root: Path, prefix: str) -> str:
     for name, rule in settings_schema(tasks.components, tasks.settings)["properties"].items():
         if not rule.get("x-reserved"):
             lines += ["", *textwrap.wrap(rule["description"], 100, initial_indent="## ", subsequent_indent="## ")]
-            lines.append(f"# {prefix}{name}: {spelled(rule['default'])}")
+            lines.append(f"# {prefix}{name}: {format_default(rule['default'])}")
     return "\n".join(lines) + "\n"
 
 
-def spelled(default: object) -> str:
+def format_default(default: object) -> str:
     return default if isinstance(default, str) else json.dumps(default)
 
 

@@ -48,7 +48,7 @@ class Site:
         self.near_misses: dict[str, None] = {}
         self.catalogue = Catalogue.load(self.root)
         self.tasks = load_tasks(self.root)
-        self.lock = Lock(self.root / "labrig.lock", self.warnings.doubt, is_needed=needs_lock)
+        self.lock = Lock(self.root / "labrig.lock", self.warnings.warn, is_needed=needs_lock)
         self.ids = SiteIds(self.root)
         self.schema = settings_schema(self.tasks.components, self.tasks.settings)
         self._reader = SettingsReader(self.schema["properties"], self.root)
@@ -132,11 +132,11 @@ class Site:
         for name, variable in variables.items():
             if suggestion := misspelt(name):
                 self.warn(f"{variable.origin}: {name} is not read; did you mean {suggestion}?")
-        settings = list(self._reader.ours(variables.values(), scope))
+        settings = list(self._reader.settings_among(variables.values(), scope))
         connection = [variable for name, variable in variables.items() if name in CONNECTION_RULES]
         for variable in [setting for _, setting in settings] + connection:
             for caveat in spelling.caveats(variable):
-                self.warnings.doubt(caveat)
+                self.warnings.warn(caveat)
         for name, variable in settings:
             if variable.is_template:
                 continue  # its value depends on the host

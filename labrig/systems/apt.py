@@ -14,7 +14,7 @@ from labrig.systems.recording import forget, plain_name, recording
 from labrig.work.steps import Remote
 
 # At boot, unattended upgrades often hold the locks for some minutes.
-_PATIENCE_SECONDS, _PAUSE_SECONDS = 600, 5
+_TIMEOUT_SECONDS, _PAUSE_SECONDS = 600, 5
 # Matches the lock's path, which is the same in every language. A lock that cannot be opened is not worth waiting for.
 _LOCKED = re.compile(
     r"^(?!.*open lock).*(/var/(lib|cache)/(apt|dpkg)/\S*lock|locked by another process).*", re.MULTILINE
@@ -144,7 +144,7 @@ def _retry_while_locked(remote: Remote, action: Callable[[], object]) -> None:
             action()
             return
         except HostError as error:
-            if not (locked := _LOCKED.search("\n".join(error.evidence))) or waited >= _PATIENCE_SECONDS:
+            if not (locked := _LOCKED.search("\n".join(error.evidence))) or waited >= _TIMEOUT_SECONDS:
                 raise
             remote.report(f"waiting for apt: {locked[0]}")
             shell(remote, "sleep", str(_PAUSE_SECONDS))

@@ -59,7 +59,7 @@ class System(ABC):
         return str(self.row["names"][0] if self.row else self.machine.release)
 
     @property
-    def own_personal_root(self) -> str:
+    def per_machine_root(self) -> str:
         """The personal root for a machine whose home folder already has another machine's root."""
         return f"{self.machine.expand(self.personal_root)}-{self.machine.identity}"
 
@@ -67,7 +67,7 @@ class System(ABC):
         machine = self.machine
         if root := settings.pinned("install_root") or (machine.account.administrator and self.shared_root):
             return machine.expand(root)
-        usual, per_machine = machine.expand(self.personal_root), self.own_personal_root
+        usual, per_machine = machine.expand(self.personal_root), self.per_machine_root
         is_home_shared = machine.installation_at(per_machine).owner or machine.shares_with_another(usual)
         return per_machine if is_home_shared else usual
 

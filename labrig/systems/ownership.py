@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from labrig.errors import PlanAgain, Problem, Refusal
 from labrig.inputs.lock import PACKAGES, Lock
-from labrig.inputs.settings import MEANS, Settings
+from labrig.inputs.settings import DELIVERY_SETTINGS, Settings
 from labrig.inputs.site_ids import FILE, SiteIds
 from labrig.listing import first_few
 from labrig.machine.installation import Installation
@@ -20,7 +20,7 @@ from labrig.work.steps import Remote, Step
 def settings_conflict(names: Mapping[str, Settings], root: str) -> Refusal | None:
     """Return a refusal if these inventory names, which share one machine and one root, have different settings."""
     first, *others = (settings.values for settings in names.values())
-    ignored = (*MEANS, "install_root")
+    ignored = (*DELIVERY_SETTINGS, "install_root")
     compared = [setting for setting in first if not any(fnmatchcase(setting, pattern) for pattern in ignored)]
     differing = [setting for setting in compared if any(first[setting] != other[setting] for other in others)]
     if not differing:
@@ -107,16 +107,16 @@ class Claimant:
         machine, installation = system.machine, system.machine.installation_at(root)
         owner = installation.owner
         is_current = owner.get("machine") == machine.identity and owner["host"] == self.host
-        if not self.signature or not self.ids.can_settle() or is_current or self._other_name(system, root):
+        if not self.signature or not self.ids.can_ensure_id() or is_current or self._other_name(system, root):
             return None
         record: OwnerRecord = {"format": RECORD_FORMAT, "host": self.host, "machine": machine.identity}
         record |= {"is_local": installation.is_local, "by": self.signature["by"], "since": self.signature["since"]}
         # The probe finds the usual roots by itself, so only the others are recorded.
-        usual = (system.shared_root, machine.expand(system.personal_root), system.own_personal_root)
+        usual = (system.shared_root, machine.expand(system.personal_root), system.per_machine_root)
         unusual = [path for path in (root, *_other_roots(system, root)) if path not in usual]
 
         def run(remote: Remote) -> None:
-            text = json.dumps(record | {"site": owner.get("site") or self.ids.settle()})
+            text = json.dumps(record | {"site": owner.get("site") or self.ids.ensure_id()})
             script = f"{system.kind}/claim_root.{system.script_suffix}"
             if "@taken" in remote.script(script, root, text, "replace" if owner else "new", *unusual):
                 raise PlanAgain(f"another machine has just taken {root}")

@@ -75,7 +75,7 @@ def check(site: Site, tables: Sequence[str], *, only_default_index: bool, only_s
     rows = [
         questions_of(table, row, catalogue, site.tasks)
         for table in dict.fromkeys(tables or sorted(catalogue.tables))
-        for row in (catalogue.own_rows(table) if only_site_rows else catalogue.rows(table))
+        for row in (catalogue.site_rows(table) if only_site_rows else catalogue.rows(table))
     ]
     questions = list(dict.fromkeys(question for row in rows for question in row.questions))
     wanted = [question for question in questions if question.is_for_the_default_index or not only_default_index]

@@ -40,7 +40,9 @@ class Inspection:
         checks = self._run("check-files")
         for check in (check for check in checks if check["name"] == "files"):
             try:
-                findings.note(self.site, self.system.machine, self.root, self.generation, check["message"].splitlines())
+                findings.record_damage(
+                    self.site, self.system.machine, self.root, self.generation, check["message"].splitlines()
+                )
             except OSError as error:
                 console.show_warnings([f"the next deploy will not know of the damaged files: {error}"])
         return checks

@@ -15,7 +15,7 @@ from labrig.machine.installation import Generation, Installation
 from labrig.machine.services import services_in
 from labrig.plan.packages.environment import EXTRAS
 from labrig.plan.packages.imports import imports_proof
-from labrig.plan.services import Wanted, wanted_services
+from labrig.plan.services import WantedService, wanted_services
 from labrig.schedule.outcome import Outcome
 from labrig.shared.paths import DEFAULT_ENVIRONMENT
 from labrig.site.site import Site
@@ -55,7 +55,7 @@ class HostVerification:
     checks: list[Check] = field(default_factory=list)
 
     @property
-    def services(self) -> dict[str, Wanted]:
+    def services(self) -> dict[str, WantedService]:
         return wanted_services(self.outcome.plan.stacks if self.outcome.plan else ())
 
     def generation_of(self, subject: Subject) -> Generation | None:

@@ -83,7 +83,7 @@ class WebApplication(Application):
 
     def _service(self, context: Context) -> Service:
         address, device = _address(context), "cpu" if backend(context) == "cpu" else "cuda"
-        options = asdict(address.from_within) | {"path": self.status_path, "device": device}
+        options = asdict(address.for_local_clients) | {"path": self.status_path, "device": device}
         return Service(
             self.name,
             self.name,

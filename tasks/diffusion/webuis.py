@@ -43,7 +43,7 @@ class WebUI(WebApplication):
         "--nowebui": "--api serves the API beside the page",
     }
 
-    def own_settings(self, settings: Settings, catalogue: Catalogue) -> Mapping[str, Any]:
+    def setting_overrides(self, settings: Settings, catalogue: Catalogue) -> Mapping[str, Any]:
         """Override the site's Python and torch, which are far newer than the packages that the WebUI pins."""
         python = catalogue.rows(self.name)[0]["python"]
         return {"python_version": python, **dict.fromkeys(("python_path", "torch_version", "xformers_version"), "auto")}

@@ -13,7 +13,7 @@ _QUOTED_LINES = 6
 
 def kernel_log_suffix(context: Context) -> str:
     """Return the kernel log's errors about the module as the end of a message, or "" if there are none."""
-    lines = context.machine.drivers.boot.complaints(context.vendor)[:_QUOTED_LINES]
+    lines = context.machine.drivers.boot.driver_errors(context.vendor)[:_QUOTED_LINES]
     return f"; the kernel log says: {' '.join(lines)}" if lines else ""
 
 

@@ -40,7 +40,7 @@ def _driver_error(context: Context) -> str | None:
     driver, wanted = context.machine.nvidia, context.settings.pinned("driver_version")
     unserved = [gpu for gpu in context.gpus if not gpu.selector]
     if not driver.version:
-        return f"no working driver serves {unserved[0]}" + (f" ({driver.complaint})" if driver.complaint else "")
+        return f"no working driver serves {unserved[0]}" + (f" ({driver.error})" if driver.error else "")
     if not matches(driver.version, wanted):
         return f"driver_version is {wanted}, and the host has {driver.version}"
     # On a real host, a driver that lists every card is trusted over the catalogue.

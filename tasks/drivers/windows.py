@@ -169,7 +169,7 @@ class WindowsNvidia(WindowsDriver):
         if version and is_unconfirmed and (reason := self.compatibility_error(context, version)):
             return f"driver {version} {reason}"
         if unserved := [gpu for gpu in context.gpus if not gpu.selector]:
-            return f"nvidia-smi does not list {unserved[0]}: {context.machine.nvidia.complaint or 'it is not there'}"
+            return f"nvidia-smi does not list {unserved[0]}: {context.machine.nvidia.error or 'it is not there'}"
         return None
 
 

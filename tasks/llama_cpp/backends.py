@@ -20,7 +20,7 @@ class Backend:
     options: dict[str, str] = field(default_factory=dict)
     env: dict[str, str] = field(default_factory=dict)
     tools: tuple[str, ...] = ()
-    kit: ToolkitChoice | None = None
+    sdk: ToolkitChoice | None = None
     steps: tuple[Step, ...] = ()
     libraries: tuple[str, ...] = ()
     search_path: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ def _cuda(context: Context) -> Backend:
     }
     if _cannot_decompress(context, sdk.toolkit.version):
         options["GGML_CUDA_COMPRESSION_MODE"] = "none"
-    backend = Backend("cuda", f"for {', '.join(targets)}, with {sdk}", options, kit=sdk, steps=sdk.steps)
+    backend = Backend("cuda", f"for {', '.join(targets)}, with {sdk}", options, sdk=sdk, steps=sdk.steps)
     if not context.machine.windows:
         return backend
     return replace(backend, env=context.system.toolkit_variables(sdk.toolkit), libraries=_CUDA_LIBRARIES)
@@ -79,7 +79,7 @@ def _hip(context: Context, oldest: str) -> Backend:
     options = {"GGML_HIP": "ON", "GPU_TARGETS": ";".join(targets), **context.system.cmake_compilers(sdk.toolkit)}
     if context.source:
         options["AMDGPU_TARGETS"] = options["GPU_TARGETS"]  # the option's name in older trees
-    backend = Backend("hip", f"for {', '.join(targets)}, with {sdk}", kit=sdk, steps=sdk.steps)
+    backend = Backend("hip", f"for {', '.join(targets)}, with {sdk}", sdk=sdk, steps=sdk.steps)
     if context.machine.windows:
         # OpenMP would need a DLL of LLVM's that ROCm lacks. rocBLAS must stay beside its kernels, and so is on PATH.
         options |= {"GGML_OPENMP": "OFF", "CMAKE_C_FLAGS": "-Wno-error=incompatible-pointer-types"}

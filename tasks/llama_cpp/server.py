@@ -56,7 +56,7 @@ def _service(context: Context, model: models.Model, tuning: Tuning | None) -> Se
     program, setup, address = tuning.findings.program(SERVER), tuning.chosen, address_in(settings)
     arguments += ["--host", address.host, "--port", str(address.port)]
     arguments += program.arguments(settings, setup, tuning.findings.devices(setup.backend))
-    options = {"url": f"http://{address.from_within}", "model": model.name, "setup": str(setup)}
+    options = {"url": f"http://{address.for_local_clients}", "model": model.name, "setup": str(setup)}
     return Service(
         SERVER,
         SERVER,

@@ -84,7 +84,7 @@ class LlamaCpp(Component):
         # What a fork needs of ROCm is not known until CMake says so.
         backends = choose_backends(context, "0" if fork else row["oldest_hip"])
         names = [backend.name for backend in backends]
-        sdk = next((backend.kit for backend in backends if backend.kit), None)
+        sdk = next((backend.sdk for backend in backends if backend.sdk), None)
         compilers = context.system.compilers(sdk.toolkit if sdk else None)
         tools = context.require(*compilers, *TOOLS, *(["git"] if fork and fork.kind == "git" else []))
 
@@ -122,7 +122,7 @@ def _pinned_sources(row: Row) -> tuple[Source, ...]:
 
 def _build(context: Context, backends: list[Backend], sources: tuple[Source, ...]) -> CMakeBuild:
     settings, instructions = context.settings, context.catalogue.rows("ggml_instructions")[0]["options"]
-    toolkit = next((backend.kit.toolkit for backend in backends if backend.kit), None)
+    toolkit = next((backend.sdk.toolkit for backend in backends if backend.sdk), None)
 
     defaults = OPTIONS | (FORK_OPTIONS if context.source else {})
     if not context.machine.windows:

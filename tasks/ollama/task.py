@@ -114,7 +114,7 @@ def _env(context: Context, backend: Backend, *, serves: bool) -> dict[str, str]:
     if settings["offline"]:
         env["OLLAMA_NO_CLOUD"] = "1"
     if serves:  # so that `ollama run` finds the service
-        env["OLLAMA_HOST"] = str(_address(settings).from_within)
+        env["OLLAMA_HOST"] = str(_address(settings).for_local_clients)
     return {**env, **settings["ollama_env"]}
 
 
@@ -131,7 +131,7 @@ def _service(context: Context, backend: Backend) -> Service:
         "ollama",
         "ollama",
         ("serve", *settings["ollama_args"]),
-        Proof("ollama_service", {"address": str(address.from_within), "backend": backend.name}, per_gpu=False),
+        Proof("ollama_service", {"address": str(address.for_local_clients), "backend": backend.name}, per_gpu=False),
         address,
         env={"OLLAMA_HOST": str(address), "OLLAMA_MODELS": models},
         secrets=proxy if settings["proxy_url"] else {},

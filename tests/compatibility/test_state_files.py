@@ -1,4 +1,4 @@
-"""State files that earlier versions wrote are still read. The samples are never edited; see take_ledgers.py."""
+"""State files that earlier versions wrote are still read. The samples are never edited; see take_state_files.py."""
 
 import json
 import os

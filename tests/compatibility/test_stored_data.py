@@ -79,7 +79,7 @@ def test_a_cached_build_serves_a_new_host(folder, sample):
     sections = probed(sample)
     plan, _ = planned(folder, {name: sections[name] for name in ("os-release", "libc", "python /usr/bin/python3.13")})
     assert how_by_component(plan)["greeter"] == "cache"
-    assert BuildCache(folder.root / "builds", 1).checked(plan.artefacts[0], pytest.fail)
+    assert BuildCache(folder.root / "builds", 1).get_verified(plan.artefacts[0], pytest.fail)
 
 
 @samples_with("host/opt/labrig/cache/builds/*")

@@ -27,11 +27,15 @@ def _hosts_can_run():
 
 
 @pytest.fixture
-def boot():
-    """Starts hosts that last for one test."""
+def boot(request):
+    """Return a function that starts a host for one test.
+
+    Installing uv takes a third of a small first deploy. So hosts come with uv, unless the test is marked `installs_uv`.
+    """
+    uv = [] if request.node.get_closest_marker("installs_uv") else [images.UV]
     with ExitStack() as hosts:
         yield lambda *arguments, packages=images.WITH_TOOLS, suite=images.STABLE: hosts.enter_context(
-            Host(images.image(packages, suite), *arguments)
+            Host(images.image(packages, suite), *uv, *arguments)
         )
 
 

@@ -1,19 +1,29 @@
 import base64
 import hashlib
 import json
+import shutil
 import subprocess
 import sys
 import zipfile
 
 import pytest
 
+from labrig.shared.digest import key_of
+from tests.hosts import images
+
 NO_NETWORK = "echo 'nameserver 127.0.0.1' >/etc/resolv.conf"
 
 
-def download(folder, *requirements):
-    subprocess.run(
-        [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", folder, *requirements], check=True
-    )
+def download(folder, *arguments):
+    """Put what `pip download` gives into the folder. The files are kept in the tests' cache."""
+
+    def fetch(draft):
+        subprocess.run(
+            [sys.executable, "-m", "pip", "download", "-q", "--no-deps", "-d", draft, *arguments], check=True
+        )
+
+    key = key_of(sys.version, list(map(str, arguments)))
+    shutil.copytree(images.made_once(images.CACHE / "downloads" / key, fetch), folder, dirs_exist_ok=True)
 
 
 def write_wheel(folder, name, files, version="1.0", needs=(), *, wrongly_listed=()):

@@ -9,11 +9,12 @@ import subprocess
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.sites import REPOSITORY
+from tests.sites import REPOSITORY, SCRIPTS
 
 CACHE = Path(os.environ.get("LABRIG_TEST_CACHE") or Path.home() / ".cache" / "labrig-tests")
 KEY = CACHE / "key"
 PASSWORD = "it's a $ecret"
+UV = f"--bind-ro={SCRIPTS / 'uv'}:/usr/local/bin/uv"
 
 STABLE, FORKY = "trixie", "forky"
 

@@ -16,11 +16,11 @@ def free_port():
         return spare.getsockname()[1]
 
 
-def wait_until(condition, what, seconds=120):
+def wait_until(condition, event, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.2)
+        assert time.monotonic() < deadline, f"gave up waiting for {event}"
+        time.sleep(0.1)
 
 
 class Host:
@@ -47,17 +47,9 @@ class Host:
 
     def ssh(self, user):
         options = ["BatchMode=yes", "StrictHostKeyChecking=no", "UserKnownHostsFile=/dev/null", "LogLevel=ERROR"]
-        return [
-            "ssh",
-            "-F",
-            "/dev/null",
-            "-i",
-            KEY,
-            "-p",
-            str(self.port),
-            *(f"-o{it}" for it in options),
-            f"{user}@127.0.0.1",
-        ]
+        # The default key exchange takes two thirds of a login's CPU time.
+        options += ["KexAlgorithms=curve25519-sha256", f"IdentityFile={KEY}", f"Port={self.port}"]
+        return ["ssh", "-F", "/dev/null", *(f"-o{option}" for option in options), f"{user}@127.0.0.1"]
 
     def attempt(self, command, user="root", stdin=b""):
         done = subprocess.run([*self.ssh(user), command], input=stdin, capture_output=True, check=False)
@@ -76,20 +68,20 @@ class Host:
         self.run(f"install -D -m {mode} /dev/stdin {path}", stdin=text.encode())
 
     def sessions_of(self, user):
-        """The commands and file transfers that sshd has logged for this user."""
+        """Count the commands and file transfers that sshd has logged for this user."""
         journal = self.attempt("journalctl --sync; journalctl --output cat --identifier sshd-session").stdout
         return sum(
             line.startswith("Starting session:") and f" for {user} from " in line for line in journal.splitlines()
         )
 
     def live(self, slot, environment="default", root="/opt/labrig"):
-        """The folder of a live generation."""
+        """Return the folder of a live generation."""
         return f"{root}/generations/{self.run(f'cat {root}/live/{environment}/{slot}')}"
 
     def generations(self):
-        """The default environment's folders, but for those that are left of pruned generations."""
+        """Return the default environment's generations, without the folders that pruning leaves."""
         return self.run(
-            "cd /opt/labrig/generations/default; for it in *; do [ -e $it/pruned ] || echo $it; done"
+            "cd /opt/labrig/generations/default; for name in *; do [ -e $name/pruned ] || echo $name; done"
         ).split()
 
     def variables(self, user="admin"):

@@ -1,6 +1,10 @@
 """Deploys as root, as an account with sudo, and as an ordinary account."""
 
+import pytest
+
 from tests.hosts import images
+
+pytestmark = pytest.mark.installs_uv
 
 PERSONAL = "~/.local/share/labrig"
 

@@ -64,18 +64,18 @@ def test_each_adopted_application_gets_the_torch_that_suits_the_application_and_
     # Through a link, a Python that has been moved does not find its library from a venv.
     host.write("/usr/local/bin/python3.11", '#!/bin/sh\nexec /opt/older/bin/python3.11 "$@"\n')
     host.run("chmod 755 /usr/local/bin/python3.11")
-    torches = {"comfyui": "2.14.1", "automatic1111": "2.7.1", "forge": "2.7.1", "reforge": "2.9.1"}
-    for name in torches:
+    torch_versions = {"comfyui": "2.14.1", "automatic1111": "2.7.1", "forge": "2.7.1", "reforge": "2.9.1"}
+    for name in torch_versions:
         tree = (comfyui if name == "comfyui" else webui)(tmp_path / name)
         python = "/opt/older/bin/python3.11" if name == "forge" else "python3"
         settings[f"{name}_adopt"] = install(host, tree, old_torch, python)
     before = contents(host, "/home/student", "venv")
     site.hosts(ws=host.variables())
-    site.settings(**settings, stack=list(torches), environments={"forge": {"python_packages": ["markupsafe"]}})
+    site.settings(**settings, stack=list(torch_versions), environments={"forge": {"python_packages": ["markupsafe"]}})
 
     site.deploy()
 
-    for name, version in torches.items():
+    for name, version in torch_versions.items():
         assert host.run(f"{name}/venv/bin/python {TORCH}", "student") == f"{version}+cpu"
     assert "cpython-311" in host.run("ls forge/venv/lib/*/site-packages/markupsafe", "student")
     assert contents(host, "/home/student", "venv") == before

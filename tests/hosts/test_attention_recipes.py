@@ -61,7 +61,7 @@ def test_nvcc_compiles_an_attention_library_against_the_catalogues_torch(boot, s
     assert f"installed what {name} needs" in output
     assert "the proof of torch must wait" in output
     wheel = built_wheel(site, name, tmp_path / "built")
-    assert gpu_code.held_in(wheel.parent) == {code}
+    assert gpu_code.targets_of(wheel.parent.rglob("*")) == {code}
 
     # Installed as a plain package beside a torch that is proved on the CPU, the wheel's native code can be loaded.
     site.settings(stack=["torch"], gpu_vendor="cpu", python_packages=[f"{name} @ file:///srv/{wheel.name}"])

@@ -45,6 +45,9 @@ print(json.dumps(made))
 """
 LIST = """
 import json, pathlib
+import pytest
+
+pytestmark = pytest.mark.installs_uv
 root = pathlib.Path("/opt/labrig")
 print(json.dumps({str(p.relative_to(root)): p.read_text("latin-1") for p in root.rglob("*") if not p.is_dir()}))
 """

@@ -43,7 +43,7 @@ def test_hip_compiles_gfx1030_code_with_debians_rocm(boot, site, tmp_path):
     assert "amdgcn-amd-amdhsa--gfx1030" in host.run(f"roc-obj-ls {compiled}")
     (tmp_path / "object").mkdir()
     (tmp_path / "object/a.o").write_bytes(base64.b64decode(host.run(f"base64 {compiled}")))
-    assert gpu_code.held_in(tmp_path / "object") == {"gfx1030"}
+    assert gpu_code.targets_of(tmp_path.glob("object/**/*")) == {"gfx1030"}
 
 
 def test_hip_compiles_and_links_the_catalogues_source_for_two_cards(boot, site, tmp_path):

@@ -9,6 +9,8 @@ from tests.hosts.helpers import NO_NETWORK, commit_all, compiles, download
 from tests.locking.helpers import add_engine, changes, lock_text, pins, sha256
 from tests.locking.index import serving
 
+pytestmark = pytest.mark.installs_uv
+
 
 @pytest.fixture
 def index(tmp_path, site):

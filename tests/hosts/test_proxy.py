@@ -14,6 +14,8 @@ from tests.locking.helpers import add_engine
 from tests.locking.index import serving
 from tests.locking.proxy import PASSWORD, behind, proxying
 
+pytestmark = pytest.mark.installs_uv
+
 
 @pytest.fixture
 def proxy():

@@ -2,10 +2,14 @@
 
 import subprocess
 
+import pytest
+
 from tests.hosts.fake_hardware import RTX_3090
 from tests.hosts.nspawn import wait_until
 from tests.hosts.test_nvidia_under_apt import publish_nvidia_debs
 from tests.hosts.test_nvidia_under_dnf import publish, turn_into
+
+pytestmark = pytest.mark.installs_uv
 
 BOUND = "/opt/labrig/cache/uv/archive-v0/bound"
 RECORD = "/var/lib/labrig/added"

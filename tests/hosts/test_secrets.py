@@ -17,6 +17,8 @@ from tests.hosts.test_nvidia_under_dnf import publish, turn_into
 from tests.locking.proxy import PASSWORD as PROXY_PASSWORD
 from tests.locking.proxy import behind, proxying
 
+pytestmark = pytest.mark.installs_uv
+
 TOKEN = "Zk3mQ9vTx2LpW7ab"
 # Each secret has one of these parts, which no quoting or encoding for a URL would change.
 SECRETS = ("acc0untword", "keyphr4se", "dep0tword", "s1gnature", "pl41n-word", TOKEN, PROXY_PASSWORD)

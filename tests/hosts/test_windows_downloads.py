@@ -33,7 +33,7 @@ free = crypt32.CertFreeCertificateChain
 crypt32.CertFreeCertificateChain = lambda chain: (chains.append(chain), free(chain))
 ctypes.WinDLL = lambda _: crypt32
 try:
-    urllib.request.build_opener(certificates.FetchingRoots).open("{url}")
+    urllib.request.build_opener(certificates.RootFetchingHandler).open("{url}")
 except OSError as error:
     print(len(chains), type(error.reason).__name__)
 """

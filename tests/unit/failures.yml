@@ -12,7 +12,7 @@
     >>> import flash_attn
     ImportError: /srv/v/lib/python3.12/site-packages/flash_attn_2_cuda.cpython-312-x86_64-linux-gnu.so: undefined symbol: _ZN3c105ErrorC2ENS_14SourceLocationESs
   checks: [{finds: {built-for-another-torch: likely}}]
-  prevented: [unit/test_attention_plans.py::test_a_change_gives_a_new_key_to_exactly_what_depends_on_it]
+  prevented: [unit/test_attention_plans.py::test_a_change_rebuilds_exactly_the_affected_components]
 
 2 CPU torch wins:
   log: "AssertionError: Torch not compiled with CUDA enabled"
@@ -86,7 +86,7 @@
   log: "RuntimeError: Configured ROCm binary not found at /v/site-packages/bitsandbytes/libbitsandbytes_rocm84.so"
   checks:
     - {machine: {pci: ["1002:74a1"]}, finds: {bitsandbytes-library: likely}}
-  prevented: [upstream/test_gpu_code.py::test_the_libraries_of_bitsandbytes]
+  prevented: [upstream/test_gpu_code.py::test_gpu_targets_are_read_from_the_bitsandbytes_libraries]
 
 9 Out of memory:
   log: |
@@ -119,7 +119,7 @@
     - {probe: {cuda /usr: release 12.0, cuda /usr/local/cuda-11.8: release 11.8}, finds: {wrong-nvcc-first: decided},
        says: CUDA 11.8 is in /usr/local/cuda-11.8}
     - {probe: {cuda /usr: release 12.0}, finds: {toolkit-is-not-torchs: likely}}
-  prevented: [unit/test_attention_plans.py::test_all_that_is_compiled_shares_one_toolkit]
+  prevented: [unit/test_attention_plans.py::test_all_compiles_share_one_cuda_toolkit]
 
 12 GPU swapped:
   log: "nvcc fatal   : Unsupported gpu architecture 'compute_120'"
@@ -282,7 +282,7 @@
     - {machine: {pci: [&rx6600 "1002:73ff"]}, finds: {no-code-object: decided}, says: it can pass for gfx1030,
        plans: {components/torch/why: kernels for gfx1032}}
     - {machine: *rdna2, finds: {hip-target-mismatch: likely}}
-  prevented: [unit/test_planner.py::test_an_override_is_used_only_where_no_native_build_exists]
+  prevented: [unit/test_planner.py::test_a_gfx_override_is_used_only_where_no_native_build_exists]
 
 26 iGPU first:
   log: "RuntimeError: HIP error: invalid device function"

@@ -1,4 +1,4 @@
-# Files as people save them. Each case is a change to the clean site of test_spellings.py.
+# Files as people save them. Each case is a change to the clean site of test_input_formats.py.
 #   files  what is written instead
 #   says   words in the error. Without them or `warns`, the plan must be that of the clean site, with no warning
 #   warns  words in a warning that is an error under --strict

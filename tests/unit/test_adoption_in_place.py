@@ -74,7 +74,7 @@ def test_the_original_is_restored_after_an_interruption_at_any_point(old, new, m
         assert contents(old) == before
         environment.take_from(new, ["triton"])
         environment.keep()
-        assert environment.survey([])["versions"] == {"flash-attn": "2", "mine": "1", "torch": "2"}
+        assert environment.summary([])["versions"] == {"flash-attn": "2", "mine": "1", "torch": "2"}
         environment.restore()
 
     for changes in count():
@@ -115,7 +115,7 @@ def test_packages_that_require_the_replaced_torch_are_listed(old):
         add_package(old, name, "1")
         (old / PACKAGES / f"{name}-1.dist-info/METADATA").write_text(f"Name: {name}\nRequires-Dist: {requirement}\n")
 
-    found = in_place.Environment(old).made_for_others(["torch", "torchvision"])
+    found = in_place.Environment(old).conflicting_pins(["torch", "torchvision"])
 
     assert found == [("older", "torch", "2.1.2"), ("xformers", "torch", "2.1.2")]
 

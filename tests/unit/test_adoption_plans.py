@@ -29,8 +29,8 @@ def portable(folder):
         if "reforge" in settings["stack"]:
             paths = {"webui/launch.py": "", "system/python": python}
         pythons = frozenset({"python_embeded", "system/python"})
-        torches = dict.fromkeys(pythons, torch) if torch else {}
-        adoptable = {PATH: Adoptable(exists=True, places=paths, embedded=pythons, torches=torches)}
+        torch_versions = dict.fromkeys(pythons, torch) if torch else {}
+        adoptable = {PATH: Adoptable(exists=True, paths=paths, embedded=pythons, torch_versions=torch_versions)}
         if proved:
             parts = {"torch": dict(zip(("version", "variant"), proved, strict=True), pin={}, asked=None, proof=None)}
             record = {"key": "earlier", "places": {"path": PATH}, "parts": parts, "files": {}}

@@ -129,7 +129,7 @@ def test_without_a_toolkit_python_is_chosen_to_suit_the_wheel(plan):
 
 
 @pytest.mark.parametrize("torch", ["2.7.1", "2.8.0", "2.14.1", "2.16.0"])
-def test_all_that_is_compiled_shares_one_toolkit(plan, torch):
+def test_all_compiles_share_one_cuda_toolkit(plan, torch):
     # Otherwise a host that compiled the libraries would need a different llama.cpp from a host that received them.
     steps = [step["name"] for step in plan(RTX_4070, torch_version=torch)["steps"]]
 
@@ -140,7 +140,7 @@ def test_a_password_in_a_build_variable_is_not_shown(plan):
     assert "secret" not in str(plan(RTX_4070, flash_attn_build_env={"HTTPS_PROXY": "http://me:secret@proxy.invalid"}))
 
 
-def test_a_change_gives_a_new_key_to_exactly_what_depends_on_it(plan, folder):
+def test_a_change_rebuilds_exactly_the_affected_components(plan, folder):
     def keys(card=RTX_3090, **settings):
         parts = plan(card, **{"bitsandbytes_ref": "a" * 40} | COMPILING | settings)["components"]
         return {name: part["build"] for name, part in parts.items() if "build" in part}

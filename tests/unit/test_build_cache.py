@@ -24,7 +24,7 @@ def test_eviction_removes_the_least_recently_used_build_and_no_foreign_file(tmp_
         os.utime(next(tmp_path.glob(f"{name}.*")), (0, 1000 - age))
     cache = BuildCache(tmp_path, 3 * KILOBYTE)
 
-    assert cache.checked("oldest", print)
+    assert cache.get_verified("oldest", print)
     add(cache, "llama.cpp-1")
 
     assert sorted(path.name.partition(".")[0] for path in tmp_path.iterdir()) == ["llama", "newest", "notes", "oldest"]
@@ -43,9 +43,9 @@ def test_builds_of_the_current_run_are_kept_beyond_the_size_limit(tmp_path):
 def test_a_builds_checksum_is_verified_on_every_use(tmp_path):
     cache = BuildCache(tmp_path, 1)
     add(cache, "one")
-    cache.checked("one", print).path.write_bytes(b"y" * 1024)
+    cache.get_verified("one", print).path.write_bytes(b"y" * 1024)
 
-    assert not cache.checked("one", print)
+    assert not cache.get_verified("one", print)
     with pytest.raises(HostError):
         cache.add("two", "0" * 64, lambda path: path.write_bytes(b"cut short"))
     assert list(tmp_path.iterdir()) == []

@@ -83,7 +83,7 @@ def test_init_does_not_shadow_the_files_of_an_ansible_project(tmp_path, variable
     assert written == ["deploy.py", "inventory.py", "labrig.id", "labrig.site.yml"]
 
     site = Site(tmp_path)
-    assert site.inventory.as_ansible_lists_it(["ws"])["_meta"]["hostvars"] == {"ws": {"a": 1, "b": 2}}
+    assert site.inventory.ansible_listing(["ws"])["_meta"]["hostvars"] == {"ws": {"a": 1, "b": 2}}
     assert not site.warnings
 
 

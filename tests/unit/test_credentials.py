@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from labrig.credentials import redact, to_hide_in
+from labrig.credentials import redact, secrets_to_hide
 from labrig.errors import InputError
 from labrig.inputs.lock import Lock
 from labrig.plan.holds import settings_key
@@ -286,7 +286,7 @@ def test_a_host_receives_only_its_own_secrets_to_redact(folder):
     folder.hosts(first=settings("first"), second=settings("second"))
     Site(folder.root).check(["first", "second"])
 
-    assert dict(to_hide_in({"nested": [settings("first")]})) == {
+    assert dict(secrets_to_hide({"nested": [settings("first")]})) == {
         "index.invalid/t/first-token": "index.invalid/t/...",
         "/first-token": "/...",
         **dict.fromkeys(["first-pass%2Fword", "first-pass/word", "first-value"], "..."),
@@ -316,7 +316,7 @@ def test_a_secret_among_a_compilers_arguments_is_in_no_plan_or_log(plan):
     assert plan(stack=["llama.cpp"], llama_cpp_build_env=given)["components"]["llama.cpp"]["env"] == {
         "CMAKE_ARGS": "..."
     }
-    assert ("s3cret-argument", "...") in to_hide_in(given)
+    assert ("s3cret-argument", "...") in secrets_to_hide(given)
 
 
 @pytest.mark.parametrize("start", ["https://files.invalid:8443", "files.invalid:8443", "files.invalid", "GET "])

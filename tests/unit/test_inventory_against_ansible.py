@@ -31,7 +31,7 @@ def assert_same_as_ansible(root, files):
     done = subprocess.run(command, cwd=root, env=env, stdin=subprocess.DEVNULL, capture_output=True, check=True)
     ansible_listing = json.loads(done.stdout)
     inventory = Site(root).inventory
-    labrig_listing = json.loads(json.dumps(inventory.as_ansible_lists_it(inventory.hosts), default=str))
+    labrig_listing = json.loads(json.dumps(inventory.ansible_listing(inventory.hosts), default=str))
 
     assert labrig_listing.pop("_meta")["hostvars"] == ansible_listing.pop("_meta")["hostvars"]
     assert membership(labrig_listing) == membership(ansible_listing)

@@ -42,7 +42,7 @@ def test_a_lease_is_kept_if_its_marker_is_behind_a_symlink(tmp_path, lease):
     assert is_leased(tmp_path)
 
 
-@pytest.mark.parametrize("change", [{"format": 2}, {"marker": 7}, {"marker": "/\0"}, {"more": "x" * leases.LARGEST}])
+@pytest.mark.parametrize("change", [{"format": 2}, {"marker": 7}, {"marker": "/\0"}, {"more": "x" * leases.MAX_BYTES}])
 def test_an_unreadable_lease_is_kept(tmp_path, lease, change):
     rewrite(lease, **change)
     assert is_leased(tmp_path)
@@ -60,6 +60,6 @@ def test_a_lease_is_kept_if_the_file_server_refuses_or_hangs(tmp_path, lease, mo
         raise PermissionError(path)
 
     monkeypatch.setattr(Path, "lstat", lstat)
-    monkeypatch.setattr(leases, "_PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(leases, "_TIMEOUT_SECONDS", 0.5)
     assert is_leased(tmp_path)
     ended.set()

@@ -194,7 +194,7 @@ def test_driver_conflicts_name_both_sides(plan):
     assert "WSL2" in refusal(plan(RTX_3090, os="wsl-ubuntu-24.04"))
 
 
-def test_an_override_is_used_only_where_no_native_build_exists(plan):
+def test_a_gfx_override_is_used_only_where_no_native_build_exists(plan):
     native, overridden = (plan(RX_6700, stack=["torch"], torch_version=version) for version in ("2.13", "2.9"))
 
     assert (native["gpus"][0]["arch"], native["env"]) == ("gfx1031", {})

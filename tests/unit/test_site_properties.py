@@ -53,7 +53,7 @@ def random_text(fragments):
 def listing(name, text):
     Path(name).write_text(text, encoding="utf-8")
     inventory = sources.read_inventory([Path(name)], Vault(), Warnings())
-    return json.loads(json.dumps(inventory.as_ansible_lists_it(inventory.hosts), default=str))
+    return json.loads(json.dumps(inventory.ansible_listing(inventory.hosts), default=str))
 
 
 @pytest.mark.parametrize(("name", "fragments"), [("hosts.ini", INI), ("hosts.yml", YAML)], ids=["INI", "YAML"])

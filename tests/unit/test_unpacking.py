@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from worker.fetch.unpacking import Refused, read_through, unpack, unpack_here
+from worker.fetch.unpacking import Refused, unpack, unpack_here, verify_archive
 
 LINK, HARD_LINK = tarfile.SYMTYPE, tarfile.LNKTYPE
 
@@ -124,7 +124,7 @@ def test_a_multi_frame_zstd_archive_is_unpacked_and_a_truncated_archive_is_refus
 
 
 @pytest.mark.parametrize("kind", ["gztar", "bztar", "xztar", "zip", "zstd"])
-@pytest.mark.parametrize("command", [unpack_here, read_through])
+@pytest.mark.parametrize("command", [unpack_here, verify_archive])
 def test_a_single_corrupt_byte_is_detected(tmp_path, folder, monkeypatch, kind, command):
     (tmp_path / "tree").mkdir()
     (tmp_path / "tree/noise").write_bytes(random.Random(0).randbytes(200_000))  # stored without compression

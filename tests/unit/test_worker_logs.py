@@ -17,7 +17,7 @@ from worker import logs
     ],
 )
 def test_a_logs_excerpt_starts_at_the_cause_of_the_failure(output, first):
-    assert logs.decisive(logs.lines_of(output))[0] == first
+    assert logs.error_excerpt(logs.lines_of(output))[0] == first
 
 
 @pytest.mark.parametrize(

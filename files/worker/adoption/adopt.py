@@ -17,7 +17,7 @@ from labrig.shared.checkouts import Mode
 from labrig.shared.errors import JobError
 from labrig.shared.files import Json, replace_text
 from labrig.shared.paths import ADOPTED
-from labrig.shared.records import AdoptionRecord, Places
+from labrig.shared.records import AdoptedPaths, AdoptionRecord
 from labrig.shared.requests import AdoptInstall, ReleaseInstall, Request
 from worker import logs, state_files, system
 from worker.adoption import staging
@@ -30,7 +30,7 @@ from worker.job import Job
 class Install:
     """An adopted install. Only in_place.py touches it, running as the owner and with none of the job's variables."""
 
-    def __init__(self, job: Job[Request], places: Places, scratch: Path) -> None:
+    def __init__(self, job: Job[Request], places: AdoptedPaths, scratch: Path) -> None:
         self.path, self.prefix, self._checkout = map(Path, (places["path"], places["prefix"], places["checkout"]))
         self._job, self.scratch = job, scratch
 
@@ -59,13 +59,13 @@ class Install:
 
     def recover(self, patched: list[str]) -> Json:
         """Check that the install is idle, undo any interrupted change, and return a summary of its packages."""
-        summary: Json = self.call("survey", patched)
+        summary: Json = self.call("summary", patched)
         if system.is_in_use(self.prefix, Path(summary["prefix"])):
             raise JobError(f"{self.path} is in use", ["its owner must close the application"], "deferred")
         if summary["unfinished"]:
             self._job.phase("an earlier run was cut short; restoring the backup")
             self.call("undo")
-            summary = self.call("survey", patched)
+            summary = self.call("summary", patched)
         return summary
 
 
@@ -111,7 +111,7 @@ def _swap_and_prove(
     try:
         job.phase(f"exchanging packages in {install.path}; what they replace goes to a backup")
         install.call("take_from", str(candidate.folder), staged.removed)
-        for package, name, release in install.call("made_for_others", candidate.record["held"]):
+        for package, name, release in install.call("conflicting_pins", candidate.record["held"]):
             job.phase(f"{package} stays, but was made for {name} {release}; put it in the stack, or uninstall it")
         _prove(job, candidate, left_out)
         stamps = install.call("fingerprints", staged.watched)

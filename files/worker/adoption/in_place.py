@@ -58,7 +58,7 @@ class Environment:
             found.setdefault(name, set()).update(files)
         return found
 
-    def survey(self, patched: Collection[str]) -> dict[str, Any]:
+    def summary(self, patched: Collection[str]) -> dict[str, Any]:
         """Return a summary of the installed packages. `patched` are paths relative to site-packages."""
         endings = tuple(f"/site-packages/{file}" for file in patched)
         packages = self.packages() if endings else {}
@@ -69,7 +69,7 @@ class Environment:
             "unfinished": self._pending.exists() or self._proved.exists(),
         }
 
-    def made_for_others(self, names: Collection[str]) -> list[tuple[str, str, str]]:
+    def conflicting_pins(self, names: Collection[str]) -> list[tuple[str, str, str]]:
         """Return (package, name, release) for each package that pins one of `names` to another release."""
         present, found = {name: version.partition("+")[0] for name, version, _ in self._records()}, []
         for name, _, record in self._records():

@@ -20,12 +20,8 @@ _COMPRESSED_AMD_BUNDLE = re.compile(rb"CCOB[\x01-\x03]\x00")
 UNKNOWN = "unknown"
 
 
-def held_in(folder: Path) -> set[str]:
-    """Return the targets, such as sm_80, compute_90 (PTX) and gfx1100, of the binaries and wheels in a folder."""
-    return targets_of(folder.rglob("*"))
-
-
 def targets_of(paths: Iterable[Path]) -> set[str]:
+    """Return the targets, such as sm_80, compute_90 (PTX) and gfx1100, of these binaries and wheels."""
     found: set[str] = set()
     for path in (path for path in paths if path.is_file() and not path.is_symlink()):
         for file in _libraries(path) if path.suffix == ".whl" else _opened(path):

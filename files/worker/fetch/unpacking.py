@@ -34,7 +34,7 @@ def unpack_here(archive: str) -> Json:
     return {}
 
 
-def read_through(archive: str) -> Json:
+def verify_archive(archive: str) -> Json:
     """Exit with an error if the archive's own checksums show that it is damaged."""
     with _exiting_on_error(), _opened(Path(archive)) as opened:
         if isinstance(opened, tarfile.TarFile):

@@ -19,8 +19,8 @@ from labrig.shared.files import replace_text
 from labrig.shared.records import RECORD_FORMAT, LeaseRecord
 from worker import system
 
-LARGEST = 4096
-_PATIENCE_SECONDS = 30
+MAX_BYTES = 4096
+_TIMEOUT_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -104,14 +104,14 @@ def is_leased(root: Path, generation: Path) -> bool:
     # A file server that does not answer, or a process that is stuck in a driver, must not stop a deploy.
     thread = threading.Thread(target=check, daemon=True)
     thread.start()
-    thread.join(_PATIENCE_SECONDS)
+    thread.join(_TIMEOUT_SECONDS)
     return not free.is_set()
 
 
 def _read(file: Path) -> Lease:
     with suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
         with os.fdopen(os.open(file, system.READ_UNTRUSTED), "rb") as stream:
-            record: LeaseRecord = json.loads(stream.read(LARGEST))
+            record: LeaseRecord = json.loads(stream.read(MAX_BYTES))
         if record["format"] == RECORD_FORMAT:
             return Lease(file, Path(record["marker"]), Path(record["mount"]))
     return Lease(file)

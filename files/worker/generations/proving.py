@@ -92,7 +92,7 @@ def _run(
     lines = [line for line in lines if line.strip() not in marks]
     note("\n".join(lines))
     checks: list[Check] = [json.loads(line.partition(MARK)[2]) for line in lines if MARK in line]
-    rest = logs.decisive([line for line in lines if MARK not in line])
+    rest = logs.error_excerpt([line for line in lines if MARK not in line])
     if status is None:
         checks.append(_failed(f"the proof gave no answer in {proof['seconds']} seconds"))
     elif crash_reason := system.crash_reason(status):

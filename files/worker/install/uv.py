@@ -153,7 +153,7 @@ def _choose_and_install(
         return {name: version for name, _, version in (release.partition("==") for release in releases)}
 
     with temporary_lines(cwd / _KEPT, wanted.constraints()):
-        lines = open_versions.of_the_right_build(index, wanted.requirements(index), resolve)
+        lines = open_versions.pin_to_build(index, wanted.requirements(index), resolve)
         _install_from(job, attempt._replace(source=replace(index, requirements=tuple(lines))), arguments, cwd)
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from labrig.shared.digest import sha256_of
-from labrig.shared.downloads import Download, Offer
+from labrig.shared.downloads import Download, FileInfo
 from labrig.shared.errors import JobError
 from labrig.shared.llama_cpp import ModelFile
 from worker.llama_cpp import gguf
@@ -25,7 +25,7 @@ class ModelDownload(ModelFile):
     """A file of a model while it is looked up, downloaded and checked."""
 
     def __post_init__(self) -> None:
-        self._source: tuple[Download, Offer] | None = None
+        self._source: tuple[Download, FileInfo] | None = None
         self._git_hash: str | None = None
 
     def look_up(self, report: Callable[[str], None]) -> None:
@@ -35,8 +35,8 @@ class ModelDownload(ModelFile):
         failure = JobError("the site is offline, and the wheelhouse has no copy")
         for download in (Download(url, self.token) for url in self.urls):
             try:
-                headers = download.own_headers(report) if self.from_hub else {}
-                self._source = download, download.offer(report)
+                headers = download.origin_headers(report) if self.from_hub else {}
+                self._source = download, download.file_info(report)
                 break
             except JobError as error:
                 failure = error

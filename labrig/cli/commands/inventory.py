@@ -12,4 +12,4 @@ def command(options: SiteOptions, **_: bool) -> None:
 
     site = options.read(needs_lock=False)
     console.show_warnings(site.warnings)
-    print_json(site.inventory.as_ansible_lists_it(site.select(options.limit)))
+    print_json(site.inventory.ansible_listing(site.select(options.limit)))

@@ -31,7 +31,7 @@ def command(
     hosts = [] if dry else fleet.ready()
     if not as_json or (hosts and not yes):
         removal.show(fleet.report(), stderr=as_json)
-    if hosts and (yes or _is_confirmed(f"\nRemove this from {console.some_of(hosts)}?")):
+    if hosts and (yes or _is_confirmed(f"\nRemove this from {console.host_list(hosts)}?")):
         fleet.clear()
         if not as_json:
             report = fleet.report()

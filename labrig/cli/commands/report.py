@@ -37,7 +37,7 @@ def command(
         record["hosts"] = {name: host for name, host in record["hosts"].items() if name in chosen}
     if output or not as_json:
         try:
-            output = output or records.own_folder(root) / "report.html"
+            output = output or records.state_folder(root) / "report.html"
             output.write_text(report.page(record), encoding="utf-8", errors="replace")
         except OSError as error:
             raise InputError(f"{error.filename}: cannot write the report: {error.strerror}") from None

@@ -22,12 +22,12 @@ def command(release: bool, dry: bool, yes: bool, options: SiteOptions, as_json: 
 
     fleet = RollbackRun(*checked_site(options, needs_lock=False), release=release)
     fleet.connect_and_plan()
-    outcomes, count = fleet.outcomes, len(fleet.with_work())
+    outcomes, count = fleet.outcomes, len(fleet.hosts_with_changes())
     rollback.show_plan(outcomes, fleet.rollbacks, stderr=as_json or not dry)
     if count and not dry:
         if not yes:
             _confirm(f"{'Release' if release else 'Roll back'} {count} {'hosts' if count > 1 else 'host'}?")
-        fleet.carry_out()
+        fleet.run()
         show_results(outcomes, interrupted=False)
     if as_json:
         hosts = {host: rollback.document(outcome, fleet.rollbacks.get(host)) for host, outcome in outcomes.items()}

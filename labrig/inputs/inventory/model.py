@@ -121,7 +121,7 @@ class Inventory:
     def variables_of(self, host: str) -> Variables:
         return _merge(self._layers(host))
 
-    def as_ansible_lists_it(self, hosts: Iterable[str]) -> dict[str, Any]:
+    def ansible_listing(self, hosts: Iterable[str]) -> dict[str, Any]:
         """Return the document that `ansible-inventory --list` prints, without its secrets."""
         values = {host: {name: var.shown for name, var in self.variables_of(host).items()} for host in hosts}
         listing: dict[str, Any] = {"_meta": {"hostvars": {host: shown for host, shown in values.items() if shown}}}

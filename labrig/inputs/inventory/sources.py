@@ -43,7 +43,7 @@ def inventory_paths(site: Path, named: Sequence[str], config: AnsibleConfig, war
 def read_site_file(site: Path, vault: Vault, warnings: Warnings) -> Variables:
     """Return the variables of `labrig.site.yml`, which apply to all hosts and which Ansible does not read."""
     path = site / SITE_FILE
-    return variables_of(read_document(path, vault).as_yaml(warnings.doubt)) if os.path.lexists(path) else {}
+    return variables_of(read_document(path, vault).as_yaml(warnings.warn)) if os.path.lexists(path) else {}
 
 
 def read_inventory(paths: Sequence[Path], vault: Vault, warnings: Warnings) -> Inventory:
@@ -69,9 +69,9 @@ def _read_hosts(file: Path, inventory: Inventory, vault: Vault, warnings: Warnin
         return
     document = read_document(file, vault)
     if file.suffix.lower() in YAML_SUFFIXES or (not file.suffix and _OPENS_LIKE_YAML.match(document.text)):
-        yaml_files.read(document, inventory, warnings.doubt)
+        yaml_files.read(document, inventory, warnings.warn)
     else:
-        ini_files.read(document, inventory, warnings.doubt)
+        ini_files.read(document, inventory, warnings.warn)
 
 
 def _is_script(file: Path) -> bool:
@@ -92,7 +92,7 @@ def _inventory_files(path: Path, warnings: Warnings) -> Iterator[Path]:
         if not _NOT_INVENTORY.fullmatch(child.name) and not is_module:
             yield from _inventory_files(child, warnings)
         elif meant := _FROM_NOTEPAD.fullmatch(child.name):
-            warnings.doubt(f"{label(child)}: not read; did you mean {meant[1]}?")
+            warnings.warn(f"{label(child)}: not read; did you mean {meant[1]}?")
 
 
 def _list_folder(folder: Path) -> list[Path]:
@@ -113,10 +113,10 @@ def read_variables(folder: Path, owners: Mapping[str, VariableSets], vault: Vaul
         for hidden in paths[1:]:
             warnings.note(f"{label(hidden)}: not read, since {label(paths[0])} hides it")
         for file in _variable_files(paths[0]) if paths else ():
-            variables.update(variables_of(read_document(file, vault).as_yaml(warnings.doubt)))
+            variables.update(variables_of(read_document(file, vault).as_yaml(warnings.warn)))
         owner.files.append(variables)
         unread -= {path.name for path in paths}
-    for normalise, warn in ((folded, warnings.doubt), (_loose_name, warnings.note)) if unread else ():
+    for normalise, warn in ((folded, warnings.warn), (_loose_name, warnings.note)) if unread else ():
         by_spelling = {normalise(name): name for name in owners}
         for file_name in sorted(unread):
             if meant := by_spelling.get(normalise(_ANY_ENDING.sub("", file_name))):

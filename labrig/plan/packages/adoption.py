@@ -24,7 +24,7 @@ from labrig.plan.parts import why_replace
 from labrig.plan.stack import Stack, wanted_components
 from labrig.shared.digest import key_of
 from labrig.shared.paths import ADOPTED
-from labrig.shared.records import Places
+from labrig.shared.records import AdoptedPaths
 from labrig.shared.requests import AdoptInstall, ReleaseInstall
 from labrig.work.steps import Step
 
@@ -56,7 +56,7 @@ def plan_adoption(stack: Stack, builds: Mapping[str, Build], env: Mapping[str, s
     assert adopted
     assert request
     parts, plan = request.parts, SlotPlan(ADOPTED)
-    paths = Places(path=adopted.path, prefix=adopted.prefix, checkout=adopted.checkout)
+    paths = AdoptedPaths(path=adopted.path, prefix=adopted.prefix, checkout=adopted.checkout)
     asked, modes = packages_asked(parts, context.system.kind), stack.chosen[stack.name].facts["modes"]
 
     def key_for(asked: Mapping[str, Any], parts: Parts) -> str:

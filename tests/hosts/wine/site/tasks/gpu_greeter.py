@@ -13,7 +13,7 @@ class GpuGreeter(Component):
 
     def choose(self, context):
         (backend,) = choose_backends(context, "0")
-        toolkit = backend.kit and backend.kit.toolkit
+        toolkit = backend.sdk and backend.sdk.toolkit
         recipe = CMakeBuild(
             (context.source,),
             {"GREETING": f"hello-{backend.name}"},

@@ -53,7 +53,7 @@ def planned(site):
 def clean(tmp_path_factory):
     site = load_site(SiteFolder.new(tmp_path_factory.mktemp("clean") / "site"), {})
     assert planned(site)[0]["components"]["python"]["version"] == "3.10"
-    return planned(site), site.inventory.as_ansible_lists_it(["ws"])
+    return planned(site), site.inventory.ansible_listing(["ws"])
 
 
 def cases_with(key):
@@ -63,7 +63,7 @@ def cases_with(key):
 @pytest.mark.parametrize("way", WAYS_TO_SAVE)
 def test_every_input_file_is_read_with_any_bom_line_ending_and_trailing_space(folder, clean, way):
     site = load_site(folder, {}, WAYS_TO_SAVE[way])
-    assert (planned(site), site.inventory.as_ansible_lists_it(["ws"])) == clean
+    assert (planned(site), site.inventory.ansible_listing(["ws"])) == clean
 
 
 def test_another_code_page_is_refused_at_its_line(folder):
