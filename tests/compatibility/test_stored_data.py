@@ -113,7 +113,7 @@ def test_a_personal_environment_and_its_lease_are_read(sample, root):
     (lease,) = leases.all_of(root)
     assert (lease.generation, lease.marker.name) == (personal.record["generation"], personal.marker.name)
     assert Stack(root).generation(lease.generation).record["key"] == personal.record["key"]
-    (probed_lease,) = parse_probe(probe_output(probed(sample))).installations["/opt/labrig"].labrig_env.holds
+    (probed_lease,) = parse_probe(probe_output(probed(sample))).installations["/opt/labrig"].labrig_env.leases
     assert probed_lease.folder == "/home/student/mine"
 
 

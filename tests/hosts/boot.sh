@@ -21,7 +21,7 @@ mkdir -p "$folder"/{upper,work,root}
 # This script has a mount namespace of its own, so the mount cannot outlive it.
 # Without `volatile`, each sync in a host would wait for all that the other tests have written to the disk.
 mount -t overlay overlay -o "volatile,lowerdir=$image,upperdir=$folder/upper,workdir=$folder/work" "$folder/root" || exit
-echo "127.0.0.1 localhost $name" >>"$folder/root/etc/hosts" # or each sudo asks the name server
+echo "127.0.1.1 $name" >>"$folder/root/etc/hosts" # or each sudo asks the name server
 printf 'ListenAddress 127.0.0.1:%s\nLogLevel VERBOSE\n' "$port" >"$folder/root/etc/ssh/sshd_config.d/test.conf"
 
 (

@@ -9,7 +9,6 @@ import pytest
 from labrig.catalogue import Catalogue
 from tests.hosts import images
 from tests.hosts.fake_hardware import RTX_3090, RX_6800, add_cuda_library, add_running_driver, kfd_tree, pci_tree
-from tests.sites import SCRIPTS
 from worker.build import gpu_code
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("attention")]
@@ -73,8 +72,7 @@ def test_nvcc_compiles_an_attention_library_against_the_catalogues_torch(boot, s
 
 def test_flash_attn_with_the_triton_backend_builds_a_wheel_for_rocm(boot, site, tmp_path):
     """The default index has no ROCm torch, so a CUDA build is edited to report a HIP version."""
-    uv = f"--bind-ro={SCRIPTS / 'uv'}:/usr/local/bin/uv"
-    host = boot(pci_tree(tmp_path, RX_6800), kfd_tree(tmp_path, RX_6800, 100300), images.kept_cache("attention"), uv)
+    host = boot(pci_tree(tmp_path, RX_6800), kfd_tree(tmp_path, RX_6800, 100300), images.kept_cache("attention"))
     release = Catalogue.load(site.root).rows("torch", default="cu130")[0]["version"]
     uv = "UV_CACHE_DIR=/opt/labrig/cache/uv UV_SYSTEM_CERTS=1 uv --quiet"
     host.run(f"{uv} venv /opt/vendor && {uv} pip install -p /opt/vendor --link-mode symlink torch=={release}")

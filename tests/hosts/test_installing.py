@@ -7,6 +7,8 @@ import pytest
 
 from tests.sites import SCRIPTS, SiteFolder
 
+pytestmark = pytest.mark.installs_uv
+
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_labrig_provisions_a_host(origin, repository, host, tmp_path):

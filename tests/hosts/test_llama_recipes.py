@@ -12,7 +12,7 @@ from tests.hosts.fake_hardware import RTX_3090, RX_6800, add_running_driver, kfd
 from tests.hosts.nspawn import wait_until
 from worker.build import gpu_code
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.installs_uv]
 
 RX_7900_XTX = "1002:744c"
 

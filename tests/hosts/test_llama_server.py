@@ -11,7 +11,6 @@ import pytest
 from tests.hosts import images, real_model
 from tests.hosts.helpers import prove, read_until
 from tests.hosts.nspawn import free_port, wait_until
-from tests.sites import SCRIPTS
 
 pytestmark = pytest.mark.xdist_group("stack")
 
@@ -22,7 +21,7 @@ DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 @pytest.fixture
 def host(boot, site):
     """Return a host with llama.cpp live."""
-    host = boot(images.kept_cache("stack"), f"--bind-ro={SCRIPTS / 'uv'}:/usr/local/bin/uv")
+    host = boot(images.kept_cache("stack"))
     site.hosts(ws=host.variables())
     site.settings(stack=["llama.cpp"])
     site.deploy()

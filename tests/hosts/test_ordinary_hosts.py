@@ -19,6 +19,7 @@ def failed_tries(host):
 @pytest.mark.parametrize(
     ("shell", "user"), [("tcsh", "careful"), pytest.param("fish", "admin", marks=pytest.mark.slow)]
 )
+@pytest.mark.installs_uv
 def test_a_deploy_works_when_the_login_shell_is_not_a_posix_shell(small_site, host, shell, user):
     host.run(f"{INSTALL} --no-install-recommends {shell} && chsh --shell /usr/bin/{shell} {user}")
     root = "/srv/lab!1 it's"
@@ -31,6 +32,7 @@ def test_a_deploy_works_when_the_login_shell_is_not_a_posix_shell(small_site, ho
     assert small_site.json("remove", "-y")["ws"]["status"] == "removed"
 
 
+@pytest.mark.installs_uv
 def test_a_deploy_works_through_sudo_rs_with_a_password(small_site, host):
     host.run(f"{INSTALL} sudo-rs && ln -sf sudo-rs /usr/bin/sudo")
     small_site.hosts(ws=host.variables("careful") | {"ansible_become_password": "wrong"})
@@ -43,6 +45,7 @@ def test_a_deploy_works_through_sudo_rs_with_a_password(small_site, host):
 
 
 @pytest.mark.parametrize("login", [{"ansible_user": "admin"}, {"ansible_user": "careful", **WITH_A_PASSWORD}], ids=str)
+@pytest.mark.installs_uv
 def test_a_deploy_works_when_sudo_requires_a_terminal(small_site, host, login):
     host.write("/etc/sudoers.d/terminal", "Defaults requiretty\n", "440")
     small_site.hosts(ws=host.variables() | login)
@@ -92,6 +95,7 @@ def test_an_account_named_in_sudoers_installs_for_everyone(small_site, host):
     assert host.succeeds("/opt/labrig/bin/python -c 'import humanize'", "student")
 
 
+@pytest.mark.installs_uv
 def test_compiled_kernels_load_when_the_temporary_folders_are_noexec(small_site, host):
     host.run("for dir in /tmp /var/tmp; do mount -t tmpfs -o noexec,mode=1777 tmpfs $dir; done")
     compile_and_load = """

@@ -1,5 +1,9 @@
 """An ordinary user can change nothing that root or another user runs."""
 
+import pytest
+
+pytestmark = pytest.mark.installs_uv
+
 EVERYWHERE = "find / -xdev ! -type l"
 
 

@@ -10,7 +10,7 @@ from labrig.fetch.worker_zip import worker_zip
 from tests.hosts import images
 from tests.hosts.helpers import prove
 from tests.hosts.nspawn import Host
-from tests.sites import REPOSITORY, SCRIPTS
+from tests.sites import REPOSITORY
 
 pytestmark = pytest.mark.xdist_group("stack")
 
@@ -26,8 +26,7 @@ OPTIONS = {
 @pytest.fixture(scope="module")
 def torch_host():
     stand_ins = f"--bind-ro={Path(__file__).with_name('fake_kernels')}:/srv/stand-ins"
-    uv = f"--bind-ro={SCRIPTS / 'uv'}:/usr/local/bin/uv"
-    with Host(images.image(images.WITH_TOOLS), images.kept_cache("stack"), uv, stand_ins) as host:
+    with Host(images.image(images.WITH_TOOLS), images.kept_cache("stack"), images.UV, stand_ins) as host:
         release = Catalogue.load(REPOSITORY).rows("torch", default="cu130")[0]["version"]
         uv = "UV_CACHE_DIR=/opt/labrig/cache/uv UV_SYSTEM_CERTS=1 uv --quiet"
         wanted = f"torch=={release} numpy bitsandbytes xformers==0.0.35"

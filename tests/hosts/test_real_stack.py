@@ -12,9 +12,8 @@ import pytest
 from labrig.catalogue import Catalogue
 from tests.hosts import images
 from tests.hosts.helpers import NO_NETWORK, download, prove, read_until
-from tests.sites import SCRIPTS
 
-pytestmark = pytest.mark.xdist_group("stack")
+pytestmark = [pytest.mark.xdist_group("stack"), pytest.mark.installs_uv]
 
 COMPONENTS = {"python", "torch", "bitsandbytes", "llama.cpp"}
 
@@ -114,7 +113,7 @@ def test_a_fresh_clone_provisions_its_own_machine(boot, shared_cache, repository
 
 def test_an_offline_host_uses_its_existing_torch(boot, shared_cache, site):
     """The host is like a vendor's image: a Python with torch in it, uv, a compiler, and no network."""
-    host = boot(shared_cache, f"--bind-ro={SCRIPTS / 'uv'}:/usr/local/bin/uv")
+    host = boot(shared_cache, images.UV)
     release = Catalogue.load(site.root).rows("torch")[0]["version"]
     uv = "UV_CACHE_DIR=/opt/labrig/cache/uv UV_SYSTEM_CERTS=1 uv --quiet"
     host.run(

@@ -8,6 +8,8 @@ import pytest
 from tests.hosts.helpers import compiles, write_wheel
 from tests.sites import REPOSITORY, SiteFolder
 
+pytestmark = pytest.mark.installs_uv
+
 RELEASE = "8a777e4"
 CONNECTORS = """[pyinfra.connectors]
 labrig-ssh = labrig.apply.connectors:SshConnector

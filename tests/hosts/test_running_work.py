@@ -72,6 +72,7 @@ def test_a_path_into_a_pruned_generation_leads_to_the_live_python(small_site, ho
     assert not host.succeeds("ls /opt/labrig")
 
 
+@pytest.mark.installs_uv
 def test_removal_keeps_labrigs_python_when_a_users_venv_depends_on_the_interpreter(site, boot):
     host = boot(packages=images.BARE)
     site.hosts(ws=host.variables())

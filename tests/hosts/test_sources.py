@@ -8,6 +8,7 @@ from labrig.catalogue import Catalogue
 from tests.hosts.helpers import NO_NETWORK, commit_all, download
 
 
+@pytest.mark.installs_uv
 def test_an_offline_host_is_served_from_the_wheelhouse(small_site, host):
     wheelhouse = small_site.root / "wheels"
     download(wheelhouse, "six")
@@ -35,6 +36,7 @@ def test_python_packages_cannot_change_a_version_that_a_component_pins(small_sit
     assert not host.succeeds("ls /opt/labrig/bin/python")
 
 
+@pytest.mark.installs_uv
 def test_a_mirror_of_the_index_is_used(small_site, host, served):
     folder, url = served
     download(folder / "humanize", "humanize==4.11.0")

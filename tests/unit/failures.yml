@@ -23,7 +23,7 @@
     - {machine: &ampere {pci: [*rtx3090], driver: &driver "580.95.05"}, finds: {cpu-torch: likely},
        plans: {components/torch/variant: cu130}}
     - {machine: {}, finds: {no-gpu: decided}}
-  prevented: [hosts/test_proofs.py::test_what_would_work_on_the_processor_does_not_pass_for_a_gpu]
+  prevented: [hosts/test_proofs.py::test_a_gpu_proof_fails_when_only_the_cpu_is_available]
 
 3 CUDA torch displaces ROCm torch:
   log: |
@@ -34,7 +34,7 @@
     - {machine: *ampere, finds: {}}
     - finds: {}
     - {machine: *rdna2, log: "RuntimeError: Found no NVIDIA driver on your system.", finds: {cuda-torch-on-amd: decided}}
-  prevented: [hosts/test_sources.py::test_python_packages_cannot_move_what_a_component_holds]
+  prevented: [hosts/test_sources.py::test_python_packages_cannot_change_a_version_that_a_component_pins]
 
 4 Blackwell, old wheel:
   log: &no_image |
@@ -80,7 +80,7 @@
   checks:
     - finds: {fp16-overflow: likely}
     - {log: "nodes.py:1590: RuntimeWarning: invalid value encountered in cast", finds: {fp16-overflow: likely}}
-  prevented: [hosts/test_proofs.py::test_a_fault_is_caught]
+  prevented: [hosts/test_proofs.py::test_a_faulty_kernel_fails_the_proof]
 
 8 bitsandbytes library name:
   log: "RuntimeError: Configured ROCm binary not found at /v/site-packages/bitsandbytes/libbitsandbytes_rocm84.so"
@@ -96,7 +96,7 @@
     - {machine: {<<: *ampere, cpus: 96, ram_gb: 32, vars: {stack: [flash-attn], build_policy: source}},
        finds: {out-of-memory: likely}, says: 32 GB of memory for 96 CPUs,
        plans: {components/flash-attn/env/MAX_JOBS: "3", components/flash-attn/env/NVCC_THREADS: "1"}}
-  prevented: [hosts/test_build_limits.py::test_after_running_out_of_memory_it_goes_on_with_fewer_jobs]
+  prevented: [hosts/test_build_limits.py::test_a_compile_that_runs_out_of_memory_resumes_with_fewer_jobs]
 
 10 Build isolation:
   log: |
@@ -107,7 +107,7 @@
     - finds: {build-isolation: decided}
     - {log: "ModuleNotFoundError: No module named 'torch'", finds: {build-isolation: possible, no-torch-here: possible}}
     - {log: "ModuleNotFoundError: No module named 'torchsde'", finds: {}}
-  prevented: [hosts/test_wheels_and_patches.py::test_a_change_rebuilds_exactly_what_depends_on_it]
+  prevented: [hosts/test_wheels_and_patches.py::test_a_change_rebuilds_only_the_components_that_depend_on_the_change]
 
 11 Wrong nvcc:
   log: |
@@ -199,7 +199,7 @@
         live default/llama.cpp: default/llama.cpp-1
         record default/llama.cpp: '{"format": 1, "key": "k", "files": {"bin/llama-cli": "l"}, "cpu_flags": ["avx512f"]}'
       finds: {built-for-another-cpu: decided}
-  prevented: [hosts/test_generations.py::test_a_build_does_not_start_on_a_processor_that_lacks_its_instructions]
+  prevented: [hosts/test_generations.py::test_a_program_refuses_to_start_on_a_cpu_that_lacks_a_required_instruction_set]
 
 20 Unattended upgrade:
   log: &nvml "Failed to initialize NVML: Driver/library version mismatch"
@@ -215,7 +215,7 @@
       finds: {driver-mismatch: likely}
       says: 580.95.05 is loaded, and 580.178.04 is on disk
       plans: {problems: reboot-pending}
-  prevented: [hosts/test_nvidia_under_apt.py::test_the_life_of_an_nvidia_driver_under_apt]
+  prevented: [hosts/test_nvidia_under_apt.py::test_an_nvidia_driver_is_installed_held_rebuilt_and_upgraded_under_apt]
 
 21 Wrong module flavour:
   log: |

@@ -52,7 +52,6 @@ class Scenario:
         depot.publish("extra", "1.0")
         self.connect()
         host.run(
-            "echo 127.0.1.1 $(uname -n) >>/etc/hosts && "  # or each sudo waits for the name server
             f"ln -s ../sbin/gate ../sbin/uv /usr/local/bin && rm -f /etc/apt/sources.list.d/* && "
             f"echo 'deb [trusted=yes] {depot.url}/debs ./' >/etc/apt/sources.list"
         )
