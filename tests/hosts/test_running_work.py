@@ -4,6 +4,8 @@ import shlex
 import subprocess
 from contextlib import ExitStack, contextmanager
 
+import pytest
+
 from tests.hosts import images
 from tests.hosts.nspawn import wait_until
 
