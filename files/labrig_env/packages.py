@@ -6,7 +6,6 @@ none of its files, so uv finds it installed, and removing it touches nothing of 
 
 import json
 import re
-import zipfile
 from collections.abc import Mapping
 from importlib.metadata import Distribution, distributions
 from pathlib import Path
@@ -49,14 +48,10 @@ def write_stubs(packages: Packages, folder: Path) -> list[str]:
     """Write the stubs as wheels, so that uv creates their commands natively, and return their requirements."""
     packages = {name: package for name, package in packages.items() if _VERSION.fullmatch(package.version)}
     for name, package in packages.items():
-        stem = f"{name.replace('-', '_')}-{package.version}"
         files = {"METADATA": package.read_text("METADATA") or package.read_text("PKG-INFO") or "", "WHEEL": _WHEEL}
         files |= {file: text for file in ("entry_points.txt", "top_level.txt") if (text := package.read_text(file))}
         files[venvs.STUB_MARK] = "The package itself is in the generation.\n"
-        files["RECORD"] = "".join(f"{stem}.dist-info/{file},,\n" for file in (*files, "RECORD"))
-        with zipfile.ZipFile(folder / f"{stem}-py3-none-any.whl", "w") as wheel:
-            for file, text in files.items():
-                wheel.writestr(f"{stem}.dist-info/{file}", text)
+        venvs.write_wheel(folder, f"{name.replace('-', '_')}-{package.version}", files, {})
     return [f"{name}=={package.version}" for name, package in packages.items()]
 
 

@@ -22,7 +22,9 @@ _VENV_FILES = re.compile(
 
 def rebase(stack: Stack, folder: Path, environment: str | None, *, resolve: bool) -> None:
     backup = folder.with_name(f"{folder.name}.before-rebase")
-    with system.waiting_for(_lock_of(stack, folder, backup), lambda: print("Waiting for another rebase of it.")):
+    Personal.open(stack, backup if (backup / RECORD).exists() else folder)  # nothing is written beside any other folder
+    lock = folder.with_name(f".{folder.name}.rebase-lock")
+    with system.waiting_for(lock, lambda: print("Waiting for another rebase of it.")):
         if (backup / RECORD).exists():
             print(f"An earlier rebase was cut short, so {backup} is put back first.")
             if folder.exists():  # its owner may have put files in it since
@@ -65,11 +67,6 @@ def _restore_user_files(backup: Path, folder: Path) -> None:
         if (copy := folder / original.name).is_dir() and not copy.is_symlink():
             remove(copy)
         original.replace(copy)
-
-
-def _lock_of(stack: Stack, folder: Path, backup: Path) -> Path:
-    Personal.open(stack, backup if (backup / RECORD).exists() else folder)  # nothing is written beside any other folder
-    return folder.with_name(f".{folder.name}.rebase-lock")
 
 
 def _move(old: Personal, new: Personal, original: Path, generation: Generation, resolve: bool) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from labrig.shared.digest import sha256_of
-from labrig.shared.files import replace_text
+from labrig.shared.files import write_lines
 
 LIST = ".labrig-files"
 
@@ -22,7 +22,7 @@ def names_in(folder: Path) -> Iterator[str]:
 
 
 def write(folder: Path, names: Iterable[str]) -> None:
-    replace_text(folder / LIST, "".join(f"{name}\n" for name in sorted({*names, LIST})))
+    write_lines(folder / LIST, sorted({*names, LIST}))
 
 
 def add(folder: Path, name: str) -> None:
@@ -57,7 +57,7 @@ def remove_listed(folder: Path, keep: Collection[str] = ()) -> list[str]:
 
 def write_hashes(listing: Path, top: Path, files: Iterable[Path]) -> None:
     """Write the files' hashes in sha256sum's format, so that the probe can check them."""
-    replace_text(listing, "".join(f"{sha256_of(path)}  {path.relative_to(top).as_posix()}\n" for path in files))
+    write_lines(listing, (f"{sha256_of(path)}  {path.relative_to(top).as_posix()}" for path in files))
 
 
 def read_hashes(listing: Path) -> dict[str, str]:

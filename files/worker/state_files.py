@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from labrig.shared.files import read_record, replace_text, write_json
+from labrig.shared.files import read_record, write_json, write_lines
 from labrig.shared.records import RECORD_FORMAT, GenerationRecord, StateRecord
 
 R = TypeVar("R", bound=Mapping[str, object])
@@ -19,7 +19,7 @@ def write_fingerprinted(
     root: Path, name: str, record: StateRecord | GenerationRecord, files: Mapping[str, str]
 ) -> None:
     """Write a state file with fingerprints that were taken earlier, or by another account."""
-    replace_text(root / "state" / f"{name}.files", "".join(f"{path}\n" for path in files))
+    write_lines(root / "state" / f"{name}.files", files)
     write_json(root / "state" / f"{name}.json", {"format": RECORD_FORMAT, **record, "files": files})
 
 

@@ -21,13 +21,7 @@ _X509_ENCODING, _STORE_IN_MEMORY, _USE_EXISTING = 1, 2, 2
 class _ChainParameters(ctypes.Structure):
     """The structure CERT_CHAIN_PARA, which here asks for no particular usage."""
 
-    class _UsageMatch(ctypes.Structure):
-        class _Usage(ctypes.Structure):
-            _fields_ = (("count", c_uint32), ("identifiers", c_void_p))
-
-        _fields_ = (("type", c_uint32), ("usage", _Usage))
-
-    _fields_ = (("size", c_uint32), ("requested", _UsageMatch))
+    _fields_ = (("size", c_uint32), ("requested_usage", c_void_p * 3))
 
 
 def _build_chain_with_windows(certificates: Sequence[bytes]) -> None:

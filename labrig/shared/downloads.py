@@ -1,7 +1,5 @@
 """Downloads files, with retries and resuming."""
 
-from __future__ import annotations
-
 import os
 import re
 import time
@@ -110,11 +108,9 @@ class Download:
             file_info = FileInfo()
         elif part.is_file() and file_info.size is None and sha256_of(part) == sha256:
             file_info = FileInfo(part.stat().st_size)
-        transfer = _Transfer(
-            self, part, report, file_info, bool(sha256), lambda info: write_json(sidecar, asdict(info))
-        )
+        transfer = _Transfer(self, part, report, file_info, sha256, sidecar)
         try:
-            digest = _finish_and_check(transfer, sha256)
+            digest = transfer.finish_and_check()
         except (JobError, OSError) as error:
             if isinstance(error, (Changed, WrongHash, NotFound, OSError)) or not part.stat().st_size:
                 discard_unfinished(path)
@@ -132,22 +128,6 @@ def discard_unfinished(path: Path) -> None:
 def _partial_paths(path: Path) -> tuple[Path, Path]:
     """Return the paths of the partial file, and of the JSON file with the announced size and version."""
     return path.with_name(f".{path.name}.part"), path.with_name(f".{path.name}.offer")
-
-
-def _finish_and_check(transfer: _Transfer, sha256: str | None) -> str:
-    def attempt() -> str:
-        transfer.finish()
-        if sha256 not in (None, digest := sha256_of(transfer.path)):
-            raise WrongHash(f"its SHA-256 is {digest}, not the expected {sha256}")
-        return digest
-
-    try:
-        return attempt()
-    except (Changed, WrongHash):
-        if not transfer.is_resumed:
-            raise
-    transfer.restart()
-    return attempt()
 
 
 def _with_retries(attempt: Callable[[], T], report: Reporter, received: Callable[[], int] = lambda: 0) -> T:
@@ -174,14 +154,14 @@ def _with_retries(attempt: Callable[[], T], report: Reporter, received: Callable
 
 @dataclass
 class _Transfer:
-    """A download into `path`. With `on_file_info`, a restart from byte 0 accepts the server's new size and version."""
+    """A download into `path`. With a `sidecar`, a restart from byte 0 stores the server's new size and version."""
 
     download: Download
     path: Path
     report: Reporter
     file_info: FileInfo
-    has_hash: bool = False
-    on_file_info: Callable[[FileInfo], None] | None = None
+    sha256: str | None = None
+    sidecar: Path | None = None
 
     def __post_init__(self) -> None:
         self.path.touch()
@@ -190,10 +170,20 @@ class _Transfer:
     def _received(self) -> int:
         return self.path.stat().st_size
 
-    def restart(self) -> None:
+    def finish_and_check(self, may_restart: bool = True) -> str:
+        """Finish the file and return its hash. A resumed file that turns out wrong is downloaded once more."""
+        try:
+            self.finish()
+            if self.sha256 not in (None, digest := sha256_of(self.path)):
+                raise WrongHash(f"its SHA-256 is {digest}, not the expected {self.sha256}")
+            return digest
+        except (Changed, WrongHash):
+            if not (self.is_resumed and may_restart):
+                raise
         self.report("the part that had arrived does not belong to this file; starting anew")
         self.path.write_bytes(b"")
         self.file_info = FileInfo()
+        return self.finish_and_check(may_restart=False)
 
     def finish(self) -> None:
         _with_retries(self._receive_the_rest, self.report, self._received)
@@ -212,7 +202,7 @@ class _Transfer:
         """Make one request, and return whether the response reached the end of the file."""
         size = self.file_info.size
         # With no size, version or hash, nothing would show that the two halves belong to the same file.
-        can_resume = self._received() < size if size is not None else self.file_info.version or self.has_hash
+        can_resume = self._received() < size if size is not None else self.file_info.version or self.sha256
         start = self._received() if can_resume else 0
         last = start + _LARGEST_RANGE - 1 if size and size - start > _LARGEST_RANGE else ""
         headers = {"Range": f"bytes={start}-{last}"} if start or last else {}
@@ -229,9 +219,9 @@ class _Transfer:
 
     def _accept(self, offered: FileInfo, start: int) -> None:
         self.is_resumed |= bool(start)
-        if self.on_file_info and not start:
+        if self.sidecar and not start:
             self.file_info = offered
-            self.on_file_info(offered)
+            write_json(self.sidecar, asdict(offered))
         for expected, actual in ((self.file_info.version, offered.version), (self.file_info.size, offered.size)):
             if expected and actual not in (None, expected):
                 raise Changed("the file changed on its server during the download")

@@ -29,9 +29,13 @@ def replace_text(path: Path, text: str, mode: int = 0o644) -> None:
     _rename(draft, path)
 
 
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    replace_text(path, "".join(f"{line}\n" for line in lines))
+
+
 @contextmanager
 def temporary_lines(path: Path, lines: Iterable[str]) -> Iterator[None]:
-    replace_text(path, "".join(f"{line}\n" for line in lines))
+    write_lines(path, lines)
     try:
         yield
     finally:

@@ -18,8 +18,9 @@ from labrig.shared.records import AdoptionRecord
 from labrig.shared.requests import AdoptInstall, Part
 from labrig.shared.requirements import package_of
 from worker import file_lists, system
+from worker.generations import integrity
 from worker.generations.candidates import Candidate
-from worker.install import environment, hashes, venvs
+from worker.install import environment, venvs
 from worker.job import Job
 from worker.resources import template
 
@@ -58,17 +59,10 @@ def stage(
     remove(venv)
     candidate = Candidate(job, system.grant_folder(venv))
     venvs.create(job, venv, "--relocatable")
-    built = environment.fill(job, candidate, left_out).values()
-    system.reclaim(venv)
+    environment.fill(job, candidate, left_out)
     versions = venvs.installed(venv)
-    candidate.record |= {
-        "has_python": True,
-        "adopted": {"prefix": request.places["prefix"], "python": request.interpreter},
-        "held": sorted(managed & versions.keys()),
-        "packages": {name: version for name, version in versions.items() if name not in built},
-        "hashes": hashes.of_installed(request.hashes, venvs.exactly_installed(venv)),
-        "left_out": {name: failure["message"] for name, failure in left_out.items()},
-    }
+    candidate.record["adopted"] = {"prefix": request.places["prefix"], "python": request.interpreter}
+    candidate.record["held"] = sorted(managed & versions.keys())
     watched = _add_labrig_package(venv, request)
     for record in system.site_packages(venv).glob("*.dist-info/RECORD"):
         watched += [record] if package_of(record.parent.name.partition("-")[0]) in managed else []
@@ -87,12 +81,14 @@ def _add_labrig_package(venv: Path, request: AdoptInstall) -> list[Path]:
     """Add labrig's package, and return the added and patched files whose loss needs a repair."""
     packages = system.site_packages(venv)
     patched = [venv / name for name in file_lists.read_hashes(venv / PATCHED)]
+    installed = {venv / name for name in integrity.installed_files(venv)} if patched else set()
+    created_by_patches = [path for path in patched if path not in installed]
     startup = _add_startup(packages, request.env) if request.env else []
     headers = _add_headers(venv, Path(request.python).parent) if request.needs_headers else []
 
     dist_info = packages / f"{_PACKAGE}-1.dist-info"
     replace_text(dist_info / "METADATA", f"Metadata-Version: 2.1\nName: {_PACKAGE}\nVersion: 1\n")
-    files = [*startup, *headers, *_unlisted(patched, packages), dist_info / "METADATA", dist_info / "RECORD"]
+    files = [*startup, *headers, *created_by_patches, dist_info / "METADATA", dist_info / "RECORD"]
     with (dist_info / "RECORD").open("w", encoding="utf-8", newline="") as record:
         csv.writer(record).writerows([Path(os.path.relpath(path, packages)).as_posix(), "", ""] for path in files)
     return [*patched, *startup, *(path for path in headers if path.name == "Python.h" or path.suffix == ".lib")]
@@ -115,11 +111,3 @@ def _add_headers(venv: Path, base: Path) -> list[Path]:
     for name in folders:
         shutil.copytree(base / name, venv / name, dirs_exist_ok=True)
     return sorted(path for name in folders for path in (venv / name).rglob("*") if path.is_file())
-
-
-def _unlisted(files: list[Path], packages: Path) -> list[Path]:
-    """Return the files that no package's RECORD lists, which a patch must have created."""
-    listed: set[Path] = set()
-    for record in packages.glob("*.dist-info/RECORD") if files else ():
-        listed |= {packages / row[0] for row in csv.reader(record.read_text(encoding="utf-8").splitlines()) if row}
-    return [file for file in files if file not in listed]

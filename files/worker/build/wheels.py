@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 from labrig.shared.errors import JobError
-from labrig.shared.files import remove, replace_text
+from labrig.shared.files import remove, replace_text, write_lines
 from labrig.shared.requests import ArtefactRequest, CompileWheel, DownloadWheel
 from labrig.shared.specs import Toolkit, default_index
 from worker import system
@@ -106,6 +106,5 @@ def _make_environment(build_dir: BuildDir[CompileWheel], venv: Path) -> None:
     with venvs.with_base_stubs(job, venv):
         for name, indexes in wanted.items():
             uv.install(job, name, indexes, arguments, venv, cached=True)
-    layers = "".join(f"{folder}\n" for folder in request.base_folders)
-    replace_text(system.site_packages(venv) / "_base.pth", layers)
+    write_lines(system.site_packages(venv) / "_base.pth", request.base_folders)
     replace_text(venv / "ready", "")

@@ -130,7 +130,7 @@ def write_launchers(job: Job[WriteLaunchers]) -> None:
         pruning.prune(job, environment, slot, job.settings.keep_generations - 1)
     for folder in layout.live(root, environment).values():
         integrity.ensure_file_list(folder)
-    launchers.write(root, environment, layout.live_records(root, environment))
+    launchers.write(root, environment)
 
 
 def set_pointer(root: Path, pointer: str, name: str | None) -> None:
@@ -138,8 +138,7 @@ def set_pointer(root: Path, pointer: str, name: str | None) -> None:
         replace_text(root / "live" / pointer, name + "\n")
     else:
         (root / "live" / pointer).unlink(missing_ok=True)
-    environment = pointer.partition("/")[0]
-    launchers.write(root, environment, layout.live_records(root, environment))
+    launchers.write(root, environment=pointer.partition("/")[0])
 
 
 def _switch(job: Job[Request], pointer: str, name: str | None) -> None:

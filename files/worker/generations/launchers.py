@@ -1,7 +1,8 @@
 """Writes the commands in `bin/`, and the scripts with which they enter a generation, for each shell."""
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from labrig.shared.digest import sha256_of
@@ -9,7 +10,7 @@ from labrig.shared.files import replace_text
 from labrig.shared.paths import DEFAULT_ENVIRONMENT
 from labrig.shared.records import GenerationRecord
 from worker import file_lists, system
-from worker.generations import leases
+from worker.generations import layout, leases
 from worker.generations.shells import Cmd, PowerShell, Sh, Shell
 from worker.resources import worker_zip
 
@@ -25,11 +26,10 @@ def folder_of(root: Path, environment: str) -> Path:
     return root / "bin" if environment == DEFAULT_ENVIRONMENT else root / "envs" / environment / "bin"
 
 
-def write(root: Path, environment: str, live: Mapping[str, GenerationRecord]) -> None:
+def write(root: Path, environment: str) -> None:
     """Write a launcher in `bin/` for each live command, and delete stale launchers. Other people's files stay."""
     folder, listing = folder_of(root, environment), root / "live" / environment / ".launchers"
-    scripts = {folder / name: script for name, script in _scripts(root, folder, environment, live)}
-    scripts |= {root / "bin" / name: script for name, script in _for_applications(root, environment, live)}
+    scripts = dict(_scripts(root, environment))
     former = {root / name: digest for name, digest in file_lists.read_hashes(listing).items()}
     for path, script in scripts.items():
         if path not in former and not (path.is_file() and b"Written by labrig" in path.read_bytes()):
@@ -61,26 +61,17 @@ def _write_script(path: Path, script: str) -> None:
     path.chmod(0o644 if path.stem == "activate" else 0o755)
 
 
-def _scripts(
-    root: Path, folder: Path, environment: str, live: Mapping[str, GenerationRecord]
-) -> Iterator[tuple[str, str]]:
-    for shell in _SHELLS:
-        for slot, record in live.items():
-            for command in record.get("commands", ()):
-                yield _launcher(shell, root, folder, f"{environment}/{slot}", record, command)
-        if live:
-            yield shell.activate_name, shell.activate(root, folder, environment, list(live))
-
-
-def _for_applications(root: Path, environment: str, live: Mapping[str, GenerationRecord]) -> Iterator[tuple[str, str]]:
-    """Yield the launchers of an application's own command, the only command that also goes in the shared `bin/`."""
-    for slot, record in live.items():
-        for shell in _SHELLS if "application" in record else ():
-            yield _launcher(shell, root, root / "bin", f"{environment}/{slot}", record, record["application"])
-
-
-def _launcher(
-    shell: Shell, root: Path, folder: Path, pointer: str, record: GenerationRecord, command: str
-) -> tuple[str, str]:
-    program = f"{'Scripts' if record['has_python'] and system.PROGRAM_SUFFIX else 'bin'}/{command}"
-    return shell.launcher_name(command), shell.launcher(root, folder, pointer, program)
+def _scripts(root: Path, environment: str) -> Iterator[tuple[Path, str]]:
+    """Yield the path and text of each script. Only an application's own command also goes in the shared `bin/`."""
+    folder, live = folder_of(root, environment), layout.live(root, environment)
+    for slot, generation in live.items():
+        record = layout.record_of(generation)
+        commands = [(folder, command) for command in record.get("commands", ())]
+        if "application" in record:
+            commands.append((root / "bin", record["application"]))
+        for shell, (bin_folder, command) in product(_SHELLS, commands):
+            program = f"{'Scripts' if record['has_python'] and system.PROGRAM_SUFFIX else 'bin'}/{command}"
+            script = shell.launcher(root, bin_folder, f"{environment}/{slot}", program)
+            yield bin_folder / shell.launcher_name(command), script
+    for shell in _SHELLS if live else ():
+        yield folder / shell.activate_name, shell.activate(root, folder, environment, list(live))

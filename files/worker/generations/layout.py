@@ -28,10 +28,6 @@ def live(root: Path, environment: str) -> dict[str, Path]:
     return {slot: root / "generations" / name for slot in slots if (name := pointed_at(root, f"{environment}/{slot}"))}
 
 
-def live_records(root: Path, environment: str) -> dict[str, GenerationRecord]:
-    return {slot: record_of(folder) for slot, folder in live(root, environment).items()}
-
-
 def folders_of(root: Path, environment: str, slot: str) -> list[Path]:
     """Return every path that is named like a generation of the slot, newest first."""
     folders = (root / "generations" / environment).glob("*")

@@ -19,6 +19,7 @@ from worker.generations.history import History
 from worker.job import Job
 
 R = TypeVar("R", bound=GenerationRequest)
+_HOLD_FILE = "live/.hold.json"
 
 
 def roll_back(job: Job[RollBack]) -> None:
@@ -32,7 +33,7 @@ def roll_back(job: Job[RollBack]) -> None:
         if move.earlier and (failures := _failed_proofs(job, root / "generations" / move.earlier)):
             raise JobError(f"{move.earlier} no longer passes its proof, so nothing was switched", failures)
     history = History(root)
-    write_json(_hold_file(root), job.request.hold)
+    write_json(root / _HOLD_FILE, job.request.hold)
     for move in moves:
         candidates.set_pointer(root, move.pointer, move.earlier)
         job.phase(f"{move.earlier} is live" if move.earlier else f"{move.live} is no longer live")
@@ -41,7 +42,7 @@ def roll_back(job: Job[RollBack]) -> None:
 
 
 def end_hold(job: Job[Request]) -> None:
-    _hold_file(job.root).unlink(missing_ok=True)
+    (job.root / _HOLD_FILE).unlink(missing_ok=True)
 
 
 def reusing(install: Callable[[Job[R]], None]) -> Callable[[Job[R]], None]:
@@ -58,10 +59,6 @@ def reusing(install: Callable[[Job[R]], None]) -> Callable[[Job[R]], None]:
         install(job)
 
     return work
-
-
-def _hold_file(root: Path) -> Path:
-    return root / "live" / ".hold.json"
 
 
 def _is_asked_for(record: GenerationRecord, request: GenerationRequest) -> bool:

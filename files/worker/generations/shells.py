@@ -15,16 +15,17 @@ from worker.resources import template
 class Shell(ABC):
     suffix: str
     activate_name: str
+    launcher_format: str
 
     @abstractmethod
     def quote(self, text: str) -> str: ...
 
     @abstractmethod
-    def launcher_name(self, command: str) -> str: ...
-
-    @abstractmethod
     def enter(self, record: GenerationRecord) -> str:
         """Return the script that runs before any program of a generation starts."""
+
+    def launcher_name(self, command: str) -> str:
+        return self.launcher_format.format(command)
 
     def launcher(self, root: Path, folder: Path, pointer: str, program: str) -> str:
         return self.finish(self.fill("launcher", **self.paths(root, folder), POINTER=pointer, PROGRAM=program))
@@ -52,13 +53,10 @@ class Shell(ABC):
 
 
 class Sh(Shell):
-    suffix, activate_name = "sh", "activate"
+    suffix, activate_name, launcher_format = "sh", "activate", "{}"
 
     def quote(self, text: str) -> str:
         return shlex.quote(text)
-
-    def launcher_name(self, command: str) -> str:
-        return command
 
     def activate(self, root: Path, folder: Path, environment: str, slots: Sequence[str]) -> str:
         script = super().activate(root, folder, environment, slots)
@@ -76,16 +74,13 @@ class Sh(Shell):
 class Cmd(Shell):
     """Windows' cmd. It reads a script in the console's code page, so a script finds the root from its own path."""
 
-    suffix, activate_name = "cmd", "activate.cmd"
+    suffix, activate_name, launcher_format = "cmd", "activate.cmd", "{}.cmd"
 
     def quote(self, text: str) -> str:
         """Escape text for use outside quotes, since a value may contain quotes."""
         if re.search("[\r\n]", text):
             raise JobError(f"cmd cannot hold a line break, as in {text!r}")
         return re.sub(r'[\^&|<>()"]', r"^\g<0>", text).replace("%", "%%")
-
-    def launcher_name(self, command: str) -> str:
-        return f"{command}.cmd"
 
     def enter(self, record: GenerationRecord) -> str:
         heading = "@rem Written by labrig, and called before any program of this generation starts.\n"
@@ -105,13 +100,11 @@ class Cmd(Shell):
 
 class PowerShell(Shell):
     suffix, activate_name = "ps1", "activate.ps1"
+    # In the same folder, PowerShell would prefer the .ps1 to the .cmd, which Windows' default policy then blocks.
+    launcher_format = "powershell/{}.ps1"
 
     def quote(self, text: str) -> str:
         return "'" + re.sub("['\u2018\u2019\u201a\u201b]", r"\g<0>\g<0>", text) + "'"
-
-    def launcher_name(self, command: str) -> str:
-        # In the same folder, PowerShell would prefer the .ps1 to the .cmd, which Windows' default policy then blocks.
-        return f"powershell/{command}.ps1"
 
     def enter(self, record: GenerationRecord) -> str:
         return self.finish(

@@ -1,6 +1,5 @@
 """Puts an application's source trees in a generation, and gives it a command."""
 
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
@@ -106,18 +105,13 @@ def _origins(venv: Path) -> dict[str, tuple[str, bytes | None]]:
 
 def add_command(job: Job[Request], venv: Path, name: str) -> None:
     """Install the application's command as a wheel, so that uv makes the right kind of program for the system."""
-    dist_info = f"{_MODULE}-{_FORMAT}.dist-info"
-    files = {
-        f"{_MODULE}.py": template("launch.py"),
-        f"{dist_info}/METADATA": f"Metadata-Version: 2.1\nName: {LAUNCHER}\nVersion: {_FORMAT}\n",
-        f"{dist_info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        f"{dist_info}/entry_points.txt": f"[console_scripts]\n{name} = {_MODULE}:main\n",
+    metadata = {
+        "METADATA": f"Metadata-Version: 2.1\nName: {LAUNCHER}\nVersion: {_FORMAT}\n",
+        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        "entry_points.txt": f"[console_scripts]\n{name} = {_MODULE}:main\n",
     }
-    files[f"{dist_info}/RECORD"] = "".join(f"{file},,\n" for file in (*files, f"{dist_info}/RECORD"))
-    wheel, python = venv / f"{_MODULE}-{_FORMAT}-py3-none-any.whl", system.venv_python(venv)
-    with zipfile.ZipFile(wheel, "x") as archive:
-        for file, text in files.items():
-            archive.writestr(file, text)
+    wheel = venvs.write_wheel(venv, f"{_MODULE}-{_FORMAT}", metadata, {f"{_MODULE}.py": template("launch.py")})
+    python = system.venv_python(venv)
     arguments = ["pip", "install", "--python", python, "--offline", "--no-index", "--no-cache", wheel]
     uv.run(job, arguments, f"the command {name} could not be made", venv)
     wheel.unlink()

@@ -18,7 +18,7 @@ from worker.build import artefacts, patching
 from worker.build.build_dir import require_gpu_code
 from worker.generations import candidates
 from worker.generations.candidates import Candidate
-from worker.install import checkouts, hashes, installed_files, overrides, uv, venvs
+from worker.install import checkouts, hashes, installed_files, uv, venvs
 from worker.job import Job
 from worker.resources import template
 
@@ -65,15 +65,8 @@ def _make(job: Job[InstallPackages], candidate: Candidate, left_out: Failures) -
     request, parts = job.request, _remaining(job, left_out)
 
     venvs.create(job, venv)
-    wheels = fill(job, candidate, left_out)
-    system.reclaim(venv)
+    fill(job, candidate, left_out)
     _add_startup(venv, request)
-    # A wheel that labrig built is pinned by its build's key, and its version depends on who compiled it.
-    built = {*wheels.values(), checkouts.LAUNCHER}
-    packages = {name: version for name, version in venvs.installed(venv).items() if name not in built}
-    reasons = {name: failure["message"] for name, failure in left_out.items()}
-    candidate.record |= {"has_python": True, "packages": packages, "left_out": reasons}
-    candidate.record["hashes"] = hashes.of_installed(request.hashes, venvs.exactly_installed(venv))
     candidate.seal()
     if request.pending:
         candidate.record["pending"] = request.pending
@@ -119,8 +112,8 @@ def _remaining(job: Job[InstallPackages], left_out: Failures) -> dict[str, Part]
     return {name: part for name, part in job.request.parts.items() if name not in left_out}
 
 
-def fill(job: Job[InstallPackages], candidate: Candidate, left_out: Failures) -> dict[str, str]:
-    """Install and patch the parts in an empty environment. Return the package name of each part that labrig built."""
+def fill(job: Job[InstallPackages], candidate: Candidate, left_out: Failures) -> None:
+    """Install and patch the parts in an empty environment, and add the packages to the candidate's record."""
     venv = candidate.folder
     request, parts = job.request, _remaining(job, left_out)
     # The trees come first, so that an unavailable tree fails before a long install.
@@ -152,7 +145,14 @@ def fill(job: Job[InstallPackages], candidate: Candidate, left_out: Failures) ->
         raise JobError(f"{failure['message']}, and other packages depend on it", failure["evidence"])
     _patch(job, venv, parts, left_out, patched)
     installed_files.check(job, venv, [*patched, *rewritten], wheels.values())
-    return wheels
+    system.reclaim(venv)
+
+    # A wheel that labrig built is pinned by its build's key, and its version depends on who compiled it.
+    built = {*wheels.values(), checkouts.LAUNCHER}
+    packages = {name: version for name, version in venvs.installed(venv).items() if name not in built}
+    reasons = {name: failure["message"] for name, failure in left_out.items()}
+    candidate.record |= {"has_python": True, "packages": packages, "left_out": reasons}
+    candidate.record["hashes"] = hashes.of_installed(request.hashes, venvs.exactly_installed(venv))
 
 
 def _install_requirements(job: Job[InstallPackages], venv: Path, name: str, checkout: Checkout) -> None:
@@ -169,10 +169,10 @@ def _built_wheels(
 ) -> Iterator[dict[str, str]]:
     """Unpack the built wheels, and yield each part's package name. A wheel overrides any requirement of that name."""
     venv = candidate.folder
-    packages = {}
+    packages, wheels = {}, []
     # A package that depends on a pending library must not pull another build of that library from an index.
     pending = (job.request.parts[name] for name in job.request.pending)
-    lines = [line for part in pending for line in overrides.without(part)]
+    blocked = [package_of(part.requirement) for part in pending if part.artefact]
     for name, part in parts.items():
         if part.artefact:
             with _rejecting(name, job):
@@ -181,12 +181,12 @@ def _built_wheels(
             (wheel,) = (venv / _WHEELS / name).glob("wheel/*.whl")
             package = packages[name] = package_of(wheel.name.partition("-")[0])
             extras = "".join(part.requirement.partition("[")[1:])
-            lines.append(f"{package}{extras} @ {wheel.as_uri()}")
-            lines += map(overrides.never, part.replaces)
-    replace_text(venv / overrides.FILE, "".join(f"{line}\n" for line in lines))
+            wheels.append(f"{package}{extras} @ {wheel.as_uri()}")
+            blocked += part.replaces
+    venvs.write_overrides(venv, blocked, wheels)
     yield packages
     remove(venv / _WHEELS)
-    (venv / overrides.FILE).unlink()
+    (venv / venvs.OVERRIDES).unlink()
     if packages:
         uv.forget(job, packages.values(), venv)  # or uv would keep a copy of each wheel for every generation
 

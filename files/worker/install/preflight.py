@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from labrig.shared.errors import JobError
-from labrig.shared.files import replace_text
 from labrig.shared.records import GenerationRecord, ProofRecord
 from labrig.shared.requests import Preflight, Request
+from labrig.shared.requirements import package_of
 from worker import system
 from worker.build import work_dirs
 from worker.generations import proving
-from worker.install import overrides, venvs
+from worker.install import venvs
 from worker.job import Job
 from worker.resources import worker_zip
 
@@ -43,9 +43,7 @@ def _resolve(job: Job[Preflight], venv: Path) -> None:
     failed: set[str] = set()
     venvs.write_locked(job, venv)
     # labrig builds these wheels itself, so other packages' requirements on them are not resolved.
-    lines = [line for part in request.parts.values() for line in overrides.without(part)]
-    replace_text(venv / overrides.FILE, "".join(f"{line}\n" for line in lines))
-
+    venvs.write_overrides(venv, [package_of(part.requirement) for part in request.parts.values() if part.artefact])
     venvs.write_stubs(venv, request.base_packages)
     for name, part in request.parts.items():
         if not part.indexes or not failed.isdisjoint(part.needs):

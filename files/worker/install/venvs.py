@@ -1,37 +1,42 @@
 """Helpers for the venvs of both generations and builds."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from labrig.shared import open_versions
-from labrig.shared.files import read_json, remove, replace_text, write_json
+from labrig.shared.files import read_json, remove, write_json, write_lines
 from labrig.shared.requests import PackagesRequest
 from labrig.shared.requirements import package_of
 from labrig.shared.specs import Index
 from worker import logs, system
-from worker.install import overrides, uv
+from worker.install import uv
 from worker.job import Job
 
-CONSTRAINTS, _LOCKED = "constraints.txt", "locked.txt"
+CONSTRAINTS, OVERRIDES, _LOCKED = "constraints.txt", "overrides.txt", "locked.txt"
 STUB_MARK = "LABRIG_STUB"
 
 
 def create(job: Job[PackagesRequest], venv: Path, *flags: str) -> None:
     command = ["venv", "--no-project", *flags, "--python", job.request.python, venv]
     uv.run(job, command, "the environment could not be made", venv)
-    constraints = [constraint for part in job.request.parts.values() for constraint in part.constraints]
-    replace_text(venv / CONSTRAINTS, "".join(f"{line}\n" for line in constraints))
+    write_lines(venv / CONSTRAINTS, (line for part in job.request.parts.values() for line in part.constraints))
 
 
 def write_locked(job: Job[PackagesRequest], venv: Path) -> None:
-    replace_text(venv / _LOCKED, "".join(f"{name}=={version}\n" for name, version in job.request.locked.items()))
+    write_lines(venv / _LOCKED, (f"{name}=={version}" for name, version in job.request.locked.items()))
+
+
+def write_overrides(venv: Path, blocked: Iterable[str], wheels: Iterable[str] = ()) -> None:
+    """Make uv skip the `blocked` packages, and use the `wheels` in place of any requirement of the same name."""
+    write_lines(venv / OVERRIDES, [*(f"{package}; sys_platform == 'never'" for package in blocked), *wheels])
 
 
 def install(job: Job[PackagesRequest], venv: Path, subject: str, indexes: Sequence[Index], *flags: str) -> str:
     """Install under the venv's constraints, overrides and locked versions, and return the source's name."""
     arguments = ["--python", system.venv_python(venv), *flags, "-c", CONSTRAINTS]
-    arguments += ["--overrides", overrides.FILE] if (venv / overrides.FILE).stat().st_size else []
+    arguments += ["--overrides", OVERRIDES] if (venv / OVERRIDES).stat().st_size else []
     locked = _LOCKED if job.request.locked else None
     return uv.install(job, subject, indexes, arguments, venv, locked=locked, cached=bool(locked))
 
@@ -55,8 +60,8 @@ def keeping_urls_private(job: Job[PackagesRequest], venv: Path) -> Iterator[list
 def pin_versions(job: Job[PackagesRequest], venv: Path, indexes: Sequence[Index], installed: dict[str, str]) -> None:
     """Pin the versions that an install from `indexes` has chosen, so that later installs do not change them."""
     lines = (venv / CONSTRAINTS).read_text(encoding="utf-8").splitlines()
-    lines = open_versions.pinned_constraints(lines, indexes, installed, job.request.base_packages)
-    replace_text(venv / CONSTRAINTS, "".join(f"{line}\n" for line in lines))
+    pinned = open_versions.pinned_constraints(lines, indexes, installed, job.request.base_packages)
+    write_lines(venv / CONSTRAINTS, pinned)
 
 
 @contextmanager
@@ -84,6 +89,17 @@ def write_stubs(venv: Path, versions: Mapping[str, str]) -> list[Path]:
             (folder / file).write_text(text, encoding="utf-8")
         folders.append(folder)
     return folders
+
+
+def write_wheel(folder: Path, release: str, metadata: Mapping[str, str], modules: Mapping[str, str]) -> Path:
+    """Write a pure-Python wheel of `release` (`name-version`). `metadata` are the files of its dist-info folder."""
+    files = {**modules, **{f"{release}.dist-info/{name}": text for name, text in metadata.items()}}
+    record, wheel = f"{release}.dist-info/RECORD", folder / f"{release}-py3-none-any.whl"
+    files[record] = "".join(f"{name},,\n" for name in (*files, record))
+    with zipfile.ZipFile(wheel, "x") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return wheel
 
 
 def installed(venv: Path) -> dict[str, str]:

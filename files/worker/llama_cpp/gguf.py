@@ -1,12 +1,10 @@
 """Reads the facts of a model from the header of its GGUF file."""
 
-from __future__ import annotations
-
 import os
 import struct
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from labrig.shared.files import Json
 
@@ -38,7 +36,7 @@ def is_gguf(path: Path) -> bool:
 def facts_of(parts: Sequence[Path]) -> Json:
     """Return a model's facts, or nothing if a header cannot be read. llama.cpp decides whether the model works."""
     try:
-        headers = list(map(_Header.of, parts))
+        headers = list(map(_Header, parts))
         facts = _facts(headers[0].metadata)
     except (ValueError, LookupError, TypeError, ArithmeticError, struct.error):
         return {}
@@ -64,22 +62,18 @@ def _facts(metadata: Json) -> Json:
 class _Header:
     """The header of a GGUF file. `tensors` has the size of each tensor in bytes."""
 
-    def __init__(self, file: BinaryIO) -> None:
-        self._file, self._size = file, os.fstat(file.fileno()).st_size
-        if file.read(len(_MAGIC)) != _MAGIC or self._number("I") not in (2, 3):
-            raise ValueError("not a GGUF file of a known version")
-        tensors, keys = self._number("Q"), self._number("Q")
-        self.metadata: Json = {self._text(): self._value(self._number("I")) for _ in range(keys)}
-        starts = sorted(self._tensor() for _ in range(tensors))
-        alignment = self.metadata.get("general.alignment", _USUAL_ALIGNMENT)
-        end = self._size - file.tell() - -file.tell() % alignment
+    def __init__(self, path: Path) -> None:
+        with path.open("rb") as file:
+            self._file, self._size = file, os.fstat(file.fileno()).st_size
+            if file.read(len(_MAGIC)) != _MAGIC or self._number("I") not in (2, 3):
+                raise ValueError("not a GGUF file of a known version")
+            tensors, keys = self._number("Q"), self._number("Q")
+            self.metadata: Json = {self._text(): self._value(self._number("I")) for _ in range(keys)}
+            starts = sorted(self._tensor() for _ in range(tensors))
+            alignment = self.metadata.get("general.alignment", _USUAL_ALIGNMENT)
+            end = self._size - file.tell() - -file.tell() % alignment
         ends = [*(start for start, _ in starts), end][1:]
         self.tensors = {name: end - start for (start, name), end in zip(starts, ends, strict=True)}
-
-    @classmethod
-    def of(cls, path: Path) -> _Header:
-        with path.open("rb") as file:
-            return cls(file)
 
     def _tensor(self) -> tuple[int, str]:
         name = self._text()

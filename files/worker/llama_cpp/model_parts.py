@@ -5,8 +5,7 @@ import glob
 import hashlib
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -80,8 +79,7 @@ class ModelDownload(ModelFile):
         path = self.unfinished(folder)
         is_resumed = bool(self._source and path.stat().st_size)
         if self._source:
-            with self._deleting_if_disk_fills(path):
-                self._source[0].complete(path, report, self._source[1])
+            self._receive(path, *self._source, report)
         try:
             self.check(path)
         except JobError:
@@ -101,10 +99,9 @@ class ModelDownload(ModelFile):
         if self.file.endswith(".gguf") and not gguf.is_gguf(path):
             raise JobError(f"{self.name} is not a GGUF file", ["it may be a web page, or a pointer of Git LFS"])
 
-    @contextmanager
-    def _deleting_if_disk_fills(self, path: Path) -> Iterator[None]:
+    def _receive(self, path: Path, download: Download, file_info: FileInfo, report: Callable[[str], None]) -> None:
         try:
-            yield
+            download.complete(path, report, file_info)
         except JobError as error:
             raise JobError(f"{self.name}: {error}", error.evidence) from None
         except OSError as error:
