@@ -3,7 +3,7 @@
 Usage: python tools/reference.py
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from labrig.catalogue import Catalogue, Row
@@ -17,21 +17,8 @@ from labrig.versions import numbers
 
 ROOT = Path(__file__).resolve().parent.parent
 COMPONENTS = (
-    "triton",
-    "flash_attn",
-    "flash_attn_3",
-    "flash_attn_4",
-    "xformers",
-    "sageattention",
-    "bitsandbytes",
-    "llama_cpp",
-    "ollama",
-    "comfyui",
-    "automatic1111",
-    "forge",
-    "reforge",
-    "rocm",
-    "uv",
+    *("triton", "flash_attn", "flash_attn_3", "flash_attn_4", "xformers", "sageattention", "bitsandbytes"),
+    *("llama_cpp", "ollama", "comfyui", "automatic1111", "forge", "reforge", "rocm", "uv"),
 )
 WINDOWS_TABLES = (
     *("nvidia_drivers", "amd_drivers", "cuda", "hip_sdk", "vulkan_sdk"),
@@ -45,29 +32,21 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def settings(site: Site) -> str:
-    rules = site.schema["properties"]
+    rules = {name: rule for name, rule in site.schema["properties"].items() if not rule.get("x-reserved")}
     rows = [
         (f"`{name}`", f"`{format_default(rule['default'])}`", " or ".join(expectations(rule)), rule["description"])
         for name, rule in rules.items()
-        if not rule.get("x-reserved") and "x-component" not in rule
+        if "x-component" not in rule
     ]
+    components = site.tasks.components.values()
     named = [
-        (
-            f"`_{suffix}`",
-            meaning,
-            ", ".join(task.name for task in site.tasks.components.values() if suffix in task.takes),
-        )
+        (f"`_{suffix}`", meaning, ", ".join(task.name for task in components if suffix in task.takes))
         for suffix, meaning in setting_descriptions().items()
     ]
-
-    def names(wanted: Iterable[str]) -> str:
-        return ", ".join(f"`{name}`" for name in wanted)
-
-    reserved = {name: rule for name, rule in rules.items() if rule.get("x-reserved")}
+    host_wide = [f"`{name}`" for name, rule in rules.items() if rule.get("x-host-wide")]
     return (
         f"\n{table(('Setting', 'Default', 'Accepts', 'Meaning'), rows)}\n"
-        "An environment can override all of these but "
-        f"{names(name for name, rule in rules.items() if rule.get('x-host-wide') and name not in reserved)}.\n\n"
+        f"An environment can override all of these but {', '.join(host_wide)}.\n\n"
         "## Settings named after a component\n\n"
         "The component's name comes first, with `_` for `-` and `.`: `flash_attn_ref`, `llama_cpp_patches`. "
         "For a component that is not in its row it is an error, since to ignore it would install the wrong thing. "
@@ -77,105 +56,75 @@ def settings(site: Site) -> str:
 
 
 def support(catalogue: Catalogue) -> str:
-    listed = ", ".join
-
-    def evidence(*rows: Row, level: str | None = None) -> str:
-        unconfirmed = [row["unconfirmed"] for row in rows if "unconfirmed" in row]
-        return (level or rows[0]["evidence"]) + f"; unconfirmed: {'; '.join(unconfirmed)}" * bool(unconfirmed)
-
-    def torch_builds() -> Iterator[Sequence[str]]:
-        for row in sorted(catalogue.rows("torch"), key=lambda row: numbers(row["version"]), reverse=True):
-            levels = dict.fromkeys(row["variants"], "documented")
-            levels |= {name: row["evidence"] for name in levels if "default" in row and name in (row["default"], "cpu")}
-            levels |= {name: f"run on {listed(targets)}" for name, targets in row.get("ran", {}).items()}
-            builds = listed(f"{name} ({evidence(row, level=level)})" for name, level in levels.items())
-            yield row["version"], f"`{row['python']}`", row.get("triton", "its own"), builds
-
-    def driver(need: Row) -> str:
-        return f"{need['oldest']} to {need.get('newest', 'the newest')}, {' or '.join(need['modules'])}"
-
-    def ran(row: Row) -> str:
-        return "".join(f"; {name}: run on {listed(targets)}" for name, targets in row.get("ran", {}).items())
-
-    rows = catalogue.rows
+    listed, rows = ", ".join, catalogue.rows
+    families = [(row["name"], listed(row["targets"]), _driver(row), _evidence(row)) for row in rows("families")]
+    systems = [
+        (listed(row["names"]), row["libc"], row["gcc"], row["python"], _evidence(row)) for row in rows("systems")
+    ]
+    drivers = []
+    for row in rows("nvidia_drivers"):
+        lists = [listed(row[key]) for key in ("systems", "branches", "packages")]
+        drivers.append((*lists, row.get("repository", "the distribution"), _evidence(row)))
+    releases = [
+        (row["version"], f"`{row['python']}`", row.get("triton", "its own"), _torch_builds(row))
+        for row in sorted(rows("torch"), key=lambda row: numbers(row["version"]), reverse=True)
+    ]
+    builds = [
+        (f"{row['name']} {row.get('torch', '')}".strip(), listed(row["targets"]), _evidence(row))
+        for row in rows("torch_variants")
+        if "targets" in row
+    ]
+    toolkits = []
+    for row in rows("cuda"):
+        origin = "wheels" if "wheels" in row else listed(row.get("systems", ["the host's own"]))
+        targets, libc = " to ".join(row["targets"]), row["libc"] or "any"
+        toolkits.append((row["version"], targets, row["gcc"], libc, origin, _evidence(row)))
+    windows = [
+        (name.replace("_", " "), _windows_label(row), _evidence(row))
+        for name in WINDOWS_TABLES
+        for row in rows(f"windows_{name}")
+    ]
+    wheels = [
+        (f"{row['component']} {row['version']}", row["publisher"], listed(row["torch"]), _evidence(row))
+        for row in rows("wheel_indexes")
+    ]
+    others = []
+    for name in COMPONENTS:
+        for row in rows(name):
+            runs = "".join(f"; {build}: run on {listed(targets)}" for build, targets in row.get("ran", {}).items())
+            others.append((name, row.get("version", "torch's"), _evidence(row) + runs))
     sections = {
-        "GPU families": table(
-            ("Family", "Targets", "Driver", "Evidence"),
-            (
-                (
-                    row["name"],
-                    listed(row["targets"]),
-                    driver(row["driver"]) if "driver" in row else "amdgpu",
-                    evidence(row),
-                )
-                for row in rows("families")
-            ),
-        ),
-        "Systems": table(
-            ("System", "glibc", "GCC", "Python", "Evidence"),
-            ((listed(row["names"]), row["libc"], row["gcc"], row["python"], evidence(row)) for row in rows("systems")),
-        ),
+        "GPU families": table(("Family", "Targets", "Driver", "Evidence"), families),
+        "Systems": table(("System", "glibc", "GCC", "Python", "Evidence"), systems),
         "NVIDIA drivers, in order of preference": table(
-            ("Systems", "Branches", "Modules", "From", "Evidence"),
-            (
-                (
-                    listed(row["systems"]),
-                    listed(row["branches"]),
-                    listed(row["packages"]),
-                    row.get("repository", "the distribution"),
-                    evidence(row),
-                )
-                for row in rows("nvidia_drivers")
-            ),
+            ("Systems", "Branches", "Modules", "From", "Evidence"), drivers
         ),
-        "torch releases": table(("torch", "Python", "Triton", "Builds"), torch_builds()),
-        "torch builds": table(
-            ("Build", "Has kernels for", "Evidence"),
-            (
-                (f"{row['name']} {row.get('torch', '')}".strip(), listed(row["targets"]), evidence(row))
-                for row in rows("torch_variants")
-                if "targets" in row
-            ),
-        ),
-        "CUDA toolkits": table(
-            ("CUDA", "Targets", "GCC", "glibc", "Installed from", "Evidence"),
-            (
-                (
-                    row["version"],
-                    " to ".join(row["targets"]),
-                    row["gcc"],
-                    row["libc"] or "any",
-                    "wheels" if "wheels" in row else listed(row.get("systems", ["the host's own"])),
-                    evidence(row),
-                )
-                for row in rows("cuda")
-            ),
-        ),
-        "Windows": table(
-            ("What", "Which", "Evidence"),
-            (
-                (name.replace("_", " "), _windows_label(row), evidence(row))
-                for name in WINDOWS_TABLES
-                for row in rows(f"windows_{name}")
-            ),
-        ),
-        "Other publishers' wheels": table(
-            ("Component", "Publisher", "For torch", "Evidence"),
-            (
-                (f"{row['component']} {row['version']}", row["publisher"], listed(row["torch"]), evidence(row))
-                for row in rows("wheel_indexes")
-            ),
-        ),
-        "Other components": table(
-            ("Component", "Version", "Evidence"),
-            (
-                (name, row.get("version", "torch's"), evidence(row) + ran(row))
-                for name in COMPONENTS
-                for row in rows(name)
-            ),
-        ),
+        "torch releases": table(("torch", "Python", "Triton", "Builds"), releases),
+        "torch builds": table(("Build", "Has kernels for", "Evidence"), builds),
+        "CUDA toolkits": table(("CUDA", "Targets", "GCC", "glibc", "Installed from", "Evidence"), toolkits),
+        "Windows": table(("What", "Which", "Evidence"), windows),
+        "Other publishers' wheels": table(("Component", "Publisher", "For torch", "Evidence"), wheels),
+        "Other components": table(("Component", "Version", "Evidence"), others),
     }
     return "".join(f"\n## {title}\n\n{text}" for title, text in sections.items())
+
+
+def _evidence(row: Row, level: str | None = None) -> str:
+    unconfirmed = f"; unconfirmed: {row['unconfirmed']}" if "unconfirmed" in row else ""
+    return f"{level or row['evidence']}{unconfirmed}"
+
+
+def _driver(family: Row) -> str:
+    if not (need := family.get("driver")):
+        return "amdgpu"
+    return f"{need['oldest']} to {need.get('newest', 'the newest')}, {' or '.join(need['modules'])}"
+
+
+def _torch_builds(row: Row) -> str:
+    levels = dict.fromkeys(row["variants"], "documented")
+    levels |= {name: row["evidence"] for name in levels if "default" in row and name in (row["default"], "cpu")}
+    levels |= {name: f"run on {', '.join(targets)}" for name, targets in row.get("ran", {}).items()}
+    return ", ".join(f"{name} ({_evidence(row, level)})" for name, level in levels.items())
 
 
 def _windows_label(row: Row) -> str:

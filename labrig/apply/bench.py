@@ -1,7 +1,5 @@
 """Runs the benchmarks of the models that are live on each host."""
 
-from functools import partial
-
 from gevent.pool import Pool
 from pyinfra.api import Host
 
@@ -34,13 +32,13 @@ class BenchRun(Fleet):
                 outcome.stop("refused", HostError(str(refusal), [refusal.problem.remedy]))
 
     def _run_steps(self, host: Host) -> None:
-        outcome, report = self.outcomes[host.name], partial(console.progress, host.name)
+        outcome = self.outcomes[host.name]
         while outcome.plan and not outcome.is_stopped and (bench := bench_of(outcome.plan)):
             step = bench.next_step()
             if step.name in outcome.done:
                 raise HostError(f"{step.name}: the step ran, but is still needed")
-            report(step.name, "bold")
-            step.run(Remote(host, self.site, self.machines[host.name], outcome.plan, report))
+            console.progress(host.name, step.name, "bold")
+            step.run(Remote(host, self.site, self.machines[host.name], outcome.plan))
             outcome.done.append(step.name)
             self.probe_and_plan(host)
             if not step.replan:

@@ -90,10 +90,8 @@ class BuildCoordinator:
             cache.discard(error.artefact)
 
     def _cached_build(self, host: str, artefact: str, remote: Remote) -> CachedBuild | None:
-        cache = self._fleet.caches[host]
-        return cache.get_verified(artefact, remote.report) or self._temporary_cache.get_verified(
-            artefact, remote.report
-        )
+        cached = self._fleet.caches[host].get_verified(artefact, remote.report)
+        return cached or self._temporary_cache.get_verified(artefact, remote.report)
 
     def _is_cached(self, host: str, artefact: str) -> bool:
         return artefact in self._fleet.caches[host] or artefact in self._temporary_cache

@@ -58,7 +58,7 @@ class _StepRunner:
             if steps[0].key in self._finished:
                 outcome.step = steps[0].name
                 raise HostError("the step ran, but is still needed", [steps[0].why])
-            remote = Remote(self._host, fleet.site, fleet.machines[self._host.name], outcome.plan, lambda _: None)
+            remote = Remote(self._host, fleet.site, fleet.machines[self._host.name], outcome.plan)
             for batch in _batches(steps):
                 if not self._run_batch(batch, remote) or batch[-1].replan:
                     break

@@ -65,7 +65,7 @@ class Fleet:
         self.site = site
         self._prefer_what_is_installed = prefer_what_is_installed
         self._is_deploy = is_deploy
-        self._settings: dict[str, Settings] = {}
+        self.settings: dict[str, Settings] = {}
         self._extras = {"list=logs"} if with_logs else set()
         self.outcomes = {host: Outcome() for host in hosts}
         self.machines: dict[str, Machine] = {}
@@ -88,7 +88,7 @@ class Fleet:
         if missing := probe.arguments_for([settings], site.tasks) - arguments:
             machine = probe.probe(host, site.catalogue, arguments | missing)
         machine = findings.with_findings(site.root, machine)
-        self.machines[host.name], self.connections[host.name], self._settings[host.name] = machine, host, settings
+        self.machines[host.name], self.connections[host.name], self.settings[host.name] = machine, host, settings
         return machine, settings
 
     def claimant(self, host: str) -> Claimant:
@@ -149,7 +149,7 @@ class Fleet:
             if outcome.plan and outcome.plan.root and not outcome.stopped:
                 plans_by_root[self.machine_of(host), outcome.plan.root][host] = outcome.plan
         for (_, root), plans in plans_by_root.items():
-            if refusal := settings_conflict({host: self._settings[host] for host in plans}, root):
+            if refusal := settings_conflict({host: self.settings[host] for host in plans}, root):
                 for plan in (plan for plan in plans.values() if plan.stopped != "refused"):
                     plan.stopped, plan.steps, plan.pins, plan.problems = "refused", [], [], [refusal.problem]
 

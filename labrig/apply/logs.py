@@ -1,6 +1,6 @@
 """Finds and reads a host's logs: the job logs on the host, and the command logs on the controller."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,21 +26,15 @@ class Log:
 
 def logs_of(fleet: Fleet, host: str) -> list[Log]:
     """Return the host's logs, oldest first."""
-    return sorted([*_on_host(fleet, host), *_on_controller(fleet.site.root, host)], key=lambda log: log.name)
-
-
-def _on_host(fleet: Fleet, host: str) -> Iterator[Log]:
-    if not (machine := fleet.machines.get(host)):
-        return
-    for root, installation in machine.installations.items():
-        for name in (path.removeprefix(_FOLDER) for path in installation.files if path.startswith(_FOLDER)):
-            yield Log(name, "host", system_of(machine, fleet.site.catalogue).path(root, "logs", name))
-
-
-def _on_controller(site: Path, host: str) -> Iterator[Log]:
-    for path in controller_logs(site):
+    logs = []
+    if machine := fleet.machines.get(host):
+        for root, installation in machine.installations.items():
+            for name in (path.removeprefix(_FOLDER) for path in installation.files if path.startswith(_FOLDER)):
+                logs.append(Log(name, "host", system_of(machine, fleet.site.catalogue).path(root, "logs", name)))
+    for path in controller_logs(fleet.site.root):
         if path.stem.split("-", 2)[2] == log_name_of(host):
-            yield Log(path.name, "controller", str(path))
+            logs.append(Log(path.name, "controller", str(path)))
+    return sorted(logs, key=lambda log: log.name)
 
 
 def choose(logs: Sequence[Log], wanted: str) -> Log | None:

@@ -26,7 +26,7 @@ from labrig.fetch.resolving import files_in
 from labrig.fetch.worker_zip import worker_zip
 from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
-from labrig.output import records
+from labrig.output import console, records
 from labrig.plan.model import HostPlan
 from labrig.resources import shipped_and_site_files
 from labrig.shared.digest import cached_sha256_of
@@ -59,13 +59,13 @@ class _SetupState:
 class Remote:
     """A host as a step sees it. `left_out` collects the optional components that jobs gave up on."""
 
-    def __init__(self, host: Host, site: Site, machine: Machine, plan: HostPlan, report: Callable[[str], None]) -> None:
+    def __init__(self, host: Host, site: Site, machine: Machine, plan: HostPlan) -> None:
         self._host, self._site, self._plan = host, site, plan
         self._system = system_of(machine, site.catalogue)
         self._setup = _SetupState()
         # Concurrent steps share the connection. They upload one at a time, and sshd allows ten channels.
         self._send_mutex, self._channels = RLock(), Semaphore(_COMMANDS_AT_ONCE)
-        self.report = report
+        self.report: Callable[[str], None] = partial(console.progress, host.name)
         self.left_out: dict[str, HostError] = {}
         self._elevation = channel.elevation(host, machine.account)
 
@@ -205,9 +205,7 @@ class Remote:
         if not self._plan.worker_python:
             raise HostError("the host has no Python to do this with")
         words = (self._plan.worker_python, "-ISB", self._send_worker_zip(), command, self._plan.root, *arguments)
-        succeeded, stdout, output = self._run(self._system.command(*words), _timeout=_FOLLOW_SECONDS, **options)
-        if not succeeded:
-            raise self._failure("the worker failed", output)
+        stdout = self._command(self._system.command(*words), "the worker", _timeout=_FOLLOW_SECONDS, **options)
         status: dict[str, Any] = json.loads(stdout.splitlines()[-1])
         return status
 

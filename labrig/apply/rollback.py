@@ -1,7 +1,6 @@
 """Rolls hosts back to their earlier generations, or ends their holds."""
 
 from collections.abc import Sequence
-from functools import partial
 
 from gevent.pool import Pool
 from pyinfra.api import Host
@@ -11,7 +10,6 @@ from labrig.apply.fleet import HOSTS_AT_ONCE, Fleet
 from labrig.apply.remote import Remote
 from labrig.component.context import Context, RunState
 from labrig.errors import Deferred, Refusal
-from labrig.output import console
 from labrig.plan import holds
 from labrig.plan.model import HELD, NO_DRIVER, HostPlan
 from labrig.plan.planner import check_formats, worker_python
@@ -69,7 +67,7 @@ class RollbackRun(Fleet):
         outcome = self.outcomes[host.name]
         plan = outcome.plan
         assert plan
-        remote = Remote(host, self.site, self.machines[host.name], plan, partial(console.progress, host.name))
+        remote = Remote(host, self.site, self.machines[host.name], plan)
         for step in plan.steps:
             step.run(remote)
             outcome.done.append(step.name)

@@ -46,32 +46,22 @@ class SiteOptions:
 def reading_options(command: Command) -> Command:
     """Add the options for reading a site. The command receives them as `options` and `as_json`."""
 
+    @click.option("--inventory", "-i", multiple=True, metavar="PATH", help="An inventory file, folder or script.")
+    @click.option("--data", multiple=True, metavar="NAME=VALUE", help="A setting that outranks all others.")
+    @click.option(
+        "--vault-password-file",
+        multiple=True,
+        type=click.Path(dir_okay=False, exists=True, path_type=Path),
+        help="A file that holds the password of Ansible Vault, or a script that prints the password.",
+    )
+    @click.option("--ask-vault-pass", "-J", is_flag=True, help="Ask for the password of Ansible Vault.")
+    @click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on standard output.")
     @wraps(command)
     def with_options(**arguments: Any) -> Any:
         values = {field.name: arguments.pop(field.name) for field in fields(SiteOptions) if field.name in arguments}
         return command(options=SiteOptions(**values), **arguments)
 
-    decorated: Command = with_options
-    for option in (
-        click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on standard output."),
-        click.option("--ask-vault-pass", "-J", is_flag=True, help="Ask for the password of Ansible Vault."),
-        click.option(
-            "--vault-password-file",
-            multiple=True,
-            type=click.Path(dir_okay=False, exists=True, path_type=Path),
-            help="A file that holds the password of Ansible Vault, or a script that prints the password.",
-        ),
-        click.option("--data", multiple=True, metavar="NAME=VALUE", help="A setting that outranks all others."),
-        click.option(
-            "--inventory",
-            "-i",
-            multiple=True,
-            metavar="PATH",
-            help="An inventory file, folder or script.",
-        ),
-    ):
-        decorated = option(decorated)
-    return decorated
+    return with_options
 
 
 def site_options(command: Command) -> Command:

@@ -1,6 +1,6 @@
 """Fills a wheelhouse with everything that a set of hosts would download."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -21,6 +21,7 @@ from labrig.locking.source_cache import SourceCache
 from labrig.locking.targets import Target, Targets
 from labrig.locking.upgrade import Upgrade
 from labrig.locking.wheelhouse import Wheelhouse
+from labrig.output import console
 from labrig.plan.parts import packages_request
 from labrig.shared.digest import key_of
 from labrig.shared.requests import PackagesRequest, dump
@@ -39,12 +40,12 @@ class HostFiles:
 
 
 class Bundle:
-    def __init__(self, folder: Path, targets: Targets, report: Callable[[str], None]) -> None:
-        self._wheelhouse = Wheelhouse(folder, report)
-        self.folder, self._manifest, self._report = folder, self._wheelhouse.manifest, report
-        self._source_cache, self._targets = SourceCache(self._manifest, report), targets
+    def __init__(self, folder: Path, targets: Targets) -> None:
+        self._wheelhouse = Wheelhouse(folder)
+        self.folder, self._manifest = folder, self._wheelhouse.manifest
+        self._source_cache, self._targets = SourceCache(self._manifest), targets
         targets.targets = [as_offline(targets.site, target, folder) for target in targets.targets]
-        self.relock = Relock(targets, Upgrade(), self._source_cache, report, online=True)
+        self.relock = Relock(targets, Upgrade(), self._source_cache, online=True)
         self.host_files = {name: HostFiles() for name in targets.outcomes}
         self._resolved: dict[str, list[Release]] = {}
 
@@ -94,7 +95,7 @@ class Bundle:
     ) -> None:
         """Add a component's cached build, prebuilt files and sources."""
         build, recipe, indexes = environment.builds[name], environment.recipes[name], self.relock.indexes(environment)
-        if cached := environment.cache.get_verified(build.artefact, self._report):
+        if cached := environment.cache.get_verified(build.artefact, console.line):
             file = File(f"{BUILDS}/{cached.path.name}", cached.path.as_uri(), cached.sha256)
             host_files.files.add(self._wheelhouse.add(file, {}))
         alternatives = [[source] for source in build.prebuilt]
@@ -162,9 +163,8 @@ class Bundle:
             elif not release.wheels:
                 backend = self._resolve(indexes, PackagesRequest(), default_index(_BUILD_BACKEND), {})
                 self._pack_releases(host_files, environment, (tool for tool in backend if tool.wheels))
-                message = (
-                    f"whatever {release} needs to be built, beyond {' and '.join(_BUILD_BACKEND)}: it has no wheel"
-                )
+                included = " and ".join(_BUILD_BACKEND)
+                message = f"whatever {release} needs to be built, beyond {included}: it has no wheel"
                 host_files.not_carried.append(Problem("no-wheel", message, "build it with `pip wheel` into the folder"))
 
 

@@ -1,6 +1,6 @@
 """Resolves one environment of one host to exact sources, packages and files."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -13,6 +13,7 @@ from labrig.locking.checkouts import Requirements, checkout_requirements
 from labrig.locking.index import Indexes, Release
 from labrig.locking.resolution import Resolution
 from labrig.locking.source_cache import SourceCache
+from labrig.output import console
 from labrig.plan.builds.build import Build, builds_of
 from labrig.plan.model import HostPlan
 from labrig.plan.packages import trees
@@ -48,8 +49,7 @@ class Environment:
     @property
     def live(self) -> Mapping[str, str]:
         generation = self.stack.context.installation.live.get((self.stack.name, SLOT))
-        versions: Mapping[str, str] = generation.record.get("packages", {}) if generation else {}
-        return versions
+        return generation.record.get("packages", {}) if generation else {}
 
     def pinned_versions(self, plan: HostPlan) -> dict[str, str]:
         """Return the locked versions, or else the versions that are live for exactly these settings."""
@@ -75,8 +75,8 @@ class Resolved:
 class EnvironmentResolver:
     """Resolves each distinct environment once, however many hosts have it."""
 
-    def __init__(self, source_cache: SourceCache, report: Callable[[str], None]) -> None:
-        self._source_cache, self._report = source_cache, report
+    def __init__(self, source_cache: SourceCache) -> None:
+        self._source_cache = source_cache
         self._results: dict[str, Resolved | HostError] = {}
         self._wheels: dict[str, list[str] | None] = {}
         self._apps: dict[str, Requirements] = {}
@@ -131,7 +131,7 @@ class EnvironmentResolver:
         base, locked = environment.request.base_packages, environment.locked
         key = key_of(repr(indexes), wanted, optional, base, wheels, apps, pinned, preferred, locked)
         if key not in self._results:
-            self._report(f"resolving {', '.join(environment.parts)} for {environment.stack.platform['system']}")
+            console.line(f"resolving {', '.join(environment.parts)} for {environment.stack.platform['system']}")
             try:
                 resolution = Resolution(indexes, environment.request, pinned, preferred)
                 self._results[key] = _resolve_parts(resolution, environment, wheels, apps, pinned or locked)

@@ -46,9 +46,8 @@ def offline_needs(site: Site, lock: Lock, target: Target) -> Needs:
     online_steps = {step.key: step for step in plan.driver.steps}
     for stack in plan.stacks:
         recorder = RecordingRemote()
-        steps = [step for choice in stack.chosen.values() for step in choice.steps]
         setup_keys = [step.key for step in stack.context.system.setup_steps(stack.context.root)]
-        steps = [step for step in steps if step.key not in setup_keys]
+        steps = [step for choice in stack.chosen.values() for step in choice.steps if step.key not in setup_keys]
         online_steps |= {step.key: step for step in steps if not recorder.works_offline(step)}
         needs.wheels += recorder.wheels
         needs.toolkits[stack.name] = recorder.toolkits

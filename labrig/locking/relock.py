@@ -1,6 +1,6 @@
 """Computes the lock for a set of hosts."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -26,20 +26,12 @@ class Relock:
     If `online`, the controller may use the network even for hosts that are offline.
     """
 
-    def __init__(
-        self,
-        targets: Targets,
-        upgrade: Upgrade,
-        source_cache: SourceCache,
-        report: Callable[[str], None],
-        *,
-        online: bool = False,
-    ) -> None:
+    def __init__(self, targets: Targets, upgrade: Upgrade, source_cache: SourceCache, *, online: bool = False) -> None:
         self._site, self._upgrade = targets.site, upgrade
         # Hosts with the oldest C library go first, since their wheels also suit other hosts with the same settings.
         self._targets = sorted(targets.targets, key=lambda target: numbers(target.machine.libc))
         self._upgraded: list[dict[str, Any]] = []
-        self._resolver, self._online = EnvironmentResolver(source_cache, report), online
+        self._resolver, self._online = EnvironmentResolver(source_cache), online
         self.hosts = {name: HostResult(outcome.stopped, outcome.problems) for name, outcome in targets.outcomes.items()}
         self.pins = list(self._site.lock.pins)
         self.is_abandoned = False

@@ -2,7 +2,6 @@
 
 import tarfile
 import tempfile
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from labrig.fetch.downloads import download
 from labrig.fetch.resolving import git
 from labrig.inputs.manifest import SOURCES, Manifest
 from labrig.locking.index import Indexes
+from labrig.output import console
 from labrig.shared.digest import sha256_of
 from labrig.shared.git import check_out
 from labrig.shared.records import BundledFile
@@ -23,9 +23,8 @@ _CLONE_SECONDS = 3600
 class SourceCache:
     """Fetches sources. An archive that `manifest` lists is reused if its hash still matches."""
 
-    def __init__(self, manifest: Manifest, report: Callable[[str], None]) -> None:
-        self._manifest, self._report = manifest, report
-        self._folder = manifest.path.parent
+    def __init__(self, manifest: Manifest) -> None:
+        self._manifest, self._folder = manifest, manifest.path.parent
         self._failures: dict[tuple[str, str], HostError] = {}
 
     def get(self, source: Source, indexes: Indexes) -> tuple[Path, str]:
@@ -36,7 +35,7 @@ class SourceCache:
             return path, listed
         if failure := self._failures.get((name, source.location)):
             raise failure
-        self._report(f"fetching {source.name}")
+        console.line(f"fetching {source.name}")
         try:
             sha256 = _fetch(source, path, indexes)
         except HostError as error:

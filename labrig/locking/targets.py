@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 from labrig.apply.described import describe
@@ -32,8 +31,8 @@ class Targets:
     """The usable `targets` of a run. `outcomes` has every host, and gives the reason if a host is not usable."""
 
     site: Site
-    targets: list[Target] = field(default_factory=list)
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    targets: list[Target]
+    outcomes: dict[str, Outcome]
 
     @classmethod
     def of_described(cls, site: Site, paths: Sequence[Path]) -> Targets:
@@ -44,14 +43,10 @@ class Targets:
     def of_hosts(cls, site: Site, hosts: Sequence[str]) -> Targets:
         from labrig.apply.fleet import Fleet  # imports pyinfra, which described machines do not need
 
-        fleet, planner = Fleet(site, hosts), Planner(site.root, site.catalogue, site.tasks, site.lock)
+        fleet = Fleet(site, hosts)
         fleet.connect_and_plan()
-        result = cls(site, outcomes=fleet.outcomes)
-        for name in filter(fleet.machines.__contains__, hosts):
-            machine = fleet.machines[name]
-            result.targets.append(Target(name, machine, planner.detect(machine, partial(site.settings, name))))
-            result.outcomes[name] = Outcome()
-        return result
+        targets = [Target(name, fleet.machines[name], fleet.settings[name]) for name in hosts if name in fleet.machines]
+        return cls(site, targets, fleet.outcomes | {target.name: Outcome() for target in targets})
 
 
 class TargetPlanner:

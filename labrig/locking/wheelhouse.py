@@ -1,6 +1,6 @@
 """The folder of a bundle. Wheels that users have put there are never removed."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,13 +8,14 @@ from labrig.errors import HostError
 from labrig.fetch.downloads import download
 from labrig.inputs.manifest import Manifest
 from labrig.locking.index import File
+from labrig.output import console
 from labrig.shared.digest import sha256_of
 from labrig.shared.records import BundledFile
 
 
 class Wheelhouse:
-    def __init__(self, folder: Path, report: Callable[[str], None]) -> None:
-        self.folder, self.manifest, self._report = folder, Manifest(folder), report
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.manifest = folder, Manifest(folder)
         self._verified: dict[str, str] = {}
         self._added: set[str] = set()
 
@@ -24,7 +25,7 @@ class Wheelhouse:
             if (sha256 := sha256_of(path)) == self.manifest.files[name]["sha256"] or sha256 in locked:
                 self._verified[name] = sha256
             else:
-                self._report(f"{name} is damaged, and is discarded")
+                console.line(f"{name} is damaged, and is discarded")
                 path.unlink()
 
     def add(self, file: File, proxy: Mapping[str, str], locked: Container[str] = ()) -> str:
@@ -37,7 +38,7 @@ class Wheelhouse:
             if file.name in self._added or (sha256 and not is_fetched):
                 remedy = "take the one that is there away, or give this host a bundle of its own"
                 raise HostError(f"the folder has another file named {file.name}", [remedy])
-            self._report(f"fetching {file.name}")
+            console.line(f"fetching {file.name}")
             download(file.url, path, file.sha256, proxy)
             sha256, is_fetched = file.sha256, True
         self._verified[file.name] = sha256

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import partial
 from typing import Any
 
 from gevent.pool import Pool
@@ -12,7 +11,7 @@ from labrig.apply.fleet import HOSTS_AT_ONCE, Fleet
 from labrig.apply.remote import Remote
 from labrig.errors import Deferred, ExitCode, HostError, Problem, Refusal
 from labrig.machine.installation import Installation
-from labrig.output import console, documents
+from labrig.output import documents
 from labrig.plan.model import HostPlan
 from labrig.plan.planner import check_formats
 from labrig.removal.model import Removal
@@ -56,8 +55,7 @@ class RemovalRun(Fleet):
         if installation and installation.files and not (installation.writable or machine.account.administrator):
             message = f"{root} is not writable, and labrig has no administrator rights here"
             raise Refusal("root-not-writable", message, "log in as an administrator, or set ansible_become: true")
-        remote = Remote(host, site, machine, plan, partial(console.progress, host.name))
-        return Remover(remote, system, root, self._with_driver, self._force)
+        return Remover(Remote(host, site, machine, plan), system, root, self._with_driver, self._force)
 
     def _refuse_as_busy(self, host: str, reasons: Sequence[str]) -> None:
         plan = self.outcomes[host].plan

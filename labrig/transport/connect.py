@@ -25,8 +25,7 @@ Address = tuple[str, int]
 
 
 def connect_all(hosts: Iterable[Host], parallel: int) -> None:
-    throttle = _ConnectThrottle(parallel)
-    Group().map(throttle.connect, hosts)
+    Group().map(_ConnectThrottle(parallel).connect, hosts)
 
 
 class _ConnectThrottle:

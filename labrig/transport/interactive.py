@@ -1,26 +1,16 @@
-"""Processes on a host that run beside other commands, with their standard input kept open."""
+"""Processes on a host that run beside other commands, with their standard input kept open.
+
+`lines` yields standard output and standard error as they arrive. `end` closes the input, and briefly awaits the exit.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, Protocol
+from typing import Any
 
 from gevent import subprocess
 from paramiko import SSHException, Transport
 
 _EXIT_SECONDS = 5
-
-
-class InteractiveProcess(Protocol):
-    @property
-    def is_open(self) -> bool: ...
-
-    def send_line(self, line: str) -> None: ...
-
-    def lines(self) -> Iterator[bytes]:
-        """Yield the process's standard output and standard error, line by line as they arrive."""
-
-    def end(self) -> None:
-        """Close the process's input, and wait briefly for the process to exit."""
 
 
 class LocalProcess:
@@ -67,3 +57,6 @@ class SshProcess:
             self._channel.shutdown_write()
             self._channel.status_event.wait(_EXIT_SECONDS)
             self._channel.close()
+
+
+InteractiveProcess = LocalProcess | SshProcess

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import pairwise
@@ -85,10 +86,8 @@ def _packages(url: str) -> list[tuple[str, str]]:
 def _apt_listing(url: str) -> str:
     """Fetch apt's `Packages` in whichever compression the repository has."""
     for suffix in (".gz", ".xz"):
-        try:
+        with suppress(Missing):
             return _fetch_text(url + suffix)
-        except Missing:
-            continue
     return _fetch_text(url)
 
 

@@ -6,6 +6,7 @@ plain `url` need no function, since `labrig.upstream.rows` finds them in any tab
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from urllib.parse import urljoin
 
 from labrig.catalogue import Catalogue, Row
@@ -172,11 +173,9 @@ def _torch_pythons(torch: str, catalogue: Catalogue) -> tuple[str, ...]:
 
 @asks("flash_attn_wheels", "windows_flash_attn_wheels")
 def _flash_attn(row: Row, _: Catalogue) -> Iterator[Question]:
-    for torch in row["torch"]:
-        for variant in row["variants"]:
-            for python in row["pythons"]:
-                tag = f"cp{python.replace('.', '')}"
-                yield File(row["url"].format(version=row["version"], torch=minor(torch), cuda=variant, python=tag))
+    for torch, variant, python in product(row["torch"], row["variants"], row["pythons"]):
+        tag = f"cp{python.replace('.', '')}"
+        yield File(row["url"].format(version=row["version"], torch=minor(torch), cuda=variant, python=tag))
 
 
 @asks("flash_attn_3")
@@ -273,9 +272,8 @@ def _vault(row: Row, _: Catalogue) -> Iterator[Question]:
 def _nvidia_driver(row: Row, catalogue: Catalogue) -> Iterator[Question]:
     """Ask for the vendor's driver packages. A distribution's packages have no URL in the catalogue."""
     for packages in row["packages"].values() if "repository" in row else ():
-        for package in packages:
-            for branch in row["branches"]:
-                yield from _system_packages(row["repository"], row["systems"], package, branch, catalogue)
+        for package, branch in product(packages, row["branches"]):
+            yield from _system_packages(row["repository"], row["systems"], package, branch, catalogue)
 
 
 def _system_packages(

@@ -8,6 +8,7 @@ import urllib.error
 import urllib.request
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from http import HTTPStatus
@@ -82,17 +83,11 @@ def _finding_for(error: urllib.error.HTTPError) -> Exception:
     if error.code in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
         return Missing(answer)
     # PyTorch's indexes are S3 buckets. A proxy's or a firewall's 403 does not have this body.
-    if error.code == HTTPStatus.FORBIDDEN and b"<Code>AccessDenied</Code>" in _start_of_body(error):
-        return Missing(f"{answer}, as an S3 bucket does for a file that it lacks")
+    with suppress(OSError, http.client.HTTPException):
+        if error.code == HTTPStatus.FORBIDDEN and b"<Code>AccessDenied</Code>" in error.read(1000):
+            return Missing(f"{answer}, as an S3 bucket does for a file that it lacks")
     is_transient = error.code == HTTPStatus.TOO_MANY_REQUESTS or error.code >= HTTPStatus.INTERNAL_SERVER_ERROR
     return _TryAgain(answer) if is_transient else CouldNotAsk(answer)
-
-
-def _start_of_body(error: urllib.error.HTTPError) -> bytes:
-    try:
-        return error.read(1000)
-    except (OSError, http.client.HTTPException):
-        return b""
 
 
 def once(fetch: Callable[[str], T]) -> Callable[[str], T]:

@@ -15,12 +15,7 @@ from labrig.errors import ExitCode, InputError
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
 @machine_option
 @site_options
-def command(
-    folder: Path,
-    machines: Sequence[Path],
-    options: SiteOptions,
-    as_json: bool,
-) -> NoReturn:
+def command(folder: Path, machines: Sequence[Path], options: SiteOptions, as_json: bool) -> NoReturn:
     """Fill DIR with the wheels, sources and cached builds that the hosts need, as a wheelhouse."""
     if Path.cwd().resolve().is_relative_to(folder):
         raise InputError(f"{folder}: expected a folder of the bundle's own, since all of it is sent to each host")
@@ -30,7 +25,7 @@ def command(
         from labrig.locking.bundle import Bundle
         from labrig.output import console
 
-        bundle = Bundle(folder, probe_targets(), console.line)
+        bundle = Bundle(folder, probe_targets())
         written = bundle.fill()
     if as_json:
         print_json(report.bundle_document(bundle, written=written))

@@ -26,12 +26,7 @@ _STANDARD_INPUT = 0
 @click.argument("log", required=False)
 @machine_option
 @site_options
-def command(
-    log: str | None,
-    machines: Sequence[Path],
-    options: SiteOptions,
-    as_json: bool,
-) -> NoReturn:
+def command(log: str | None, machines: Sequence[Path], options: SiteOptions, as_json: bool) -> NoReturn:
     """Give the cause of a failure, the evidence and the remedy.
 
     LOG is a file, or - for standard input. It is read alone, or with the facts of the hosts that --limit or --machine
@@ -119,7 +114,7 @@ def _examine_hosts(options: SiteOptions, log: LogScan | None) -> dict[str, Findi
         outcome, machine, jobs = fleet.outcomes[name], fleet.machines.get(name), []
         if machine and outcome.plan and outcome.plan.steps and not log:
             with fleet.isolate_failure(name):
-                jobs = JobHistory(connections[name], fleet.site, machine, outcome.plan, lambda _: None).failed()
+                jobs = JobHistory(connections[name], fleet.site, machine, outcome.plan).failed()
         drift = drift_of(outcome.plan, installation_of(outcome, machine)) if outcome.plan else []
         return findings_of(fleet.site.catalogue, log, machine, outcome, jobs, drift)
 

@@ -23,13 +23,7 @@ from labrig.errors import ExitCode
 @click.option("--dry", is_flag=True, help="Show what would change, and write nothing.")
 @machine_option
 @site_options
-def command(
-    names: Sequence[str],
-    dry: bool,
-    machines: Sequence[Path],
-    options: SiteOptions,
-    as_json: bool,
-) -> NoReturn:
+def command(names: Sequence[str], dry: bool, machines: Sequence[Path], options: SiteOptions, as_json: bool) -> NoReturn:
     """Put exact versions and hashes for each distinct plan in labrig.lock."""
     site, probe_targets = open_site(machines, options)
     from labrig.fetch.archives import scratch
@@ -41,7 +35,7 @@ def command(
     from labrig.output import console
 
     upgrade = Upgrade.of(site, names)
-    relock = Relock(probe_targets(), upgrade, SourceCache(Manifest(scratch()), console.line), console.line)
+    relock = Relock(probe_targets(), upgrade, SourceCache(Manifest(scratch())))
     relock.compute()
     written = not dry and relock.write()
     if as_json:

@@ -19,13 +19,7 @@ if TYPE_CHECKING:
 @click.argument("log", required=False)
 @click.option("--tail", "-n", type=click.IntRange(1), metavar="LINES", help="Show only the end of the log.")
 @site_options
-def command(
-    host: str | None,
-    log: str | None,
-    tail: int | None,
-    options: SiteOptions,
-    as_json: bool,
-) -> NoReturn:
+def command(host: str | None, log: str | None, tail: int | None, options: SiteOptions, as_json: bool) -> NoReturn:
     """List the logs of all hosts or of HOST, or show LOG: `last`, or the newest with that in its name."""
     enable_gevent()
     from labrig.apply.fleet import Fleet

@@ -13,14 +13,7 @@ from labrig.errors import InputError
 @click.option("--driver", is_flag=True, help="Remove the driver too, if labrig installed it.")
 @click.option("--force", is_flag=True, help="Go on although a job is running or a generation is in use.")
 @site_options
-def command(
-    dry: bool,
-    yes: bool,
-    driver: bool,
-    force: bool,
-    options: SiteOptions,
-    as_json: bool,
-) -> NoReturn:
+def command(dry: bool, yes: bool, driver: bool, force: bool, options: SiteOptions, as_json: bool) -> NoReturn:
     """List, then undo, what labrig added to hosts. Models, users' files and the driver stay."""
     enable_gevent()
     from labrig.output import console, documents, removal

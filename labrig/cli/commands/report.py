@@ -17,13 +17,7 @@ from labrig.errors import InputError
 )
 @click.option("--list", "as_list", is_flag=True, help="List the runs that are recorded.")
 @site_options
-def command(
-    run: str | None,
-    output: Path | None,
-    as_list: bool,
-    options: SiteOptions,
-    as_json: bool,
-) -> None:
+def command(run: str | None, output: Path | None, as_list: bool, options: SiteOptions, as_json: bool) -> None:
     """Write the last deploy, or RUN, as one HTML page. It connects to nothing."""
     from labrig.output import records, report
 

@@ -108,7 +108,7 @@ class Connector(BaseConnector):
         self._echo(f">>> {command}", print_input)
         script = command if isinstance(command, str) else command.get_raw_value()
         envelope = powershell.envelope(script, arguments.get("_stdin") or "")
-        printed, status = self._send_to_powershell(self._powershell, envelope, arguments.get("_timeout"))
+        printed, status = self._send_to_powershell(envelope, arguments.get("_timeout"))
         answer = powershell.read_answer(printed, status, self._powershell)
         for line in answer.output_lines:
             self._echo(line, print_output)
@@ -144,7 +144,7 @@ class Connector(BaseConnector):
     def _execute(self, command: str, blocks: processes.Input, on_line: processes.OnLine, terminal: bool) -> int: ...
 
     @abstractmethod
-    def _send_to_powershell(self, executable: str, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
+    def _send_to_powershell(self, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
         """Send `envelope` to PowerShell, and return its output and exit status. Raise TimeoutError after `seconds`."""
 
     @abstractmethod

@@ -25,9 +25,9 @@ class LocalConnector(Connector, local.LocalConnector):
     def _execute(self, command: str, blocks: processes.Input, on_line: processes.OnLine, terminal: bool) -> int:
         return processes.run_locally(command, blocks, on_line)
 
-    def _send_to_powershell(self, executable: str, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
+    def _send_to_powershell(self, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
         pipes: Any = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        with subprocess.Popen([executable, *powershell.arguments()], env=_powershell_env(), **pipes) as process:
+        with subprocess.Popen([self._powershell, *powershell.arguments()], env=_powershell_env(), **pipes) as process:
             try:
                 return process.communicate(envelope, seconds)[0], process.returncode
             except subprocess.TimeoutExpired:

@@ -94,11 +94,11 @@ class SshConnector(Connector, ssh.SSHConnector):
             raise ConnectError("the connection was lost")
         return transport
 
-    def _send_to_powershell(self, executable: str, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
+    def _send_to_powershell(self, envelope: bytes, seconds: float | None) -> tuple[bytes, int]:
         with self._transport().open_session() as channel:
             channel.settimeout(seconds)
             channel.set_combine_stderr(True)
-            channel.exec_command(powershell.command_line(executable))
+            channel.exec_command(powershell.command_line(self._powershell))
             with suppress(OSError):  # the shell's last output explains more than this error
                 channel.sendall(envelope)
                 channel.shutdown_write()
