@@ -4,7 +4,7 @@ from labrig.catalogue import Catalogue, Row
 from labrig.component.addresses import Address
 from labrig.component.base import Application, Component, Driver, Prerequisite, Probe
 from labrig.component.bench import Bench, Measurement, Rate
-from labrig.component.choices import Choice, DriverChoice, Packages, Proof, Runtime, Service
+from labrig.component.choices import Choice, DriverChoice, Packages, Proof, Runtime, Service, ToolkitChoice
 from labrig.component.context import Context
 from labrig.component.gpus import Gpu
 from labrig.component.jobs import job, uv_path
@@ -18,7 +18,7 @@ from labrig.plan.builds.build import FROM_SOURCE, PREBUILT_ONLY
 from labrig.prerequisites import reboots
 from labrig.prerequisites.installers import Installer
 from labrig.prerequisites.repositories import add_repository, repository
-from labrig.prerequisites.toolkits import ToolkitChoice, cuda_toolkit, driver_error, rocm_toolkit, vulkan_sdk
+from labrig.prerequisites.toolkits import cuda_toolkit, driver_error, rocm_toolkit, vulkan_sdk
 from labrig.prerequisites.tools import install_tools
 from labrig.shared.checkouts import Checkout, Launch, Mode, Tree
 from labrig.shared.digest import key_of

@@ -5,6 +5,8 @@ from __future__ import annotations
 import ipaddress
 from dataclasses import dataclass, replace
 
+from labrig.inputs.settings import Settings
+
 _LOOPBACK_FOR_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -12,6 +14,11 @@ _LOOPBACK_FOR_WILDCARD = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 class Address:
     host: str
     port: int
+
+    @classmethod
+    def of(cls, settings: Settings, name: str) -> Address:
+        """Return the address in the settings `<name>_host` and `<name>_port`."""
+        return cls(settings[f"{name}_host"], settings[f"{name}_port"])
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"

@@ -12,11 +12,13 @@ from labrig.errors import Problem
 from labrig.inputs.lock import Pin
 from labrig.machine.model import Interpreter
 from labrig.shared.checkouts import Checkout
-from labrig.shared.specs import Index, Patch
+from labrig.shared.specs import Index, Patch, Toolkit
+from labrig.versions import numbers
 from labrig.work.steps import Step
 
 How = Literal["wheel", "build", "download", "install", "adopt", "keep"]
 DriverAction = Literal["none", "keep", "install"]
+_TOOLKIT_NAMES = {"cuda": "CUDA", "rocm": "HIP", "vulkan": "the Vulkan SDK"}
 
 
 @dataclass(frozen=True)
@@ -138,3 +140,23 @@ class DriverChoice:
     steps: tuple[Step, ...] = ()
     notes: tuple[Problem, ...] = ()
     usable: bool = True
+
+    def too_old_for(self, oldest: str) -> str | None:
+        """Return the reason that the driver will not do for a program that needs version `oldest`, or None."""
+        # A driver that is yet to be installed is known by its branch alone.
+        driver = numbers(self.version or "0")
+        if driver < numbers(oldest)[: len(driver)]:
+            return f"needs driver {oldest} or newer, and the host has {self.version}"
+        return None
+
+
+@dataclass(frozen=True)
+class ToolkitChoice:
+    """A toolkit to compile with, and the steps that install the toolkit if the host lacks it."""
+
+    toolkit: Toolkit
+    origin: str
+    steps: tuple[Step, ...] = ()
+
+    def __str__(self) -> str:
+        return f"{_TOOLKIT_NAMES[self.toolkit.kind]} {self.toolkit.version} from {self.origin}"

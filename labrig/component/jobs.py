@@ -12,8 +12,10 @@ from labrig.versions import numbers
 from labrig.work.steps import Remote
 
 
-def job(context: Context, name: str, request: Request, *, downloads: bool = False) -> Callable[[Remote], None]:
-    """Return a step's `run` function for a job. If the job `downloads`, the wheelhouse is uploaded first."""
+def job(
+    context: Context, name: str, request: Request, *, downloads: bool = False, sources: Sequence[Source] = ()
+) -> Callable[[Remote], None]:
+    """Return a step's `run` function for a job. It uploads any local `sources`, and the wheelhouse if `downloads`."""
     settings, wheelhouse = context.settings, context.wheelhouse
     job_settings = JobSettings(
         root=context.root,
@@ -27,18 +29,14 @@ def job(context: Context, name: str, request: Request, *, downloads: bool = Fals
     )
 
     def run(remote: Remote) -> None:
+        for source in sources:
+            if source.local:
+                remote.send_source(source, context.path("cache", "sources", source.identity))
         if wheelhouse and downloads:
             remote.send_folder(wheelhouse, context.path("wheelhouse"))
         remote.job(name, job_settings, request)
 
     return run
-
-
-def send_local(remote: Remote, context: Context, sources: Sequence[Source]) -> None:
-    """Upload local sources to the host's source cache."""
-    for source in sources:
-        if source.local:
-            remote.send_source(source, context.path("cache", "sources", source.identity))
 
 
 def as_locked(source: Source, lock: Lock) -> Source:

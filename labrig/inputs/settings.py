@@ -45,6 +45,10 @@ class Settings:
         """Return a setting's value, or None if it is `auto`, which leaves the choice to labrig."""
         return None if self.values[name] == "auto" else self.values[name]
 
+    def with_values(self, values: Mapping[str, Any]) -> Settings:
+        """Return a copy with some values changed. The changes do not count as set by the user."""
+        return Settings({**self.values, **values}, self.origins)
+
     def environments(self) -> dict[str, Settings]:
         """Return the settings of each environment, with the default environment first."""
         by_name = {DEFAULT_ENVIRONMENT: self}

@@ -1,8 +1,5 @@
 """Gives each application an environment named after it."""
 
-from dataclasses import replace
-from typing import Any
-
 from labrig.catalogue import Catalogue
 from labrig.component.base import Application
 from labrig.component.loader import Tasks
@@ -29,19 +26,15 @@ def _settings_of(task: Application, settings: Settings, tasks: Tasks, catalogue:
     forced = {name for name, origin in settings.origins.items() if origin == COMMAND_LINE}
     overridden = (settings["environments"].get(task.name) or {}).keys()
     asked = {"python_packages": [], **task.setting_overrides(settings, catalogue)}
-    settings = _with(settings, {name: value for name, value in asked.items() if name not in {*overridden, *forced}})
+    settings = settings.with_values({name: asked[name] for name in asked if name not in {*overridden, *forced}})
 
     lists = [name for name in ("stack", "stack_extra") if name in overridden and name not in forced]
     named = {component for name in lists for component in settings.pinned(name) or ()} - tasks.applications.keys()
     required = [task.name, *task.requires(settings)]
     kept = tasks.with_needs({*required, *task.libraries, *named})
     settings = _without(tasks.components.keys() - kept, settings)
-    return _with(settings, {"stack_extra": [*settings["stack_extra"], *required]})
+    return settings.with_values({"stack_extra": [*settings["stack_extra"], *required]})
 
 
 def _without(components: set[str], settings: Settings) -> Settings:
-    return _with(settings, {"stack_exclude": [*settings["stack_exclude"], *sorted(components)]})
-
-
-def _with(settings: Settings, values: dict[str, Any]) -> Settings:
-    return replace(settings, values={**settings.values, **values})
+    return settings.with_values({"stack_exclude": [*settings["stack_exclude"], *sorted(components)]})

@@ -39,7 +39,7 @@ class Estimator:
             return  # it is not copied into the generation
         size = size_of(stack.context, name, choice, compiled=bool(build and not build.chosen.files))
         self._disk[disk_key] = size.disk
-        if build and (build.needs_a_compile or build.needs_a_download):
+        if build and not build.is_stored(build.artefact):
             self._add_download(build.artefact, Size(size.download, size.download))
         elif not build and stack.is_new(name):
             self._add_download((name, choice.version, choice.variant), size)  # uv's cache keeps it unpacked
@@ -65,5 +65,5 @@ class Estimator:
 
 def _parallel_seconds(compiles: Sequence[Compile]) -> float:
     """Return the time of parallel compiles. They share the host, so the longest or the total work decides."""
-    work = sum(build.time.job_seconds / build.fitting_jobs for build in compiles)
+    work = sum(build.job_seconds / build.fitting_jobs for build in compiles)
     return max([work, *(build.seconds for build in compiles)])

@@ -9,6 +9,8 @@ from labrig.component.choices import DriverChoice
 from labrig.component.gpus import Gpu
 from labrig.errors import Problem
 from labrig.inputs.lock import Pin
+from labrig.machine.installation import Generation
+from labrig.plan.builds.build import Build
 from labrig.plan.stack import Stack
 from labrig.shared.requests import Part
 from labrig.work.steps import REBOOT, Step
@@ -35,6 +37,17 @@ class SlotPlan:
     @property
     def kept(self) -> set[str]:
         return {name for name, entry in self.entries.items() if entry["how"] == "keep"}
+
+    def keep(self, stack: Stack, builds: Mapping[str, Build], live: Generation) -> None:
+        """Keep the live generation's components, and lock their choices and sources."""
+        self.entries = {name: {"how": "keep"} for name in live.parts}
+        self.pins = [stack.pins[name] for name in live.parts if name in stack.pins]
+        self.pins += [pin for name in live.parts if name in builds for pin in builds[name].pins(live.parts[name])]
+
+    def add_build(self, name: str, build: Build, optional: tuple[str, ...]) -> None:
+        how, steps = build.plan(optional)
+        (self.later_steps if how == "build" else self.steps).extend(steps)
+        self.entries.setdefault(name, {"how": how})
 
     def finish_with(self, step: Step, parts: Mapping[str, Part]) -> None:
         """Add the step that makes the generation of these parts, after any compile that it needs."""

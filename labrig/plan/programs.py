@@ -28,22 +28,18 @@ def plan_program(
     key = key_of(build.artefact, identity(parts[name]), env, *inputs)
     optional = () if live or name in stack.listed else (f"{stack.name}/{name}",)
     # The programs need their toolkit's libraries, wherever they were compiled.
-    plan = SlotPlan(name, [replace(job_name, optional=optional) for job_name in stack.chosen[name].steps])
+    plan = SlotPlan(name, [replace(step, optional=optional) for step in stack.chosen[name].steps])
     why = why_replace(live, key, parts)
     if live and not why:
-        plan.entries[name] = {"how": "keep"}
-        plan.pins = [*([stack.pins[name]] if name in stack.pins else []), *build.pins(live.parts[name])]
+        plan.keep(stack, {name: build}, live)
         return plan
 
-    build_plan = build.plan(optional)
-    plan.entries[name] = {"how": build_plan.how}
+    plan.add_build(name, build, optional)
+    if plan.later_steps:  # a compile's steps include the steps of the choice
+        plan.steps = []
     request = _request(GenerationRequest(environment=stack.name, slot=name, key=key, env=env, parts=parts), recipe)
     job_name = f"{stack.name}-{name}-{key}"
     title = f"Install and prove {name}, then switch"
-    if build_plan.how == "build":  # a compile's steps include the steps of the choice
-        plan.steps, plan.later_steps = [], build_plan.steps
-    else:
-        plan.steps += build_plan.steps
     plan.finish_with(Step(job_name, title, why or "", job(context, job_name, request), optional=optional), parts)
     return plan
 

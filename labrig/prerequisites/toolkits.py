@@ -1,10 +1,10 @@
 """Finds a CUDA or ROCm toolkit to compile with, or plans to install one beside the host's toolkits."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from functools import partial
 
 from labrig.catalogue import Row
+from labrig.component.choices import ToolkitChoice
 from labrig.component.context import Context
 from labrig.component.jobs import job
 from labrig.errors import Refusal, Unsuitable
@@ -15,18 +15,7 @@ from labrig.shared.specs import Index, Toolkit
 from labrig.versions import matches, minor, numbers, within
 from labrig.work.steps import Step
 
-_NAMES = {"cuda": "CUDA", "rocm": "HIP", "vulkan": "the Vulkan SDK"}
 _WHY = "the host has no toolkit that suits its cards"
-
-
-@dataclass(frozen=True)
-class ToolkitChoice:
-    toolkit: Toolkit
-    origin: str
-    steps: tuple[Step, ...] = ()
-
-    def __str__(self) -> str:
-        return f"{_NAMES[self.toolkit.kind]} {self.toolkit.version} from {self.origin}"
 
 
 def cuda_toolkit(context: Context, like: str | None = None, *, same_major: bool = False) -> ToolkitChoice:
@@ -45,7 +34,7 @@ def cuda_toolkit(context: Context, like: str | None = None, *, same_major: bool 
 
 def _installable_cuda(context: Context) -> Iterator[ToolkitChoice | None]:
     if context.machine.windows:  # NVIDIA's wheels for it lack cublas.lib
-        yield from _from_installers(windows_toolkits.cuda_installers(context))
+        yield from windows_toolkits.cuda_installers(context)
         return
     for row in context.catalogue.rows("cuda"):
         version = row["version"]
@@ -78,12 +67,8 @@ def _cuda_error(context: Context, toolkit: Toolkit) -> str | None:
 def driver_error(context: Context, cuda: str) -> str | None:
     """Return the reason that the host's driver cannot run programs of this CUDA release, or None."""
     row = context.catalogue.row("cuda_drivers", cuda=cuda.partition(".")[0])
-    # A driver that is yet to be installed is known by its branch alone.
-    driver = numbers(context.driver.version or "0")
     oldest = row and row.get(context.system.kind, row["oldest"])
-    if oldest and driver < numbers(oldest)[: len(driver)]:
-        return f"needs driver {oldest} or newer, and the host has {context.driver.version}"
-    return None
+    return context.driver.too_old_for(oldest) if oldest else None
 
 
 def rocm_toolkit(context: Context, oldest_hip: str, exactly: str | None = None) -> ToolkitChoice:
@@ -104,13 +89,13 @@ def rocm_toolkit(context: Context, oldest_hip: str, exactly: str | None = None) 
     installed = _installed(context, "rocm") if context.settings["rocm_install"] != "pip" else []
     candidates = [*installed, *(_installable_rocm(context, row) for row in rows)]
     if context.machine.windows and context.settings["rocm_install"] != "pip":
-        candidates += _from_installers(windows_toolkits.hip_installers(context))
+        candidates += windows_toolkits.hip_installers(context)
     return _best(context, "ROCm", candidates, toolkit_error, exactly)
 
 
 def vulkan_sdk(context: Context) -> ToolkitChoice:
     """Return the Vulkan SDK of a Windows host. A Linux distribution has its parts as packages."""
-    candidates = [*_installed(context, "vulkan"), *_from_installers(windows_toolkits.vulkan_installers(context))]
+    candidates = [*_installed(context, "vulkan"), *windows_toolkits.vulkan_installers(context)]
     if not candidates:
         message = f"the host has no Vulkan SDK; {context.cannot_install}"
         raise Unsuitable("missing-tools", message, "install it, or name its installer in vulkan_sdk_installer")
@@ -191,10 +176,6 @@ def _from_wheels(
         steps = (Step(folder, f"Install {requirement}", _WHY, work, installs="toolkit"),)
     placed = Toolkit(toolkit.kind, path, toolkit.version, context.system.path(path, toolkit.compiler))
     return ToolkitChoice(placed, "its vendor's wheels", steps)
-
-
-def _from_installers(installers: Iterable[windows_toolkits.ToolkitInstall]) -> list[ToolkitChoice]:
-    return [ToolkitChoice(toolkit, "its vendor's installer", (step,)) for toolkit, step in installers]
 
 
 def _from_packages(context: Context, vendor: str, toolkit: Toolkit, packages: list[str]) -> ToolkitChoice | None:

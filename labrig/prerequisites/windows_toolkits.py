@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from labrig.catalogue import Row
+from labrig.component.choices import ToolkitChoice
 from labrig.component.context import Context
 from labrig.errors import Deferred
 from labrig.prerequisites import reboots
@@ -13,10 +14,8 @@ from labrig.shared.specs import Toolkit
 from labrig.versions import matches, minor
 from labrig.work.steps import Remote, Step
 
-ToolkitInstall = tuple[Toolkit, Step]
 
-
-def cuda_installers(context: Context) -> Iterator[ToolkitInstall]:
+def cuda_installers(context: Context) -> Iterator[ToolkitChoice]:
     for row in context.system.rows("cuda"):
         version = row["version"]
         path = context.system.path(context.windows.program_files, "NVIDIA GPU Computing Toolkit", "CUDA", f"v{version}")
@@ -24,7 +23,7 @@ def cuda_installers(context: Context) -> Iterator[ToolkitInstall]:
         yield from _install(context, "cuda", "CUDA", row, toolkit, [f"{part}_{version}" for part in row["parts"]])
 
 
-def hip_installers(context: Context) -> Iterator[ToolkitInstall]:
+def hip_installers(context: Context) -> Iterator[ToolkitChoice]:
     """Yield the HIP SDKs, if the site asks for them and lets labrig manage drivers. They replace the display driver."""
     wanted = context.settings.pinned("rocm_version")
     is_asked_for = wanted or context.settings["rocm_install"] == "system"
@@ -32,16 +31,17 @@ def hip_installers(context: Context) -> Iterator[ToolkitInstall]:
         if matches(row["version"], wanted and minor(wanted)):
             path = context.system.path(context.windows.program_files, "AMD", "ROCm", row["version"])
             toolkit = Toolkit("rocm", path, row["version"], context.system.path(path, "bin", "clang++.exe"))
-            for _, step in _install(context, "hip_sdk", "the HIP SDK", row, toolkit):
-                reason = reboots.why_wait(context) or reboots.why_no_reboot_can_follow(context)
-                yield toolkit, replace(step, run=partial(_defer, reason)) if reason else step
+            for choice in _install(context, "hip_sdk", "the HIP SDK", row, toolkit):
+                if reason := reboots.why_wait(context) or reboots.why_no_reboot_can_follow(context):
+                    choice = replace(choice, steps=(replace(choice.steps[0], run=partial(_defer, reason)),))
+                yield choice
 
 
 def _defer(reason: str, _: Remote) -> None:
     raise Deferred(f"its installer replaces the display driver, so a reboot must be able to follow, but {reason}")
 
 
-def vulkan_installers(context: Context) -> Iterator[ToolkitInstall]:
+def vulkan_installers(context: Context) -> Iterator[ToolkitChoice]:
     for row in context.system.rows("vulkan_sdk"):
         path = context.system.path("C:\\VulkanSDK", row["version"])
         toolkit = Toolkit("vulkan", path, row["version"], context.system.path(path, "Bin", "glslc.exe"))
@@ -50,9 +50,9 @@ def vulkan_installers(context: Context) -> Iterator[ToolkitInstall]:
 
 def _install(
     context: Context, name: str, title: str, row: Row, toolkit: Toolkit, more: Sequence[str] = ()
-) -> Iterator[ToolkitInstall]:
+) -> Iterator[ToolkitChoice]:
     installer = Installer(context, name, row, more=more)
     if not installer.cannot_run:
         why = f"the host has no toolkit that suits its cards; from {installer}"
         step = Step(f"{name}-{toolkit.version}", f"Install {title} {toolkit.version}", why, installer.run, replan=True)
-        yield toolkit, replace(step, installs="toolkit")
+        yield ToolkitChoice(toolkit, "its vendor's installer", (replace(step, installs="toolkit"),))

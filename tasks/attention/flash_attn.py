@@ -3,10 +3,8 @@
 from dataclasses import replace
 
 from labrig.api import (
-    ALL_SETTINGS,
     FROM_SOURCE,
     Choice,
-    Component,
     Context,
     Prebuilt,
     Proof,
@@ -22,7 +20,7 @@ from labrig.api import (
 )
 
 from ..torch.builds import TORCH_PINS
-from ..torch.extensions import backend, compiled, from_source, must_compile, omit_remedy, require_nvidia
+from ..torch.extensions import TorchLibrary, backend, compiled, from_source, must_compile, omit_remedy, require_nvidia
 from .wheels import ordered_wheels
 
 UPSTREAM = "https://github.com/Dao-AILab/flash-attention"
@@ -34,11 +32,9 @@ MEGABYTES_PER_JOB = 7168
 _TRITON = {"FLASH_ATTENTION_TRITON_AMD_ENABLE": "TRUE"}
 
 
-class FlashAttention(Component):
+class FlashAttention(TorchLibrary):
     name = "flash-attn"
-    needs = ("torch",)
     after = ("xformers", "triton")
-    takes = ALL_SETTINGS
     upstream = UPSTREAM
     pinned_by = ("flash_attn_version", "community_wheels", *TORCH_PINS)
 
@@ -58,7 +54,9 @@ class FlashAttention(Component):
             variant = "triton"
         evidence = context.evidence(row, variant, None if variant in row["built"] else "documented")
         choice = replace(choice, variant=variant, evidence=evidence, proof=Proof("flash_attn", {"kernels": variant}))
-        return {"cuda": _cuda, "ck": _composable_kernel, "triton": _triton}[variant](context, row, choice, recipe)
+        if variant == "cuda":
+            return _cuda(context, row, choice, recipe)
+        return _composable_kernel(context, choice, recipe) if variant == "ck" else _triton(context, choice, recipe)
 
 
 def _release(context: Context) -> Row:
@@ -93,11 +91,8 @@ def _wheels(context: Context, version: str) -> tuple[Prebuilt, ...]:
 def _url_wheels(context: Context, version: str, *, community: bool) -> list[Prebuilt]:
     torch, wheels = context.chosen["torch"], []
     for row in context.system.rows("flash_attn_wheels", version=version):
-        if (
-            bool(row.get("community")) == community
-            and torch.version in row["torch"]
-            and torch.variant in row["variants"]
-        ):
+        suits_torch = torch.version in row["torch"] and torch.variant in row["variants"]
+        if suits_torch and bool(row.get("community")) == community:
             for python in row["pythons"]:
                 tag, series = f"cp{python.replace('.', '')}", minor(torch.version or "")
                 url = row["url"].format(version=version, torch=series, cuda=torch.variant, python=tag)
@@ -120,13 +115,13 @@ def _cuda(context: Context, row: Row, choice: Choice, recipe: WheelBuild) -> Cho
     return compiled(context, choice, recipe, targets=archs, asks_for_cxx17=within(torch, ">=2.14"))
 
 
-def _composable_kernel(context: Context, _: Row, choice: Choice, recipe: WheelBuild) -> Choice:
+def _composable_kernel(context: Context, choice: Choice, recipe: WheelBuild) -> Choice:
     env = {"BUILD_TARGET": "rocm", "GPU_ARCHS": ";".join(context.code_targets)}
     why = f"Composable Kernel's kernels for {', '.join(context.code_targets)}"
     return compiled(context, replace(choice, why=why), _large_build(recipe, env))
 
 
-def _triton(context: Context, _: Row, choice: Choice, recipe: WheelBuild) -> Choice:
+def _triton(context: Context, choice: Choice, recipe: WheelBuild) -> Choice:
     if context.machine.windows and "triton" not in context.chosen:  # on Linux, torch brings its own
         raise Unsuitable("needs-component", "on AMD cards it needs triton", "add triton to the stack")
     why = f"its Triton backend, since Composable Kernel lacks {', '.join(context.code_targets)}"

@@ -1,29 +1,16 @@
 """flash-attn 3, for Hopper. It is a separate package, in the `hopper` folder of flash-attn's repository."""
 
-from labrig.api import (
-    ALL_SETTINGS,
-    Choice,
-    Component,
-    Context,
-    Prebuilt,
-    Proof,
-    Source,
-    Unsuitable,
-    WheelBuild,
-    within,
-)
+from labrig.api import Choice, Context, Prebuilt, Proof, Source, Unsuitable, WheelBuild, within
 
 from ..torch.builds import TORCH_PINS
-from ..torch.extensions import compiled, known_releases, require_git, require_nvidia
+from ..torch.extensions import TorchLibrary, compiled, known_releases, require_git, require_nvidia
 from .flash_attn import ALWAYS_COMPILE, MEGABYTES_PER_JOB, REQUIRES, UPSTREAM
 from .wheels import ordered_wheels
 
 
-class FlashAttention3(Component):
+class FlashAttention3(TorchLibrary):
     name = "flash-attn-3"
-    needs = ("torch",)
     after = ("xformers",)
-    takes = ALL_SETTINGS
     upstream = UPSTREAM
     pinned_by = ("flash_attn_3_version", *TORCH_PINS)
 

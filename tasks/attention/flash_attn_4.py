@@ -1,18 +1,18 @@
 """flash-attn 4, a pre-release that compiles its kernels when they are first called."""
 
-from labrig.api import ALL_SETTINGS, Choice, Component, Context, Index, Packages, Proof, Source, Unsuitable, WheelBuild
+from dataclasses import replace
 
-from ..torch.extensions import from_source, known_releases, must_compile, require_nvidia
+from labrig.api import Choice, Context, Proof, Source, Unsuitable, WheelBuild
+
+from ..torch.extensions import TorchLibrary, from_source, known_releases, must_compile, require_nvidia, wheel_choice
 from .flash_attn import UPSTREAM
 
 
-class FlashAttention4(Component):
+class FlashAttention4(TorchLibrary):
     name = "flash-attn-4"
     auto = False
-    needs = ("torch",)
     # Its files replace the older ones in flash-attn 2's `flash_attn/cute`.
     after = ("flash-attn", "xformers")
-    takes = ALL_SETTINGS
     upstream = UPSTREAM
     pinned_by = ("flash_attn_4_version",)
 
@@ -25,16 +25,9 @@ class FlashAttention4(Component):
 
         is_cuda_13 = context.chosen["torch"].facts["runtime"].startswith("13.")
         requirement, version = self.name + "[cu13]" * is_cuda_13, row["version"]
-        choice = Choice(
-            "wheel",
-            "as asked; its kernels are compiled at their first call",
-            version,
-            evidence=context.evidence(row, "cuda"),
-            install=Packages((Index("the default index", (f"{requirement}=={version}",)),)),
-            proof=Proof("flash_attn", {"kernels": "4"}, seconds=1200),
-            python=row["python"],
-            pin={"version": version},
-        )
+        choice = wheel_choice(requirement, version, "as asked; its kernels are compiled at their first call")
+        proof = Proof("flash_attn", {"kernels": "4"}, seconds=1200)
+        choice = replace(choice, evidence=context.evidence(row, "cuda"), proof=proof, python=row["python"])
         if not must_compile(context, version):
             return choice
         recipe = WheelBuild(

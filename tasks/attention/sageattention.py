@@ -1,14 +1,12 @@
 """SageAttention: 2 and 2++ where their CUDA kernels are available, or else 1, which needs only Triton; 3 on request."""
 
+from dataclasses import replace
+
 from labrig.api import (
-    ALL_SETTINGS,
     PREBUILT_ONLY,
     Choice,
-    Component,
     Context,
-    Index,
     ManyJobs,
-    Packages,
     Prebuilt,
     Proof,
     Row,
@@ -21,6 +19,7 @@ from labrig.api import (
 
 from ..torch.builds import TORCH_PINS
 from ..torch.extensions import (
+    TorchLibrary,
     arch_list,
     backend,
     compiled,
@@ -30,16 +29,16 @@ from ..torch.extensions import (
     omit_remedy,
     require_git,
     require_nvidia,
+    wheel_choice,
 )
 from .wheels import ordered_wheels
 
 UPSTREAM = "https://github.com/thu-ml/SageAttention"
 
 
-class SageAttention(Component):
+class SageAttention(TorchLibrary):
     name = "sageattention"
     needs = ("torch", "triton")
-    takes = ALL_SETTINGS
     upstream = UPSTREAM
     pinned_by = ("sageattention_version", *TORCH_PINS)
 
@@ -63,20 +62,14 @@ class SageAttention(Component):
 
 def _choose(context: Context, row: Row, remarks: list[str]) -> Choice:
     version, series = row["version"], numbers(row["version"])[0]
-    choice = Choice(
-        "wheel",
-        "; ".join(["its Triton kernels" if series == 1 else f"for {', '.join(context.targets)}", *remarks]),
-        version,
-        evidence=context.evidence(row, backend(context), "documented" if backend(context) == "hip" else None),
-        install=Packages((Index("the default index", (f"sageattention=={version}",)),)),
-        proof=Proof("sageattention", {"series": series}),
-        pin={"version": version},
-    )
+    why = "; ".join(["its Triton kernels" if series == 1 else f"for {', '.join(context.targets)}", *remarks])
+    evidence = context.evidence(row, backend(context), "documented" if backend(context) == "hip" else None)
+    proof = Proof("sageattention", {"series": series})
+    choice = replace(wheel_choice("sageattention", version, why), evidence=evidence, proof=proof)
     if series > 1:
         overrides = context.system.rows("sageattention", version=version) if context.machine.windows else []
-        return compiled(
-            context, choice, _recipe(context, {**row, **next(iter(overrides), {})}), asks_for_cxx17=not overrides
-        )
+        recipe = _recipe(context, {**row, **overrides[0]} if overrides else row)
+        return compiled(context, choice, recipe, asks_for_cxx17=not overrides)
     if must_compile(context, version):
         source = Source.sdist("sageattention", version, row["sha256"])
         return from_source(context, choice, WheelBuild((source,), "sageattention"))

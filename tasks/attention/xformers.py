@@ -4,10 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from labrig.api import (
-    ALL_SETTINGS,
     FROM_SOURCE,
     Choice,
-    Component,
     Context,
     Index,
     Packages,
@@ -23,15 +21,21 @@ from labrig.api import (
 )
 
 from ..torch.builds import TORCH_PINS
-from ..torch.extensions import arch_list, compiled, known_releases, must_compile, omit_remedy, require_nvidia
+from ..torch.extensions import (
+    TorchLibrary,
+    arch_list,
+    compiled,
+    known_releases,
+    must_compile,
+    omit_remedy,
+    require_nvidia,
+)
 
 _HOPPER = "sm_90"
 
 
-class Xformers(Component):
+class Xformers(TorchLibrary):
     name = "xformers"
-    needs = ("torch",)
-    takes = ALL_SETTINGS
     upstream = "https://github.com/facebookresearch/xformers"
     pinned_by = ("xformers_version", *TORCH_PINS)
 
@@ -56,10 +60,8 @@ class Xformers(Component):
         _check_flash_attn(context, row)
         if context.settings["build_policy"] == FROM_SOURCE:
             return _compile(context, choice, row, f"since build_policy is {FROM_SOURCE}")
-        if (
-            within(torch.version or "0", row.get("wheels_suit", f"=={row['built_for']}"))
-            and torch.variant in row["wheels"]
-        ):
+        suited_torch = row.get("wheels_suit", f"=={row['built_for']}")
+        if within(torch.version or "0", suited_torch) and torch.variant in row["wheels"]:
             return _wheel(context, choice, row)
         return _compile(context, choice, row, f"since no wheel suits torch {torch.version}+{torch.variant}")
 

@@ -2,47 +2,32 @@
 
 from dataclasses import replace
 
-from labrig.api import (
-    ALL_SETTINGS,
-    Choice,
-    Component,
-    Context,
-    Index,
-    Packages,
-    Proof,
-    Row,
-    Source,
-    Unsuitable,
-    WheelBuild,
-    minor,
-    numbers,
-    runs_on,
-)
+from labrig.api import Choice, Context, Proof, Row, Source, Unsuitable, WheelBuild, minor, numbers, runs_on
 
-from ..torch.extensions import backend, compiled, from_source, known_releases, must_compile, toolkit
+from ..torch.extensions import (
+    TorchLibrary,
+    backend,
+    compiled,
+    from_source,
+    known_releases,
+    must_compile,
+    toolkit,
+    wheel_choice,
+)
 
 _REMEDY = "take bitsandbytes out of the stack, or compile it by naming a tag in bitsandbytes_ref"
 
 
-class Bitsandbytes(Component):
+class Bitsandbytes(TorchLibrary):
     name = "bitsandbytes"
-    needs = ("torch",)
-    takes = ALL_SETTINGS
     upstream = "https://github.com/bitsandbytes-foundation/bitsandbytes"
     pinned_by = ("bitsandbytes_version",)
 
     def choose(self, context: Context) -> Choice:
         row, kind = known_releases(context, "bitsandbytes")[0], backend(context)
-        choice = Choice(
-            "wheel",
-            "its wheel has kernels for processors",
-            row["version"],
-            evidence=context.evidence(row, kind),
-            install=Packages((Index("the default index", (f"bitsandbytes=={row['version']}",)),)),
-            proof=Proof("bitsandbytes", {"backend": kind}, per_gpu=kind != "cpu"),
-            python=row["python"],
-            pin={"version": row["version"]},
-        )
+        choice = wheel_choice(self.name, row["version"], "its wheel has kernels for processors")
+        proof = Proof("bitsandbytes", {"backend": kind}, per_gpu=kind != "cpu")
+        choice = replace(choice, evidence=context.evidence(row, kind), proof=proof, python=row["python"])
         if must_compile(context, row["version"]):
             # bitsandbytes has no sdist, and its tags are its version numbers.
             source = Source.archive(f"{self.upstream}/archive/refs/tags/{row['version']}.tar.gz")

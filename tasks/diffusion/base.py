@@ -82,7 +82,7 @@ class WebApplication(Application):
         )
 
     def _service(self, context: Context) -> Service:
-        address, device = _address(context), "cpu" if backend(context) == "cpu" else "cuda"
+        address, device = Address.of(context.settings, self.name), "cpu" if backend(context) == "cpu" else "cuda"
         options = asdict(address.for_local_clients) | {"path": self.status_path, "device": device}
         return Service(
             self.name,
@@ -94,7 +94,7 @@ class WebApplication(Application):
         )
 
     def _exposure_warning(self, context: Context) -> Iterator[Problem]:
-        if context.own("service") and not (address := _address(context)).is_loopback:
+        if context.own("service") and not (address := Address.of(context.settings, self.name)).is_loopback:
             message = f"{self.name} listens on {address.host}, and labrig gives it no password"
             yield Problem("open-service", message, "keep it behind a firewall or a proxy", needs_action=False)
 
@@ -108,10 +108,6 @@ def request_of(entry: Entry, known: Row | None) -> SourceRequest | None:
     """Return the source that a setting's entry asks for in place of the catalogue's commit, if any."""
     location = entry.get("source") or (known["git"] if known and entry.get("ref") else None)
     return SourceRequest(location, entry.get("ref")) if location else None
-
-
-def _address(context: Context) -> Address:
-    return Address(context.own("host"), context.own("port"))
 
 
 def _is_address(text: str) -> bool:

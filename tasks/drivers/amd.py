@@ -60,18 +60,18 @@ def _postpone(context: Context, choice: DriverChoice, subject: str, works: bool)
 
 
 def _firmware_step(context: Context) -> Step | None:
-    rows = [row for row in context.catalogue.rows("amd_firmware") if context.system.name in row["systems"]]
-    if not rows or rows[0]["package"] in context.machine.drivers.packages:
+    row = next((row for row in context.catalogue.rows("amd_firmware") if context.system.name in row["systems"]), None)
+    if not row or row["package"] in context.machine.drivers.packages:
         return None
 
     def run(remote: Remote) -> None:
-        for preparation in rows[0].get("before", ()):
+        for preparation in row.get("before", ()):
             context.packages.prepare(remote, preparation)
-        context.packages.install(remote, [rows[0]["package"]])
+        context.packages.install(remote, [row["package"]])
         linux.refresh_initramfs(remote)
 
     return Step(
-        "firmware", f"Install {rows[0]['package']}", "amdgpu cannot start a card without its firmware", run, replan=True
+        "firmware", f"Install {row['package']}", "amdgpu cannot start a card without its firmware", run, replan=True
     )
 
 

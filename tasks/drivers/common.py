@@ -1,8 +1,11 @@
 """Message text that both vendors' drivers share, on Linux and on Windows."""
 
+from labrig.api import Problem
+
 OR_OMIT_CARD = "or leave the card out with gpu_devices or gpu_vendor: cpu"
 
 
-def reboot_wait_message(error: str, blocker: str) -> str:
-    """Return the message for a driver that is in use and cannot be replaced yet."""
-    return f"{error}; it is replaced only when a reboot can follow, but {blocker}"
+def reboot_wait_note(error: str, blocker: str, remedy: str) -> Problem:
+    """Return the note for a driver that is in use and cannot be replaced yet."""
+    message = f"{error}; it is replaced only when a reboot can follow, but {blocker}"
+    return Problem("driver-waits", message, remedy, postpones=True)

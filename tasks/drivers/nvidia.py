@@ -8,7 +8,7 @@ from . import next_boot
 from . import nvidia_fabric as fabric
 from . import nvidia_install as install
 from . import nvidia_routes as routes
-from .common import OR_OMIT_CARD, reboot_wait_message
+from .common import OR_OMIT_CARD, reboot_wait_note
 from .nvidia_packages import BLACKLIST, PackagedDriver, nouveau_steps
 from .ubuntu_kernels import extra_modules_steps
 
@@ -60,7 +60,7 @@ def _keep(context: Context, packaged: PackagedDriver | None) -> DriverChoice:
     if context.machine.wsl or not (packaged or _has_module(context) or context.machine.described):
         return choice  # the module belongs to Windows, or to the container's host
     assert driver.version
-    choice = replace(choice, steps=fabric.steps(context, driver.version, works=True))
+    choice = replace(choice, steps=tuple(fabric.steps(context, driver.version, works=True)))
     if context.machine.described:
         return choice
     if packaged:
@@ -122,10 +122,7 @@ def _install(context: Context, packaged: PackagedDriver | None, error: str) -> D
     in_use = driver.version or context.machine.drivers.gpu_jobs
     # A driver that works is broken from the moment that its libraries are replaced, until the reboot.
     if in_use and (reason := next_boot.why_no_reboot(context) or rejection):
-        message = reboot_wait_message(error, reason)
-        return _postpone(
-            context, route, Problem("driver-waits", message, "deploy again once that has changed", postpones=True)
-        )
+        return _postpone(context, route, reboot_wait_note(error, reason, "deploy again once that has changed"))
     if reason := reboots.why_wait(context):
         return _postpone(context, route, reboots.wait_note(f"{error}; driver {route.version}", "driver", reason))
     why = f"{error}; {route.why}" + (f"; it replaces {packaged.version}" if packaged else "")

@@ -22,26 +22,19 @@ def enable(remote: Remote, *units: str) -> None:
     remote.script(_SERVICES, "enable", *units)
 
 
-def steps(context: Context, version: str, *, works: bool) -> tuple[Step, ...]:
-    """Return the steps for driver `version`'s Fabric Manager, which can start at once if the driver `works`."""
-    fabric = context.machine.drivers.fabric
-    if not fabric:
-        return ()
+def steps(context: Context, version: str, *, works: bool) -> Iterator[Step]:
+    """Yield the steps for driver `version`'s Fabric Manager, which can start at once if the driver `works`."""
+    state = context.machine.drivers
+    if not (fabric := state.fabric):
+        return
     if reason := context.cannot_manage_drivers:
         if fabric.is_running or not works:
-            return ()
+            return
         raise Refusal(
             "no-fabric-manager",
             f"the host has NVSwitches and Fabric Manager is not running, so CUDA cannot start; {reason}",
             f"install Fabric Manager {version}, and run `systemctl enable --now {SERVICE}`",
         )
-    return tuple(_steps(context, version, works))
-
-
-def _steps(context: Context, version: str, works: bool) -> Iterator[Step]:
-    state = context.machine.drivers
-    fabric = state.fabric
-    assert fabric
     why = "on a host with NVSwitches, CUDA needs Fabric Manager of the driver's exact version"
     # A Fabric Manager that is running but not installed belongs to a container.
     if fabric.version != version and (fabric.version or not fabric.is_running):

@@ -1,8 +1,9 @@
 """Ubuntu's prebuilt NVIDIA modules. Each needs one kernel and one version of the driver, so the three move together."""
 
 import re
+from functools import partial
 
-from labrig.api import Context, Remote, Step
+from labrig.api import Context, Step
 
 _KERNEL_METAPACKAGE = re.compile(r"linux-(image-|image-extra-|headers-)?(generic|virtual)(-hwe-.*)?")
 _MODULES_METAPACKAGE = re.compile(r"linux-modules-nvidia-\d+(-server)?(-open)?-(?!server|open)(?P<flavour>[a-z].*)")
@@ -43,9 +44,6 @@ def extra_modules_steps(context: Context) -> tuple[Step, ...]:
     same_series = state.boot.kernel.partition("-")[0] == state.boot.next_kernel.partition("-")[0]
     if context.cannot_manage_drivers or running not in state.packages or coming in state.packages or not same_series:
         return ()
-
-    def run(remote: Remote) -> None:
-        context.packages.install(remote, [coming])
-
+    run = partial(context.packages.install, packages=[coming])
     why = "that kernel boots next, and lacks drivers that the running kernel has"
     return (Step("extra-modules", f"Install {coming}", why, run, replan=True),)

@@ -5,21 +5,9 @@ from abc import abstractmethod
 from dataclasses import replace
 from typing import ClassVar
 
-from labrig.api import (
-    Context,
-    Driver,
-    DriverChoice,
-    Installer,
-    Problem,
-    Refusal,
-    Row,
-    Step,
-    matches,
-    numbers,
-    reboots,
-)
+from labrig.api import Context, Driver, DriverChoice, Installer, Problem, Refusal, Row, Step, matches, numbers, reboots
 
-from .common import OR_OMIT_CARD, reboot_wait_message
+from .common import OR_OMIT_CARD, reboot_wait_note
 from .nvidia_routes import version_error
 
 # One of the Device Manager's problem codes.
@@ -100,8 +88,7 @@ class WindowsDriver(Driver):
         working = [context.windows.displays[gpu.address].works for gpu in context.gpus]
         # The installer takes the card from its users, and the card may stay unusable until the reboot.
         if any(working) and (reason := reboots.why_no_reboot_can_follow(context)):
-            message = reboot_wait_message(error, reason)
-            note = Problem("driver-waits", message, "change that, and deploy again", postpones=True)
+            note = reboot_wait_note(error, reason, "change that, and deploy again")
             return replace(keep, why="it is in use", notes=(note,), usable=all(working))
         if reason := reboots.why_wait(context):
             note = reboots.wait_note(f"{error}; driver {version}", "driver", reason)

@@ -1,6 +1,6 @@
 """llama.cpp from upstream's release archives, for a site that compiles nothing."""
 
-from labrig.api import BinaryArchive, Choice, Context, Proof, Row, Source, Unsuitable, numbers, within
+from labrig.api import BinaryArchive, Choice, Context, Proof, Row, Source, Unsuitable, within
 
 _REMEDY = "set build_policy: prebuilt-first, which compiles it"
 # A GPU host gets the CPU archive only on request.
@@ -64,7 +64,4 @@ def _archive_error(context: Context, row: Row) -> str | None:
     has_machine_code = set(context.targets) <= set(row["targets"])
     if not (oldest := row["driver"] if has_machine_code else row.get("driver_for_ptx")):
         return f"has no machine code for {', '.join(context.targets)}"
-    driver = numbers(context.driver.version or "0")
-    if driver < numbers(oldest)[: len(driver)]:
-        return f"needs driver {oldest} or newer, and the host has {context.driver.version}"
-    return None
+    return context.driver.too_old_for(oldest)

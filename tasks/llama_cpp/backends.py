@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from labrig.api import Context, Refusal, Step, ToolkitChoice, cuda_toolkit, numbers, rocm_toolkit, vulkan_sdk, within
+from labrig.api import Context, Refusal, Step, ToolkitChoice, cuda_toolkit, rocm_toolkit, vulkan_sdk, within
 
 NAMES = ["cuda", "hip", "vulkan", "cpu"]
 _NATIVE = {"nvidia": "cuda", "amd": "hip", "cpu": "cpu"}
@@ -70,8 +70,8 @@ def _cuda(context: Context) -> Backend:
 
 def _cannot_decompress(context: Context, cuda: str) -> bool:
     """Return whether the driver is too old for ggml's compressed kernels, and would call them an invalid image."""
-    row, driver = context.catalogue.rows("cuda_compression")[0], numbers(context.driver.version or "0")
-    return within(cuda, row["cuda"]) and driver < numbers(row[context.system.kind])[: len(driver)]
+    row = context.catalogue.rows("cuda_compression")[0]
+    return within(cuda, row["cuda"]) and bool(context.driver.too_old_for(row[context.system.kind]))
 
 
 def _hip(context: Context, oldest: str) -> Backend:

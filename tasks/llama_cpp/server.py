@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from labrig.api import Bench, Choice, Context, Deferred, Problem, Proof, Refusal, Service, Step, reboots
+from labrig.api import Address, Bench, Choice, Context, Deferred, Problem, Proof, Refusal, Service, Step, reboots
 
 from . import models
 from .findings import Inspection
 from .flags import SERVER, Setup
 from .memory import Footprint, shortage
-from .server_settings import address_in, conflicts
+from .server_settings import conflicts
 from .tuning import Tuning
 
 _LOAD_SECONDS = 1800
@@ -53,7 +53,7 @@ def _service(context: Context, model: models.Model, tuning: Tuning | None) -> Se
     if not tuning:
         return Service(SERVER, SERVER, tuple(arguments), Proof("llama_server"))
 
-    program, setup, address = tuning.findings.program(SERVER), tuning.chosen, address_in(settings)
+    program, setup, address = tuning.findings.program(SERVER), tuning.chosen, Address.of(settings, "llama_server")
     arguments += ["--host", address.host, "--port", str(address.port)]
     arguments += program.arguments(settings, setup, tuning.findings.devices(setup.backend))
     options = {"url": f"http://{address.for_local_clients}", "model": model.name, "setup": str(setup)}

@@ -24,11 +24,9 @@ _KEY = re.compile(r"[!#-+\--~]+")
 def conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
     """Yield each conflicting setting with a message. No message may contain the API key."""
     host, key = settings["llama_server_host"], settings["llama_server_api_key"]
-    if not key and not address_in(settings).is_loopback:
-        yield (
-            "llama_server_host",
-            f"expected a loopback address, or else llama_server_api_key; {host} is open to others",
-        )
+    if not key and not Address.of(settings, "llama_server").is_loopback:
+        message = f"expected a loopback address, or else llama_server_api_key; {host} is open to others"
+        yield "llama_server_host", message
     if key and not _KEY.fullmatch(key):
         yield "llama_server_api_key", "expected ASCII letters, digits and signs, with no space, comma or double quote"
     for word in settings["llama_server_args"]:
@@ -40,7 +38,3 @@ def conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
     backend, built = settings.pinned("llama_server_backend"), settings.pinned("llama_cpp_backend")
     if backend and built and backend not in built:
         yield "llama_server_backend", f"expected one of those in llama_cpp_backend, found {backend}"
-
-
-def address_in(settings: Settings) -> Address:
-    return Address(settings["llama_server_host"], settings["llama_server_port"])

@@ -114,7 +114,7 @@ def _env(context: Context, backend: Backend, *, serves: bool) -> dict[str, str]:
     if settings["offline"]:
         env["OLLAMA_NO_CLOUD"] = "1"
     if serves:  # so that `ollama run` finds the service
-        env["OLLAMA_HOST"] = str(_address(settings).for_local_clients)
+        env["OLLAMA_HOST"] = str(Address.of(settings, "ollama").for_local_clients)
     return {**env, **settings["ollama_env"]}
 
 
@@ -126,7 +126,7 @@ def _service(context: Context, backend: Backend) -> Service:
         raise Refusal("wrong-folder", message, "set it for each system, in group_vars/linux.yml and windows.yml")
     # Upstream warns that HTTP_PROXY comes between the server and its own clients.
     proxy = {"HTTPS_PROXY": settings["proxy_url"], "NO_PROXY": ",".join(settings["no_proxy"])}
-    address = _address(settings)
+    address = Address.of(settings, "ollama")
     return Service(
         "ollama",
         "ollama",
@@ -139,11 +139,7 @@ def _service(context: Context, backend: Backend) -> Service:
     )
 
 
-def _address(settings: Settings) -> Address:
-    return Address(settings["ollama_host"], settings["ollama_port"])
-
-
 def _exposure_warning(settings: Settings) -> Iterator[Problem]:
-    if not (address := _address(settings)).is_loopback:
+    if not (address := Address.of(settings, "ollama")).is_loopback:
         message = f"Ollama listens on {address.host} and has no keys: whoever reaches it can run, add and delete models"
         yield Problem("ollama-open", message, "let a firewall or a proxy decide who may", needs_action=False)

@@ -2,11 +2,15 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import ClassVar
 
 from labrig.api import (
+    ALL_SETTINGS,
     PREBUILT_ONLY,
     Choice,
+    Component,
     Context,
+    Packages,
     Refusal,
     Row,
     ToolkitChoice,
@@ -19,8 +23,16 @@ from labrig.api import (
     rocm_toolkit,
     within,
 )
+from labrig.shared.specs import default_index
 
 _NEEDS_CXX20 = {"linux": ">=2.14", "windows": ">=2.13"}
+
+
+class TorchLibrary(Component):
+    """A library on top of torch, which a site can take from a fork, patch and compile."""
+
+    needs: ClassVar[tuple[str, ...]] = ("torch",)
+    takes = ALL_SETTINGS
 
 
 def omit_remedy(context: Context) -> str:
@@ -58,6 +70,12 @@ def known_releases(context: Context, table: str) -> list[Row]:
 
 def must_compile(context: Context, version: str | None) -> bool:
     return bool(context.source) or context.changes_the_build(version)
+
+
+def wheel_choice(requirement: str, version: str, why: str) -> Choice:
+    """Return the choice that installs and locks this version from the default index."""
+    packages = Packages((default_index([f"{requirement}=={version}"]),))
+    return Choice("wheel", why, version, install=packages, pin={"version": version})
 
 
 def from_source(context: Context, choice: Choice, recipe: WheelBuild) -> Choice:

@@ -3,9 +3,7 @@
 from dataclasses import replace
 
 from labrig.api import (
-    ALL_SETTINGS,
     Choice,
-    Component,
     Context,
     Index,
     Packages,
@@ -19,16 +17,14 @@ from labrig.api import (
     within,
 )
 
-from ..torch.extensions import backend, from_source, must_compile, omit_remedy, require_nvidia
+from ..torch.extensions import TorchLibrary, backend, from_source, must_compile, omit_remedy, require_nvidia
 
 # The names of the Triton in torch's ROCm builds, and of the port to Windows.
 OTHER_NAMES = ("triton-rocm", "pytorch-triton-rocm", "pytorch-triton", "triton-windows")
 
 
-class Triton(Component):
+class Triton(TorchLibrary):
     name = "triton"
-    needs = ("torch",)
-    takes = ALL_SETTINGS
     upstream = "https://github.com/triton-lang/triton"
     pinned_by = ("triton_version",)
 

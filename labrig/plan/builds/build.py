@@ -1,9 +1,9 @@
 """Plans how a host gets the result of a recipe: from a cache, a download or a compile."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
-from labrig.component.jobs import as_locked, job, send_local
+from labrig.component.jobs import as_locked, job
 from labrig.component.recipes import BinaryArchive, Recipe, WheelBuild
 from labrig.errors import HostError, PlanAgain, Refusal, Rejected
 from labrig.inputs.lock import SOURCE, Pin
@@ -31,14 +31,6 @@ class Option:
     files: tuple[Source, ...] = ()
     targets: tuple[str, ...] = ()
     evidence: str | None = None
-
-
-@dataclass
-class BuildPlan:
-    """The steps that get a build. `how` is as the plan shows it, and is `build` if the steps end in a compile."""
-
-    how: str
-    steps: list[Step] = field(default_factory=list)
 
 
 class Build:
@@ -87,10 +79,10 @@ class Build:
         live = self._stack.live_parts.get(self._name, {}).get("artefact")
         options = [*self._compiled, *self._downloads]
         available = [option for option in options if option.artefact == live]
-        available = available or [option for option in options if self._is_stored(option.artefact)]
+        available = available or [option for option in options if self.is_stored(option.artefact)]
         return (available or self._downloads or self._compiled)[0]
 
-    def _is_stored(self, artefact: str) -> bool:
+    def is_stored(self, artefact: str) -> bool:
         return self._context.installation.has_build(artefact) or self._is_in_fleet_cache(artefact)
 
     def _is_in_fleet_cache(self, artefact: str) -> bool:
@@ -103,11 +95,7 @@ class Build:
 
     @property
     def needs_a_compile(self) -> bool:
-        return not self.chosen.files and not self._is_stored(self.artefact)
-
-    @property
-    def needs_a_download(self) -> bool:
-        return bool(self.chosen.files) and not self._is_stored(self.artefact)
+        return not self.chosen.files and not self.is_stored(self.artefact)
 
     @property
     def has_a_fallback(self) -> bool:
@@ -135,20 +123,20 @@ class Build:
             if source.asked and (source.commit or source.name in hashes)
         ]
 
-    def plan(self, optional: tuple[str, ...]) -> BuildPlan:
-        """Return the steps that get the build, marked with `optional`. Only a compile adds the steps of the choice."""
+    def plan(self, optional: tuple[str, ...]) -> tuple[str, list[Step]]:
+        """Return the plan's `how`, and the steps that get the build. Only a compile adds the steps of the choice."""
         name, artefact = self._name, self.artefact
         if self._context.installation.has_build(artefact):
-            return BuildPlan("cache")
+            return "cache", []
 
         def step(action: str, why: str, run: Callable[[Remote], None]) -> Step:
             return Step(f"{action} {artefact}", f"{action} {name}", why, run, optional=optional, makes=artefact)
 
         if self._is_in_fleet_cache(artefact):
-            return BuildPlan("cache", [step("Fetch", "the fleet's cache has this very build", _replan_without_cache)])
+            return "cache", [step("Fetch", "the fleet's cache has this very build", _replan_without_cache)]
         if files := self.chosen.files:
             how = "wheel" if files[0].kind == "wheel" else "download"
-            return BuildPlan(how, [step("Download", f"from {self.origin}", self._download)])
+            return how, [step("Download", f"from {self.origin}", self._download)]
         if not self.may_compile:  # `within_limits` lets a live build pass
             message = f"no cache has the build of {name} any longer, and build_policy is {PREBUILT_ONLY}"
             raise Refusal("compile-forbidden", message, f"set build_policy: prebuilt-first, or exclude {name}")
@@ -156,7 +144,7 @@ class Build:
         why = self.rejections[-1] if self.rejections else "no cache has a build for these options and this hardware"
         why += f"; about {minutes} min with {self.compile.jobs} {'jobs' if self.compile.jobs > 1 else 'job'}"
         setup_steps = [replace(setup, optional=optional) for setup in self._stack.chosen[name].steps]
-        return BuildPlan("build", [*setup_steps, replace(step("Compile", why, self._compile), compiles=True)])
+        return "build", [*setup_steps, replace(step("Compile", why, self._compile), compiles=True)]
 
     def _download(self, remote: Remote) -> None:
         common = vars(self._request(self.chosen.files, self.chosen.targets))
@@ -178,9 +166,8 @@ class Build:
         return ArtefactRequest(artefact=self.artefact, sources=tuple(sources), targets=targets, disk_megabytes=disk)
 
     def _run_job(self, remote: Remote, request: ArtefactRequest) -> None:
-        send_local(remote, self._context, request.sources)
         downloads = isinstance(request, CompileWheel) or not request.sources[0].local
-        job(self._context, self.artefact, request, downloads=downloads)(remote)
+        job(self._context, self.artefact, request, downloads=downloads, sources=request.sources)(remote)
 
 
 def builds_of(stack: Stack) -> dict[str, Build]:

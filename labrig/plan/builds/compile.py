@@ -12,17 +12,18 @@ _SHARE_OF_MEMORY = 0.85
 class Compile:
     def __init__(self, stack: Stack, name: str, recipe: Recipe) -> None:
         self._stack, self._context, self._recipe = stack, stack.context, recipe
-        self.time = compile_time(self._context, name, stack.chosen[name], len(recipe.targets))
+        times = compile_time(self._context, name, stack.chosen[name], len(recipe.targets))
+        self.job_seconds, self._least_seconds, most_jobs = times
         gigabytes, machine = self._context.settings["build_memory_gb"], self._context.machine
         self._memory_megabytes = int(gigabytes * 1024 if gigabytes else machine.ram_mb * _SHARE_OF_MEMORY)
         self.fitting_jobs = max(1, min(machine.cpus, self._memory_megabytes // recipe.megabytes_per_job))
         """How many jobs of this size the host has cores and memory for."""
-        self.jobs = int(recipe.env.get(JOBS, min(self.fitting_jobs, self.time.most_jobs or self.fitting_jobs)))
+        self.jobs = int(recipe.env.get(JOBS, min(self.fitting_jobs, most_jobs or self.fitting_jobs)))
 
     @property
     def seconds(self) -> float:
         """Return how long the compile takes if nothing else runs on the host."""
-        return self.time.seconds(min(self.jobs, self._context.machine.cpus))
+        return max(self._least_seconds, self.job_seconds / min(self.jobs, self._context.machine.cpus))
 
     def env(self) -> dict[str, str]:
         toolkit, defaults = self._recipe.toolkit, {}
@@ -43,8 +44,8 @@ class Compile:
             toolset=self._context.system.toolset(recipe.toolkit),
             jobs=self.jobs,
             jobs_are_fixed=JOBS in recipe.env,
-            job_seconds=self.time.job_seconds,
-            least_seconds=self.time.least_seconds,
+            job_seconds=self.job_seconds,
+            least_seconds=self._least_seconds,
             megabytes_per_job=recipe.megabytes_per_job,
             memory_megabytes=self._memory_megabytes,
         )

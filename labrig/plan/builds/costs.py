@@ -14,18 +14,6 @@ _UNKNOWN_COMPILE: Row = {"job_seconds": 60, "least_seconds": 60}
 
 
 @dataclass(frozen=True)
-class CompileTime:
-    """A row of the catalogue's `compile_times`, scaled for this host's system and GPU targets."""
-
-    job_seconds: float
-    least_seconds: float
-    most_jobs: int | None
-
-    def seconds(self, jobs: int) -> float:
-        return max(self.least_seconds, self.job_seconds / jobs)
-
-
-@dataclass(frozen=True)
 class Size:
     """The size of a download and of its installed files, in megabytes."""
 
@@ -33,13 +21,13 @@ class Size:
     disk: int = 0
 
 
-def compile_time(context: Context, name: str, choice: Choice, targets: int) -> CompileTime:
+def compile_time(context: Context, name: str, choice: Choice, targets: int) -> tuple[float, float, int]:
+    """Return `job_seconds` and `least_seconds`, scaled for the host's system and GPU targets, and `most_jobs` or 0."""
     row = _row(context, "compile_times", name, choice) or _UNKNOWN_COMPILE
     slowdown = context.catalogue.row("compile_slowdowns", system=context.system.kind)
     scale = float(slowdown["factor"]) if slowdown else 1
     scale *= 1 + float(row.get("further_target", 0)) * max(targets - 1, 0)
-    most_jobs = int(row["most_jobs"]) if "most_jobs" in row else None
-    return CompileTime(float(row["job_seconds"]) * scale, float(row["least_seconds"]) * scale, most_jobs)
+    return float(row["job_seconds"]) * scale, float(row["least_seconds"]) * scale, int(row.get("most_jobs", 0))
 
 
 def size_of(context: Context, name: str, choice: Choice | None = None, *, compiled: bool = False) -> Size:

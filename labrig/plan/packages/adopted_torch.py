@@ -44,9 +44,8 @@ def choose(context: Context, choose_stack: Callable[[Context], Stack]) -> Stack:
     for changes in _alternatives(context, floor):
         if all(score(stack)):
             break
-        settings = replace(context.settings, values={**context.settings.values, **changes})
         with suppress(Refusal):
-            other = choose_stack(replace(context, settings=settings))
+            other = choose_stack(replace(context, settings=context.settings.with_values(changes)))
             stack = other if "torch" in other.chosen and score(other) > score(stack) else stack
     torch = stack.chosen["torch"]
     stack.chosen["torch"] = replace(torch, notes=(*torch.notes, *_downgrade_warning(stack, context.settings)))

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
 
 from labrig.component.adopted import recognise
 from labrig.component.context import Context
@@ -18,11 +17,10 @@ from labrig.machine.installation import Generation
 from labrig.plan.builds.build import Build
 from labrig.plan.model import HostPlan, SlotPlan
 from labrig.plan.packages.adopted_torch import replacement
-from labrig.plan.packages.environment import add_build_steps, environment_request, keep_live, key_inputs
-from labrig.plan.packages.locked import Parts, key_to_compare, locked_versions, packages_asked
+from labrig.plan.packages.environment import add_build_steps, environment_request, why_retry
+from labrig.plan.packages.locked import Parts, generation_key, key_to_compare, locked_versions, packages_asked
 from labrig.plan.parts import why_replace
 from labrig.plan.stack import Stack, wanted_components
-from labrig.shared.digest import key_of
 from labrig.shared.paths import ADOPTED
 from labrig.shared.records import AdoptedPaths
 from labrig.shared.requests import AdoptInstall, ReleaseInstall
@@ -39,11 +37,11 @@ def adopting(environment: str, context: Context, tasks: Tasks) -> Iterator[Conte
         yield context
         return
     adopted = recognise(environment, setting, path, context.system, context.catalogue)
-    values = {**settings.values, "python_path": "auto", "python_version": adopted.python_version or "auto"}
+    values = {"python_path": "auto", "python_version": adopted.python_version or "auto"}
     if settings["torch_version"] == "existing":
         values["torch_version"] = "auto"
     try:
-        yield replace(context, settings=replace(settings, values=values), adopted=adopted)
+        yield replace(context, settings=settings.with_values(values), adopted=adopted)
     except Refusal as refusal:
         code, remedy = refusal.problem.code, refusal.problem.remedy
         remedy = "give that install another Python" if code == "python-version" else remedy
@@ -55,24 +53,22 @@ def plan_adoption(stack: Stack, builds: Mapping[str, Build], env: Mapping[str, s
     context, adopted, request = stack.context, stack.context.adopted, environment_request(stack, builds, tasks)
     assert adopted
     assert request
-    parts, plan = request.parts, SlotPlan(ADOPTED)
+    parts, system, plan = request.parts, context.system.kind, SlotPlan(ADOPTED)
     paths = AdoptedPaths(path=adopted.path, prefix=adopted.prefix, checkout=adopted.checkout)
-    asked, modes = packages_asked(parts, context.system.kind), stack.chosen[stack.name].facts["modes"]
+    modes = stack.chosen[stack.name].facts["modes"]
+    inputs = [env, paths, [mode.name for mode in modes]]
+    asked, key = packages_asked(parts, system), generation_key(parts, system, inputs)
 
-    def key_for(asked: Mapping[str, Any], parts: Parts) -> str:
-        return key_of(asked, *key_inputs(parts), env, paths, [mode.name for mode in modes])
-
-    key = key_for(asked, parts)
     live = context.installation.adoptions.get(stack.name)
     live = live if live and live.record["places"] == paths else None
-    why, retried = _why_adopt(live, key_to_compare(live, parts, context.system.kind, key_for), parts), []
+    why, retried = _why_adopt(live, key_to_compare(live, parts, system, inputs), parts), []
     if live and not why:
-        keep_live(plan, stack, builds, live)
+        plan.keep(stack, builds, live)
         plan.entries[stack.name]["variant"] = live.parts[stack.name]["mode"]
         plan.pins += hash_pins(stack.platform, live.record["hashes"])
         if not (retried := list(live.left_out)):
             return plan
-        why = f"{', '.join(retried)} failed last time, and is tried again"
+        why = why_retry(live)
 
     parts = add_build_steps(plan, stack, builds, parts, tasks, live if live and live.parts else None)
     request = AdoptInstall(

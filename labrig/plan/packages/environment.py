@@ -16,19 +16,19 @@ from labrig.plan.packages import trees
 from labrig.plan.packages.imports import imports_proof
 from labrig.plan.packages.locked import (
     Parts,
+    generation_key,
     key_to_compare,
     locked_versions,
     packages_asked,
     versions_beside,
-    why_hashes_differ,
-    why_versions_differ,
+    why_lock_differs,
 )
 from labrig.plan.packages.preflight import preflight_steps
-from labrig.plan.parts import identity, packages_request, why_replace
+from labrig.plan.parts import packages_request, why_replace
 from labrig.plan.stack import Stack
 from labrig.shared.checkouts import Checkout
 from labrig.shared.digest import key_of
-from labrig.shared.requests import InstallPackages, PackagesRequest, Part, dump
+from labrig.shared.requests import InstallPackages, PackagesRequest, Part
 from labrig.shared.specs import default_index
 from labrig.work.steps import Step
 
@@ -44,34 +44,29 @@ def plan_environment(
     if not (request := environment_request(stack, builds, tasks)):
         return None
 
-    parts = request.parts
-    asked = packages_asked(parts, context.system.kind)
+    parts, system, plan = request.parts, context.system.kind, SlotPlan(SLOT)
     setups = [trees.setup_key(part.checkout) for part in parts.values() if part.checkout]
+    inputs = [env, context.settings["python_path"], *setups]
+    asked, key = packages_asked(parts, system), generation_key(parts, system, inputs)
 
-    def key_for(asked: Mapping[str, Any], parts: Parts) -> str:
-        return key_of(asked, *key_inputs(parts), env, context.settings["python_path"], *setups)
-
-    key = key_for(asked, parts)
-    resolutions, locked = stack.lock.chosen(PACKAGES, asked), locked_versions(stack.lock, asked)
-
-    plan = SlotPlan(SLOT)
-    why, retried = why_replace(live, key_to_compare(live, parts, context.system.kind, key_for), parts), []
+    why, retried = why_replace(live, key_to_compare(live, parts, system, inputs), parts), []
     if live and not why:
-        hashes = live.record.get("hashes", {})
-        why = why_versions_differ(live.record["packages"], resolutions, locked)
-        why = why or why_hashes_differ(hashes, request.hashes)
+        why = why_lock_differs(live, stack.lock, asked, request.hashes)
     if live and not why:
-        keep_live(plan, stack, builds, live)
+        plan.keep(stack, builds, live)
         for name, checkout in trees.checkouts_of(stack).items():
             plan.entries[name]["variant"] = live.parts[name]["mode"]
             plan.pins += trees.source_pins(checkout, live.parts[name])
-        plan.pins += [Pin(PACKAGES, asked, live.record["packages"]), *hash_pins(stack.platform, hashes)]
+        plan.pins.append(Pin(PACKAGES, asked, live.record["packages"]))
+        plan.pins += hash_pins(stack.platform, live.record.get("hashes", {}))
         if not (retried := list(live.left_out)):
             return plan
-        why = _why_retry(live)
+        why = why_retry(live)
 
     parts = add_build_steps(plan, stack, builds, parts, tasks, live)
-    request = replace(request, parts=parts, locked=locked or versions_of_a_sibling(stack, asked, tasks))
+    locked = locked_versions(stack.lock, asked) or versions_of_a_sibling(stack, asked, tasks)
+    request = replace(request, parts=parts, locked=locked)
+    sources = [tree.source for checkout in trees.checkouts_of(stack).values() for tree in checkout.trees]
     name = f"{stack.name}-{SLOT}-{key}"
 
     def step(job_name: str, names: Iterable[str], why: str, pending: Sequence[str] = ()) -> Step:
@@ -84,7 +79,7 @@ def plan_environment(
             pending=tuple(pending),
             **vars(request),
         )
-        work = trees.after_sending_trees(stack, job(context, job_name, install, downloads=True))
+        work = job(context, job_name, install, downloads=True, sources=sources)
         return Step(job_name, f"Install and prove {', '.join(names)}, then switch", why, work)
 
     if not retried:  # what was left out of the live generation has been resolved with that generation
@@ -120,22 +115,10 @@ def _second_generation(stack: Stack, builds: Mapping[str, Build], parts: Parts) 
     return pending if rest and not trees.checkouts_of(stack) else []
 
 
-def _why_retry(live: Generation) -> str:
+def why_retry(live: Generation) -> str:
     if live.pending:
         return f"it adds {', '.join(live.left_out)} in a second generation"
     return f"{', '.join(live.left_out)} failed last time, and is tried again"
-
-
-def key_inputs(parts: Parts) -> list[object]:
-    """Return the inputs that identify these parts in a generation's key."""
-    changes = [(part.artefact or None, [dump(patch.edits) for patch in part.patches]) for part in parts.values()]
-    return [list(map(identity, parts.values())), changes]
-
-
-def keep_live(plan: SlotPlan, stack: Stack, builds: Mapping[str, Build], live: Generation) -> None:
-    plan.entries = {name: {"how": "keep"} for name in live.parts}
-    plan.pins = [stack.pins[name] for name in live.parts if name in stack.pins]
-    plan.pins += [pin for name in live.parts if name in builds for pin in builds[name].pins(live.parts[name])]
 
 
 def add_build_steps(
@@ -148,9 +131,7 @@ def add_build_steps(
             optional = name not in stack.listed and not (live and name in live.parts)
             marked[name] = replace(part, needs=component.needs, optional=optional)
         if name in builds:
-            build_plan = builds[name].plan((f"{stack.name}/{name}",) if marked[name].optional else ())
-            (plan.later_steps if build_plan.how == "build" else plan.steps).extend(build_plan.steps)
-            plan.entries.setdefault(name, {"how": build_plan.how})
+            plan.add_build(name, builds[name], (f"{stack.name}/{name}",) if marked[name].optional else ())
     return marked
 
 

@@ -7,9 +7,10 @@ from typing import Any
 
 from labrig.inputs.lock import ANY_IN_SERIES, ANY_VERSION, PACKAGES, Lock
 from labrig.machine.installation import Generation
-from labrig.plan.parts import release_name
+from labrig.plan.parts import identity, release_name
+from labrig.shared.digest import key_of
 from labrig.shared.records import Hashes, PartRecord, releases_with_other_files
-from labrig.shared.requests import Part
+from labrig.shared.requests import Part, dump
 from labrig.shared.sources import without_credentials
 from labrig.shared.specs import Index
 from labrig.versions import matches
@@ -60,9 +61,13 @@ def packages_asked(parts: Parts, system: str) -> dict[str, Any]:
     }
 
 
-def key_to_compare(
-    live: Generation | None, parts: Parts, system: str, key_for: Callable[[Mapping[str, Any], Parts], str]
-) -> str:
+def generation_key(parts: Parts, system: str, other_inputs: Sequence[object]) -> str:
+    """Return the key of a generation that has these packages."""
+    changes = [(part.artefact or None, [dump(patch.edits) for patch in part.patches]) for part in parts.values()]
+    return key_of(packages_asked(parts, system), list(map(identity, parts.values())), changes, *other_inputs)
+
+
+def key_to_compare(live: Generation | None, parts: Parts, system: str, other_inputs: Sequence[object]) -> str:
     """Return the key that the live generation must have to be kept.
 
     A stored generation can have exact versions in its key where the catalogue has ranges.
@@ -70,9 +75,9 @@ def key_to_compare(
     if live and live.parts:
         packages = live.record.get("packages", {})
         exact = {name: _as_installed(part, live.parts.get(name), packages) for name, part in parts.items()}
-        if (key := key_for(packages_asked(exact, system), exact)) == live.record["key"]:
+        if (key := generation_key(exact, system, other_inputs)) == live.record["key"]:
             return key
-    return key_for(packages_asked(parts, system), parts)
+    return generation_key(parts, system, other_inputs)
 
 
 def _as_installed(part: Part, live: PartRecord | None, packages: Versions) -> Part:
@@ -103,12 +108,11 @@ def _with_specifier(index: Index, specifier: Callable[[str], str]) -> list[str]:
     return lines
 
 
-def why_versions_differ(installed: Versions, resolutions: Sequence[Versions], locked: Versions) -> str | None:
-    """Return how the versions differ from the lock's. Hosts that resolved in parallel can differ, and each is right."""
+def why_lock_differs(live: Generation, lock: Lock, asked: Mapping[str, Any], hashes: Hashes) -> str | None:
+    """Return how the live packages differ from the lock. Hosts that resolved at once can differ, and each is right."""
+    installed, locked = live.record["packages"], locked_versions(lock, asked)
     moved = [name for name, version in installed.items() if locked.get(name, version) != version]
-    return f"the lock has other versions of {', '.join(moved)}" if moved and installed not in resolutions else None
-
-
-def why_hashes_differ(installed: Hashes, locked: Hashes) -> str | None:
-    changed = releases_with_other_files(installed, locked)
+    if moved and installed not in lock.chosen(PACKAGES, asked):
+        return f"the lock has other versions of {', '.join(moved)}"
+    changed = releases_with_other_files(live.record.get("hashes", {}), hashes)
     return f"the lock has other files of {', '.join(changed)}" if changed else None

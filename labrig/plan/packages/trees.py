@@ -1,15 +1,13 @@
 """Describes an application's source trees to the lock and to a host's worker."""
 
-from collections.abc import Callable
 from dataclasses import asdict, replace
 
-from labrig.component.jobs import as_locked, send_local
+from labrig.component.jobs import as_locked
 from labrig.inputs.lock import SOURCE, Pin
 from labrig.plan.stack import Stack
 from labrig.shared.checkouts import Checkout, Tree
 from labrig.shared.digest import key_of
 from labrig.shared.records import PartRecord
-from labrig.work.steps import Remote
 
 
 def checkouts_of(stack: Stack) -> dict[str, Checkout]:
@@ -45,13 +43,3 @@ def source_pins(checkout: Checkout, live_part: PartRecord) -> list[Pin]:
         for source in (tree.source for tree in checkout.trees)
         if source.asked and (source.commit or source.identity in hashes)
     ]
-
-
-def after_sending_trees(stack: Stack, work: Callable[[Remote], None]) -> Callable[[Remote], None]:
-    sources = [tree.source for checkout in checkouts_of(stack).values() for tree in checkout.trees]
-
-    def run(remote: Remote) -> None:
-        send_local(remote, stack.context, sources)
-        work(remote)
-
-    return run
