@@ -75,10 +75,7 @@ def redact_build_env(variables: Mapping[str, str]) -> dict[str, str]:
 
 
 def _is_safe_to_show(name: str, value: str) -> bool:
-    """Return whether a build variable is a flag or a compiler's variable.
-
-    A site may give a build its token under any name, so no other variable is shown.
-    """
+    """Return whether a build variable is a flag or a compiler's variable. Any other name may hold a token."""
     is_ordinary = _COMPILER_VARIABLE.fullmatch(name) and not any(secret in value for secret in _build_secrets)
     return bool(_FLAG_VALUE.fullmatch(value) or (is_ordinary and not secret_options(value.split())))
 

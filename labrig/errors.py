@@ -45,6 +45,11 @@ class InputError(Exception):
         super().__init__("\n".join(self.messages))
 
 
+class NewerFormat(InputError):
+    def __init__(self, file: str, found: object, supported: int) -> None:
+        super().__init__(f"{file}: has format {found}, and this labrig reads up to format {supported}; upgrade labrig")
+
+
 @dataclass(frozen=True)
 class Problem:
     """A finding about one host that the user should know, with its remedy."""

@@ -8,10 +8,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def bytecode_caching() -> Iterator[None]:
-    """Let Python write bytecode, which pyinfra turns off.
-
-    Otherwise code that no installer has compiled, such as a checkout, would be compiled on each run.
-    """
+    """Let Python write bytecode, which pyinfra turns off, so that a checkout is not compiled on each run."""
     before, sys.dont_write_bytecode = sys.dont_write_bytecode, bool(sys.flags.dont_write_bytecode)
     try:
         yield

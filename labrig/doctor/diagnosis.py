@@ -80,22 +80,18 @@ def examine(machine: Machine, plan: HostPlan | None, catalogue: Catalogue) -> li
     """Return what is wrong with a host, judged by its facts alone."""
     facts, found = Facts(catalogue, machine, plan), []
     for vendor in dict.fromkeys(gpu.vendor for gpu in facts.gpus if gpu.used and not gpu.selector):
-        found += _diagnose_kernel_log(machine.drivers.boot.driver_errors(vendor), facts)
+        if lines := machine.drivers.boot.driver_errors(vendor):
+            # If no rule matches, the lines are still the best evidence and are shown as they are.
+            remedy = "mend what the kernel log says; `journalctl -k` has all of it"
+            evidence = tuple(lines[:_KERNEL_LINES])
+            unrecognised = Diagnosis("kernel-log", "the driver did not start the card", remedy, evidence, LIKELY)
+            found += diagnose(lines, machine, plan, catalogue) or [unrecognised]
     if machine.nvidia.error and any(gpu.used for gpu in facts.gpus_of("nvidia")):
         causes = diagnose([f"nvidia-smi: {machine.nvidia.error}"], machine, plan, catalogue)
         # The kernel's own reason is better than a guess from nvidia-smi's message.
         found += [cause for cause in causes if cause.certainty == DECIDED or not found]
     found += [cause for rule in rules_of(catalogue) if not rule.patterns for cause in _decide(rule, [], facts)]
     return deduplicate(found)
-
-
-def _diagnose_kernel_log(lines: Sequence[str], facts: Facts) -> list[Diagnosis]:
-    """Diagnose kernel log lines. If no rule matches, they are still the best evidence and are shown as they are."""
-    if not lines:
-        return []
-    cause, remedy = "the driver did not start the card", "mend what the kernel log says; `journalctl -k` has all of it"
-    unrecognised = Diagnosis("kernel-log", cause, remedy, tuple(lines[:_KERNEL_LINES]), LIKELY)
-    return explain(read_log(lines, facts.catalogue), facts) or [unrecognised]
 
 
 def _decide(rule: Rule, lines: Sequence[str], facts: Facts) -> Iterator[Diagnosis]:

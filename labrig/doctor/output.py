@@ -1,6 +1,7 @@
 """The doctor's findings, as text and as JSON."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 from labrig.doctor.diagnosis import Diagnosis
@@ -13,19 +14,10 @@ def document(hosts: Mapping[str, Findings]) -> dict[str, Any]:
 
 
 def _host(findings: Findings) -> dict[str, Any]:
-    return {"status": findings.status, "problems": list(map(_problem, [*findings.failures, *findings.causes]))}
-
-
-def _problem(diagnosis: Diagnosis) -> dict[str, Any]:
-    return {
-        "code": diagnosis.code,
-        "message": diagnosis.cause,
-        "remedy": diagnosis.remedy,
-        "evidence": diagnosis.evidence,
-        "certainty": diagnosis.certainty,
-        "depends_on": diagnosis.depends_on,
-        "source": diagnosis.source,
-    }
+    """Return a host's findings as JSON. A diagnosis's `cause` is named `message`, as in the other documents."""
+    diagnoses = map(asdict, [*findings.failures, *findings.causes])
+    problems = [{"message" if key == "cause" else key: value for key, value in fields.items()} for fields in diagnoses]
+    return {"status": findings.status, "problems": problems}
 
 
 def show(hosts: Mapping[str, Findings]) -> None:

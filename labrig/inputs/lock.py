@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from labrig.errors import InputError
+from labrig.errors import InputError, NewerFormat
 from labrig.inputs.reading import label, read_yaml
 from labrig.inputs.values import plain_value, texts_in
 from labrig.shared.records import Hashes
@@ -74,10 +74,10 @@ class Lock:
 
     def chosen(self, name: str, asked: Mapping[str, Any]) -> list[Mapping[str, Any]]:
         """Return the locked choices, best first. Hosts of one kind can need different choices, as with old drivers."""
-        return [] if name in self.released else [pin.chosen for pin in self._matching_pins(name, asked)]
+        return [] if name in self.released else [pin.chosen for pin in self.pins if pin.answers(name, asked)]
 
     def successors(self, name: str, asked: Mapping[str, Any], chosen: Mapping[str, Any]) -> list[Mapping[str, Any]]:
-        return [pin.chosen for pin in self._matching_pins(name, asked) if chosen in pin.replaces]
+        return [pin.chosen for pin in self.pins if pin.answers(name, asked) and chosen in pin.replaces]
 
     def hashes(self, platform: Mapping[str, str]) -> Hashes:
         pins = (pin for pin in self.pins if pin.name == HASHES and platform.items() <= pin.asked.items())
@@ -101,10 +101,7 @@ class Lock:
             self._written = combined
 
     def use_added_pins(self) -> None:
-        """Start using the packages, hashes and sources that this run has added.
-
-        This is called between waves, so that later hosts get exactly what the earlier hosts proved.
-        """
+        """Use the packages, hashes and sources added so far, so that later waves get what earlier waves proved."""
         self.pins = merged(self.pins, (pin for pin in self._written if pin.name in (PACKAGES, HASHES, SOURCE)))
 
     def rewrite(self, pins: Sequence[Pin]) -> None:
@@ -114,9 +111,6 @@ class Lock:
             self._write(pins)
         except OSError as error:
             raise InputError(f"{label(self.path)}: cannot be written: {error.strerror}") from None
-
-    def _matching_pins(self, name: str, asked: Mapping[str, Any]) -> list[Pin]:
-        return [pin for pin in self.pins if pin.answers(name, asked)]
 
     def _write(self, pins: Sequence[Pin]) -> None:
         entries = [
@@ -136,7 +130,7 @@ class Lock:
             return []
         try:
             return self._parse_pins(read_yaml(self.path, self._warn))
-        except _NewerFormat:
+        except NewerFormat:
             raise
         except InputError as error:
             raise InputError(f"{error}; {_INVALID_LOCK}") from None
@@ -145,18 +139,12 @@ class Lock:
         version, entries = document.get("format"), document.get("pins")
         has_version = isinstance(version, str) and re.fullmatch("[0-9]{1,9}", version)
         if has_version and int(str(version)) > FORMAT:
-            raise _NewerFormat(
-                f"{label(self.path)}: has format {version}, and this labrig reads up to format {FORMAT}; upgrade labrig"
-            )
+            raise NewerFormat(label(self.path), version, FORMAT)
         if not has_version or not isinstance(entries, list):
             raise InputError(f"{label(self.path)}:1: expected a `format` and a list of `pins`")
         pins = [_parse_pin(entry, label(self.path)) for entry in entries]
         self._stored_requests = [plain_value(entry["asked"]) for entry in entries]
         return pins
-
-
-class _NewerFormat(InputError):
-    pass
 
 
 def hash_pins(platform: Mapping[str, str], hashes: Hashes) -> list[Pin]:
@@ -189,10 +177,7 @@ def in_order(pins: Iterable[Pin]) -> list[Pin]:
 
 
 def _is_narrower(stored: Mapping[str, Any], asked: Mapping[str, Any]) -> bool:
-    """Return whether `stored` equals `asked`, except for exact versions where `asked` leaves them to the index.
-
-    Older locks name every version in their requests, and those pins are still valid.
-    """
+    """Return whether `stored` is `asked` with exact versions for its open ones, which is how older locks ask."""
 
     def requirement_fits(pinned: object, wanted: str) -> bool:
         return pinned == wanted or (wanted.endswith(ANY_VERSION) and str(pinned).startswith(wanted.removesuffix("*")))

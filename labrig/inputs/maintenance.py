@@ -24,12 +24,9 @@ _EXAMPLE = "days and hours such as `Mon-Fri 22:00-06:00; Sat,Sun Europe/Berlin`"
 
 @dataclass(frozen=True)
 class Window:
-    """A weekly schedule, in the controller's time zone unless it has a `zone`.
+    """A weekly schedule, in the controller's time zone unless it has a `zone`."""
 
-    Each span is a start, in minutes since Monday began, and a length.
-    """
-
-    spans: tuple[tuple[int, int], ...]
+    spans: tuple[tuple[int, int], ...]  # each a start, in minutes since Monday began, and a length
     zone: tzinfo | None = None
 
     def is_open(self, now: datetime) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from labrig.errors import InputError
+from labrig.errors import InputError, NewerFormat
 from labrig.inputs.reading import label, read_text
 from labrig.shared.paths import MANIFEST
 from labrig.shared.records import BUNDLE_FORMAT, BundledFile, BundleRecord
@@ -45,10 +45,7 @@ class Manifest:
         try:
             document: BundleRecord = json.loads(read_text(self.path))
             if document["format"] > BUNDLE_FORMAT:
-                raise InputError(
-                    f"{label(self.path)}: has format {document['format']}, and this labrig reads up to "
-                    f"format {BUNDLE_FORMAT}; upgrade labrig"
-                )
+                raise NewerFormat(label(self.path), document["format"], BUNDLE_FORMAT)
             self.files, self.hosts = dict(document["files"]), dict(document["hosts"])
             self.branches = list(document["branches"])
         except (KeyError, TypeError, ValueError):

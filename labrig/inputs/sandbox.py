@@ -9,7 +9,6 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, MappingView, Sequence, Set
-from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache, wraps
 from types import GeneratorType
@@ -40,14 +39,9 @@ class BudgetExceeded(Exception):
     pass
 
 
-@contextmanager
-def budget() -> Iterator[None]:
-    """Start a budget, which everything evaluated in the block shares."""
-    token = _budget_left.set(bounds.RENDERED_CHARACTERS)
-    try:
-        yield
-    finally:
-        _budget_left.reset(token)
+def start_budget() -> None:
+    """Start a new budget, which everything evaluated from now on shares."""
+    _budget_left.set(bounds.RENDERED_CHARACTERS)
 
 
 def names_in(text: str) -> frozenset[str]:

@@ -26,10 +26,7 @@ def is_one_typo_from(written: str, meant: str) -> bool:
 
 
 def normalise(text: Text, rule: Mapping[str, Any]) -> Text:
-    """Return the spelling of `text` that the rule accepts, if there is one.
-
-    Text that the rule already accepts is never changed, and neither is free text such as a path.
-    """
+    """Return the spelling of `text` that the rule accepts. Accepted text and free text, such as a path, stay."""
     if _is_accepted(text, rule):
         return text
     meant = next((word for word in _candidates(text, rule) if _is_accepted(word, rule)), None)

@@ -33,8 +33,8 @@ def render_with_secrets(variable: Variable, scope: Variables) -> tuple[Any, Secr
     from labrig.inputs import sandbox  # Jinja is slow to load
 
     renderer = _Renderer(scope)
-    with sandbox.budget():
-        return renderer.render(variable, ()), renderer.secrets
+    sandbox.start_budget()
+    return renderer.render(variable, ()), renderer.secrets
 
 
 class _Renderer:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from labrig.machine.sections import Sections
 from labrig.versions import numbers
 
 _TORCH = re.compile(r"package=(?P<path>.+)/torch-(?P<version>\d[\w.+]{0,80})\.dist-info", re.ASCII)
@@ -27,11 +26,7 @@ class Adoptable:
     torch_versions: Mapping[str, str] = field(default_factory=dict)
 
 
-def parse_adoptable(sections: Sections) -> dict[str, Adoptable]:
-    return {section.subject: _adoptable(section.lines) for section in sections.all("adoptable")}
-
-
-def _adoptable(lines: list[str]) -> Adoptable:
+def parse_adoptable(lines: list[str]) -> Adoptable:
     matches = list(filter(None, (re.fullmatch(r"([^|]+)\|(3\.\d+|)(\|embedded)?", line) for line in lines)))
     paths, embedded = {match[1]: match[2] for match in matches}, frozenset(match[1] for match in matches if match[3])
     dist_infos = sorted(filter(None, map(_TORCH.fullmatch, lines)), key=lambda match: numbers(match["version"]))

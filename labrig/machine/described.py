@@ -17,34 +17,15 @@ from labrig.machine.windows import Display, WindowsState
 
 # Every CPU that is sold with a supported GPU has these flags.
 _CPU_FLAGS = frozenset({"sse4_2", "avx", "avx2", "bmi2", "fma", "f16c"})
+_RULES = schema.load_rules("described.yml")
 _DEFAULTS: dict[str, Any] = {"pci": [], "driver": None, "cpus": 8, "ram_gb": 32, "secure_boot": False}
 
 
 def read_described(path: Path, catalogue: Catalogue, warn: Callable[[str], None]) -> tuple[Machine, Variables]:
     systems, windows = _systems(catalogue), [row["names"][0] for row in catalogue.rows("windows_systems")]
-    rules: dict[str, schema.Rule] = {
-        "os": {
-            "type": "string",
-            "enum": [*systems, *(f"wsl-{name}" for name in systems), *windows],
-            "x-expected": f"one of {', '.join(systems)}, with or without wsl- before it, or {' or '.join(windows)}",
-        },
-        "pci": {
-            "type": "array",
-            "items": {
-                "type": "string",
-                "pattern": "^[0-9a-fA-F]{4}:[0-9a-fA-F]{4}$",
-                "x-expected": "a PCI id such as 10de:24b6",
-            },
-        },
-        "driver": {
-            "type": "string",
-            "pattern": r"^[0-9]{1,9}(\.[0-9]{1,9})*$",
-            "x-expected": "a version such as 580.95.05",
-        },
-        "cpus": {"type": "integer", "minimum": 1, "maximum": 100_000},
-        "ram_gb": {"type": "number", "minimum": 1, "maximum": 1_000_000},
-        "secure_boot": {"type": "boolean"},
-    }
+    names = [*systems, *(f"wsl-{name}" for name in systems), *windows]
+    expected_os = f"one of {', '.join(systems)}, with or without wsl- before it, or {' or '.join(windows)}"
+    rules = {"os": {"type": "string", "enum": names, "x-expected": expected_os}, **_RULES}
     fields = variables_of(read_yaml(path, warn))
     vars_section = fields.pop("vars", None)
     values = {}
@@ -55,7 +36,7 @@ def read_described(path: Path, catalogue: Catalogue, warn: Callable[[str], None]
         if not is_null(variable.raw):
             values[name] = schema.convert(name, variable.raw, rules[name], variable.origin)
     if "os" not in values:
-        raise InputError(f"{Origin(label(path), 1)}: os: expected {rules['os']['x-expected']}")
+        raise InputError(f"{Origin(label(path), 1)}: os: expected {expected_os}")
     variables = variables_of(mapping(vars_section.raw, vars_section.origin, "vars")) if vars_section else {}
     return described_machine(values, catalogue), variables
 

@@ -12,14 +12,11 @@ from labrig.terminal_codes import masked
 
 @dataclass(frozen=True)
 class Lease:
-    """A personal environment's lease on a generation.
-
-    `user` owns the lease's file. `folder` is whatever that user wrote there, or None if it cannot be read.
-    """
+    """A personal environment's lease on a generation."""
 
     generation: str
-    user: str
-    folder: str | None
+    user: str  # the owner of the lease's file
+    folder: str | None  # whatever that user wrote in the file, or None if it cannot be read
 
 
 @dataclass(frozen=True)

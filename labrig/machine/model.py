@@ -27,16 +27,13 @@ class Release:
 
 @dataclass(frozen=True)
 class Account:
-    """The account that labrig is logged in as.
-
-    An account that `is_read_only` is not an `administrator`, but is shown what an administrator would see.
-    """
+    """The account that labrig is logged in as."""
 
     home: str
     is_root: bool
     administrator: bool
     path: str
-    is_read_only: bool = False
+    is_read_only: bool = False  # not an `administrator`, but shown what an administrator would see
 
 
 @dataclass(frozen=True)
@@ -57,16 +54,10 @@ class Card:
 
 @dataclass(frozen=True)
 class NvidiaDriver:
-    """The state of NVIDIA's driver.
-
-    `version` is set only if the driver responds. Otherwise `error` may say why it does not.
-    `loaded` is the version of the module in the kernel.
-    """
-
-    version: str | None = None
+    version: str | None = None  # set only if the driver responds
     modules: str | None = None
-    error: str | None = None
-    loaded: str | None = None
+    error: str | None = None  # why the driver does not respond, if that is known
+    loaded: str | None = None  # the version of the module in the kernel
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,6 @@ from labrig.machine.sections import Section, Sections
 from labrig.machine.state_files import parse_state_files
 from labrig.shared.specs import Toolkit
 
-_VERSION = re.compile(r"\d+\.\d+(?:\.\d+)?")
 _LOCAL_FILE_SYSTEMS = ("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "overlay", "tmpfs", "ntfs")
 
 
@@ -27,23 +26,19 @@ def parse_probe(output: str) -> Machine:
     sections = Sections.split(output)
     expected.check(sections)
     try:
-        return _machine(sections)
+        return replace(
+            windows_machine(sections) if sections.has("windows") else _linux_machine(sections),
+            nvidia=parse_nvidia_driver(sections),
+            boot_id=sections.one("boot-id").text,
+            identity=sections.one("identity").text,
+            commands={section.subject: section.text for section in sections.all("command")},
+            interpreters=tuple(_interpreters(sections)),
+            toolkits=tuple(_toolkits(sections)),
+            adoptable={section.subject: parse_adoptable(section.lines) for section in sections.all("adoptable")},
+            installations={group[0].subject: _installation(group) for group in sections.groups("root")},
+        )
     except (ValueError, KeyError, IndexError) as error:
         raise HostError(f"the probe's output is not what labrig expects: {error!r}") from error
-
-
-def _machine(sections: Sections) -> Machine:
-    return replace(
-        windows_machine(sections) if sections.has("windows") else _linux_machine(sections),
-        nvidia=parse_nvidia_driver(sections),
-        boot_id=sections.one("boot-id").text,
-        identity=sections.one("identity").text,
-        commands={section.subject: section.text for section in sections.all("command")},
-        interpreters=tuple(_interpreters(sections)),
-        toolkits=tuple(_toolkits(sections)),
-        adoptable=parse_adoptable(sections),
-        installations={group[0].subject: _installation(group) for group in sections.groups("root")},
-    )
 
 
 def _linux_machine(sections: Sections) -> Machine:
@@ -60,18 +55,18 @@ def _linux_machine(sections: Sections) -> Machine:
         wsl="microsoft" in kernel.lower(),
         cards=parse_cards(sections),
         drivers=parse_driver_state(sections),
-        versions={
-            section.subject: match[0] for section in sections.all("version") if (match := _version_in(section.text))
-        },
+        versions=dict(_versions(sections)),
         files=frozenset(section.subject for section in sections.all("file")),
         task_output={run.subject: "\n".join(line[1:] for line in run.lines).strip() for run in sections.all("task")},
         has_build_account=bool(sections.one("build-account").lines),
     )
 
 
-def _version_in(banner: str) -> re.Match[str] | None:
-    # A compiler's banner has its packager's version in brackets, before its own.
-    return _VERSION.search(re.sub(r"\(.*?\)", "", banner))
+def _versions(sections: Sections) -> Iterator[tuple[str, str]]:
+    for section in sections.all("version"):
+        # A compiler's banner has its packager's version in brackets, before its own.
+        if match := re.search(r"\d+\.\d+(?:\.\d+)?", re.sub(r"\(.*?\)", "", section.text)):
+            yield section.subject, match[0]
 
 
 def _release(section: Section) -> Release:

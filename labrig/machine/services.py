@@ -9,13 +9,10 @@ from labrig.shared.records import ServiceRecord
 
 @dataclass(frozen=True)
 class ServiceState:
-    """A service as the probe found it.
+    """A service as the probe found it."""
 
-    It has a `key` only once it has passed its proof, and no `generation` if it runs an adopted install.
-    """
-
-    key: str | None
-    generation: str | None
+    key: str | None  # None until the service has passed its proof
+    generation: str | None  # None if the service runs an adopted install
     is_running: bool
     is_port_kept: bool
     damage: list[str]

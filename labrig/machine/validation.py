@@ -9,6 +9,7 @@ from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints, 
 from labrig.shared.records import REQUIRED
 
 _JSON_TYPES: dict[object, Any] = {Mapping: dict, Sequence: list, float: (int, float), Any: object}
+_type_hints = cache(get_type_hints)
 
 
 def first_mismatch(value: Any, hint: Any) -> list[str] | None:
@@ -37,7 +38,7 @@ def _satisfies(value: Any, rule: object) -> bool:
 
 def _children(value: Any, hint: Any, arguments: tuple[Any, ...]) -> Iterator[tuple[object, Any, Any]]:
     if is_typeddict(hint):
-        for name, field_hint in _fields(hint).items():
+        for name, field_hint in _type_hints(hint, include_extras=True).items():
             if name in value or name in hint.__required_keys__ or REQUIRED in get_args(field_hint):
                 yield name, value.get(name, ...), field_hint
     elif arguments and isinstance(value, list):
@@ -46,8 +47,3 @@ def _children(value: Any, hint: Any, arguments: tuple[Any, ...]) -> Iterator[tup
         for key, item in value.items():
             yield key, key, arguments[0]
             yield key, item, arguments[1]
-
-
-@cache
-def _fields(hint: type) -> dict[str, Any]:
-    return get_type_hints(hint, include_extras=True)

@@ -11,7 +11,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from labrig.errors import ExitCode, HostError, InputError
+from labrig.errors import ExitCode, HostError, InputError, NewerFormat
 from labrig.machine.installation import qualified
 from labrig.machine.model import Machine
 from labrig.output import bench
@@ -25,20 +25,19 @@ KEPT = 30
 Record = dict[str, Any]
 
 
-def state_folder(site: Path) -> Path:
-    """Return the site's `.labrig` folder. It is created if missing, and git ignores it."""
+def state_folder(site: Path, subfolder: str = "") -> Path:
+    """Return the site's `.labrig` folder, or a folder in it. It is created if missing, and git ignores it."""
     folder = site / ".labrig"
     folder.mkdir(exist_ok=True)
     if not (folder / ".gitignore").exists():
         (folder / ".gitignore").write_text("*\n", encoding="utf-8")
-    return folder
+    (folder / subfolder).mkdir(exist_ok=True)
+    return folder / subfolder
 
 
 def new_log(site: Path, host: str) -> Path:
     """Return the path of a new log. It is named by the time in UTC, as the logs on hosts are."""
-    folder = state_folder(site) / "logs"
-    folder.mkdir(exist_ok=True)
-    return folder / f"{datetime.now(timezone.utc):%Y%m%d-%H%M%S}-{log_name_of(host)}.log"
+    return state_folder(site, "logs") / f"{datetime.now(timezone.utc):%Y%m%d-%H%M%S}-{log_name_of(host)}.log"
 
 
 def log_name_of(host: str) -> str:
@@ -99,9 +98,7 @@ def _user_at_host() -> str:
 
 
 def write(site: Path, record: Record) -> None:
-    folder = state_folder(site) / "runs"
-    folder.mkdir(exist_ok=True)
-    _write_atomically(folder / f"{record['run']}.json", record)
+    _write_atomically(state_folder(site, "runs") / f"{record['run']}.json", record)
     with suppress(OSError):  # another administrator's run may be pruning too
         _prune(site)
 
@@ -159,8 +156,7 @@ def read(site: Path, run: str | None = None) -> Record:
     try:
         record: Record = json.loads(path.read_text(encoding="utf-8"))
         if record["format"] > FORMAT:
-            message = f"has format {record['format']}, and this labrig reads up to format {FORMAT}; upgrade labrig"
-            raise InputError(f"{path}: {message}")
+            raise NewerFormat(str(path), record["format"], FORMAT)
         if missing := {"run", "started", "seconds", "by", "exit_code", "hosts"} - record.keys():
             raise KeyError(min(missing))
     except OSError as error:

@@ -8,14 +8,14 @@ from labrig.machine.installation import Generation
 from labrig.output import console, documents
 from labrig.plan.rollback import Rollback
 from labrig.schedule.outcome import Outcome
-from labrig.shared.requests import PointerMove
 
 
 def document(outcome: Outcome, rollback: Rollback | None) -> dict[str, Any]:
+    moves = [move.by_name() for move in rollback.moves] if rollback else []
     return {
         "status": outcome.status,
         "changed": datetime.fromtimestamp(rollback.time, timezone.utc).isoformat() if rollback else None,
-        "moves": [_names(move.by_name()) for move in rollback.moves] if rollback else [],
+        "moves": [{"pointer": move.pointer, "from": move.live, "to": move.earlier} for move in moves],
         "done": outcome.done,
         "live": outcome.plan.live if outcome.plan else [],
         "problems": documents.problems(outcome.problems),
@@ -41,7 +41,3 @@ def _contents(generation: Generation | None) -> str:
         return "nothing"
     parts = [f"{name} {console.version_of(part)}" for name, part in generation.parts.items() if part["version"]]
     return f"{generation.name.rpartition('/')[2]} ({', '.join(parts)})"
-
-
-def _names(move: PointerMove) -> dict[str, str | None]:
-    return {"pointer": move.pointer, "from": move.live, "to": move.earlier}

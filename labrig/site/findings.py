@@ -17,8 +17,7 @@ _FOLDER = "damage"
 def record_damage(site: Path, machine: Machine, root: str, generation: Generation, damage: Sequence[str]) -> None:
     name = _file_name(machine, root, generation)
     if damage:
-        (folder := state_folder(site) / _FOLDER).mkdir(exist_ok=True)
-        (folder / name).write_text(json.dumps(list(damage)), encoding="utf-8")
+        (state_folder(site, _FOLDER) / name).write_text(json.dumps(list(damage)), encoding="utf-8")
     else:
         (site / ".labrig" / _FOLDER / name).unlink(missing_ok=True)
 

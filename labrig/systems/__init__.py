@@ -11,16 +11,7 @@ from labrig.systems.windows import Windows
 
 __all__ = ["System", "system_of"]
 
-_MANAGERS: dict[str, type[Apt | Dnf]] = {
-    "debian": Apt,
-    "ubuntu": Apt,
-    "fedora": Dnf,
-    "rhel": Dnf,
-    "centos": Dnf,
-    "rocky": Dnf,
-    "almalinux": Dnf,
-    "ol": Dnf,
-}
+_MANAGERS = {name: manager for manager in (Apt, Dnf) for name in manager.distributions}
 
 
 def system_of(machine: Machine, catalogue: Catalogue) -> System:

@@ -27,16 +27,15 @@ _NON_FREE = "/etc/apt/sources.list.d/labrig-non-free.sources"
 
 class Apt(PackageManager):
     name = "apt"
+    distributions = ("debian", "ubuntu")
 
     def install(self, remote: Remote, packages: Sequence[str]) -> None:
-        self._refresh_and_repair(remote)
-        with _recording(remote, packages), _ignoring_other_broken_packages(remote, packages):
+        with self._installing(remote, packages), _ignoring_other_broken_packages(remote, packages):
             install = partial(remote.operation, operations().apt.packages, packages=list(packages), no_recommends=True)
             _retry_while_locked(remote, install)
 
     def swap_in(self, remote: Remote, packages: Sequence[str]) -> None:
-        self._refresh_and_repair(remote)
-        with _recording(remote, packages):
+        with self._installing(remote, packages):
             _apt_get(remote, "install", "--no-install-recommends", "--allow-downgrades", *packages)
 
     def install_beside(self, remote: Remote, packages: Sequence[str], replacing: Sequence[str]) -> None:
@@ -90,8 +89,7 @@ class Apt(PackageManager):
             return
         # Two of NVIDIA's pinning packages would pin two branches at once.
         others = [name for name in self.machine.drivers.packages if "driver-pinning-" in name and name != preparation]
-        self._refresh_and_repair(remote)
-        with _recording(remote, [preparation]), _ignoring_other_broken_packages(remote, [preparation]):
+        with self._installing(remote, [preparation]), _ignoring_other_broken_packages(remote, [preparation]):
             _apt_get(remote, "install", "--purge", preparation, *(f"{name}-" for name in others))
 
     def at_version(self, package: str, pattern: str) -> str:
@@ -113,13 +111,16 @@ class Apt(PackageManager):
         """Return the flavours of the kernel metapackages, such as linux-image-generic-hwe-24.04."""
         return [match[1] for match in map(_KERNEL_METAPACKAGE.fullmatch, self.machine.drivers.packages) if match]
 
-    def _refresh_and_repair(self, remote: Remote) -> None:
+    def _installing(self, remote: Remote, packages: Sequence[str]) -> AbstractContextManager[None]:
+        """Refresh the lists and complete any earlier install. Return a context that records what is installed next."""
         self.refresh(remote)
         try:
             _repair(remote)
         except HostError as error:
             # What is about to be installed may replace the very package that is broken.
             remote.report(f"an earlier install could not be completed: {' '.join(error.evidence[-1:])}")
+        forecast = remote.script("linux/packages.sh", "forecast", *packages).split()
+        return recording(remote, packages, set(map(plain_name, [*packages, *forecast])))
 
     def refresh(self, remote: Remote) -> None:
         try:
@@ -152,17 +153,9 @@ def _retry_while_locked(remote: Remote, action: Callable[[], object]) -> None:
 
 @contextmanager
 def _ignoring_other_broken_packages(remote: Remote, packages: Sequence[str]) -> Iterator[None]:
-    """Ignore a failure if these packages were installed.
-
-    apt fails for as long as any package is broken, such as the driver that is about to be replaced.
-    """
+    """Ignore a failure if these packages were installed. apt fails while any is broken, such as an old driver."""
     try:
         yield
     except HostError:
         if not set(packages) <= set(remote.script("linux/packages.sh", "ready").split()):
             raise
-
-
-def _recording(remote: Remote, packages: Sequence[str]) -> AbstractContextManager[None]:
-    forecast = remote.script("linux/packages.sh", "forecast", *packages).split()
-    return recording(remote, packages, set(map(plain_name, [*packages, *forecast])))

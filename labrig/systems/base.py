@@ -80,6 +80,13 @@ class System(ABC):
         """Return rows from this system's variant of a catalogue table."""
         return self.catalogue.rows(self.table_prefix + table, **wanted)
 
+    def script(self, name: str) -> str:
+        """Return the path in `files/` of this system's variant of a script."""
+        return f"{self.kind}/{name}.{self.script_suffix}"
+
+    def download_python(self, remote: Remote, uv: str, version: str, folder: str) -> None:
+        remote.script(self.script("get_python"), uv, version, folder)
+
     def lacks(self, tools: Iterable[str]) -> list[str]:
         """Return which of the catalogue's `tools` are not on the host."""
         return [
@@ -164,15 +171,13 @@ class System(ABC):
     @abstractmethod
     def boot_id_command(self) -> str: ...
 
-    @abstractmethod
-    def download_python(self, remote: Remote, uv: str, version: str, folder: str) -> None: ...
-
 
 class PackageManager(ABC):
     """A distribution's package manager. Whatever it adds to a host, it also records on that host."""
 
     name: str
     """The key under which the catalogue lists its package names."""
+    distributions: tuple[str, ...]
 
     def __init__(self, machine: Machine, catalogue: Catalogue) -> None:
         self.machine, self.catalogue = machine, catalogue

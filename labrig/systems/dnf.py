@@ -17,22 +17,20 @@ _KERNEL_PACKAGE = re.compile(r"kernel(-uek)?(-core|-modules.*)?")
 
 class Dnf(PackageManager):
     name = "dnf"
+    distributions = ("fedora", "rhel", "centos", "rocky", "almalinux", "ol")
 
     def install(self, remote: Remote, packages: Sequence[str]) -> None:
         def attempt(*options: str) -> None:
             remote.operation(operations().dnf.packages, packages=list(packages), extra_install_args=" ".join(options))
 
-        with recording(remote, packages):
-            _with_crb_if_needed(remote, attempt)
+        _install_and_record(remote, packages, attempt)
 
     def swap_in(self, remote: Remote, packages: Sequence[str]) -> None:
-        with recording(remote, packages):
-            _with_crb_if_needed(remote, partial(shell, remote, *_DNF, "install", "--allowerasing", *packages))
+        _install_and_record(remote, packages, partial(shell, remote, *_DNF, "install", "--allowerasing", *packages))
 
     def install_beside(self, remote: Remote, packages: Sequence[str], replacing: Sequence[str]) -> None:
         """Install without --allowerasing, so that dnf removes only the packages that these make obsolete."""
-        with recording(remote, packages):
-            _with_crb_if_needed(remote, partial(shell, remote, *_DNF, "install", *packages))
+        _install_and_record(remote, packages, partial(shell, remote, *_DNF, "install", *packages))
 
     def finish(self, remote: Remote) -> None:
         """Complete only labrig's record, since rpm has no state between unpacked and installed."""
@@ -148,16 +146,17 @@ def _login_in_variables(remote: Remote, repository: str, username: str, password
     return settings
 
 
-def _with_crb_if_needed(remote: Remote, install: Callable[..., None]) -> None:
-    """Run `install`, and retry with the CodeReady Builder repository if it fails.
+def _install_and_record(remote: Remote, packages: Sequence[str], install: Callable[..., None]) -> None:
+    """Run `install` and record what it adds. If it fails, retry with the CodeReady Builder repository.
 
     Packages of EPEL and of the vendors can need that repository, which the RHEL-likes leave off. It is turned on for
     the one command, so the host's own settings stay as they are.
     """
-    try:
-        install()
-    except HostError:
-        if not (builder := remote.script("linux/packages.sh", "builder").strip()):
-            raise
-        remote.report(f"trying again with the {builder} repository")
-        install(f"--enablerepo={builder}")
+    with recording(remote, packages):
+        try:
+            install()
+        except HostError:
+            if not (builder := remote.script("linux/packages.sh", "builder").strip()):
+                raise
+            remote.report(f"trying again with the {builder} repository")
+            install(f"--enablerepo={builder}")

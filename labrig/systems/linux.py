@@ -53,9 +53,6 @@ class Linux(System):
     def boot_id_command(self) -> str:
         return "cat /proc/sys/kernel/random/boot_id"
 
-    def download_python(self, remote: Remote, uv: str, version: str, folder: str) -> None:
-        remote.script("linux/get_python.sh", uv, version, folder)
-
     def setup_steps(self, root: str) -> Iterator[Step]:
         if installation := self.machine.installations.get(root):
             installation.check_protected(root)

@@ -46,10 +46,7 @@ class Claimant:
     signature: Signature | None = None
 
     def is_unidentified(self, installation: Installation) -> bool:
-        """Return whether the site has no id and is not evidently a clone of the root's owner.
-
-        Such a site may read the root, but not change it.
-        """
+        """Return whether the site may only read the root: it has no id, and is no evident clone of the owner."""
         return bool(installation.owner) and not self.ids.all and not self._has_locked(installation)
 
     def check(self, system: System, root: str) -> None:
@@ -76,10 +73,7 @@ class Claimant:
             )
 
     def check_names(self, system: System, root: str, settings: Settings) -> None:
-        """Refuse if the root's record has another inventory name for this machine, with different settings.
-
-        That name need not be in this run.
-        """
+        """Refuse if the root's record has another name for this machine, in this run or not, with other settings."""
         name = self._other_name(system, root)
         if not name or not (other_settings := self.settings_of(name)):
             return
@@ -117,8 +111,8 @@ class Claimant:
 
         def run(remote: Remote) -> None:
             text = json.dumps(record | {"site": owner.get("site") or self.ids.ensure_id()})
-            script = f"{system.kind}/claim_root.{system.script_suffix}"
-            if "@taken" in remote.script(script, root, text, "replace" if owner else "new", *unusual):
+            mode = "replace" if owner else "new"
+            if "@taken" in remote.script(system.script("claim_root"), root, text, mode, *unusual):
                 raise PlanAgain(f"another machine has just taken {root}")
 
         return Step(f"claim-{root}", f"Record that {root} is this site's", "no other site may then change it", run)

@@ -68,9 +68,6 @@ class Windows(System):
     def boot_id_command(self) -> str:
         return "Get-BootId"
 
-    def download_python(self, remote: Remote, uv: str, version: str, folder: str) -> None:
-        remote.script("windows/get_python.ps1", uv, version, folder)
-
     def setup_steps(self, root: str) -> Iterator[Step]:
         if not self.machine.account.administrator:
             return
@@ -79,9 +76,12 @@ class Windows(System):
             installation.check_trusted(root)
         if not installation or not installation.exists or installation.other_writers:
             why = "all may read it, and only administrators change it"
-            yield _script_step(f"Make {root}", why, "make_root", root)
+            yield self._script_step(f"Make {root}", why, "make_root", root)
         if not self.state.long_paths:
-            yield _script_step("Allow long paths", "torch and most builds have some", "allow_long_paths")
+            yield self._script_step("Allow long paths", "torch and most builds have some", "allow_long_paths")
+
+    def _script_step(self, name: str, why: str, script: str, *arguments: str) -> Step:
+        return Step(script, name, why, lambda remote: remote.script(self.script(script), *arguments), replan=True)
 
     def add_service_account(self, remote: Remote, service: str) -> None:
         """Do nothing, since Task Scheduler gives each task its own SID."""
@@ -166,10 +166,3 @@ class Windows(System):
 
 def _plain_name(tool: str) -> str:
     return _COMPILERS[1] if tool.startswith(_MSVC) else tool
-
-
-def _script_step(name: str, why: str, script: str, *arguments: str) -> Step:
-    def run(remote: Remote) -> None:
-        remote.script(f"windows/{script}.ps1", *arguments)
-
-    return Step(script, name, why, run, replan=True)

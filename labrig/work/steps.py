@@ -69,7 +69,7 @@ class Step:
     key: str
     name: str
     why: str
-    run: Callable[[Remote], None]
+    run: Callable[[Remote], object]
     replan: bool = False
     optional: tuple[str, ...] = ()
     makes: str | None = None

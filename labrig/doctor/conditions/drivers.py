@@ -93,9 +93,8 @@ def enrolment_waits(facts: Facts) -> Iterator[str]:
 
 @condition("the running kernel has no NVIDIA module")
 def no_module(facts: Facts) -> Iterator[str]:
-    machine = facts.machine
     if facts.has_kernel_modules and not (_version(facts) or _module(facts)):
-        running = machine.drivers.boot.kernel
+        running = facts.machine.drivers.boot.kernel
         yield f"kernel {running} has no nvidia module" if running else "the machine has no driver"
 
 

@@ -1,6 +1,6 @@
 """Hosts and groups, and the order in which their variables apply, as in Ansible."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
@@ -42,7 +42,6 @@ class Inventory:
         self.groups: dict[str, Group] = {"all": Group()}
         self._depths: dict[str, int] = {}
         self._child_origins: dict[tuple[str, str], Origin] = {}
-        self._members: dict[str, list[str]] = {}
         self._value_count = 0
         self.add_child("all", "ungrouped", Origin("inventory"))
 
@@ -103,12 +102,11 @@ class Inventory:
 
     def members(self) -> dict[str, list[str]]:
         """Return each group's hosts, including the hosts of its children."""
-        if not self._members:
-            self._members = {name: [] for name in self.groups}
-            for host in self.hosts:
-                for name in ("all", *self.groups_of(host)):
-                    self._members[name].append(host)
-        return self._members
+        members: dict[str, list[str]] = {name: [] for name in self.groups}
+        for host in self.hosts:
+            for name in ("all", *self.groups_of(host)):
+                members[name].append(host)
+        return members
 
     def hosts_by_position(self, group: str) -> list[str]:
         """Return a group's hosts as Ansible's `group[0]` counts them: its own, then its children's, level by level."""
@@ -119,7 +117,12 @@ class Inventory:
         return list({host: None for name in groups for host in self.groups[name].hosts})
 
     def variables_of(self, host: str) -> Variables:
-        return _merge(self._layers(host))
+        all_group, groups = self.groups["all"], [self.groups[name] for name in self.groups_of(host)]
+        layers = [all_group.inline, *(group.inline for group in groups), *all_group.files]
+        # Every file beside the inventory has lower precedence than every file at the top of the site.
+        for folder in zip(*(group.files for group in groups), strict=True):
+            layers += folder
+        return _merge([*layers, self.hosts[host].merged()])
 
     def ansible_listing(self, hosts: Iterable[str]) -> dict[str, Any]:
         """Return the document that `ansible-inventory --list` prints, without its secrets."""
@@ -130,17 +133,6 @@ class Inventory:
             if any(members.values()):
                 listing[name] = {key: names for key, names in members.items() if names}
         return listing
-
-    def _layers(self, host: str) -> Iterator[Variables]:
-        all_group = self.groups["all"]
-        groups = [self.groups[name] for name in self.groups_of(host)]
-        yield all_group.inline
-        yield from (group.inline for group in groups)
-        yield from all_group.files
-        # Every file beside the inventory has lower precedence than every file at the top of the site.
-        for folder in zip(*(group.files for group in groups), strict=True):
-            yield from folder
-        yield self.hosts[host].merged()
 
     def _with_ancestors(self, names: Iterable[str]) -> set[str]:
         found, waiting = set(), list(names)

@@ -65,6 +65,8 @@ def read_document(file: Path, vault: Vault) -> Document:
 
 def _read_hosts(file: Path, inventory: Inventory, vault: Vault, warnings: Warnings) -> None:
     if _is_script(file):
+        if not os.access(file, os.X_OK):
+            raise InputError(f"{label(file)}: the inventory script is not executable; run `chmod +x` on it")
         scripts.read(file, inventory)
         return
     document = read_document(file, vault)
@@ -75,11 +77,7 @@ def _read_hosts(file: Path, inventory: Inventory, vault: Vault, warnings: Warnin
 
 
 def _is_script(file: Path) -> bool:
-    if not read_bytes(file).startswith(b"#!/"):
-        return False
-    if not os.access(file, os.X_OK):
-        raise InputError(f"{label(file)}: the inventory script is not executable; run `chmod +x` on it")
-    return True
+    return read_bytes(file).startswith(b"#!/")
 
 
 def _inventory_files(path: Path, warnings: Warnings) -> Iterator[Path]:
@@ -88,7 +86,7 @@ def _inventory_files(path: Path, warnings: Warnings) -> Iterator[Path]:
         return
     for child in _list_folder(path):
         # A script's helper modules lie beside the script.
-        is_module = child.suffix == ".py" and child.is_file() and not read_bytes(child).startswith(b"#!/")
+        is_module = child.suffix == ".py" and child.is_file() and not _is_script(child)
         if not _NOT_INVENTORY.fullmatch(child.name) and not is_module:
             yield from _inventory_files(child, warnings)
         elif meant := _FROM_NOTEPAD.fullmatch(child.name):

@@ -1,0 +1,8 @@
+# The fields of a described machine, as JSON Schema properties. The catalogue gives the values of `os`.
+pci:
+  type: array
+  items: {type: string, pattern: "^[0-9a-fA-F]{4}:[0-9a-fA-F]{4}$", x-expected: "a PCI id such as 10de:24b6"}
+driver: {type: string, pattern: '^[0-9]{1,9}(\.[0-9]{1,9})*$', x-expected: a version such as 580.95.05}
+cpus: {type: integer, minimum: 1, maximum: 100000}
+ram_gb: {type: number, minimum: 1, maximum: 1000000}
+secure_boot: {type: boolean}
