@@ -1,7 +1,5 @@
 """Helpers for the proofs of the attention libraries: inputs, a reference result, and timing against torch."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from typing import NamedTuple

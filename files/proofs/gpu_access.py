@@ -1,7 +1,5 @@
 """Proves that an ordinary account can open the GPU through its driver, as torch will. It needs no package."""
 
-from __future__ import annotations
-
 import ctypes
 import os
 import sys

@@ -1,7 +1,5 @@
 """Reports a proof's checks to the worker, one line of JSON each."""
 
-from __future__ import annotations
-
 import json
 import math
 import sys

@@ -1,7 +1,5 @@
 """Proves that each of `python_packages` can be imported, each module in a separate process."""
 
-from __future__ import annotations
-
 import importlib.metadata
 import re
 import subprocess

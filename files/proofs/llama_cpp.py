@@ -1,7 +1,5 @@
 """Proves that llama.cpp lists its devices, computes as its reference code does, and generates the right tokens."""
 
-from __future__ import annotations
-
 import json
 import math
 import re
@@ -192,17 +190,7 @@ def prove_by_tokens_alone(model: Path, lacking: list[str]) -> None:
             with server(model, layers) as url:
                 text, log = complete(url)["content"], server_log()
         else:
-            command = [
-                str(path_of("llama-cli")),
-                "-m",
-                str(model),
-                "-p",
-                PROMPT,
-                "-n",
-                str(len(ANSWER)),
-                "--temp",
-                "0",
-            ]
+            command = [str(path_of("llama-cli")), "-m", str(model), "-p", PROMPT, "-n", str(len(ANSWER)), "--temp", "0"]
             done = subprocess.run([*command, *layers], capture_output=True, text=True, errors="replace", check=False)
             text, log = done.stdout, done.stderr
         expect(ANSWER in text, f"it generated {text[-200:]!r}, not {ANSWER!r}")

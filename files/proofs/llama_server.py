@@ -1,7 +1,5 @@
 """Proves that the running llama-server has the right model, generates from it, and requires its API key."""
 
-from __future__ import annotations
-
 import json
 import math
 import os

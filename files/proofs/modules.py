@@ -1,7 +1,5 @@
 """Chooses the modules that a user of a package would import."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Proves that Ollama starts, finds the GPU through the chosen backend, and generates the right tokens on the GPU."""
 
-from __future__ import annotations
-
 import os
 import re
 import socket

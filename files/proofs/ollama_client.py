@@ -1,7 +1,5 @@
 """A client that uploads the tiny model to an Ollama server, and generates with it."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import time

@@ -1,7 +1,5 @@
 """Asks torch's profiler which kernels ran. The profiler is optional, since it fails on some hosts whose GPUs work."""
 
-from __future__ import annotations
-
 import faulthandler
 import re
 import traceback

@@ -1,7 +1,5 @@
 """Helpers for the proofs of torch and of its libraries."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """A one-layer Llama with a known answer: after each letter it generates the next letter of the alphabet."""
 
-from __future__ import annotations
-
 import math
 import random
 import string

@@ -1,7 +1,5 @@
 """Records what a piece of work calls, as seen from Python. This needs neither the profiler nor the vendor's tracing."""
 
-from __future__ import annotations
-
 import re
 import sys
 import traceback

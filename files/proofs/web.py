@@ -1,7 +1,5 @@
 """Helpers for the proofs of web applications: starting an application as a user would, and querying it."""
 
-from __future__ import annotations
-
 import http.client
 import json
 import os

@@ -1,6 +1,5 @@
 """Plans described machines, without a network and without writing anything."""
 
-from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -58,7 +57,7 @@ def check_tasks(site: Site) -> None:
             continue
         if task.name in site.tasks.components:
             stack = {"stack": [task.name], "stack_extra": [], "stack_exclude": [], "environments": {}}
-            settings = replace(settings, values={**settings.values, **stack})
+            settings = settings.with_values(stack)
         try:
             planner.plan(machine, settings, Resolver(site, network=False).sources(settings), RunState())
         except InputError as error:

@@ -1,6 +1,6 @@
 """Identifies a machine's cards and selects the cards to use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from labrig.catalogue import Catalogue
@@ -49,32 +49,28 @@ def identify(machine: Machine, settings: Settings, catalogue: Catalogue) -> list
         )
     # Windows has no ROCr below HIP.
     variables = _VISIBLE_DEVICES | ({"amd": "HIP_VISIBLE_DEVICES"} if machine.windows else {})
-    gpus = [_identify(card, card.vendor, settings, catalogue) for card in machine.cards if card.vendor]
+    gpus = [_with_unused_reason(card, card.vendor, settings, catalogue) for card in machine.cards if card.vendor]
     return [replace(gpu, selected_by=variables[gpu.vendor]) for gpu in gpus]
 
 
-def _identify(card: Card, vendor: str, settings: Settings, catalogue: Catalogue) -> Gpu:
+def gpu_of(card: Card, vendor: str, catalogue: Catalogue, gpu_ids: Mapping[str, str]) -> Gpu:
     listed, name = catalogue.card(card.pci) or (None, f"{vendor} card")
-    arch = card.arch or settings["gpu_ids"].get(card.pci) or listed
+    arch = card.arch or gpu_ids.get(card.pci) or (None if listed == "legacy" else listed)
     family = next((row for row in catalogue.rows("families", vendor=vendor) if arch in row["targets"]), {})
-    unused_because = None
+    integrated = arch in family.get("integrated", ())
+    return Gpu(card.address, card.pci, vendor, card.name or name, arch, family.get("name"), integrated, card.selector)
+
+
+def _with_unused_reason(card: Card, vendor: str, settings: Settings, catalogue: Catalogue) -> Gpu:
+    gpu = gpu_of(card, vendor, catalogue, settings["gpu_ids"])
+    family = catalogue.row("families", name=gpu.family) or {}
     if card.bound_to == "vfio-pci":
-        unused_because = "it is set aside for a virtual machine"
-    elif listed == "legacy" and not family:
-        unused_because = "it is too old"
-    elif arch in family.get("too_small", ()) and not _is_requested(settings, vendor):
-        unused_because = "it is integrated graphics, slower than the processor"
-    return Gpu(
-        card.address,
-        card.pci,
-        vendor,
-        card.name or name,
-        None if arch == "legacy" else arch,
-        family.get("name"),
-        arch in family.get("integrated", ()),
-        card.selector,
-        unused_because,
-    )
+        return replace(gpu, unused_because="it is set aside for a virtual machine")
+    if not family and "legacy" in (catalogue.card(card.pci) or ()):
+        return replace(gpu, unused_because="it is too old")
+    if gpu.arch in family.get("too_small", ()) and not _is_requested(settings, vendor):
+        return replace(gpu, unused_because="it is integrated graphics, slower than the processor")
+    return gpu
 
 
 def _is_requested(settings: Settings, vendor: str) -> bool:

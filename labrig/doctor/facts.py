@@ -1,10 +1,10 @@
 """The facts about a machine on which something failed, from the host if there is one and from the log."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from labrig.catalogue import Catalogue, Row
-from labrig.component.gpus import Gpu
+from labrig.component.gpus import Gpu, gpu_of
 from labrig.machine.installation import Generation
 from labrig.machine.model import Card, Machine
 from labrig.plan.model import HostPlan
@@ -46,8 +46,10 @@ class Facts:
         if self.plan and self.plan.gpus:
             return self.plan.gpus
         if not self.host and "card" in self.clues:
-            return [self._gpu(Card("", "10de:", arch=self.clues["card"][0], name="the log's card"), "nvidia")]
-        return [self._gpu(card, card.vendor) for card in self.machine.cards if card.vendor]
+            cards: Sequence[Card] = [Card("", "10de:", arch=self.clues["card"][0], name="the log's card")]
+        else:
+            cards = self.machine.cards
+        return [gpu_of(card, card.vendor, self.catalogue, {}) for card in cards if card.vendor]
 
     def gpus_of(self, vendor: str) -> list[Gpu]:
         return [gpu for gpu in self.gpus if gpu.vendor == vendor and gpu.family]
@@ -81,12 +83,3 @@ class Facts:
         for row in rows:
             builds.setdefault(f"torch's {row['name']} build", row["targets"])
         return builds
-
-    def _gpu(self, card: Card, vendor: str) -> Gpu:
-        listed, name = self.catalogue.card(card.pci) or (None, f"{vendor} card")
-        arch = card.arch or listed
-        family = next((row for row in self.catalogue.rows("families") if arch in row["targets"]), {})
-        integrated = arch in family.get("integrated", ())
-        return Gpu(
-            card.address, card.pci, vendor, card.name or name, arch, family.get("name"), integrated, card.selector
-        )

@@ -27,8 +27,7 @@ def as_offline(site: Site, target: Target, folder: Path) -> Target:
 
     def variant(*, offline: bool) -> Target:
         wheelhouse = target.settings["wheelhouse"] or str(folder)
-        values = {**target.settings.values, "offline": offline, "wheelhouse": wheelhouse}
-        return replace(target, settings=replace(target.settings, values=values))
+        return replace(target, settings=target.settings.with_values({"offline": offline, "wheelhouse": wheelhouse}))
 
     plan = TargetPlanner(site, site.lock, Resolver(site, network=False)).plan(variant(offline=True))
     # If the offline plan lacks something, the online plan shows the host as it will be once that is installed.

@@ -161,7 +161,7 @@ class Remover:
 
     def _run(self, script: str, *arguments: str) -> str:
         """Run a script on the host. Linux and Windows have scripts with the same names and arguments."""
-        return self.remote.script(f"{self.system.kind}/{script}.{self.system.script_suffix}", *arguments)
+        return self.remote.script(self.system.script(script), *arguments)
 
 
 def _venvs(facts: dict[str, list[str]]) -> list[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """Faiss, for vector search: a component that labrig does not ship."""
 
-from labrig.api import Choice, Component, Context, Index, Packages, Proof, Refusal, matches
+from labrig.api import Choice, Component, Context, Index, Packages, Proof, Refusal
 
 
 class Faiss(Component):
@@ -11,11 +11,11 @@ class Faiss(Component):
 
     def choose(self, context: Context) -> Choice:
         # The locked release comes first, so a new row in the catalogue moves no host.
-        rows = context.locked_first(context.catalogue.rows("faiss"), lambda row: {"version": row["version"]})
-        wanted = context.own("version")
-        row = next((row for row in rows if matches(row["version"], wanted)), None)
-        if row is None:
+        rows = context.releases(context.catalogue.rows("faiss"))
+        if not rows:
+            wanted = context.own("version")
             raise Refusal("unknown-version", f"the catalogue lacks Faiss {wanted}", "add it to catalogue/faiss.yml")
+        row = rows[0]
         return Choice(
             "wheel",
             "its wheel runs on any processor",
