@@ -51,7 +51,7 @@ def check_tasks(site: Site) -> None:
         try:
             settings = planner.detect(machine, lambda detected: site.settings("sample", detected, {}))
         except InputError:
-            continue  # a setting needs a variable that only the inventory's hosts have
+            settings = site.default_settings()  # a setting needs a variable that only the inventory's hosts have
         if unknown := [name for name in task.pinned_by if name not in settings.values]:
             errors.append(f"the task {task.name}: pinned_by: expected the names of settings; found {unknown[0]!r}")
             continue

@@ -11,6 +11,7 @@ from pyinfra.api import Host
 
 from labrig.catalogue import Catalogue
 from labrig.component.loader import Tasks
+from labrig.component.options import adopt_setting
 from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
 from labrig.machine.parse import parse_probe
@@ -33,7 +34,9 @@ def arguments_for(possible: Iterable[Settings], tasks: Tasks) -> set[str]:
     commands = {command for added in probes for command in (*map(hash_command, added.files), *added.commands)}
     arguments = {f"task={key_of(command)}:{command}" for command in commands}
     for settings in environments:
-        kinds = _PATH_SETTINGS | {name: "adopt" for name in settings.origins if name.endswith("_adopt")}
+        kinds = _PATH_SETTINGS | dict.fromkeys(
+            settings.origins.keys() & map(adopt_setting, tasks.applications), "adopt"
+        )
         arguments |= {f"{kind}={path.rstrip('/')}" for name, kind in kinds.items() if (path := settings.pinned(name))}
     return arguments
 

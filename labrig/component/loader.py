@@ -85,8 +85,8 @@ def load_tasks(site: Path) -> Tasks:
 
 def _task_files(site: Path) -> list[Path]:
     """Return the modules in `tasks/` and in its packages. A name that starts with an underscore marks a helper."""
-    in_packages = shipped_and_site_files(site, "tasks/[!_]*/[!_]*.py").values()
-    paths = [path for path in in_packages if path.with_name("__init__.py").exists()]
+    packages = shipped_and_site_files(site, "tasks/[!_]*/__init__.py").values()
+    paths = [path for init in packages for path in (init, *sorted(init.parent.glob("[!_]*.py")))]
     return [*paths, *shipped_and_site_files(site, "tasks/[!_]*.py").values()]
 
 
@@ -97,13 +97,14 @@ def _forget_site_modules() -> None:
 
 
 def _tasks_in(package: str, folder: Path, path: Path) -> Iterator[Task]:
+    name = ".".join([package, *path.relative_to(folder).with_suffix("").parts]).removesuffix(".__init__")
     try:
-        module = importlib.import_module(".".join([package, *path.relative_to(folder).with_suffix("").parts]))
+        module = importlib.import_module(name)
         for _, cls in inspect.getmembers(module, inspect.isclass):
-            if issubclass(cls, Task) and cls.__module__ == module.__name__ and not inspect.isabstract(cls):
+            if issubclass(cls, Task) and cls.__module__ == module.__name__:
                 if hasattr(cls, "name"):
                     yield cls()
-                elif not cls.__subclasses__():
+                elif not inspect.isabstract(cls) and not cls.__subclasses__():
                     raise AttributeError(f"the class {cls.__name__} has no name")
     except Exception as error:
         raise InputError(f"{label(path)}: the task cannot be loaded: {error!r}") from error

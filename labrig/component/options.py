@@ -62,3 +62,7 @@ def component_settings(name: str, supported: Collection[str]) -> dict[str, dict[
 def setting_descriptions() -> dict[str, str]:
     """Return the description of each per-component setting."""
     return {suffix: rule["description"].format("the component") for suffix, rule in _RULES.items()}
+
+
+def adopt_setting(application: str) -> str:
+    return f"{prefix_of(application)}_adopt"

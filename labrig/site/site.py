@@ -92,6 +92,9 @@ class Site:
         """
         return self._reader.read(self._scope(host, detected, described))
 
+    def default_settings(self) -> Settings:
+        return self._reader.read({})
+
     def possible_settings(self, host: str) -> Iterator[Settings]:
         """Yield the settings that the host may turn out to have, before its hardware is known."""
         yield self.settings(host)

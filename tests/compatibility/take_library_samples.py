@@ -1,6 +1,6 @@
 """Saves the generation records that labrig would write on GPU machines, because no test host has a GPU.
 
-Usage, with the labrig version to sample first on the path: python take_library_samples.py FILE
+Usage: python take_library_samples.py FILE
 """
 
 import json
@@ -12,6 +12,7 @@ from unittest.mock import Mock
 import yaml
 
 from labrig.apply.described import plan_described
+from labrig.shared.requests import dump
 from labrig.site.scaffold import write_site
 from labrig.site.site import Site
 
@@ -32,10 +33,10 @@ def record_of(request):
     parts, packages = {}, {}
     for name, part in request["parts"].items():
         parts[name] = {
-            key: part[key] for key in ("version", "variant", "pin", "asked", "proof", "artefact") if key in part
+            key: part[key] for key in ("version", "variant", "pin", "asked", "proof", "artefact") if part[key]
         }
         parts[name]["source"] = "somewhere"
-        packages |= dict(line.split("==") for line in part.get("constraints", ()))
+        packages |= dict(line.split("==") for line in part["constraints"] if line.count("==") == 1)
     return {"format": 1, "key": request["key"], "parts": parts, "packages": packages, "files": {}}
 
 
@@ -45,7 +46,7 @@ def records_of(root, description):
     for step in plan_described(Site(root), root / "ws.yml").plan.steps:
         if step.name.startswith("Install and prove"):
             step.run(remote)
-    return {request["slot"]: record_of(request) for (_, request), _ in remote.job.call_args_list}
+    return {request.slot: record_of(dump(request)) for (_, _, request), _ in remote.job.call_args_list}
 
 
 def main(file):

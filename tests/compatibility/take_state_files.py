@@ -1,6 +1,6 @@
 """Saves labrig's state files for models, services, measurements and adopted installs as samples.
 
-Usage, as root: PYTHONPATH=files python -m tests.compatibility.take_ledgers NAME
+Usage, as root: PYTHONPATH=files python -m tests.compatibility.take_state_files NAME
 
 The real worker takes the measurements, on a stand-in for llama.cpp. The other files come from a test host.
 """

@@ -12,7 +12,7 @@
     >>> import flash_attn
     ImportError: /srv/v/lib/python3.12/site-packages/flash_attn_2_cuda.cpython-312-x86_64-linux-gnu.so: undefined symbol: _ZN3c105ErrorC2ENS_14SourceLocationESs
   checks: [{finds: {built-for-another-torch: likely}}]
-  prevented: [unit/test_attention_plans.py::test_a_change_rebuilds_exactly_the_affected_components]
+  prevented: [unit/plans/test_attention_plans.py::test_a_change_rebuilds_exactly_the_affected_components]
 
 2 CPU torch wins:
   log: "AssertionError: Torch not compiled with CUDA enabled"
@@ -23,7 +23,7 @@
     - {machine: &ampere {pci: [*rtx3090], driver: &driver "580.95.05"}, finds: {cpu-torch: likely},
        plans: {components/torch/variant: cu130}}
     - {machine: {}, finds: {no-gpu: decided}}
-  prevented: [hosts/test_proofs.py::test_a_gpu_proof_fails_when_only_the_cpu_is_available]
+  prevented: [hosts/components/test_proofs.py::test_a_gpu_proof_fails_when_only_the_cpu_is_available]
 
 3 CUDA torch displaces ROCm torch:
   log: |
@@ -34,7 +34,7 @@
     - {machine: *ampere, finds: {}}
     - finds: {}
     - {machine: *rdna2, log: "RuntimeError: Found no NVIDIA driver on your system.", finds: {cuda-torch-on-amd: decided}}
-  prevented: [hosts/test_sources.py::test_python_packages_cannot_change_a_version_that_a_component_pins]
+  prevented: [hosts/deploys/test_sources.py::test_python_packages_cannot_change_a_version_that_a_component_pins]
 
 4 Blackwell, old wheel:
   log: &no_image |
@@ -80,7 +80,7 @@
   checks:
     - finds: {fp16-overflow: likely}
     - {log: "nodes.py:1590: RuntimeWarning: invalid value encountered in cast", finds: {fp16-overflow: likely}}
-  prevented: [hosts/test_proofs.py::test_a_faulty_kernel_fails_the_proof]
+  prevented: [hosts/components/test_proofs.py::test_a_faulty_kernel_fails_the_proof]
 
 8 bitsandbytes library name:
   log: "RuntimeError: Configured ROCm binary not found at /v/site-packages/bitsandbytes/libbitsandbytes_rocm84.so"
@@ -96,7 +96,7 @@
     - {machine: {<<: *ampere, cpus: 96, ram_gb: 32, vars: {stack: [flash-attn], build_policy: source}},
        finds: {out-of-memory: likely}, says: 32 GB of memory for 96 CPUs,
        plans: {components/flash-attn/env/MAX_JOBS: "3", components/flash-attn/env/NVCC_THREADS: "1"}}
-  prevented: [hosts/test_build_limits.py::test_a_compile_that_runs_out_of_memory_resumes_with_fewer_jobs]
+  prevented: [hosts/deploys/test_build_limits.py::test_a_compile_that_runs_out_of_memory_resumes_with_fewer_jobs]
 
 10 Build isolation:
   log: |
@@ -107,7 +107,7 @@
     - finds: {build-isolation: decided}
     - {log: "ModuleNotFoundError: No module named 'torch'", finds: {build-isolation: possible, no-torch-here: possible}}
     - {log: "ModuleNotFoundError: No module named 'torchsde'", finds: {}}
-  prevented: [hosts/test_wheels_and_patches.py::test_a_change_rebuilds_only_the_components_that_depend_on_the_change]
+  prevented: [hosts/deploys/test_wheels_and_patches.py::test_a_change_rebuilds_only_the_components_that_depend_on_the_change]
 
 11 Wrong nvcc:
   log: |
@@ -119,7 +119,7 @@
     - {probe: {cuda /usr: release 12.0, cuda /usr/local/cuda-11.8: release 11.8}, finds: {wrong-nvcc-first: decided},
        says: CUDA 11.8 is in /usr/local/cuda-11.8}
     - {probe: {cuda /usr: release 12.0}, finds: {toolkit-is-not-torchs: likely}}
-  prevented: [unit/test_attention_plans.py::test_all_compiles_share_one_cuda_toolkit]
+  prevented: [unit/plans/test_attention_plans.py::test_all_compiles_share_one_cuda_toolkit]
 
 12 GPU swapped:
   log: "nvcc fatal   : Unsupported gpu architecture 'compute_120'"
@@ -199,7 +199,7 @@
         live default/llama.cpp: default/llama.cpp-1
         record default/llama.cpp: '{"format": 1, "key": "k", "files": {"bin/llama-cli": "l"}, "cpu_flags": ["avx512f"]}'
       finds: {built-for-another-cpu: decided}
-  prevented: [hosts/test_generations.py::test_a_program_refuses_to_start_on_a_cpu_that_lacks_a_required_instruction_set]
+  prevented: [hosts/deploys/test_generations.py::test_a_program_refuses_to_start_on_a_cpu_that_lacks_a_required_instruction_set]
 
 20 Unattended upgrade:
   log: &nvml "Failed to initialize NVML: Driver/library version mismatch"
@@ -215,7 +215,7 @@
       finds: {driver-mismatch: likely}
       says: 580.95.05 is loaded, and 580.178.04 is on disk
       plans: {problems: reboot-pending}
-  prevented: [hosts/test_nvidia_under_apt.py::test_an_nvidia_driver_is_installed_held_rebuilt_and_upgraded_under_apt]
+  prevented: [hosts/drivers/test_nvidia_under_apt.py::test_an_nvidia_driver_is_installed_held_rebuilt_and_upgraded_under_apt]
 
 21 Wrong module flavour:
   log: |
@@ -267,14 +267,14 @@
       finds: {module-key-rejected: decided}
       says: a key that is not enrolled
     - {log: null, probe: {<<: *unloaded, secure-boot: "0"}, finds: {card-not-offered: likely}}
-  prevented: [hosts/test_nvidia_under_apt.py::test_there_is_no_reboot_into_a_module_that_secure_boot_would_reject]
+  prevented: [hosts/drivers/test_nvidia_under_apt.py::test_there_is_no_reboot_into_a_module_that_secure_boot_would_reject]
 
 24 Kernel outruns DKMS:
   log: "Error! Bad return status for module build on kernel: 6.14.0-24-generic (x86_64)"
   checks:
     - {machine: *rdna2, finds: {module-does-not-compile: likely}, plans: {driver/why: the kernel's amdgpu}}
     - {log: null, probe: {pci: "0000:01:00.0 10de:2204", nvidia-smi: *silent}, finds: {no-nvidia-module: decided}}
-  prevented: [hosts/test_debians_nvidia_driver.py::test_a_module_that_does_not_compile_ends_in_a_diagnosis_and_no_reboot]
+  prevented: [hosts/drivers/test_debians_nvidia_driver.py::test_a_module_that_does_not_compile_ends_in_a_diagnosis_and_no_reboot]
 
 25 No code object:
   log: '"hipErrorNoBinaryForGpu: Unable to find code object for all current devices!"'
@@ -282,7 +282,7 @@
     - {machine: {pci: [&rx6600 "1002:73ff"]}, finds: {no-code-object: decided}, says: it can pass for gfx1030,
        plans: {components/torch/why: kernels for gfx1032}}
     - {machine: *rdna2, finds: {hip-target-mismatch: likely}}
-  prevented: [unit/test_planner.py::test_a_gfx_override_is_used_only_where_no_native_build_exists]
+  prevented: [unit/plans/test_planner.py::test_a_gfx_override_is_used_only_where_no_native_build_exists]
 
 26 iGPU first:
   log: "RuntimeError: HIP error: invalid device function"
@@ -318,7 +318,7 @@
   checks:
     - {machine: &windows_amd {<<: *rdna2, os: windows}, finds: {hip-start-crash: decided}, says: gfx1030}
     - {machine: *windows, finds: {native-crash: likely}}
-  prevented: [hosts/test_generations.py::test_a_generation_whose_proof_fails_never_goes_live]
+  prevented: [hosts/deploys/test_generations.py::test_a_generation_whose_proof_fails_never_goes_live]
 
 30 Non-ASCII profile:
   log: |

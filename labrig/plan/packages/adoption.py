@@ -9,7 +9,7 @@ from labrig.component.adopted import recognise
 from labrig.component.context import Context
 from labrig.component.jobs import job
 from labrig.component.loader import Tasks
-from labrig.component.options import prefix_of
+from labrig.component.options import adopt_setting
 from labrig.errors import Problem, Refusal
 from labrig.inputs.lock import hash_pins
 from labrig.listing import first_few
@@ -32,7 +32,7 @@ _RECORD = re.compile(r"(?P<name>[\w.]+)-(?P<version>[^-/\\]+)\.dist-info[/\\]REC
 @contextmanager
 def adopting(environment: str, context: Context, tasks: Tasks) -> Iterator[Context]:
     """Yield the context to choose an environment's stack in. An adopted stack is chosen for the install's Python."""
-    setting, settings = _setting(environment), context.settings
+    setting, settings = adopt_setting(environment), context.settings
     if not (path := settings.values.get(setting)) or environment not in wanted_components(settings, tasks)[1]:
         yield context
         return
@@ -116,10 +116,6 @@ def plan_releases(plan: HostPlan, context: Context, tasks: Tasks) -> None:
             work = job(context, name, ReleaseInstall(application))
             plan.steps.append(Step(name, title, "it is no longer to be adopted; its packages and backup stay", work))
     for application in sorted(tasks.applications.keys() - wanted):
-        if context.settings.values.get(_setting(application)):
-            message = f"{_setting(application)} is set, but {application} is not in the stack"
+        if context.settings.values.get(adopt_setting(application)):
+            message = f"{adopt_setting(application)} is set, but {application} is not in the stack"
             plan.problems.append(Problem("adopt-unused", message, "add it to stack_extra", needs_action=False))
-
-
-def _setting(application: str) -> str:
-    return f"{prefix_of(application)}_adopt"
