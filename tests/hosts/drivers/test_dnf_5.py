@@ -2,9 +2,11 @@
 
 import pytest
 
-from tests.hosts import images, test_nvidia_under_dnf, test_removal
+from tests.hosts import images
 from tests.hosts.access.test_secrets import DEPOT_PASSWORD, assert_no_secret_leaks, record_commands, with_login
+from tests.hosts.commands import test_removal
 from tests.hosts.depot import depot_in
+from tests.hosts.drivers import test_nvidia_under_dnf
 from tests.hosts.drivers.test_amd_and_toolkits import HIPCONFIG, add_toolkit_user
 from tests.hosts.drivers.test_nvidia_under_dnf import publish, turn_into
 from tests.hosts.fake_hardware import RTX_3090, RX_6800, kfd_tree
