@@ -85,8 +85,9 @@ def load_tasks(site: Path) -> Tasks:
 
 def _task_files(site: Path) -> list[Path]:
     """Return the modules in `tasks/` and in its packages. A name that starts with an underscore marks a helper."""
-    packages = shipped_and_site_files(site, "tasks/[!_]*/__init__.py").values()
-    paths = [path for init in packages for path in (init, *sorted(init.parent.glob("[!_]*.py")))]
+    in_folders = shipped_and_site_files(site, "tasks/[!_]*/*.py").values()
+    in_packages = [path for path in in_folders if path.with_name("__init__.py").exists()]
+    paths = [path for path in in_packages if path.stem == "__init__" or not path.stem.startswith("_")]
     return [*paths, *shipped_and_site_files(site, "tasks/[!_]*.py").values()]
 
 

@@ -8,6 +8,7 @@ from labrig.component.choices import Choice, DriverAction, DriverChoice, How
 from labrig.component.context import Context
 from labrig.errors import InputError
 from labrig.resources import SHIPPED
+from labrig.systems.base import VersionedTool
 
 
 def check_choice(task: str, choice: object, kind: type[Choice | DriverChoice], context: Context) -> None:
@@ -32,7 +33,8 @@ def _fields(choice: Choice | DriverChoice, context: Context) -> Iterator[tuple[s
         yield "evidence", choice.evidence, EVIDENCE
     rows = [*context.catalogue.rows("tools"), *context.catalogue.rows("windows_tools")]
     tools = tuple(dict.fromkeys(row["name"] for row in rows))
-    yield from (("tools", tool, tools) for tool in (*choice.tools, *choice.wanted_tools))
+    named = (*choice.tools, *choice.wanted_tools)
+    yield from (("tools", tool, tools) for tool in named if not isinstance(tool, VersionedTool))
     folders = [root / "files" / "proofs" for root in (SHIPPED, context.site)]
     for proof in filter(None, [choice.proof, choice.precheck, choice.service.proof if choice.service else None]):
         if not any((folder / f"{proof.script}.py").is_file() for folder in folders):

@@ -15,6 +15,17 @@ from labrig.shared.specs import Toolkit, Toolset
 from labrig.work.steps import Remote, Step
 
 
+class VersionedTool(str):
+    """The name of a tool that must be in a range of `versions`, such as the MSVC that a CUDA toolkit accepts."""
+
+    versions: str
+
+    def __new__(cls, name: str, versions: str) -> VersionedTool:
+        tool = super().__new__(cls, f"{name} {versions}")
+        tool.versions = versions
+        return tool
+
+
 @dataclass(frozen=True)
 class Repository:
     """A package repository. `origin` and `suite` are for apt. Without a suite, the repository is flat.

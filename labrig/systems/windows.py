@@ -8,12 +8,11 @@ from pathlib import PureWindowsPath
 from labrig.errors import Problem
 from labrig.machine.windows import WindowsState
 from labrig.shared.specs import Toolkit, Toolset
-from labrig.systems.base import System
+from labrig.systems.base import System, VersionedTool
 from labrig.versions import numbers, within
 from labrig.work.steps import Remote, Step
 
 _COMPILERS = ("C compiler", "C++ compiler")
-_MSVC = "MSVC "
 
 
 def quote(text: str) -> str:
@@ -102,7 +101,9 @@ class Windows(System):
 
     def lacks(self, tools: Iterable[str]) -> list[str]:
         tools = list(tools)
-        missing = [tool for tool in tools if tool.startswith(_MSVC) and not self._toolset(tool.removeprefix(_MSVC))]
+        missing: list[str] = [
+            tool for tool in tools if isinstance(tool, VersionedTool) and not self._toolset(tool.versions)
+        ]
         for row in self._tool_rows(tools):
             if row.get("is_msvc"):
                 is_installed = bool(self.toolset(None))
@@ -124,7 +125,7 @@ class Windows(System):
         return f"installing that takes {needed} MB, and {drive} has {free} MB free" if free < needed else None
 
     def compilers(self, toolkit: Toolkit | None) -> tuple[str, ...]:
-        return (_MSVC + self._msvc_range(toolkit),) if toolkit else _COMPILERS
+        return (VersionedTool("MSVC", self._msvc_range(toolkit)),) if toolkit else _COMPILERS
 
     def toolset(self, toolkit: Toolkit | None) -> Toolset | None:
         return self._toolset(self._msvc_range(toolkit))
@@ -165,4 +166,4 @@ class Windows(System):
 
 
 def _plain_name(tool: str) -> str:
-    return _COMPILERS[1] if tool.startswith(_MSVC) else tool
+    return _COMPILERS[1] if isinstance(tool, VersionedTool) else tool

@@ -125,3 +125,12 @@ def test_a_named_task_without_choose_is_an_error(folder):
 
     with pytest.raises(InputError, match=r"tasks/mine\.py: the task cannot be loaded: .*choose"):
         Site(folder.root)
+
+
+def test_a_task_may_ask_for_the_compiler_that_a_toolkit_needs_on_windows(folder, plan):
+    tools = "context.system.compilers(cuda_toolkit(context).toolkit)"
+    folder.write("tasks/mine.py", task("mine", f'Choice("wheel", "why", "1", {PACKAGE}, tools={tools})'))
+
+    planned = plan("10de:2684", os="windows-11", driver="581.10", stack=["mine"])
+
+    assert any("MSVC >=" in step["why"] for step in planned["steps"])

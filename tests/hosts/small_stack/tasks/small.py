@@ -86,7 +86,9 @@ class Greeter(Component):
             "build",
             "it is small",
             context.source.identity[:8],
-            install=CMakeBuild((context.source,), options, programs, cpu_flags=("sse2",), fork=fork),
+            install=CMakeBuild(
+                (context.source,), options, programs, cpu_flags=("sse2",), fork=fork, exported_prefix="GGML_"
+            ),
             proof=Proof("greeter"),
             tools=context.require("C compiler", "CMake", "Ninja or make"),
         )
