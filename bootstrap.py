@@ -102,8 +102,8 @@ def test(arguments: list[str]) -> None:
     run(SCRIPTS / "python", "-m", "compileall", "-q", "labrig", "tasks")
     run(
         SCRIPTS / "pytest",
-        # A host test waits for two thirds of its time. Tests that share a cache are marked as one group.
-        *("--numprocesses", 3 if "--quick" in arguments else 5, "--dist", "loadgroup"),
+        # A host test spends much of its time waiting. Tests that share a cache are marked as one group.
+        *("--numprocesses", 3 if "--quick" in arguments else 4, "--dist", "loadgroup"),
         *(["tests/unit", "tests/compatibility"] if "--quick" in arguments else []),
         *(argument for argument in arguments if argument != "--quick"),
     )

@@ -6,21 +6,9 @@ from typing import NoReturn
 from labrig.errors import HostError
 from labrig.machine.sections import Section, Sections
 from labrig.machine.validation import first_mismatch
+from labrig.shared import records
 from labrig.shared.llama_cpp import ModelRecord
 from labrig.shared.paths import ADOPTED, MODEL, SERVICE
-from labrig.shared.records import (
-    INSIDE,
-    POINTER,
-    RECORD_FORMAT,
-    AdoptionRecord,
-    GenerationRecord,
-    HistoryRecord,
-    HoldRecord,
-    OwnerRecord,
-    Record,
-    ServiceRecord,
-    StateRecord,
-)
 
 _NUMBER = r"[0-9]{1,19}"
 _ANY = ".*"
@@ -29,12 +17,12 @@ _ANY = ".*"
 _COMMON: dict[str, tuple[str, str | list[str]]] = {
     "cpus": ("", [r"[1-9][0-9]{0,5}"]),
     "identity": ("", "[A-Za-z0-9-]{1,80}"),
-    "root-files": ("", INSIDE),
-    "live": (POINTER, INSIDE),
-    "stored": (INSIDE, _ANY),
-    "files": (INSIDE, r"[^|]+\|[^|]*\|[^|]*\|.+"),
-    "launchers": (INSIDE, _ANY),
-    "ledger": (INSIDE, _ANY),
+    "root-files": ("", records.INSIDE),
+    "live": (records.POINTER, records.INSIDE),
+    "stored": (records.INSIDE, _ANY),
+    "files": (records.INSIDE, r"[^|]+\|[^|]*\|[^|]*\|.+"),
+    "launchers": (records.INSIDE, _ANY),
+    "ledger": (records.INSIDE, _ANY),
 }
 _LINUX = _COMMON | {
     "uname": ("", [_ANY, _ANY]),
@@ -65,14 +53,14 @@ _FIELDS = {
 _HUGE_NUMBER = re.compile(r"(?<!\d)\d{1001}")
 
 _RECORDS = {
-    "record": GenerationRecord,
-    "owner": OwnerRecord,
-    "hold": HoldRecord,
-    "history": HistoryRecord,
-    "ledger": StateRecord,
+    "record": records.GenerationRecord,
+    "owner": records.OwnerRecord,
+    "hold": records.HoldRecord,
+    "history": records.HistoryRecord,
+    "ledger": records.StateRecord,
 }
 # By the start of the file's name.
-_STATE_FILES = {ADOPTED: AdoptionRecord, MODEL: ModelRecord, SERVICE: ServiceRecord}
+_STATE_FILES = {ADOPTED: records.AdoptionRecord, MODEL: ModelRecord, SERVICE: records.ServiceRecord}
 
 
 def check(sections: Sections) -> None:
@@ -106,8 +94,8 @@ def _check_lines(section: Section, subject: str, lines: str | list[str]) -> None
 
 def _check_record(section: Section) -> None:
     """Check a record against its type. A record of a newer format passes, so that the planner can refuse it as such."""
-    path = first_mismatch(section.record, Record)
-    if path is None and section.record["format"] <= RECORD_FORMAT:
+    path = first_mismatch(section.record, records.Record)
+    if path is None and section.record["format"] <= records.RECORD_FORMAT:
         state_type = _STATE_FILES.get(f"{section.subject.partition('-')[0]}-") if section.kind == "ledger" else None
         path = first_mismatch(section.record, state_type or _RECORDS[section.kind])
     if path is not None:

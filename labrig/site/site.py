@@ -83,7 +83,7 @@ class Site:
         return policy_of(settings, self.inventory, tuple(self._detected))
 
     def connection(self, host: str) -> Connection:
-        return connection_of(host, self._scope(host), self.root, self.warn)
+        return connection_of(host, self._scope(host), self.root, self.warnings.note)
 
     def settings(self, host: str, detected: Sequence[str] = (), described: Variables | None = None) -> Settings:
         """Return a host's settings.
@@ -134,7 +134,7 @@ class Site:
         self.near_misses.update(dict.fromkeys(filter(None, misses)))
         for name, variable in variables.items():
             if suggestion := misspelt(name):
-                self.warn(f"{variable.origin}: {name} is not read; did you mean {suggestion}?")
+                self.warnings.note(f"{variable.origin}: {name} is not read; did you mean {suggestion}?")
         settings = list(self._reader.settings_among(variables.values(), scope))
         connection = [variable for name, variable in variables.items() if name in CONNECTION_RULES]
         for variable in [setting for _, setting in settings] + connection:
@@ -146,7 +146,7 @@ class Site:
             with _collecting(errors):
                 rule = self._reader.rules[name]
                 if self._reader.convert(name, variable, scope) != rule["default"] and rule.get("x-reserved"):
-                    self.warn(f"{variable.origin}: {variable.name} has no effect in this version")
+                    self.warnings.note(f"{variable.origin}: {variable.name} has no effect in this version")
         return errors
 
     def conflicts(self, settings: Settings) -> list[str]:
@@ -178,9 +178,6 @@ class Site:
         for name, value in (("inventory_hostname", host), ("inventory_hostname_short", host.split(".")[0])):
             scope[name] = _builtin_variable(name, value, Origin(host))
         return self._folders | self._site_variables | scope | (described or {}) | self._overrides
-
-    def warn(self, message: str) -> None:
-        self.warnings.note(message)
 
 
 def _builtin_variable(name: str, value: str, origin: Origin) -> Variable:

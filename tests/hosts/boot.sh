@@ -21,7 +21,8 @@ mkdir -p "$folder"/{upper,work,root}
 # This script has a mount namespace of its own, so the mount cannot outlive it.
 # Without `volatile`, each sync in a host would wait for all that the other tests have written to the disk.
 mount -t overlay overlay -o "volatile,lowerdir=$image,upperdir=$folder/upper,workdir=$folder/work" "$folder/root" || exit
-echo "127.0.1.1 $name" >>"$folder/root/etc/hosts" # or each sudo asks the name server
+# Without this line each sudo asks the name server, and waits for five seconds whenever a query is lost.
+echo "127.0.1.1 $(cat "$folder/root/etc/hostname") $name" >>"$folder/root/etc/hosts"
 printf 'ListenAddress 127.0.0.1:%s\nLogLevel VERBOSE\n' "$port" >"$folder/root/etc/ssh/sshd_config.d/test.conf"
 
 (

@@ -93,7 +93,7 @@ def _examine_described(paths: Sequence[Path], options: SiteOptions, log: LogScan
     hosts = {}
     with site_of_described(paths, options) as site:
         for path in paths:
-            machine, _ = read_described(path, site.catalogue, site.warn)
+            machine, _ = read_described(path, site.catalogue, site.warnings.note)
             hosts[path.stem] = findings_of(site.catalogue, log, machine, plan_described(site, path))
     return hosts
 
