@@ -6,8 +6,7 @@ import subprocess
 import pytest
 
 from labrig.catalogue import Catalogue
-from tests.hosts.drivers.test_nvidia_under_apt import publish_nvidia_debs
-from tests.hosts.drivers.test_nvidia_under_dnf import publish, turn_into
+from tests.hosts.access.drivers import publish_driver
 from tests.hosts.fake_hardware import RTX_3090
 from tests.hosts.helpers import NO_NETWORK, commit_all, download
 from tests.locking.helpers import add_engine
@@ -69,13 +68,7 @@ def test_a_key_and_system_packages_come_through_the_proxy(lab, site, proxy, mana
     host, repository = lab(RTX_3090, "nvidia")
     host.run(NO_NETWORK)
     repository.url = behind(repository.url)
-    if manager == "apt":
-        host.run("rm -f /etc/apt/sources.list /etc/apt/sources.list.d/*")
-        publish_nvidia_debs(repository, "595.10.01")
-    else:
-        turn_into(host, repository, "rocky", "10.1")
-        repository.publish_key("rhel10/x86_64/CDF6BA43.pub")
-        publish(repository, "rhel10/x86_64", "580.10.01")
+    publish_driver(host, repository, manager)
     site.settings(stack=[], proxy_url=proxy.url)
 
     output = site.deploy("-y", "--data", f"nvidia_repository_url={repository.url}", expect=3)

@@ -9,9 +9,8 @@ import pytest
 
 from labrig.catalogue import Catalogue
 from tests.hosts import applications, images
+from tests.hosts.access.drivers import publish_driver
 from tests.hosts.depot import depot_in
-from tests.hosts.drivers.test_nvidia_under_apt import publish_nvidia_debs
-from tests.hosts.drivers.test_nvidia_under_dnf import publish, turn_into
 from tests.hosts.fake_hardware import RTX_3090
 from tests.hosts.helpers import download
 from tests.locking.proxy import PASSWORD as PROXY_PASSWORD
@@ -208,13 +207,7 @@ def test_no_secret_leaks_when_a_machine_provisions_itself_through_sudo(boot, rep
 @pytest.mark.parametrize("manager", ["apt", pytest.param("dnf", marks=pytest.mark.slow)])
 def test_a_repositorys_password_is_stored_only_in_a_file_that_root_alone_can_read(lab, site, depot, manager):
     host, repository = lab(RTX_3090, "nvidia", f"--bind={depot.folder}:/srv/repository")
-    if manager == "apt":
-        host.run("rm -f /etc/apt/sources.list /etc/apt/sources.list.d/*")
-        publish_nvidia_debs(repository, "595.10.01")
-    else:
-        turn_into(host, repository, "rocky", "10.1")
-        repository.publish_key("rhel10/x86_64/CDF6BA43.pub")
-        publish(repository, "rhel10/x86_64", "580.10.01")
+    publish_driver(host, repository, manager)
     record_commands(host)
     private = {"apt": "/etc/apt/auth.conf.d/labrig-nvidia.conf", "dnf": "/etc/yum.repos.d/labrig-nvidia.repo"}[manager]
 
