@@ -60,6 +60,10 @@
 ## A mirror of the Python package index. Unset, uv uses its configured default.
 # python_index_url: null
 
+## Who downloads wheels from an index. The `controller` does so once for the fleet, and keeps them
+## in its cache.
+# python_packages_via: host
+
 ## A folder of wheels and sources on the controller. It is sent to the host and tried first.
 # wheelhouse: null
 

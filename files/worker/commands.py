@@ -13,6 +13,9 @@ mirror ROOT FOLDER        list the files that a folder lacks, and delete the fil
 join ROOT FILE [START]    add the uploaded chunk to a file, and print the file's size
 unpack ARCHIVE            unpack into the current folder
 read ARCHIVE              check that the archive is undamaged
+set-aside CACHE FOLDER [VENV]
+                          move the large packages out of uv's cache, and copy the files that a venv still shares
+put-back CACHE FOLDER     move those packages back
 """
 
 import importlib
@@ -35,6 +38,8 @@ _COMMANDS = {
     "join": "fetch.chunks.join",
     "unpack": "fetch.unpacking.unpack_here",
     "read": "fetch.unpacking.verify_archive",
+    "set-aside": "install.uv_cache.set_aside",
+    "put-back": "install.uv_cache.put_back",
 }
 
 

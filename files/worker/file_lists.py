@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,12 +13,27 @@ from labrig.shared.files import write_lines
 LIST = ".labrig-files"
 
 
+def entries_in(folder: Path | str, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Yield everything below a folder with its relative path, and follow no link.
+
+    Paths are strings here, because pathlib takes seconds for the 40,000 files of an environment.
+    """
+    with os.scandir(folder) as scan:
+        entries = list(scan)
+    for entry in entries:
+        yield prefix + entry.name, entry
+        if _is_folder(entry):
+            yield from entries_in(entry.path, f"{prefix}{entry.name}/")
+
+
+def files_in(folder: Path) -> dict[str, os.stat_result]:
+    """Return the status of each regular file below a folder. Only `os.lstat` counts a file's links on Windows."""
+    return {name: os.lstat(entry) for name, entry in entries_in(folder) if entry.is_file(follow_symlinks=False)}
+
+
 def names_in(folder: Path) -> Iterator[str]:
     """Yield the relative paths in a folder, except Python's bytecode, which belongs to its source files."""
-    for parent, folders, files in os.walk(folder):
-        for path in (Path(parent, name) for name in folders + files):
-            if not _is_bytecode(path) and (name := path.relative_to(folder).as_posix()).isprintable():
-                yield name
+    return (name for name, _ in entries_in(folder) if not is_bytecode(name) and name.isprintable())
 
 
 def write(folder: Path, names: Iterable[str]) -> None:
@@ -38,26 +53,30 @@ def remove_listed(folder: Path, keep: Collection[str] = ()) -> list[str]:
     """Delete the listed files but for `keep`, and return the unlisted names. The folder and its list stay."""
     known, unlisted = listed(folder), []
 
-    def clear(parent: Path) -> None:
-        for path in sorted(parent.iterdir()):
-            name = path.relative_to(folder).as_posix()
-            if name not in known and not _is_bytecode(path):
+    def clear(parent: Path | str, prefix: str) -> None:
+        for entry in sorted(os.scandir(parent), key=lambda entry: entry.name):
+            name = prefix + entry.name
+            if name not in known and not is_bytecode(name):
                 unlisted.append(name)
             elif name != LIST and name not in keep:
                 with suppress(OSError):
-                    if _is_folder(path):
-                        clear(path)
-                        path.rmdir()
+                    if _is_folder(entry):
+                        clear(entry.path, f"{name}/")
+                        os.rmdir(entry)
                     else:
-                        _unlink(path)
+                        _unlink(entry)
 
-    clear(folder)
+    clear(folder, "")
     return unlisted
 
 
 def write_hashes(listing: Path, top: Path, files: Iterable[Path]) -> None:
-    """Write the files' hashes in sha256sum's format, so that the probe can check them."""
-    write_lines(listing, (f"{sha256_of(path)}  {path.relative_to(top).as_posix()}" for path in files))
+    write_digests(listing, {path.relative_to(top).as_posix(): sha256_of(path) for path in files})
+
+
+def write_digests(listing: Path, digests: Mapping[str, str]) -> None:
+    """Write the hash of each relative path in sha256sum's format, so that the probe can check them."""
+    write_lines(listing, (f"{digest}  {name}" for name, digest in digests.items()))
 
 
 def read_hashes(listing: Path) -> dict[str, str]:
@@ -71,17 +90,19 @@ def move_aside(path: Path) -> None:
         path.rename(path.with_name(f"{path.name}.before-labrig-{int(time.time())}"))
 
 
-def _is_bytecode(path: Path) -> bool:
-    return path.name == "__pycache__" or (path.parent.name == "__pycache__" and path.suffix == ".pyc")
+def is_bytecode(name: str) -> bool:
+    parent, _, leaf = name.rpartition("/")
+    return leaf == "__pycache__" or (leaf.endswith(".pyc") and parent.rpartition("/")[2] == "__pycache__")
 
 
-def _is_folder(path: Path) -> bool:
-    """Return whether a path is a real folder, and not a link or a junction."""
-    status = path.lstat()
-    return stat.S_ISDIR(status.st_mode) and not getattr(status, "st_reparse_tag", False)
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    """Return whether an entry is a real folder, and not a link or a junction."""
+    if not entry.is_dir(follow_symlinks=False):
+        return False
+    return os.name != "nt" or not getattr(entry.stat(follow_symlinks=False), "st_reparse_tag", False)
 
 
-def _unlink(path: Path) -> None:
-    if os.name == "nt" and not path.is_symlink():  # Windows does not delete a read-only file
-        path.chmod(stat.S_IWRITE)
-    path.unlink()
+def _unlink(entry: os.DirEntry[str]) -> None:
+    if os.name == "nt" and not entry.is_symlink():  # Windows does not delete a read-only file
+        os.chmod(entry, stat.S_IWRITE)
+    os.unlink(entry)

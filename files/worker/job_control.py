@@ -1,9 +1,11 @@
 """The commands with which the controller starts a job and polls its status."""
 
 import json
+import os
 import shutil
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from labrig.shared.files import read_record, write_json
@@ -36,6 +38,8 @@ def start(root: str, name: str) -> JobStatus:
 def follow(root: str, name: str, seen: str) -> JobStatus:
     folder = Path(root, "jobs", name)
     deadline = time.monotonic() + _FOLLOW_SECONDS
+    with suppress(OSError):
+        os.utime(folder / "starting")  # a job that waits for the controller sees by this date that one is there
     while True:
         alive = system.is_locked(folder / "lock")
         status = JobStatus(phases=[]) | read_record(folder / "status.json", JobStatus)

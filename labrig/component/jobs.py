@@ -25,7 +25,9 @@ def job(
         wheelhouse=wheelhouse is not None,
         index=settings["python_index_url"],
         proxy_env=proxy_env(settings),
+        wheels_via_controller=settings["python_packages_via"] == "controller",
         keep_generations=settings["keep_generations"],
+        has_damage=any(live.damage() for live in context.installation.live.values()),
     )
 
     def run(remote: Remote) -> None:

@@ -138,6 +138,11 @@ python_index_url:
   pattern: ^(https?|file)://
   x-expected: an http, https or file URL
   default: null
+python_packages_via:
+  description: Who downloads wheels from an index. The `controller` does so once for the fleet, and keeps them in its cache.
+  type: string
+  enum: [host, controller]
+  default: host
 wheelhouse:
   description: A folder of wheels and sources on the controller. It is sent to the host and tried first.
   type: [string, "null"]

@@ -3,6 +3,8 @@
 DEFAULT_ENVIRONMENT = "default"
 OWNER = "lib/owner.json"
 BUILDS = "cache/builds/"
+SENT_WHEELS = "cache/wheels"
+WHEELS_ARE_SENT = f"{SENT_WHEELS}/sent"
 MANIFEST = "labrig-bundle.json"
 # In a generation:
 RECORD = "generation.json"

@@ -238,6 +238,19 @@ class Failure(TypedDict):
     evidence: list[str]
 
 
+class WantedWheel(TypedDict):
+    name: Annotated[str, re.compile(r"\w[\w.+!-]*\.whl")]
+    url: Annotated[str, re.compile("https?://[!-~]+")]
+    sha256: Sha256
+
+
+class WantedWheels(TypedDict):
+    """The wheels that a job waits for. A job can ask several times, each time with another `id`."""
+
+    id: str
+    wheels: list[WantedWheel]
+
+
 class JobStatus(TypedDict, total=False):
     """A job's status.json. The current phase began at the time `since`, and at byte `offset` of the log."""
 
@@ -254,6 +267,7 @@ class JobStatus(TypedDict, total=False):
     left_out: dict[str, Failure]
     rejected: str
     blames_source: bool
+    wanted: WantedWheels | None
 
 
 def releases_with_other_files(installed: Hashes, locked: Hashes) -> list[str]:

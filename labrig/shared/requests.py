@@ -18,7 +18,10 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, kw_only=True)
 class JobSettings:
-    """The settings that every job gets with its request. `redactions` pair each secret with its replacement."""
+    """The settings that every job gets with its request. `redactions` pair each secret with its replacement.
+
+    `has_damage` says that a live generation is damaged, so that no file is shared unless its hash is right.
+    """
 
     root: str
     path: str
@@ -27,7 +30,9 @@ class JobSettings:
     wheelhouse: bool = False
     index: str | None = None
     proxy_env: Mapping[str, str] = field(default_factory=dict)
+    wheels_via_controller: bool = False
     keep_generations: int = 2
+    has_damage: bool = False
     run: str = ""
     planned_builds: tuple[str, ...] = ()
     redactions: tuple[tuple[str, str], ...] = ()
@@ -49,6 +54,7 @@ class Part:
     indexes: tuple[Index, ...] = ()
     constraints: tuple[str, ...] = ()
     patches: tuple[Patch, ...] = ()
+    disk_megabytes: int = 0
     artefact: str = ""
     hashes: Mapping[str, str] = field(default_factory=dict)
     has_a_fallback: bool = False

@@ -23,7 +23,8 @@ from worker import logs, state_files, system
 from worker.adoption import staging
 from worker.build import work_dirs
 from worker.generations.candidates import Candidate
-from worker.install import checkouts, environment, venvs
+from worker.install import checkouts, environment, uv_cache, venvs
+from worker.install.left_out import Failures
 from worker.job import Job
 
 
@@ -76,7 +77,7 @@ def adopt(job: Job[AdoptInstall]) -> None:
         release(job.with_request(ReleaseInstall(request.environment)))
     patched = [edit.file for part in request.parts.values() for patch in part.patches for edit in patch.edits]
 
-    def attempt(install: Install, left_out: environment.Failures) -> None:
+    def attempt(install: Install, left_out: Failures) -> None:
         job.phase(f"looking at {install.path}")
         with install.as_owner():
             summary = install.recover(patched)
@@ -88,6 +89,7 @@ def adopt(job: Job[AdoptInstall]) -> None:
 
     with work_dirs.scratch(job.root, name) as scratch:
         environment.leaving_out_failures(job, partial(attempt, Install(job, job.request.places, scratch)))
+    uv_cache.trim(job)
 
 
 def _report_downgrades(job: Job[Request], present: dict[str, str], incoming: dict[str, str]) -> None:
@@ -103,9 +105,7 @@ def _release(version: str) -> list[int]:
     return [int(number) for number in numbers.split(".") if number]
 
 
-def _swap_and_prove(
-    job: Job[AdoptInstall], install: Install, staged: staging.Staged, left_out: environment.Failures
-) -> None:
+def _swap_and_prove(job: Job[AdoptInstall], install: Install, staged: staging.Staged, left_out: Failures) -> None:
     candidate = staged.candidate
     _set_unfinished(job, True)
     try:
@@ -129,9 +129,10 @@ def _swap_and_prove(
     job.phase(f"{install.path} has the stack")
 
 
-def _prove(job: Job[AdoptInstall], candidate: Candidate, left_out: environment.Failures) -> None:
+def _prove(job: Job[AdoptInstall], candidate: Candidate, left_out: Failures) -> None:
     application = job.request.environment
     libraries = [name for name in candidate.record["parts"] if name != application]
+    candidate.prove_side_by_side(libraries)
     environment.prove_all(job, libraries, candidate.prove, left_out)
 
     def configure(mode: Mode) -> None:

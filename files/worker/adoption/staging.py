@@ -20,7 +20,8 @@ from labrig.shared.requirements import package_of
 from worker import file_lists, system
 from worker.generations import integrity
 from worker.generations.candidates import Candidate
-from worker.install import environment, venvs
+from worker.install import filling, venvs
+from worker.install.left_out import Failures
 from worker.job import Job
 from worker.resources import template
 
@@ -38,9 +39,7 @@ class Staged:
     watched: list[str]
 
 
-def stage(
-    job: Job[AdoptInstall], venv: Path, summary: Json, previous: AdoptionRecord, left_out: environment.Failures
-) -> Staged:
+def stage(job: Job[AdoptInstall], venv: Path, summary: Json, previous: AdoptionRecord, left_out: Failures) -> Staged:
     """Fill `venv` for the install that `summary` describes. `previous` is the record of its last adoption."""
     request, managed_before = job.request, set(previous.get("held", ()))
     parts = [part for name, part in request.parts.items() if name not in left_out]
@@ -59,7 +58,7 @@ def stage(
     remove(venv)
     candidate = Candidate(job, system.grant_folder(venv))
     venvs.create(job, venv, "--relocatable")
-    environment.fill(job, candidate, left_out)
+    filling.fill(job, candidate, left_out, is_generation=False)
     versions = venvs.installed(venv)
     candidate.record["adopted"] = {"prefix": request.places["prefix"], "python": request.interpreter}
     candidate.record["held"] = sorted(managed & versions.keys())

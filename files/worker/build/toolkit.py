@@ -7,7 +7,7 @@ from pathlib import Path
 from labrig.shared.files import remove, replace_text
 from labrig.shared.requests import InstallToolkit, Request
 from worker import file_lists, system
-from worker.install import uv
+from worker.install import installing, uv
 from worker.job import Job
 
 
@@ -21,7 +21,9 @@ def install(job: Job[InstallToolkit]) -> None:
     uv.run(
         job, ["venv", "--no-project", "--python", sys.executable, venv], "the toolkit's folder could not be made", venv
     )
-    uv.install(job, request.index.requirements[0], [request.index], ["--python", system.venv_python(venv)], venv)
+    installing.install(
+        job, request.index.requirements[0], [request.index], ["--python", system.venv_python(venv)], venv
+    )
     top = _cuda(venv) if request.kind == "cuda" else _rocm(job, venv)
     system.reclaim(venv)
     file_lists.write(venv, file_lists.names_in(venv))

@@ -13,8 +13,11 @@ from worker import system
 from worker.build import cmake
 from worker.build.build_dir import BuildDir
 from worker.fetch import index_wheels, sources
-from worker.install import preflight, uv, venvs
+from worker.install import installing, preflight, uv, venvs
 from worker.resources import template
+from worker.sharing.reuse import Reuse
+
+_FILLED = "filled"
 
 
 def download(build_dir: BuildDir[DownloadWheel]) -> None:
@@ -49,7 +52,7 @@ def build(build_dir: BuildDir[CompileWheel]) -> None:
     tree, source = build_dir.patched_tree(request.vendored)
     if not (project := tree / request.folder).is_dir():
         raise JobError(f"{source['name']} has no folder {request.folder}, in which the project should be")
-    if not (venv / "ready").exists():
+    if not (venv / _FILLED).exists():
         _make_environment(build_dir, venv)
     for name, proof in request.prechecks.items():
         job.phase(f"proving {name}, before compiling against it")
@@ -101,10 +104,14 @@ def _make_environment(build_dir: BuildDir[CompileWheel], venv: Path) -> None:
     venvs.create(job, system.grant_folder(venv))
     wanted = {name: part.indexes for name, part in request.parts.items() if part.indexes}
     wanted["what the build needs"] = (default_index(request.requires),)
-    # Links to uv's cache save copying gigabytes of torch that the build only reads.
-    arguments = ["--python", system.venv_python(venv), "--link-mode", system.LINK_MODE, "-c", venvs.CONSTRAINTS]
+    # Hard links save copying gigabytes of torch that the build only reads. On Windows, the build's rights in this
+    # folder would spread to the linked files of a generation.
+    reuse = Reuse(job, venv, may_link=system.is_administrator() and os.name != "nt")
+    arguments = ["--python", system.venv_python(venv), "--link-mode", "hardlink", "-c", venvs.CONSTRAINTS]
     with venvs.with_base_stubs(job, venv):
         for name, indexes in wanted.items():
-            uv.install(job, name, indexes, arguments, venv, cached=True)
+            installing.install(job, name, indexes, arguments, venv, cached=True, reuse=reuse)
+    venvs.add_reused_commands(job, venv, reuse)
+    reuse.finish()
     write_lines(system.site_packages(venv) / "_base.pth", request.base_folders)
-    replace_text(venv / "ready", "")
+    replace_text(venv / _FILLED, "")

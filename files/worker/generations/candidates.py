@@ -1,16 +1,18 @@
 """Makes a generation at its final path, proves it, and makes it live with one rename."""
 
+import os
 import shutil
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from labrig.shared.errors import JobError
 from labrig.shared.files import remove, replace_text, write_json
 from labrig.shared.paths import IN_USE_LOCK, PATCHED, RECORD, WORKER_ZIP
-from labrig.shared.records import RECORD_FORMAT, GenerationRecord, PartRecord
+from labrig.shared.records import RECORD_FORMAT, Check, GenerationRecord, PartRecord, ProofRecord
 from labrig.shared.requests import GenerationRequest, Request, WriteLaunchers
 from worker import system
 from worker.build import artefacts
@@ -18,8 +20,11 @@ from worker.generations import integrity, launchers, layout, proving, pruning
 from worker.generations.history import History
 from worker.job import Job
 from worker.resources import worker_zip
+from worker.sharing import mending
 
 _WATCHED = (*system.WATCHED, WORKER_ZIP, PATCHED)
+# A proof that has loaded torch and CUDA takes up to 3 GB of memory.
+_PROOFS_AT_ONCE = 3
 
 
 class Candidate:
@@ -29,6 +34,7 @@ class Candidate:
         self.job, self.folder = job, folder
         self.record = GenerationRecord(format=RECORD_FORMAT, key=job.request.key, env=job.request.env, parts={})
         self.record |= {"cpu_flags": [], "search_path": [], "has_python": False, "worker_python": sys.executable}
+        self._checks: dict[str, list[Check]] = {}
 
     def add_part(self, name: str, details: PartRecord) -> None:
         part = self.job.request.parts[name]
@@ -60,12 +66,27 @@ class Candidate:
         launchers.write_entries(self.folder, self.record)
         replace_text(self.folder / IN_USE_LOCK, "")
 
+    def prove_side_by_side(self, names: Iterable[str]) -> None:
+        """Run some parts' proofs at once, and keep the checks for `prove`."""
+        proofs = {name: proof for name in names if (proof := self.record["parts"][name]["proof"])}
+        if len(proofs) < 2:
+            return
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _PROOFS_AT_ONCE)) as pool:
+            for name in proofs:
+                self.job.phase(f"proving {name}")
+            found = dict(zip(proofs, pool.map(self._run, proofs.values()), strict=True))
+        self._checks |= {name: checks for name, checks in found.items() if not proving.may_have_lacked_room(checks)}
+
+    def _run(self, proof: ProofRecord) -> list[Check]:
+        return proving.prove(self.folder, self.record, proof, self.job.settings.path, self.job.note)
+
     def prove(self, name: str) -> None:
         part = self.record["parts"][name]
         if not (proof := part["proof"]):
             return
-        self.job.phase(f"proving {name}")
-        checks = part["checks"] = proving.prove(self.folder, self.record, proof, self.job.settings.path, self.job.note)
+        if name not in self._checks:
+            self.job.phase(f"proving {name}")
+        checks = part["checks"] = self._checks.pop(name, []) or self._run(proof)
         if failed := [check for check in checks if not check["passed"]]:
             evidence = proving.evidence_of(failed)
             if all(check.get("deferred") for check in failed):
@@ -82,6 +103,8 @@ class Candidate:
         _clean_up_unfinished(self.folder)
         system.flush(self.folder)
         make_live(self.job, self.folder)
+        if self.job.settings.has_damage:
+            mending.mend_others(self.job, self.folder)
 
 
 @contextmanager
@@ -155,11 +178,5 @@ def _switch(job: Job[Request], pointer: str, name: str | None) -> None:
 
 
 def fingerprints(folder: Path) -> dict[str, str]:
-    found = {}
-    for path in (path for pattern in _WATCHED for path in folder.glob(pattern) if path.name != "__pycache__"):
-        status = path.lstat()
-        mode = system.mode_of(status)
-        found[path.relative_to(folder).as_posix()] = (
-            f"{mode} {status.st_size} {int(status.st_mtime)}" if mode[0] == "-" else mode[0]
-        )
-    return found
+    paths = (path for pattern in _WATCHED for path in folder.glob(pattern) if path.name != "__pycache__")
+    return {path.relative_to(folder).as_posix(): layout.fingerprint(path.lstat()) for path in paths}

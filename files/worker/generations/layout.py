@@ -1,5 +1,6 @@
 """Finds the generations in an install root, and which of them are live."""
 
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from labrig.shared.files import read_record
 from labrig.shared.paths import RECORD
 from labrig.shared.records import GenerationRecord
+from worker import system
 
 
 def record_of(generation: Path) -> GenerationRecord:
@@ -43,3 +45,9 @@ def inputs_of(folder: Path) -> list[object] | None:
     """Return a generation's key and packages, which are the same for a generation and its repair."""
     record = record_of(folder)
     return [record["key"], record.get("packages")] if "key" in record else None
+
+
+def fingerprint(status: os.stat_result) -> str:
+    """Return what a record keeps of a file that the probe watches."""
+    mode = system.mode_of(status)
+    return f"{mode} {status.st_size} {int(status.st_mtime)}" if mode[0] == "-" else mode[0]

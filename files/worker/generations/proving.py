@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import tempfile
 import zipfile
@@ -15,6 +16,7 @@ from worker import logs, system
 MARK = "@@check "
 # A proof prints these lines when it starts torch's profiler, and when it finds the component itself at fault.
 _PROFILING, _CONCLUSIVE = "@@profiling", "@@conclusive"
+_LACK_OF_ROOM = re.compile("memory|alloc|busy|no answer|crashed: Killed", re.IGNORECASE)
 _CACHES = (
     *("HOME", "TMPDIR", "XDG_CACHE_HOME", "USERPROFILE", "LOCALAPPDATA", "TEMP", "TMP"),
     *(
@@ -100,6 +102,12 @@ def _run(
     elif status or not checks:
         checks.append(_failed("\n".join(rest) or "the proof checked nothing"))
     return checks, marks == {_PROFILING} and not all(check["passed"] for check in checks)
+
+
+def may_have_lacked_room(checks: Iterable[Check]) -> bool:
+    """Return whether a proof may have failed only because other proofs took the memory or the time."""
+    failed = [check for check in checks if not check["passed"]]
+    return any(check.get("deferred") or _LACK_OF_ROOM.search(check["message"] or "") for check in failed)
 
 
 def evidence_of(failed: Iterable[Check]) -> list[str]:

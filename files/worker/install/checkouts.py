@@ -16,7 +16,7 @@ from worker import system
 from worker.build import patching
 from worker.fetch import sources
 from worker.generations.candidates import Candidate
-from worker.install import uv, venvs
+from worker.install import venvs
 from worker.job import Job
 from worker.resources import template
 
@@ -104,19 +104,11 @@ def _origins(venv: Path) -> dict[str, tuple[str, bytes | None]]:
 
 
 def add_command(job: Job[Request], venv: Path, name: str) -> None:
-    """Install the application's command as a wheel, so that uv makes the right kind of program for the system."""
-    metadata = {
-        "METADATA": f"Metadata-Version: 2.1\nName: {LAUNCHER}\nVersion: {_FORMAT}\n",
-        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        "entry_points.txt": f"[console_scripts]\n{name} = {_MODULE}:main\n",
-    }
-    wheel = venvs.write_wheel(venv, f"{_MODULE}-{_FORMAT}", metadata, {f"{_MODULE}.py": template("launch.py")})
-    python = system.venv_python(venv)
-    arguments = ["pip", "install", "--python", python, "--offline", "--no-index", "--no-cache", wheel]
-    uv.run(job, arguments, f"the command {name} could not be made", venv)
-    wheel.unlink()
+    """Add the application's command, and compile the application."""
+    entry_points = f"[console_scripts]\n{name} = {_MODULE}:main\n"
+    venvs.install_commands(job, venv, f"{_MODULE}-{_FORMAT}", entry_points, {f"{_MODULE}.py": template("launch.py")})
     with suppress(JobError):  # a tree can have files that are never imported, and are not Python
-        job.run([python, "-m", "compileall", "-qq", FOLDER], "some files do not compile", venv)
+        venvs.compile_sources(job, venv, [FOLDER], "some files do not compile", "-qq")
 
 
 def prove(candidate: Candidate, name: str, launch: Launch) -> None:

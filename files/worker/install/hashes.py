@@ -38,6 +38,11 @@ def would_install(output: Sequence[str]) -> list[str]:
     return [found[1] for line in output if (found := re.fullmatch(r" \+ (\S+==\S+)", line))]
 
 
+def would_install_urls(output: Sequence[str]) -> list[str]:
+    """Return the packages that a dry run takes from a URL."""
+    return [package_of(found[1]) for line in output if (found := re.match(r" \+ (\S+?)(==\S+ \(from| @) ", line))]
+
+
 def by_url(requirements: Iterable[str]) -> list[NamedFile]:
     """Return the requirements that name a file by its URL. A package can have such a file for each system."""
     matches = filter(None, map(_BY_URL.match, requirements))

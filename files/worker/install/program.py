@@ -11,6 +11,7 @@ from worker.generations import candidates
 from worker.generations.candidates import Candidate
 from worker.install import binary_archives
 from worker.job import Job
+from worker.sharing import duplicates
 
 
 def install_build(job: Job[InstallBuild]) -> None:
@@ -38,5 +39,6 @@ def _generation(job: Job[GenerationRequest]) -> Iterator[Candidate]:
     with candidates.candidate(job) as candidate:
         yield candidate
         candidate.seal()
+        duplicates.share_identical(job.root, candidate.folder)
         candidate.prove(name)
         candidate.switch()

@@ -7,15 +7,18 @@ from pathlib import Path
 
 from labrig.shared import open_versions
 from labrig.shared.files import read_json, remove, write_json, write_lines
-from labrig.shared.requests import PackagesRequest
+from labrig.shared.requests import PackagesRequest, Request
 from labrig.shared.requirements import package_of
 from labrig.shared.specs import Index
 from worker import logs, system
-from worker.install import uv
+from worker.generations import integrity
+from worker.install import installing, uv
 from worker.job import Job
+from worker.sharing.reuse import Reuse
 
 CONSTRAINTS, OVERRIDES, _LOCKED = "constraints.txt", "overrides.txt", "locked.txt"
 STUB_MARK = "LABRIG_STUB"
+_COMMANDS = "labrig_commands-1"
 
 
 def create(job: Job[PackagesRequest], venv: Path, *flags: str) -> None:
@@ -33,12 +36,50 @@ def write_overrides(venv: Path, blocked: Iterable[str], wheels: Iterable[str] = 
     write_lines(venv / OVERRIDES, [*(f"{package}; sys_platform == 'never'" for package in blocked), *wheels])
 
 
-def install(job: Job[PackagesRequest], venv: Path, subject: str, indexes: Sequence[Index], *flags: str) -> str:
+def install(
+    job: Job[PackagesRequest],
+    venv: Path,
+    subject: str,
+    indexes: Sequence[Index],
+    flags: Sequence[str] = (),
+    reuse: Reuse | None = None,
+) -> str:
     """Install under the venv's constraints, overrides and locked versions, and return the source's name."""
     arguments = ["--python", system.venv_python(venv), *flags, "-c", CONSTRAINTS]
     arguments += ["--overrides", OVERRIDES] if (venv / OVERRIDES).stat().st_size else []
     locked = _LOCKED if job.request.locked else None
-    return uv.install(job, subject, indexes, arguments, venv, locked=locked, cached=bool(locked))
+    return installing.install(job, subject, indexes, arguments, venv, locked=locked, cached=bool(locked), reuse=reuse)
+
+
+def install_commands(
+    job: Job[Request], venv: Path, release: str, entry_points: str, modules: Mapping[str, str]
+) -> None:
+    """Install commands as a wheel of `release` (`name-version`), so that uv makes the system's kind of program."""
+    name, _, version = release.partition("-")
+    metadata = {
+        "METADATA": f"Metadata-Version: 2.1\nName: {package_of(name)}\nVersion: {version}\n",
+        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        "entry_points.txt": entry_points,
+    }
+    wheel = write_wheel(venv, release, metadata, modules)
+    arguments = ["pip", "install", "--python", system.venv_python(venv), "--offline", "--no-index", "--no-cache", wheel]
+    uv.run(job, arguments, "the environment's commands could not be made", venv)
+    wheel.unlink()
+
+
+def compile_sources(job: Job[Request], venv: Path, paths: Iterable[object], failure: str, *flags: str) -> None:
+    """Compile files or folders to bytecode that does not depend on their dates, so that generations can share it."""
+    command = [system.venv_python(venv), "-m", "compileall", "--invalidation-mode", "checked-hash", *flags, *paths]
+    job.run(command, failure, venv)
+
+
+def add_reused_commands(job: Job[Request], venv: Path, reuse: Reuse) -> None:
+    """Make the commands of the reused packages anew, since a command has the path of its venv."""
+    if entry_points := reuse.entry_points():
+        install_commands(job, venv, _COMMANDS, entry_points, {})
+        dist_info = system.site_packages(venv) / f"{_COMMANDS}.dist-info"
+        reuse.note_commands(integrity.rows_of(venv, dist_info / "RECORD"))
+        remove(dist_info)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import grp
 import math
 import os
 import pwd
+import shutil
 import signal
 import stat
 import subprocess
@@ -21,7 +22,6 @@ PROGRAM_SUFFIX = ""
 SHELLS = ("sh",)
 # The same files that the probe lists.
 WATCHED = ("bin/[!.]*", "lib/python*/site-packages/[!.]*", "enter.sh")
-LINK_MODE = "symlink"
 INHERITED = ("LD_LIBRARY_PATH",)
 TOOL_VARIABLES = {"LC_ALL": "C.UTF-8"}
 READ_UNTRUSTED = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
@@ -29,6 +29,7 @@ READ_UNTRUSTED = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 BUILD_ACCOUNT = "labrig"
 DEVICE_GROUPS = ("render", "video")
 _WATCH_SECONDS = 0.2
+_FICLONE = 0x40049409
 _acting_as: list[dict[str, Any]] = []
 
 
@@ -64,7 +65,11 @@ def grant_folder(folder: Path) -> Path:
     """Make a folder in which unprivileged processes may write."""
     folder.mkdir(parents=True, exist_ok=True)
     if (account := unprivileged()) and folder.stat().st_uid != account["user"]:
-        _chown_tree(folder, account["user"], account["group"])
+        os.chown(folder, account["user"], account["group"])
+        for name, status, handle in _entries_below(folder):
+            # A file of root's that has other links may be a generation's.
+            if stat.S_ISDIR(status.st_mode) or status.st_uid != 0 or status.st_nlink == 1:
+                os.chown(name, account["user"], account["group"], dir_fd=handle, follow_symlinks=False)
     return folder
 
 
@@ -75,20 +80,38 @@ def grant_file(path: Path) -> None:
 
 def reclaim(folder: Path) -> None:
     """Take a folder back, and let nobody else write in it. uv leaves its lock file writable by all."""
-    if is_administrator():
-        _chown_tree(folder, 0, 0)
-    for _, folders, files, handle in os.fwalk(folder):
-        for name in folders + files:
-            mode = os.stat(name, dir_fd=handle, follow_symlinks=False).st_mode
-            if mode & 0o022 and not stat.S_ISLNK(mode):
-                os.chmod(name, stat.S_IMODE(mode) & ~0o022, dir_fd=handle)
+    if as_root := is_administrator():
+        os.chown(folder, 0, 0)
+    for name, status, handle in _entries_below(folder):
+        if as_root and (status.st_uid or status.st_gid):
+            os.chown(name, 0, 0, dir_fd=handle, follow_symlinks=False)
+            status = os.stat(name, dir_fd=handle, follow_symlinks=False)
+        if status.st_mode & 0o022 and not stat.S_ISLNK(status.st_mode):
+            os.chmod(name, stat.S_IMODE(status.st_mode) & ~0o022, dir_fd=handle)
 
 
-def _chown_tree(folder: Path, user: int, group: int) -> None:
-    os.chown(folder, user, group)
+def _entries_below(folder: Path) -> Iterator[tuple[str, os.stat_result, int]]:
+    """Yield each entry's name, its status and its open folder. No link is followed."""
     for _, folders, files, handle in os.fwalk(folder):
         for name in folders + files:
-            os.chown(name, user, group, dir_fd=handle, follow_symlinks=False)
+            yield name, os.stat(name, dir_fd=handle, follow_symlinks=False), handle
+
+
+def is_read_only(status: os.stat_result) -> bool:
+    """Return whether a file is as `reclaim` leaves it: everyone may read it, and only this account may write it."""
+    return status.st_uid == os.geteuid() and status.st_mode & 0o026 == 0o004
+
+
+def copy_file(source: str, target: str) -> bool:
+    """Make a new file with the content, mode and date of another. Return whether it is a clone, which takes no disk."""
+    with Path(source).open("rb") as original, Path(target).open("xb") as copy:
+        try:
+            is_clone = fcntl.ioctl(copy, _FICLONE, original.fileno()) == 0
+        except OSError:
+            is_clone = False
+            shutil.copyfileobj(original, copy, 1 << 20)
+    shutil.copystat(source, target)
+    return is_clone
 
 
 def keep_private(folder: Path) -> None:

@@ -24,8 +24,6 @@ PROGRAM_SUFFIX = ".exe"
 SHELLS = ("cmd", "ps1")
 # The same files that the probe lists.
 WATCHED = ("bin/[!.]*", "Scripts/[!.]*", "Lib/site-packages/[!.]*", "enter.*")
-# Few accounts may make symbolic links.
-LINK_MODE = "hardlink"
 READ_UNTRUSTED = os.O_RDONLY | os.O_BINARY
 
 _SHARING_VIOLATION = 32
@@ -58,6 +56,18 @@ def reclaim(folder: Path) -> None:
         icacls(folder, "/setowner", f"*{win32.ADMINISTRATORS}", "/T", "/L")
         icacls(folder, "/reset", "/T", "/L")
         _granted.discard(folder)
+
+
+def is_read_only(status: os.stat_result) -> bool:
+    """Return True, because a file's status says nothing of its rights. A generation has the install root's rights."""
+    return True
+
+
+def copy_file(source: str, target: str) -> bool:
+    """Make a new file with the content and date of another. Return False, since Windows does not say if it cloned."""
+    Path(target).touch(exist_ok=False)
+    shutil.copy2(source, target)
+    return False
 
 
 def keep_private(folder: Path) -> None:

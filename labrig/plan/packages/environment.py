@@ -11,6 +11,7 @@ from labrig.component.recipes import WheelBuild
 from labrig.inputs.lock import PACKAGES, Lock, Pin, hash_pins
 from labrig.machine.installation import Generation
 from labrig.plan.builds.build import Build
+from labrig.plan.builds.costs import size_of
 from labrig.plan.model import SlotPlan
 from labrig.plan.packages import trees
 from labrig.plan.packages.imports import imports_proof
@@ -143,6 +144,9 @@ def environment_request(stack: Stack, builds: Mapping[str, Build], tasks: Tasks)
         return None
     request = packages_request(stack, _in_locked_order(names, stack.lock, tasks))
     parts = dict(request.parts)
+    for name, part in parts.items():
+        if part.indexes:
+            parts[name] = replace(part, disk_megabytes=size_of(stack.context, name, stack.chosen[name]).disk)
     for name, wheel in stack.recipes.items():
         if isinstance(wheel, WheelBuild):
             part = builds[name].added_to(parts[name])

@@ -15,7 +15,7 @@ from tests.jobs import new_job
 from tests.locking.helpers import sha256
 from tests.locking.index import serving
 from worker import system
-from worker.install import hashes, uv
+from worker.install import hashes, installing
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def add_to_wheelhouse(job, wheel):
 
 def install(job, *indexes):
     venv = job.root / "venv"
-    uv.install(job, "it", indexes, ["--python", system.venv_python(venv)], venv)
+    installing.install(job, "it", indexes, ["--python", system.venv_python(venv)], venv)
 
 
 def test_a_local_version_in_the_wheelhouse_is_not_mistaken_for_the_plain_release(job, index):

@@ -1,0 +1,1 @@
+"""Lets generations share identical files, so that a change takes little time and little disk."""
