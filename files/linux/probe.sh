@@ -160,6 +160,15 @@ other_writers_above() {
     done | sort -u
 }
 
+# du counts a shared file for the first path that has it, so the live generations come first.
+disk_use() {
+    set -- $(cat live/*/* | grep -xE '[[:alnum:]_.-]+/[[:alnum:]_.-]+-[0-9]+' | sed 's|^|generations/|') generations/*/* cache/*
+    for path in *; do case $path in generations | cache) ;; *) set -- "$@" "$path" ;; esac; done
+    set -- du -sk -- "$@"
+    [ "$(id -u)" = 0 ] || [ $administrator = no ] || ! sudo -n true || set -- sudo -n "$@" # uv's cache is private
+    timeout 60 "$@"
+}
+
 installation() (
     section root "$1"
     parent=$1
@@ -174,6 +183,7 @@ installation() (
         generations live services state toolkits wheelhouse work work/*/source.json work/*/running
     [ -z "$writers" ] || return
     [ -z "$with_logs" ] || ls -d logs/*.log
+    [ -z "$with_disk" ] || { sizes=$(disk_use); [ $? = 124 ] || { section disk-use; echo "$sizes" | grep '^[0-9]'; }; }
     for pointer in live/*/*; do
         read -r name <"$pointer" || continue
         case $name in "${pointer#live/}"-[0-9]*) ;; *) continue ;; esac
@@ -213,7 +223,7 @@ main() {
     system
     account "$1"
     shift
-    has_gpu='' has_switch='' has_nvlink5='' with_logs='' with_generations='' seen=''
+    has_gpu='' has_switch='' has_nvlink5='' with_logs='' with_generations='' with_disk='' seen=''
     graphics
     section boot-id; cat /proc/sys/kernel/random/boot_id
     [ -z "$has_gpu$nvidia_answers" ] || (PATH=$PATH:/usr/sbin:/sbin; drivers)
@@ -234,6 +244,7 @@ main() {
         toolkit=*) toolkit "$value" ;;
         list=logs) with_logs=yes ;; # it comes before any root
         generations=all) with_generations=yes ;; # and so does this
+        disk=use) with_disk=yes ;; # and this
         places=*) places=$value ;; # it comes before any install
         adopt=*) adoptable "$value" "$places" ;;
         root=*) installation "$value"; seen="$seen|$value|" ;;

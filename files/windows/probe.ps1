@@ -61,7 +61,7 @@ function Show-Reboots {
     }
 }
 
-$IsAdministrator, $WithLogs, $WithGenerations = (Test-Administrator), $false, $false
+$IsAdministrator, $WithLogs, $WithGenerations, $WithDisk = (Test-Administrator), $false, $false, $false
 $ServiceProcesses = @(Get-ServiceProcesses (@($args) -match '^root=[A-Za-z]:' -replace '^root='))
 Update-Path
 Section labrig-probe
@@ -86,6 +86,7 @@ foreach ($argument in $args) {
         command { if ($found = Find-Command $value) { Section command $value; $found } }
         list { $WithLogs = $true }  # it comes before any root
         generations { $WithGenerations = $true }  # and so does this
+        disk { $WithDisk = $true }  # and this
         python { Show-NamedInterpreter $path }
         toolkit { Show-Toolkit $path }
         places { $Places = $value -split '\|' }  # it comes before any install

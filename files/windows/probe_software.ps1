@@ -106,6 +106,18 @@ function Test-Writable([string] $Folder) {
     try { [bool] (Get-Writers $Folder | Where-Object { $_ -in $mine }) } catch { $false }
 }
 
+# .NET cannot tell that two names are one file, so the newest worker measures, with a live generation's Python.
+function Show-DiskUse([string] $Root) {
+    try {
+        $name = Get-Lines "$Root\live\$(Find-Names "$Root\live" '*/*' | Select-Object -First 1)" | Select-Object -First 1
+        $python = ([IO.File]::ReadAllText("$Root\generations\$name\generation.json") | ConvertFrom-Json).worker_python
+        $zip = Get-Entries "$Root\lib" | Where-Object { $_.Name -like 'kit-*.zip' } | Sort-Object LastWriteTimeUtc |
+            Select-Object -Last 1
+        $lines = (Invoke-Program $python @('-ISB', $zip.FullName, 'disk-use', $Root) -Seconds 90) -join '' | ConvertFrom-Json
+        Section disk-use; $lines
+    } catch { }
+}
+
 function Show-Installation([string] $Root) {
     Section root $Root
     if ($IsAdministrator -or (Test-Writable $Root)) { 'writable' }
@@ -119,6 +131,7 @@ function Show-Installation([string] $Root) {
     'tools/*', 'lib/*', 'cache/builds/*.sha256', 'toolkits/*/ready', 'bin', 'envs', 'jobs', 'logs', 'wheelhouse', 'work',
     'live', 'generations', 'services', 'state', 'toolkits', 'work/*/source.json', 'work/*/running', 'holds', 'path' | ForEach-Object { Find-Names $Root $_ }
     if ($WithLogs) { Find-Names $Root 'logs/*.log' }
+    if ($WithDisk) { Show-DiskUse $Root }
     foreach ($pointer in Find-Names "$Root\live" '*/*') {
         $name = Get-Lines "$Root\live\$pointer" | Select-Object -First 1
         if ("$name" -cnotmatch "^$([regex]::Escape($pointer))-[0-9]+$") { continue }

@@ -16,6 +16,9 @@ read ARCHIVE              check that the archive is undamaged
 set-aside CACHE FOLDER [VENV]
                           move the large packages out of uv's cache, and copy the files that a venv still shares
 put-back CACHE FOLDER     move those packages back
+disk-use ROOT             measure the root's folders, where there is no `du`
+preview-prune ROOT [GENERATION...]
+                          list what pruning would free, if these generations are kept for a rollback
 """
 
 import importlib
@@ -40,6 +43,8 @@ _COMMANDS = {
     "read": "fetch.unpacking.verify_archive",
     "set-aside": "install.uv_cache.set_aside",
     "put-back": "install.uv_cache.put_back",
+    "disk-use": "disk.usage.like_du",
+    "preview-prune": "disk.prune.preview",
 }
 
 

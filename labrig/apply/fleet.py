@@ -51,6 +51,7 @@ class Fleet:
 
     prefer_what_is_installed: an ordinary user with no personal stack is shown the shared stack
     with_logs: the probe also lists the jobs' logs, which a deploy does not need
+    with_disk: the probe also measures the install root
     """
 
     def __init__(
@@ -60,13 +61,14 @@ class Fleet:
         *,
         prefer_what_is_installed: bool = False,
         with_logs: bool = False,
+        with_disk: bool = False,
         is_deploy: bool = False,
     ) -> None:
         self.site = site
         self._prefer_what_is_installed = prefer_what_is_installed
         self._is_deploy = is_deploy
         self.settings: dict[str, Settings] = {}
-        self._extras = {"list=logs"} if with_logs else set()
+        self._extras = ["list=logs"] * with_logs + ["disk=use"] * with_disk
         self.outcomes = {host: Outcome() for host in hosts}
         self.machines: dict[str, Machine] = {}
         self.connections: dict[str, Host] = {}

@@ -8,7 +8,7 @@ import io
 import json
 import time
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -19,11 +19,12 @@ from pyinfra.api import Host
 from pyinfra.operations import files as file_operations
 
 from labrig.apply import failed_commands, identity
+from labrig.apply.wheel_sender import WheelSender
 from labrig.credentials import redact, secrets_to_hide
 from labrig.errors import Deferred, HostError, PlanAgain, Rejected
 from labrig.fetch import archives, controller_jobs
 from labrig.fetch.resolving import files_in
-from labrig.fetch.worker_zip import worker_zip
+from labrig.fetch.worker_zip import piped_call, worker_zip
 from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
 from labrig.output import console, records
@@ -31,9 +32,9 @@ from labrig.plan.model import HostPlan
 from labrig.resources import shipped_and_site_files
 from labrig.shared.digest import cached_sha256_of
 from labrig.shared.llama_cpp import CachedFile, CacheModel
-from labrig.shared.paths import stored_build
+from labrig.shared.paths import SENT_WHEELS, WHEELS_ARE_SENT, stored_build
 from labrig.shared.records import JobStatus
-from labrig.shared.requests import InstallPackages, JobSettings, Request, to_message
+from labrig.shared.requests import InstallPackages, JobSettings, PackagesRequest, Request, to_message
 from labrig.shared.sources import Source, Wheel
 from labrig.site.site import Site
 from labrig.systems import system_of
@@ -99,11 +100,11 @@ class Remote:
         self.report(f"sending {source.name}")
         self._put(archives.source_archive(source), path, "644")
 
-    def resume_upload(self, local: Path, path: str) -> None:
+    def resume_upload(self, local: Path, path: str, subject: str = "it") -> None:
         size, start = local.stat().st_size, self._worker("join", path)["size"]
         with local.open("rb") as file:
             while start is not None and start < size:
-                self.report(f"sending it, {start >> 20} of {size >> 20} MB")
+                self.report(f"sending {subject}, {start >> 20} of {size >> 20} MB")
                 self._put(cast(IO[bytes], archives.Chunk(file, start)), f"{path}.piece", "644")
                 if (end := self._worker("join", path, str(start))["size"]) == start:
                     raise HostError(f"{local} changed while it was being sent")
@@ -162,16 +163,7 @@ class Remote:
         status = cast(JobStatus, self._worker("start", name, _stdin=json.dumps(to_message(settings, request))))
         if status["rejoined"]:
             self.report("rejoining the job that an earlier run started")
-        seen = 0
-        while True:
-            for phase in status["phases"][seen:]:
-                self.report(phase)
-            seen = len(status["phases"])
-            if status["state"] != "running":
-                break
-            if status.get("progress"):
-                self.report(status["progress"])
-            status = cast(JobStatus, self.with_reconnect(partial(self._worker, "follow", name, str(seen))))
+        status = self._follow(name, status, self._wheel_sender(request) if settings.wheels_via_controller else None)
         if isinstance(request, InstallPackages):
             for component, failure in status.get("left_out", {}).items():
                 error = HostError(failure["message"], failure["evidence"], status["log"])
@@ -183,6 +175,39 @@ class Remote:
             error = error_type(status["message"], status.get("evidence", ()), status.get("log"))
             error.blames_source = status.get("blames_source", False)
             raise error
+
+    def _follow(self, name: str, status: JobStatus, sender: WheelSender | None) -> JobStatus:
+        """Report a job's phases, and return its last status."""
+        seen = 0
+        with closing(sender) if sender else nullcontext():
+            while True:
+                for phase in status["phases"][seen:]:
+                    self.report(phase)
+                seen = len(status["phases"])
+                if status["state"] != "running":
+                    return status
+                if sender and (wanted := status.get("wanted")):
+                    sender.answer(wanted)
+                elif status.get("progress"):
+                    self.report(status["progress"])
+                status = cast(JobStatus, self.with_reconnect(partial(self._worker, "follow", name, str(seen))))
+
+    def _wheel_sender(self, request: Request) -> WheelSender | None:
+        if not isinstance(request, PackagesRequest):
+            return None
+        path = partial(self._system.path, self._plan.root)
+
+        def upload(local: Path, name: str) -> None:
+            self.with_reconnect(partial(self.resume_upload, local, path(SENT_WHEELS, name), name))
+
+        def finish() -> None:
+            self.with_reconnect(lambda: self._put(io.BytesIO(), path(WHEELS_ARE_SENT), "644"))
+
+        settings = [stack.context.settings for stack in self._plan.stacks]
+        indexes = [index.url for part in request.parts.values() for index in part.indexes]
+        indexes += [environment["python_index_url"] for environment in settings]
+        urls = list(filter(None, indexes))
+        return WheelSender(self._site.root, settings[0], urls, report=self.report, upload=upload, finish=finish)
 
     def with_reconnect(self, action: Callable[[], T]) -> T:
         """Call `action`, and retry after a lost connection. A job on the host keeps running meanwhile."""
@@ -201,10 +226,19 @@ class Remote:
                 time.sleep(pause)
         raise channel.Unreachable("the connection was lost; the job goes on, and the next run rejoins it")
 
-    def _worker(self, command: str, *arguments: str, **options: Any) -> dict[str, Any]:
+    def ask_worker(self, command: str, *arguments: str) -> Any:
+        """Return the answer of a worker's command that only reads. Nothing is left on the host."""
+        words, payload = piped_call(self._site.root, self._python(), command, self._plan.root, *arguments)
+        stdout = self._command(self._system.command(*words), "the worker", _stdin=payload, _timeout=_FOLLOW_SECONDS)
+        return json.loads(stdout.splitlines()[-1])
+
+    def _python(self) -> str:
         if not self._plan.worker_python:
             raise HostError("the host has no Python to do this with")
-        words = (self._plan.worker_python, "-ISB", self._send_worker_zip(), command, self._plan.root, *arguments)
+        return self._plan.worker_python
+
+    def _worker(self, command: str, *arguments: str, **options: Any) -> dict[str, Any]:
+        words = (self._python(), "-ISB", self._send_worker_zip(), command, self._plan.root, *arguments)
         stdout = self._command(self._system.command(*words), "the worker", _timeout=_FOLLOW_SECONDS, **options)
         status: dict[str, Any] = json.loads(stdout.splitlines()[-1])
         return status

@@ -6,20 +6,18 @@ from gevent.pool import Pool
 from pyinfra.api import Host
 
 from labrig.apply import identity
-from labrig.apply.fleet import HOSTS_AT_ONCE, Fleet
+from labrig.apply.fleet import HOSTS_AT_ONCE
 from labrig.apply.remote import Remote
-from labrig.component.context import Context, RunState
+from labrig.apply.upkeep import UpkeepRun
 from labrig.errors import Deferred, Refusal
 from labrig.plan import holds
-from labrig.plan.model import HELD, NO_DRIVER, HostPlan
-from labrig.plan.planner import check_formats, worker_python
+from labrig.plan.model import HELD, HostPlan
 from labrig.plan.rollback import Rollback, plan_rollback
 from labrig.site.site import Site
-from labrig.systems import system_of
 
 
-class RollbackRun(Fleet):
-    """A run of `labrig rollback`, which works even if the stack, its sources or the network are broken."""
+class RollbackRun(UpkeepRun):
+    """A run of `labrig rollback`."""
 
     def __init__(self, site: Site, hosts: Sequence[str], *, release: bool) -> None:
         super().__init__(site, hosts)
@@ -29,11 +27,8 @@ class RollbackRun(Fleet):
     def probe_and_plan(self, host: Host) -> None:
         plan = HostPlan()
         try:
-            context = self._context_of(host)
+            context = self.begin_plan(host, plan)
             installation = context.installation
-            plan.root, plan.live, plan.worker_python = context.root, installation.summary(), worker_python(context)
-            check_formats(installation)
-            self.claimant(host.name).check(context.system, context.root)
             if not self._release:
                 self.rollbacks[host.name] = plan_rollback(installation)
                 plan.steps = [self.rollbacks[host.name].step(context, identity.signature())]
@@ -43,17 +38,8 @@ class RollbackRun(Fleet):
             plan.stopped, plan.problems = "refused", [refusal.problem]
         self.outcomes[host.name].plan = plan
 
-    def forecast_waves(self) -> None:
-        """Assign no waves, since the earlier generation has already worked on each host."""
-
     def run(self) -> None:
         Pool(HOSTS_AT_ONCE).map(self._roll_back_host, self.hosts_with_changes())
-
-    def _context_of(self, host: Host) -> Context:
-        site = self.site
-        machine, settings = self.probe(host, ["generations=all"])
-        system = system_of(machine, site.catalogue)
-        return Context(machine, system, site.catalogue, settings, site.root, (), NO_DRIVER, RunState())
 
     def _roll_back_host(self, name: str) -> None:
         host, confirmed = self.connections[name], self.rollbacks.get(name)
@@ -71,7 +57,7 @@ class RollbackRun(Fleet):
         for step in plan.steps:
             step.run(remote)
             outcome.done.append(step.name)
-        context = self._context_of(host)
+        context = self.context_of(host)
         plan.steps, plan.live = [], context.installation.summary()
         if outcome.done and holds.is_held(context.installation, context.settings):
             plan.stopped = HELD

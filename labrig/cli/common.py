@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from labrig.errors import NO_HOST, InputError
+from labrig.errors import NO_HOST, ExitCode, InputError
 
 if TYPE_CHECKING:
     from labrig.site.site import Site
@@ -90,3 +91,11 @@ def enable_gevent() -> None:
 
 def print_json(document: Mapping[str, Any]) -> None:
     click.echo(json.dumps(document, indent=2, default=str))
+
+
+def confirm(question: str) -> None:
+    """Ask whether to go ahead, and exit if not."""
+    if not sys.stdin.isatty():
+        raise InputError("there is no terminal to confirm on; pass -y to go ahead, or --dry to look")
+    if not click.confirm(question, err=True):
+        sys.exit(ExitCode.WORK_REMAINS)

@@ -1,4 +1,4 @@
-"""The fleet's finished builds, in a folder on the controller that several administrators may share.
+"""The fleet's builds and wheels, in a folder on the controller that several administrators may share.
 
 Each build is one file, `NAME.SHA256.tar.gz`, put in place by a rename. So there is no index that could go
 stale, and no lock to wait for.
@@ -56,7 +56,7 @@ class BuildCache:
                 if sha256_of(path) == build.sha256:
                     if is_in_cache:
                         with suppress(OSError):
-                            os.utime(path)  # `_trim` evicts by modification time
+                            os.utime(path)  # `trim` evicts by modification time
                     return build
             report(f"{path} is damaged, and is {'discarded' if is_in_cache else 'not used'}")
             self._damaged.add(path)
@@ -79,26 +79,33 @@ class BuildCache:
         finally:
             draft.unlink(missing_ok=True)
         self._damaged.discard(path)
-        with suppress(OSError):  # another administrator's run may be trimming too
-            self._trim()
+        self.trim()
+
+    def wheel_path(self, sha256: str) -> Path:
+        return self.folder / "wheels" / sha256
 
     def discard(self, artefact: str) -> None:
         for path in self._files(artefact, self.folder):
             with suppress(OSError):
                 path.unlink()
 
-    def _trim(self) -> None:
-        """Evict the least recently used builds. Builds used during this run stay, since hosts may be waiting."""
-        for draft in self.folder.glob(".*.draft"):
-            if draft.stat().st_mtime < self._opened_at - _ABANDONED_DRAFT_SECONDS:
-                draft.unlink()
-        builds = sorted((path.stat().st_mtime, path.stat().st_size, path) for path in self._files("*", self.folder))
-        excess = sum(size for _, size, _ in builds) - self._limit
-        for used_at, size, path in builds:
-            if excess > 0 and used_at < self._opened_at:
-                with suppress(PermissionError):
-                    path.unlink()
-                    excess -= size
+    def trim(self) -> None:
+        """Evict the least recently used wheels, and then builds, which cost more to make again.
+
+        Files that were used during this run stay, since hosts may be waiting.
+        """
+        with suppress(OSError):  # another administrator's run may be trimming too
+            for draft in (*self.folder.glob(".*.draft"), *self.folder.glob(f"wheels/.{_ANY_HASH}.*")):
+                if draft.stat().st_mtime < self._opened_at - _ABANDONED_DRAFT_SECONDS:
+                    draft.unlink()
+            kinds = (list(self.folder.glob(f"wheels/{_ANY_HASH}")), self._files("*", self.folder))
+            files = [path for paths in kinds for path in sorted(paths, key=os.path.getmtime)]
+            excess = sum(map(os.path.getsize, files)) - self._limit
+            for path in files:
+                if excess > 0 and (status := path.stat()).st_mtime < self._opened_at:
+                    with suppress(PermissionError):
+                        path.unlink()
+                        excess -= status.st_size
 
     def _files(self, artefact: str, *folders: Path | None) -> list[Path]:
         found: list[Path] = []

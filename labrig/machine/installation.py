@@ -90,6 +90,7 @@ class Installation:
     `other_writers` says who could change the root and should not. If anyone can, nothing in the root is read.
     `hold` is what a rollback has left. `history` and `stored` (every generation, by name) are probed only to roll back.
     `owner` is the root's record of its site and machine. `is_local` is false if other machines may mount the root.
+    `disk` has the megabytes of each part of the root, and is probed only for `labrig status`.
     """
 
     writable: bool = True
@@ -105,6 +106,7 @@ class Installation:
     stored: Mapping[str, Generation] = field(default_factory=dict)
     owner: OwnerRecord = field(default_factory=OwnerRecord)
     is_local: bool = False
+    disk: Mapping[str, int] = field(default_factory=dict)
 
     def check_trusted(self, root: str) -> None:
         if self.other_writers and self.files:

@@ -10,6 +10,7 @@ from labrig.errors import HostError
 from labrig.machine import expected
 from labrig.machine.adoptable import parse_adoptable
 from labrig.machine.cards import parse_cards, parse_nvidia_driver
+from labrig.machine.disk_use import megabytes_by_part
 from labrig.machine.drivers import parse_driver_state
 from labrig.machine.installation import Generation, Installation
 from labrig.machine.labrig_env import parse_labrig_env
@@ -129,6 +130,7 @@ def _installation(sections: Sections) -> Installation:
         stored={name: _generation(sections, name, subject) for name, subject in stored.items()},
         owner=sections.one("owner").record,
         is_local=_is_local(sections.one("root-mount").text),
+        disk=megabytes_by_part(sections.one("disk-use").lines, [generation.name for generation in live.values()]),
     )
 
 

@@ -119,14 +119,14 @@ def show_plans(outcomes: Mapping[str, Outcome], *, stderr: bool = True) -> None:
 
 def _estimate(estimate: Estimate) -> str:
     sizes = {"to download": estimate.download_mb, "of disk": estimate.disk_mb}
-    parts = [f"{_size(megabytes)} {label}" for label, megabytes in sizes.items() if megabytes]
+    parts = [f"{size(megabytes)} {label}" for label, megabytes in sizes.items() if megabytes]
     if estimate.compile_minutes:
         wait = f"{estimate.usable_minutes} min" if estimate.usable_minutes else "none"
         parts.append(f"{estimate.compile_minutes} min of compiling, {wait} of it before the host can be used")
     return ", ".join(parts)
 
 
-def _size(megabytes: int) -> str:
+def size(megabytes: int) -> str:
     return f"{megabytes / 1024:.1f} GB" if megabytes >= 1024 else f"{megabytes} MB"
 
 

@@ -27,11 +27,13 @@ def status_of(outcome: Outcome, machine: Machine | None) -> State:
     drift = drift_of(outcome.plan, installation) if outcome.plan and is_understood else []
     live = {generation.name for generation in installation.live.values()}
     leases = [asdict(lease) | {"live": lease.generation in live} for lease in installation.labrig_env.leases]
-    return state_of(outcome, machine) | {"drift": documents.problems(drift), "holds": leases}
+    own = {"drift": documents.problems(drift), "holds": leases, "disk": dict(installation.disk)}
+    return state_of(outcome, machine) | own
 
 
 def show(hosts: Mapping[str, State]) -> None:
     console.table((_row(name, host) for name, host in hosts.items()), _HEADINGS, stderr=False)
+    _show_disks({name: host["disk"] for name, host in hosts.items() if any(host["disk"].values())})
     if leases := [_lease_row(name, lease) for name, host in hosts.items() for lease in host["holds"]]:
         console.line("", stderr=False)
         console.table(leases, _LEASE_HEADINGS, stderr=False)
@@ -39,6 +41,16 @@ def show(hosts: Mapping[str, State]) -> None:
         if findings := [*host["drift"], *(problem for problem in host["problems"] if problem not in host["drift"])]:
             console.show_heading(name, _shown_status(host), stderr=False)
             console.show_problems((Problem(**finding, needs_action=False) for finding in findings), stderr=False)
+
+
+def _show_disks(disks: Mapping[str, Mapping[str, int]]) -> None:
+    if not disks:
+        return
+    parts = [part for part in next(iter(disks.values())) if any(disk[part] for disk in disks.values())]
+    sizes = {name: [sum(disk.values()), *(disk[part] for part in parts)] for name, disk in disks.items()}
+    rows = [(name, *map(console.size, row)) for name, row in sizes.items()]
+    console.line("", stderr=False)
+    console.table(rows, ("host", "disk", *parts), stderr=False)
 
 
 def _shown_status(host: State) -> str:

@@ -11,12 +11,13 @@ from labrig.plan.builds.costs import Size, size_of
 from labrig.plan.model import Estimate, SlotPlan
 from labrig.plan.stack import Stack
 from labrig.shared.paths import DEFAULT_ENVIRONMENT
+from labrig.versions import minor
 from labrig.work.steps import Step
 
 
 @dataclass
 class Estimator:
-    """Running totals for a plan. Whatever several environments share is downloaded and compiled once."""
+    """Running totals for a plan. Whatever several environments share is downloaded, compiled and stored once."""
 
     _downloads: dict[object, int] = field(default_factory=dict)
     _disk: dict[object, int] = field(default_factory=dict)
@@ -33,16 +34,21 @@ class Estimator:
             awaited = [builds[name].compile for name in first if name in builds and builds[name].needs_a_compile]
             self._usable_seconds = _parallel_seconds(awaited)
 
-    def _add_component(self, stack: Stack, name: str, build: Build | None, disk_key: object) -> None:
+    def _add_component(self, stack: Stack, name: str, build: Build | None, own_key: object) -> None:
         choice = stack.chosen[name]
         if choice.how == "keep" or choice.runtime:
             return  # it is not copied into the generation
         size = size_of(stack.context, name, choice, compiled=bool(build and not build.chosen.files))
-        self._disk[disk_key] = size.disk
+        shared_key = name, choice.version, choice.variant, minor(stack.python_version), build and build.artefact
+        is_on_host = stack.is_on_host(name) and (not build or build.is_stored(build.artefact))
+        if stack.context.adopted or not stack.context.machine.account.administrator:
+            self._disk[own_key] = size.disk  # files that an ordinary account can write are never shared
+        elif not is_on_host:
+            self._disk[shared_key] = size.disk
         if build and not build.is_stored(build.artefact):
             self._add_download(build.artefact, Size(size.download, size.download))
-        elif not build and stack.is_new(name):
-            self._add_download((name, choice.version, choice.variant), size)  # uv's cache keeps it unpacked
+        elif not build and not is_on_host and stack.is_new(name):
+            self._downloads[shared_key] = size.download
         if build and build.needs_a_compile:
             self._compiles[build.artefact] = build.compile
             self._disk[build.artefact, "while it compiles"] = stack.recipes[name].disk_megabytes

@@ -64,6 +64,17 @@ class Stack:
         choice, live = self.chosen[name], self.live_parts.get(name, {})
         return not live or (live["version"], live["variant"]) != (choice.version, choice.variant)
 
+    def is_on_host(self, name: str) -> bool:
+        """Return whether a live generation of any environment has the chosen component, for the same Python."""
+        choice = self.chosen[name]
+        runtime = next((task for task, chosen in self.chosen.items() if chosen.runtime), "")
+        return any(
+            (parts[name]["version"], parts[name]["variant"]) == (choice.version, choice.variant)
+            and (runtime not in parts or minor(parts[runtime]["version"] or "") == minor(self.python_version))
+            for parts in (generation.parts for generation in self.context.installation.live.values())
+            if name in parts
+        )
+
 
 def wanted_components(settings: Settings, tasks: Tasks) -> tuple[list[Component], set[str]]:
     """Return the components that the settings ask for, in order, and the names of the listed components."""

@@ -34,6 +34,9 @@ _OWNED_PATHS = (
     PathRule(r"generations/[^/]+/\.[^/]+-\d+\.unfinished"),
     PathRule(rf"cache/builds/[^/]+-{_KEY}\.(tar\.gz|sha256)|cache/sources/\.?[0-9a-f]{{16,64}}(\.part|\.offer)?"),
     PathRule(rf"cache/home/\..+|cache/uv/([a-z-]+-v\d+|CACHEDIR\.TAG|\.gitignore|\.lock|\.tmp\w+){_BELOW}"),
+    PathRule(
+        rf"cache/uv\.lock|cache/uv-aside/archive-v\d+{_BELOW}|cache/wheels/(sent|links\.html|[^/]+\.whl(\.piece)?)"
+    ),
     PathRule(rf"jobs/{_NAME}/(lock|starting|output|(status|request|claim)\.json|claim\.lock)", (r"jobs/\1/starting",)),
     PathRule("jobs/(lock|downloading|claiming)"),
     PathRule(rf"(logs|wheelhouse){_BELOW}", (r"\1/.labrig-files",)),
@@ -57,7 +60,7 @@ FOLDERS = (
 )
 # These folders are deleted once they are empty, even if nothing of labrig's is left in them.
 _EMPTY_FOLDERS = (
-    PathRule("|".join([*FOLDERS, "bin/powershell", "cache/(builds|home|sources|uv)"])),
+    PathRule("|".join([*FOLDERS, "bin/powershell", "cache/(builds|home|sources|uv|uv-aside|wheels)"])),
     PathRule(rf"(?:generations|envs)/{_NAME}(/bin(/powershell)?)?", (r"live/\1/.launchers",)),
     PathRule(rf"services/{_NAME}/(private|port)", (r"state/service-\1.json",)),
 )

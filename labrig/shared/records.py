@@ -251,6 +251,20 @@ class WantedWheels(TypedDict):
     wheels: list[WantedWheel]
 
 
+class Prunable(TypedDict):
+    part: str
+    name: str
+    bytes: int
+
+
+class PruneList(TypedDict):
+    """What `labrig prune` would free, and the reason for each generation that it would keep."""
+
+    free: list[Prunable]
+    keep: dict[str, str]
+    is_busy: bool
+
+
 class JobStatus(TypedDict, total=False):
     """A job's status.json. The current phase began at the time `since`, and at byte `offset` of the log."""
 
@@ -277,3 +291,7 @@ def releases_with_other_files(installed: Hashes, locked: Hashes) -> list[str]:
         for release, digests in files.items()
         if set(digests).isdisjoint(locked.get(index, {}).get(release, digests))
     ]
+
+
+def bytes_in(found: PruneList) -> int:
+    return sum(item["bytes"] for item in found["free"])

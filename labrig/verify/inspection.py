@@ -1,6 +1,5 @@
 """Checks a generation with the controller's worker zip, since the generation's own may be older than the checks."""
 
-import base64
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from typing import Any
 from pyinfra.api import Host
 
 from labrig.errors import HostError
-from labrig.fetch.worker_zip import worker_zip
+from labrig.fetch.worker_zip import piped_call
 from labrig.machine.installation import Generation
 from labrig.output import console
 from labrig.site import findings
@@ -18,13 +17,6 @@ from labrig.systems import System
 from labrig.transport import channel
 
 Check = dict[str, Any]
-
-# The account may be unable to write in the root, so the zip comes on standard input and lasts for one command.
-_RUN_WORKER_ZIP = (
-    "import base64, pathlib, runpy, sys, tempfile; folder = tempfile.TemporaryDirectory(); "
-    "kit = pathlib.Path(folder.name, 'kit.zip'); kit.write_bytes(base64.b64decode(sys.stdin.read())); "
-    "runpy.run_path(str(kit), run_name='__main__')"
-)
 
 
 @dataclass(frozen=True)
@@ -52,8 +44,7 @@ class Inspection:
 
     def _run(self, command: str, *arguments: str) -> list[Check]:
         folder = self.system.path(self.root, "generations", self.generation.name)
-        argv = (self.generation.record["worker_python"], "-ISB", "-c", _RUN_WORKER_ZIP, command, folder, *arguments)
-        payload = base64.b64encode(worker_zip(self.site)).decode()
+        argv, payload = piped_call(self.site, self.generation.record["worker_python"], command, folder, *arguments)
         return run_worker_checks(self.connection, self.system.command(*argv), payload, command, "the check")
 
 

@@ -5,9 +5,11 @@ import functools
 import http.server
 import subprocess
 import threading
+import zipfile
 from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
+from labrig.shared.digest import sha256_of
 from tests.hosts.helpers import commit_all
 from tests.locking.index import Index
 
@@ -25,6 +27,7 @@ class _Handler(http.server.SimpleHTTPRequestHandler):
         if not file.is_file():
             return super().do_HEAD() if self.command == "HEAD" else super().do_GET()
         content = file.read_bytes()
+        depot.requests.append(f"{self.command} {file.name}")
         fault = depot.fault if depot.faulty_name in file.name and self.command == "GET" else None
         if fault == "corrupt":
             middle = len(content) // 3
@@ -78,6 +81,17 @@ class Depot(Index):
     def publish_repository(self, tree, name):
         commit_all(tree)
         subprocess.run(["git", "clone", "--quiet", "--bare", tree, self.folder / f"{name}.git"], check=True)
+
+    def list_with_hashes(self, name):
+        """Give a package a page with hashes, sizes and metadata files, as the public indexes have."""
+        links = []
+        for wheel in (self.folder / name).glob("*.whl"):
+            with zipfile.ZipFile(wheel) as archive:
+                (metadata,) = (member for member in archive.namelist() if member.endswith("/METADATA"))
+                wheel.with_name(f"{wheel.name}.metadata").write_bytes(archive.read(metadata))
+            attributes = f'data-core-metadata="true" data-size="{wheel.stat().st_size}"'
+            links.append(f'<a href="{wheel.name}#sha256={sha256_of(wheel)}" {attributes}>{wheel.name}</a>')
+        (self.folder / name / "index.html").write_text("\n".join(links))
 
     @contextmanager
     def with_fault(self, fault, faulty_name=""):

@@ -81,24 +81,19 @@ def all_of(root: Path, generation: str | None = None) -> Iterator[Lease]:
                 yield _read(file)
 
 
-def is_leased(root: Path, generation: Path) -> bool:
-    """Return whether a lease, a shell or a process uses a generation. Leases of deleted environments are released."""
+def is_leased(root: Path, generation: Path, *, dry: bool = False) -> bool:
+    """Return whether a lease, a shell or a process uses a generation. Unless `dry`, ended leases are released."""
     name = generation.relative_to(root / "generations").as_posix()
     free = threading.Event()
 
     def check() -> None:
-        is_used = False
-        for shell_file in (root / "holds").glob(f"{name.replace('/', '+')}+shell-*"):
-            if shell_file.lstat().st_mtime < system.boot_time():
-                Lease(shell_file).release()
-            else:
-                is_used = True
-        for lease in all_of(root, name):
-            if lease.is_abandoned():
-                lease.release()
-            else:
-                is_used = True
-        if not is_used and not system.runs_from(generation):
+        shells = list((root / "holds").glob(f"{name.replace('/', '+')}+shell-*"))
+        taken = list(all_of(root, name))
+        ended = [Lease(file) for file in shells if file.lstat().st_mtime < system.boot_time()]
+        ended += filter(Lease.is_abandoned, taken)
+        for lease in () if dry else ended:
+            lease.release()
+        if len(ended) == len(shells) + len(taken) and not system.runs_from(generation):
             free.set()
 
     # A file server that does not answer, or a process that is stuck in a driver, must not stop a deploy.

@@ -4,6 +4,7 @@ Users record a generation's paths in kernels, cron jobs and IDEs. So its command
 """
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from labrig.shared.files import read_record, replace_text
@@ -21,22 +22,33 @@ _NOTICE = "labrig has deleted this generation. The commands here start those of 
 
 def prune(job: Job[Request], environment: str, slot: str, keep: int) -> None:
     root = job.root
-    builds_before, live = _builds_in_generations(root), layout.live(root, environment).get(slot)
+    builds_before, live = builds_in(root.glob("generations/*/*")), layout.live(root, environment).get(slot)
     kept = [folder for folder in _by_priority(root, environment, slot, live)[:keep] if (folder / RECORD).exists()]
+    for folder in unpruned(layout.folders_of(root, environment, slot)):
+        if folder not in (live, *kept) and not is_in_use(root, folder):
+            delete(job, folder)
+    forward_commands(root, environment, slot)
+    needed = builds_in(root.glob("generations/*/*")) | set(job.settings.planned_builds)
+    leftovers.clear(root, needed, builds_before)
+
+
+def unpruned(folders: Iterable[Path]) -> list[Path]:
+    return [folder for folder in folders if _was_made_by_labrig(folder) and not (folder / PRUNED).exists()]
+
+
+def forward_commands(root: Path, environment: str, slot: str) -> None:
+    live = layout.live(root, environment).get(slot)
     for folder in filter(_was_made_by_labrig, layout.folders_of(root, environment, slot)):
-        if folder not in (live, *kept) and not (folder / PRUNED).exists() and not _is_in_use(root, folder):
-            _delete(job, folder)
         if live and (folder / PRUNED).exists():
             added = system.forward_commands(folder, live, launchers.folder_of(root, environment))
             file_lists.write(folder, {*file_lists.listed(folder), *added})
-    leftovers.clear(root, _builds_in_generations(root) | set(job.settings.planned_builds), builds_before)
 
 
 def _was_made_by_labrig(folder: Path) -> bool:
     return not folder.is_symlink() and ((folder / file_lists.LIST).exists() or "files" in layout.record_of(folder))
 
 
-def _delete(job: Job[Request], folder: Path) -> None:
+def delete(job: Job[Request], folder: Path) -> None:
     integrity.ensure_file_list(folder)
     (folder / RECORD).unlink(missing_ok=True)
     if unlisted := file_lists.remove_listed(folder):
@@ -47,12 +59,12 @@ def _delete(job: Job[Request], folder: Path) -> None:
     replace_text(folder / PRUNED, _NOTICE)
 
 
-def _is_in_use(root: Path, folder: Path) -> bool:
+def is_in_use(root: Path, folder: Path, *, dry: bool = False) -> bool:
     served = {read_record(file, ServiceDefinition).get("generation") for file in root.glob("services/*/private/*.json")}
     if f"{folder.parent.name}/{folder.name}" in served:
         return True
     is_locked = (folder / IN_USE_LOCK).exists() and system.is_locked(folder / IN_USE_LOCK)
-    return is_locked or leases.is_leased(root, folder)
+    return is_locked or leases.is_leased(root, folder, dry=dry)
 
 
 def _by_priority(root: Path, environment: str, slot: str, live: Path | None) -> list[Path]:
@@ -67,6 +79,6 @@ def _by_priority(root: Path, environment: str, slot: str, live: Path | None) -> 
     return list(dict.fromkeys(wanted + present))
 
 
-def _builds_in_generations(root: Path) -> set[str]:
-    records = map(layout.record_of, root.glob("generations/*/*"))
+def builds_in(generations: Iterable[Path]) -> set[str]:
+    records = map(layout.record_of, generations)
     return {part["artefact"] for record in records for part in record.get("parts", {}).values() if "artefact" in part}

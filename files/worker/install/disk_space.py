@@ -1,7 +1,7 @@
 """Checks, before uv downloads anything, that the disk has room for the packages that the host does not have yet."""
 
 import shutil
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from labrig.shared.errors import JobError
@@ -19,21 +19,16 @@ class NoRoom(JobError):
     """Raised instead of trying the next index, whose packages would not fit either."""
 
 
-def to_download(job: Job[Request], releases: Iterable[str], listing: Iterable[Json]) -> dict[str, Json]:
-    """Return the releases that uv's cache lacks, each with its pylock.toml entry, or with none if it was not listed."""
-    listed = {f"{package['name']}=={package.get('version')}": package for package in listing}
-    cached = uv_cache.releases(job)
-    return {release: listed.get(release, {}) for release in releases if release not in cached}
-
-
 def require(
-    job: Job[Request], subject: str, venv: Path, downloads: Mapping[str, Json], by_url: Collection[str], copied: int
+    job: Job[Request], subject: str, venv: Path, releases: Mapping[str, Json], by_url: Collection[str], copied: int
 ) -> None:
-    """Raise `NoRoom` unless the `downloads`, the packages `by_url` and the `copied` bytes fit.
+    """Raise `NoRoom` unless the `releases`, the packages `by_url` and the `copied` bytes fit.
 
-    Where the source does not tell the size of a part's own package, the catalogue's size of that part is used.
+    Each release comes with its pylock.toml entry, if it has any. Where the source does not tell the size of a part's
+    own package, the catalogue's size of that part is used.
     """
-    sizes = {package_of(release): _size_of(package) for release, package in downloads.items()}
+    cached = uv_cache.releases(job)
+    sizes = {package_of(release): _size_of(entry) for release, entry in releases.items() if release not in cached}
     unpacked = _UNPACKED_PER_WHEEL_BYTE * sum(sizes.values())
     if isinstance(job.request, PackagesRequest) and (part := job.request.parts.get(subject)):
         own = {package_of(line) for index in part.indexes for line in index.requirements[:1]}

@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from labrig.shared.digest import sha256_of
-from labrig.shared.files import Json, remove
+from labrig.shared.files import Json, remove, write_lines
 from labrig.shared.paths import SENT_WHEELS, WHEELS_ARE_SENT
 from labrig.shared.records import WantedWheel
 from labrig.shared.requests import Request
@@ -32,12 +32,16 @@ def from_controller(job: Job[Request], packages: Iterable[Json]) -> Iterator[lis
     for wheel in wanted:
         (folder / wheel["name"]).touch()
     _wait_for(job, wanted)
-    lacking = [wheel["name"] for wheel in wanted if sha256_of(folder / wheel["name"]) != wheel["sha256"]]
-    for name in lacking:
-        (folder / name).unlink()
-        job.phase(f"the controller has not sent {name}, so this host downloads it")
+    links = []
+    for wheel in wanted:
+        if sha256_of(folder / wheel["name"]) == wheel["sha256"]:
+            links.append(f'<a href="{quote(wheel["name"])}#sha256={wheel["sha256"]}">{wheel["name"]}</a>')
+        else:
+            job.phase(f"the controller has not sent {wheel['name']}, so this host downloads it")
+    # uv prefers the index's file to a folder's file, unless a page gives the hash of the folder's file.
+    write_lines(folder / "links.html", links)
     try:
-        yield ["--find-links", str(folder)]
+        yield ["--find-links", (folder / "links.html").as_uri()]
     finally:
         remove(folder)
 

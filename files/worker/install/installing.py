@@ -153,14 +153,15 @@ def _install_from(install: _Install, attempt: Attempt, arguments: Sequence[objec
         else:
             named.append(file)
 
-    downloads = disk_space.to_download(job, releases, listing)
+    entries = {f"{package['name']}=={package.get('version')}": package for package in listing}
+    listed = {release: entries.get(release, {}) for release in releases}
     unlisted = [file.package for file in named if file.package in planned_urls]
-    disk_space.require(job, subject, cwd, downloads, unlisted, reuse.bytes_to_copy() if reuse else 0)
+    disk_space.require(job, subject, cwd, listed, unlisted, reuse.bytes_to_copy() if reuse else 0)
     asked = {release: release for release in releases}
     for release in hashes.in_listing(learner.learn([file.requirement for file in named])):
         asked |= {file.requirement: release for file in named if file.package == release.partition("==")[0]}
     with (
-        fleet_wheels.from_controller(job, downloads.values() if attempt.kind == "index" else ()) as links,
+        fleet_wheels.from_controller(job, listed.values() if attempt.kind == "index" else ()) as links,
         hashes.hash_constraints(known, asked, cwd) as constraints,
     ):
         start = job.log.stat().st_size

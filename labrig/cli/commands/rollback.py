@@ -3,8 +3,8 @@ from typing import NoReturn
 
 import click
 
-from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_json, site_options
-from labrig.errors import ExitCode, InputError
+from labrig.cli.common import SiteOptions, checked_site, confirm, enable_gevent, print_json, site_options
+from labrig.errors import ExitCode
 
 
 @click.command("rollback")
@@ -26,7 +26,7 @@ def command(release: bool, dry: bool, yes: bool, options: SiteOptions, as_json: 
     rollback.show_plan(outcomes, fleet.rollbacks, stderr=as_json or not dry)
     if count and not dry:
         if not yes:
-            _confirm(f"{'Release' if release else 'Roll back'} {count} {'hosts' if count > 1 else 'host'}?")
+            confirm(f"{'Release' if release else 'Roll back'} {count} {'hosts' if count > 1 else 'host'}?")
         fleet.run()
         show_results(outcomes, interrupted=False)
     if as_json:
@@ -35,10 +35,3 @@ def command(release: bool, dry: bool, yes: bool, options: SiteOptions, as_json: 
     # A held host is what this command is for, so it does not affect the exit code.
     codes = [outcome.exit_code(applying=False) for outcome in outcomes.values() if outcome.status != HELD]
     sys.exit(ExitCode.worst(codes))
-
-
-def _confirm(question: str) -> None:
-    if not sys.stdin.isatty():
-        raise InputError("there is no terminal to confirm on; pass -y to go ahead, or --dry to look")
-    if not click.confirm(question, err=True):
-        sys.exit(ExitCode.WORK_REMAINS)

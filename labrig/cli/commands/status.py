@@ -10,12 +10,12 @@ from labrig.errors import ExitCode
 @click.command("status")
 @site_options
 def command(options: SiteOptions, as_json: bool) -> NoReturn:
-    """Show each host's GPU, driver, stack, last proof and drift. It changes nothing."""
+    """Show each host's GPU, driver, stack, last proof, drift and disk use. It changes nothing."""
     enable_gevent()
     from labrig.apply.fleet import Fleet
     from labrig.output import documents, status
 
-    fleet = Fleet(*checked_site(options), prefer_what_is_installed=True)
+    fleet = Fleet(*checked_site(options), prefer_what_is_installed=True, with_disk=True)
     fleet.connect_and_plan()
     hosts = {host: status.status_of(outcome, fleet.machines.get(host)) for host, outcome in fleet.outcomes.items()}
     if as_json:

@@ -18,7 +18,8 @@ def preflight_steps(
     """Return a step that checks the install's `request`, whose packages `key` names. A quick install needs none."""
     context = stack.context
     new = {name: choice for name, choice in stack.chosen.items() if name in request.parts and stack.is_new(name)}
-    megabytes = sum(size_of(context, name, choice).download for name, choice in new.items() if choice.how == "wheel")
+    wheels = [name for name, choice in new.items() if choice.how == "wheel" and not stack.is_on_host(name)]
+    megabytes = sum(size_of(context, name, new[name]).download for name in wheels)
     if not (has_builds or megabytes >= _LONG_DOWNLOAD_MEGABYTES):
         return []
     checks = {name: proof_record(choice.precheck, context.gpus) for name, choice in new.items() if choice.precheck}

@@ -71,28 +71,36 @@ def test_lock_upgrade_moves_a_package_a_component_and_a_forks_branch(small_site,
     assert lock_text(site) == locked
 
 
-def test_a_file_that_changed_after_being_locked_is_refused(small_site, host, index, vendor):
+def test_a_file_that_changed_after_being_locked_is_refused(small_site, host, boot, index, vendor):
     site = small_site
     add_engine(site, vendor, ("1.0", "cpu", "0"))
     app = index.publish("app", "1.0")
     site.settings(stack=["engine"], python_packages=["app==1.0"], python_index_url=index.url)
     site.deploy()
     assert {"app==1.0": [sha256(app)]} in pins(site, "hashes")
-    first, locked = host.live("python"), lock_text(site)
+    locked, newcomer = lock_text(site), boot()
+    site.hosts(ws=host.variables(), new=newcomer.variables())
 
     # The file is changed in the wheelhouse, although the index still has the right file.
     (site.root / "wheels").mkdir()
     shutil.move(index.publish("app", "1.0", text=" tampered"), site.root / "wheels")
     index.publish("app", "1.0")
-    output = site.deploy("-y", "--data", "wheelhouse=wheels", "--data", "runtime_env={A: b}", expect=1)
+    output = site.deploy("-y", "--data", "wheelhouse=wheels", "--limit", "new", expect=1)
     assert "app==1.0 from the wheelhouse is not the file that was locked" in output
 
     # The file is changed in the vendor's index, and the host has no copy.
     vendor.publish("engine", "1.0+cpu", "gear", text=" rebuilt")
-    host.run("rm -r /opt/labrig/cache")
-    output = site.deploy("-y", "--data", "runtime_env={A: b}", expect=1)
+    newcomer.run("rm -r /opt/labrig/cache")
+    output = site.deploy("-y", "--limit", "new", expect=1)
     assert "engine==1.0+cpu from the vendor's index is not the file that was locked" in output
-    assert (host.live("python"), lock_text(site)) == (first, locked)
+    assert not newcomer.succeeds("ls /opt/labrig/bin/python")
+
+    # A host that has the locked files takes them from its earlier generation.
+    site.hosts(ws=host.variables())
+    site.deploy("-y", "--data", "wheelhouse=wheels", "--data", "runtime_env={A: b}")
+    assert (module_text(host, "app"), module_text(host, "engine")) == ("1.0", "1.0+cpu")
+    site.deploy()
+    assert lock_text(site) == locked
 
     site.run("labrig", "lock", "--upgrade", "engine")
     assert "the lock has other files of engine==1.0+cpu" in site.deploy()

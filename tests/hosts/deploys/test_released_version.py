@@ -66,3 +66,24 @@ def test_a_site_and_host_made_by_the_release_deploy_verify_and_roll_back_with_no
     assert host.generations() == ["greeter-1", "python-3"]
     site.run("labrig", "remove", "-y")
     assert host.run("find /opt/labrig ! -type d") == "/opt/labrig/generations/default/python-1/lib/notes"
+
+
+def test_a_host_made_by_the_release_shares_files_at_its_next_change_and_keeps_its_generations_whole(
+    released, site, host
+):
+    released.settings(stack=["units"], units_version="4.11.0", python_packages=["pygments"])
+    released.deploy()
+    old = host.live("python")
+    contents = f"cd {old}; find lib bin -type f -exec sha256sum {{}} + | sort | sha256sum"
+    before = host.run(contents)
+    site.settings(stack=["units"], units_version="4.11.0", python_packages=["pygments", "six"])
+
+    site.deploy()
+
+    lexer = "lib/*/site-packages/pygments/lexer.py"
+    assert host.run(f"stat -c %i {old}/{lexer}") == host.run(f"stat -c %i {host.live('python')}/{lexer}")
+    disk = site.json("status")["ws"]["disk"]
+    assert disk["earlier"] < disk["live"] / 10
+    site.run("labrig", "rollback", "-y")
+    assert (host.live("python"), host.run(contents)) == (old, before)
+    assert all(check["passed"] for check in site.json("verify", expect=3)["ws"]["checks"])

@@ -1,0 +1,1 @@
+"""Measures an install root, and frees its disk for `labrig prune`."""

@@ -1,0 +1,80 @@
+"""Frees hosts' disks of what is not live, in use or the target of a rollback."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import cast
+
+from gevent.pool import Pool
+from pyinfra.api import Host
+
+from labrig.apply.fleet import HOSTS_AT_ONCE
+from labrig.apply.remote import Remote
+from labrig.apply.upkeep import UpkeepRun
+from labrig.component.jobs import job
+from labrig.errors import HostError, Problem, Refusal
+from labrig.machine.installation import Installation
+from labrig.machine.validation import first_mismatch
+from labrig.plan.model import HostPlan
+from labrig.plan.rollback import plan_rollback
+from labrig.shared.records import PruneList, bytes_in
+from labrig.shared.requests import Prune
+from labrig.site.site import Site
+from labrig.work.steps import Step
+
+_BUSY = Problem(
+    "busy", "a job is running, so stored builds, sources and caches stay", "prune again when that job has ended"
+)
+
+
+class PruneRun(UpkeepRun):
+    """A run of `labrig prune`. `lists` say what each host can free now, and `freed` are the bytes it has freed."""
+
+    def __init__(self, site: Site, hosts: Sequence[str]) -> None:
+        super().__init__(site, hosts)
+        self.lists: dict[str, PruneList] = {}
+        self.freed: dict[str, int] = {}
+
+    def probe_and_plan(self, host: Host) -> None:
+        plan = HostPlan()
+        try:
+            context = self.begin_plan(host, plan)
+            installation = context.installation
+            installation.check_trusted(plan.root)
+            installation.check_protected(plan.root)
+            if installation.files and not installation.foreign_folders():
+                request = Prune(_rollback_targets(installation))
+                found = self.lists[host.name] = self._preview(host, plan, request)
+                plan.problems = [_BUSY] if found["is_busy"] else []
+                if found["free"]:
+                    plan.steps = [Step("prune", "Prune", "it was asked for", job(context, "prune", request))]
+        except Refusal as refusal:
+            plan.stopped, plan.problems = "refused", [refusal.problem]
+        self.outcomes[host.name].plan = plan
+
+    def run(self) -> None:
+        Pool(HOSTS_AT_ONCE).map(self._prune_host, self.hosts_with_changes())
+
+    def _preview(self, host: Host, plan: HostPlan, request: Prune) -> PruneList:
+        remote = Remote(host, self.site, self.machines[host.name], plan)
+        found = remote.ask_worker("preview-prune", *request.rollback_targets)
+        if first_mismatch(found, PruneList) is not None:
+            raise HostError("the host's list of what can be pruned is not as labrig writes it")
+        return cast(PruneList, found)
+
+    def _prune_host(self, name: str) -> None:
+        host, outcome = self.connections[name], self.outcomes[name]
+        with self.isolate_failure(name), self.locked(name):
+            self.probe_and_plan(host)
+            assert outcome.plan
+            before = bytes_in(self.lists[name])
+            for step in outcome.plan.steps:
+                step.run(Remote(host, self.site, self.machines[name], outcome.plan))
+                outcome.done.append(step.name)
+            self.probe_and_plan(host)
+            self.freed[name] = max(before - bytes_in(self.lists[name]), 0)
+
+
+def _rollback_targets(installation: Installation) -> tuple[str, ...]:
+    with suppress(Refusal):
+        return tuple(move.earlier.name for move in plan_rollback(installation).moves if move.earlier)
+    return ()

@@ -1,0 +1,145 @@
+"""Generations share identical files, and nothing that changes one generation reaches another."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.hosts import adoptable
+from tests.hosts.helpers import NO_NETWORK, download, write_wheel
+from tests.hosts.nspawn import free_port
+
+PYTHON = "/opt/labrig/bin/python"
+MODULE = "humanize/number.py"
+BYTECODE = "humanize/__pycache__/number.*.pyc"
+MARK = "import humanize.number as number; print(getattr(number, 'MARK', None))"
+
+
+def inodes(host, *folders, file=MODULE):
+    return [host.run(f"stat -c %i {folder}/lib/*/site-packages/{file}") for folder in folders]
+
+
+def shared_with_generations(host, folder):
+    """Return the inodes that both the folder and a generation have."""
+    inside, generations = (
+        set(host.run(f"find '{path}' -type f -printf '%i\\n'").split()) for path in (folder, "/opt/labrig/generations")
+    )
+    assert inside
+    return inside & generations
+
+
+def test_a_change_and_a_second_environment_take_packages_and_bytecode_without_the_index(small_site, host):
+    write_wheel(small_site.root / "wheels", "extra", {"extra.py": ""})
+    settings = {"stack": ["units"], "python_packages": ["pygments"]}
+    small_site.settings(**settings)
+    small_site.deploy()
+    first = host.live("python")
+    host.run("rm -r /opt/labrig/cache/uv/archive-v*")
+
+    settings |= {"python_packages": ["pygments", "six"], "environments": {"course": {"python_packages": ["idna"]}}}
+    small_site.settings(**settings)
+    output = small_site.deploy()
+
+    assert "from earlier generations" in output
+    folders = first, host.live("python"), host.live("python", "course")
+    assert len(set(inodes(host, *folders))) == len(set(inodes(host, *folders, file=BYTECODE))) == 1
+    assert not host.succeeds("ls -d /opt/labrig/cache/uv/archive-v*/*/humanize"), "nothing is downloaded again"
+    assert not shared_with_generations(host, "/opt/labrig/cache")
+    small_site.run("labrig", "verify")
+
+    # Commands and tracebacks name their own generation, and the bytecode is valid there.
+    small_site.settings(**settings | {"python_packages": ["pygments", "tomli"]}, keep_generations=1)
+    small_site.deploy()
+    assert host.generations() == ["python-3"]
+    assert "Pygments version" in host.run("/opt/labrig/bin/pygmentize -V", "student")
+    file = host.run(f"{PYTHON} -c 'import humanize; print(humanize.intcomma.__code__.co_filename)'", "student")
+    assert file.startswith(host.live("python"))
+    assert "number.cpython-313.pyc matches" in host.run(f"{PYTHON} -v -c 'import humanize' 2>&1", "student")
+
+
+def test_a_patch_reaches_no_other_generation_and_ends_with_its_setting(small_site, host):
+    small_site.settings(stack=["units"])
+    small_site.deploy()
+    plain = host.live("python")
+    small_site.write("number.py", host.run(f"cat {plain}/lib/*/site-packages/{MODULE}") + "\nMARK = 'patched'\n")
+    small_site.settings(stack=["units"], units_installed_patches=[{"src": "number.py", "dest": MODULE}])
+    small_site.deploy()
+    patched = host.live("python")
+
+    assert [host.run(f'{folder}/bin/python -c "{MARK}"') for folder in (plain, patched)] == ["None", "patched"]
+    assert len(set(inodes(host, plain, patched, file="humanize/time.py"))) == 1
+    host.run(f"rm -r {plain} /opt/labrig/cache/uv/archive-v*")
+    small_site.settings(stack=["units"], python_packages=["six"])
+    small_site.deploy()
+    assert host.run(f'{PYTHON} -c "{MARK}"') == "None"
+    assert len(set(inodes(host, host.live("python"), patched, file="humanize/time.py"))) == 1
+    assert host.run(f'{patched}/bin/python -c "{MARK}"') == "patched"
+
+
+def test_no_user_and_no_service_can_change_a_shared_file(small_site, host, tmp_path):
+    home = "/home/student/studio"
+    adoptable.checkout(tmp_path / "studio", {"main.py": "import humanize"})
+    adoptable.send(host, tmp_path / "studio", home, "student")
+    host.run(f"python3 -m venv {home}/venv", "student")
+    for site_files in (Path(adoptable.__file__).parent, Path(__file__).parents[1] / "echo_site"):
+        shutil.copytree(site_files, small_site.root, dirs_exist_ok=True)
+    settings = {"stack": ["units", "echo"], "echo_port": free_port(), "echo_key": "key"}
+    small_site.settings(**settings)
+    small_site.deploy()
+    first = host.live("python")
+    settings |= {"stack": ["units", "echo", "studio"], "studio_adopt": home, "python_packages": ["idna"]}
+    small_site.settings(**settings)
+    small_site.deploy()
+    host.run("labrig-env new mine && mine/bin/pip install -q --ignore-installed idna", "student")
+
+    assert len(set(inodes(host, first, host.live("python")))) == 1
+    assert not shared_with_generations(host, "/home/student")
+    for account in ("student", "labrig", "labrig-echo"):
+        assert host.run(f"cd /; runuser -u {account} -- find /opt/labrig/generations -writable ! -type l") == ""
+    host.run(f"echo 'MARK = 1' >>$(ls {home}/venv/lib/*/site-packages/{MODULE})", "student")
+    assert host.run(f'{PYTHON} -c "{MARK}"') == "None"
+
+
+def test_an_ordinary_accounts_own_root_has_no_hard_links(small_site, host):
+    small_site.hosts(ws=host.variables("student"))
+    for packages in ([], ["six"]):
+        small_site.settings(stack=["units"], python_packages=packages)
+        small_site.deploy()
+    assert host.run("find ~/.local/share/labrig/generations -name number.py -printf '%n '", "student") == "1 1"
+
+
+@pytest.mark.parametrize("file", [MODULE, BYTECODE])
+def test_damage_to_a_shared_file_is_found_by_verify_and_mended_in_every_generation(small_site, host, file):
+    for packages in ([], ["six"]):
+        small_site.settings(stack=["units"], python_packages=packages, keep_generations=3, environments={"course": {}})
+        small_site.deploy()
+    # A failing disk changes neither the size nor the date.
+    path = host.run(f"ls {host.live('python')}/lib/*/site-packages/{file}")
+    host.run(
+        f"touch -r {path} /tmp/date; printf ROT | dd of={path} bs=1 seek=30 conv=notrunc; touch -r /tmp/date {path}"
+    )
+    rotten = f"grep -rl ROT /opt/labrig/generations --include '{Path(file).name}' | wc -l"
+    assert host.run(rotten) == "4"
+
+    failed = [check for check in small_site.json("verify", expect=1)["ws"]["checks"] if check["name"] == "files"]
+    assert [check["passed"] for check in failed] == [False, False]
+    assert "mended 1 file in default/python-1" in small_site.deploy()
+
+    assert host.run(rotten) == "0"
+    small_site.run("labrig", "verify")
+    small_site.run("labrig", "rollback", "-y")
+    assert not host.succeeds(f"{PYTHON} -c 'import six'")
+    assert host.succeeds(f"{PYTHON} -c 'import humanize'")
+
+
+def test_generations_on_another_file_system_are_copied(small_site, host):
+    download(small_site.root / "wheels", "humanize==4.11.0")
+    small_site.settings(stack=["units"], wheelhouse="wheels")
+    small_site.deploy()
+    host.run(f"{NO_NETWORK}; cd /opt/labrig/generations; mkdir course; mount -t tmpfs -o mode=755 tmpfs course")
+    small_site.settings(stack=["units"], wheelhouse="wheels", environments={"course": {}})
+
+    assert "from earlier generations" in small_site.deploy()
+
+    assert host.run("find /opt/labrig/generations -name number.py -printf '%n '") == "1 1"
+    small_site.run("labrig", "verify")
