@@ -130,7 +130,7 @@
 ## `~/.cache/labrig/builds`.
 # build_cache: null
 
-## Beyond this size, the builds that were used least recently are deleted.
+## Beyond this size, the wheels and then the builds that were used least recently are deleted.
 # build_cache_gb: 50
 
 ## The most memory that a host's compiles may take together. Unset, it is 85% of the host's.

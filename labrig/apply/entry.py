@@ -9,15 +9,15 @@ from __future__ import annotations
 import sys
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import gevent
 from pyinfra.api import Host, State
 from pyinfra.context import ctx_host
 from pyinfra.operations import python
 
+from labrig import startup
 from labrig.apply.fleet import Fleet, pyinfra_groups
-from labrig.apply.rollout import Rollout
 from labrig.credentials import without_secrets
 from labrig.errors import NO_HOST, ExitCode, InputError
 from labrig.output import console, records
@@ -25,6 +25,9 @@ from labrig.output.results import show_results
 from labrig.schedule.outcome import NOT_STARTED
 from labrig.site.site import Site
 from labrig.transport import channel, connect, internals
+
+if TYPE_CHECKING:
+    from labrig.apply.rollout import Rollout
 
 
 class Deploy:
@@ -35,7 +38,7 @@ class Deploy:
         self._options = internals.command_line()
         self._prepared: set[str] = set()
         self._started = datetime.now().astimezone()
-        self._rollout = Rollout(fleet, lambda host: self._update_lock([host]))
+        self._rollout: Rollout | None = None
         self._runner: gevent.Greenlet | None = None
 
     def prepare(self, host: Host) -> None:
@@ -53,6 +56,10 @@ class Deploy:
 
     def _apply(self, state: State, host: Host) -> bool:
         if self._runner is None:
+            with startup.bytecode_caching():  # a run with nothing to do does not load the code that changes hosts
+                from labrig.apply.rollout import Rollout
+
+            self._rollout = Rollout(self._fleet, lambda name: self._update_lock([name]))
             self._runner = gevent.spawn(self._rollout.run, 1 if self._options["serial"] else self._options["parallel"])
         self._runner.get()
         outcome = self._fleet.outcomes[host.name]
@@ -61,9 +68,9 @@ class Deploy:
         return self._options["no_wait"] or may_continue
 
     def stop(self) -> None:
-        if self._runner is not None:
+        if self._runner is not None and self._rollout:
             self._runner.kill(block=False)
-        self._rollout.stop()
+            self._rollout.stop()
 
     def conclude(self, code: ExitCode) -> ExitCode:
         state = internals.running_state()

@@ -494,11 +494,12 @@ failures:
 
   # Disks, package managers and networks.
   - signs: [No space left on device, Disk quota exceeded, There is not enough space on the disk,
-            You don't have enough free space in, "the build needs * MB of disk", "more space needed on the * filesystem"]
+            You don't have enough free space in, "the build needs * MB of disk", "needs about * MB of disk",
+            "more space needed on the * filesystem"]
     causes:
       - code: disk-full
         cause: a disk, or a quota, is full
-        remedy: free some space, or move install_root; cache/ under the install root is safe to delete
+        remedy: run `labrig prune`, free other space, or move install_root
     source: &tools the tools' own messages
     <<: *reported
 

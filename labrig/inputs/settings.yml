@@ -239,7 +239,7 @@ build_cache:
   default: null
   x-host-wide: true
 build_cache_gb:
-  description: Beyond this size, the builds that were used least recently are deleted.
+  description: Beyond this size, the wheels and then the builds that were used least recently are deleted.
   type: number
   minimum: 0
   default: 50

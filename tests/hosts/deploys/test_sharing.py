@@ -143,3 +143,21 @@ def test_generations_on_another_file_system_are_copied(small_site, host):
 
     assert host.run("find /opt/labrig/generations -name number.py -printf '%n '") == "1 1"
     small_site.run("labrig", "verify")
+
+
+def test_the_proofs_of_a_change_run_side_by_side(small_site, host):
+    def waiting(own, other):
+        return f"""import os, time
+open("/tmp/{own}", "w").close()
+met = any(os.path.exists("/tmp/{other}") or time.sleep(0.1) for _ in range(200))
+with open("/tmp/met", "a") as file: print(met, file=file)
+__version__ = "4.11.0"
+"""
+
+    write_wheel(small_site.root / "wheels", "patient", {"patient.py": waiting("patient", "units")})
+    patch = {"src": small_site.write("wait.py", waiting("units", "patient")).name, "dest": "humanize/_version.py"}
+    small_site.settings(
+        stack=["units"], wheelhouse="wheels", python_packages=["patient"], units_installed_patches=[patch]
+    )
+    small_site.deploy()
+    assert host.run("cat /tmp/met").split() == ["True", "True"]
