@@ -75,7 +75,7 @@ def _lock_for(job: Job[Request]) -> AbstractContextManager[object]:
     """Return the lock that a job needs. Jobs change a host one at a time, but storing an artefact changes nothing."""
     if isinstance(job.request, ArtefactRequest):
         return nullcontext() if isinstance(job.request, CompileRequest) else download_lock(job)
-    return system.waiting_for(job.folder.parent / "lock", lambda: job.phase("waiting for another job on this host"))
+    return job.lock_host()
 
 
 def _run(job: Job[Request]) -> None:

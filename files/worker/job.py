@@ -76,6 +76,11 @@ class Job(Generic[R_co]):
         finally:
             self._watch = None
 
+    def lock_host(self) -> IO[bytes]:
+        """Wait until no other job changes the host's generations, and keep it so until the result is closed."""
+        path = self.folder.parent / "lock"
+        return system.waiting_for(path, lambda: self.phase("waiting for another job on this host"))
+
     def environment(self) -> dict[str, str]:
         """Return the variables for tools. Proxies and uv's settings are inherited, and the caller's Python is not."""
         env = {

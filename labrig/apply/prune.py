@@ -1,7 +1,6 @@
 """Frees hosts' disks of what is not live, in use or the target of a rollback."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import cast
 
 from gevent.pool import Pool
@@ -12,10 +11,9 @@ from labrig.apply.remote import Remote
 from labrig.apply.upkeep import UpkeepRun
 from labrig.component.jobs import job
 from labrig.errors import HostError, Problem, Refusal
-from labrig.machine.installation import Installation
 from labrig.machine.validation import first_mismatch
 from labrig.plan.model import HostPlan
-from labrig.plan.rollback import plan_rollback
+from labrig.plan.rollback import rollback_targets
 from labrig.shared.records import PruneList, bytes_in
 from labrig.shared.requests import Prune
 from labrig.site.site import Site
@@ -42,7 +40,7 @@ class PruneRun(UpkeepRun):
             installation.check_trusted(plan.root)
             installation.check_protected(plan.root)
             if installation.files and not installation.foreign_folders():
-                request = Prune(_rollback_targets(installation))
+                request = Prune(rollback_targets(installation))
                 found = self.lists[host.name] = self._preview(host, plan, request)
                 plan.problems = [_BUSY] if found["is_busy"] else []
                 if found["free"]:
@@ -72,9 +70,3 @@ class PruneRun(UpkeepRun):
                 outcome.done.append(step.name)
             self.probe_and_plan(host)
             self.freed[name] = max(before - bytes_in(self.lists[name]), 0)
-
-
-def _rollback_targets(installation: Installation) -> tuple[str, ...]:
-    with suppress(Refusal):
-        return tuple(move.earlier.name for move in plan_rollback(installation).moves if move.earlier)
-    return ()

@@ -48,19 +48,30 @@ class Rollback:
 
 def plan_rollback(installation: Installation) -> Rollback:
     live = {"/".join(slot): generation for slot, generation in installation.live.items()}
-    live_names = {pointer: generation.name for pointer, generation in live.items()}
+    if not (last := _last_change(installation)):
+        reason = "no earlier stack is kept" if live else "labrig has installed nothing there"
+        raise Refusal("nothing-earlier", f"there is nothing to go back to: {reason}", _REDEPLOY_REMEDY)
+    before, time, changes_left = last
+    moves = [Move(pointer, live.get(pointer), _intact(name, installation)) for pointer, name in sorted(before.items())]
+    return Rollback(tuple(moves), time, changes_left)
+
+
+def rollback_targets(installation: Installation) -> tuple[str, ...]:
+    """Return the generations that a rollback goes to, even if they are damaged, since a deploy can mend them."""
+    last = _last_change(installation)
+    return tuple(filter(None, last[0].values())) if last else ()
+
+
+def _last_change(installation: Installation) -> tuple[dict[str, str | None], int, int] | None:
+    """Return the pointers before the last change, its time, and the number of changes before it."""
+    live = {"/".join(slot): generation.name for slot, generation in installation.live.items()}
     changes = installation.history.get("changes", [])
     for number, change in reversed(list(enumerate([_unrecorded_change(installation), *changes], start=-1))):
         # A rollback that was cut short has moved some pointers already.
-        before = {pointer: name for pointer, name in change["before"].items() if name != live_names.get(pointer)}
-        if before and (any(before.values()) or live.keys() - before.keys()):
-            earlier = {pointer: _intact(name, installation) for pointer, name in sorted(before.items())}
-            moves = [Move(pointer, live.get(pointer), generation) for pointer, generation in earlier.items()]
-            return Rollback(tuple(moves), change["time"], max(number, 0))
-        if before:
-            break  # it is the first install
-    reason = "no earlier stack is kept" if live else "labrig has installed nothing there"
-    raise Refusal("nothing-earlier", f"there is nothing to go back to: {reason}", _REDEPLOY_REMEDY)
+        if before := {pointer: name for pointer, name in change["before"].items() if name != live.get(pointer)}:
+            is_first_install = not any(before.values()) and not live.keys() - before.keys()
+            return None if is_first_install else (before, change["time"], max(number, 0))
+    return None
 
 
 def _intact(name: str | None, installation: Installation) -> Generation | None:

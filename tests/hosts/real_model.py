@@ -33,7 +33,6 @@ def converted_on(host):
             raise
         pytest.skip(f"the hub does not give this machine the model: {error}")
     catalogue, draft_on_host = Catalogue.load(REPOSITORY), "/opt/labrig/cache/smollm2/draft"
-    # A CPU host gets this version, so the converter and the real stack's tests share the download.
     torch = next(row["version"] for row in catalogue.rows("torch") if "cpu" in row["variants"])
     commit = catalogue.rows("llama_cpp")[0]["commit"]
     script = f"""

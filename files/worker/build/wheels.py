@@ -53,7 +53,8 @@ def build(build_dir: BuildDir[CompileWheel]) -> None:
     if not (project := tree / request.folder).is_dir():
         raise JobError(f"{source['name']} has no folder {request.folder}, in which the project should be")
     if not (venv / _FILLED).exists():
-        _make_environment(build_dir, venv)
+        with job.lock_host():  # or a generation could be pruned while its packages are taken
+            _make_environment(build_dir, venv)
     for name, proof in request.prechecks.items():
         job.phase(f"proving {name}, before compiling against it")
         preflight.prove_early(job, venv, name, proof, request.precheck_env)

@@ -68,7 +68,7 @@ def install(
             constraints = ["-c", locked] if locked and not attempt.source.url else []
             start = job.log.stat().st_size
             try:
-                with uv_cache.lock(job), reuse.undone_on_error() if reuse else nullcontext():
+                with uv_cache.lock(job), reuse.install_step() if reuse else nullcontext():
                     _choose_and_install(_Install(job, subject, cwd, reuse), attempt, wanted, [*arguments, *constraints])
             except disk_space.NoRoom:
                 raise
@@ -134,8 +134,10 @@ def _install_from(install: _Install, attempt: Attempt, arguments: Sequence[objec
     if not isinstance(job.request, PackagesRequest):
         pip_install()
         return
-    known = job.request.hashes
-    planned = pip_install("--dry-run")
+    known, locked = job.request.hashes, job.request.locked
+    # The cache has just failed to supply the locked versions, and may have an earlier file of the same URL.
+    stale = [file.package for file in hashes.by_url(wanted) if attempt.kind == "index" and file.package in locked]
+    planned = pip_install("--dry-run", *(f"--refresh-package={package}" for package in stale))
     learner = _HashLearner(install, attempt, known)
 
     def not_taken(releases: list[str]) -> list[str]:
@@ -146,10 +148,12 @@ def _install_from(install: _Install, attempt: Attempt, arguments: Sequence[objec
     # `==` would also match a wheelhouse's other builds of that version. An index also tells the sizes of its files.
     listing = learner.learn([r.replace("==", "===") for r in (releases if attempt.kind == "index" else unknown)])
     releases = [release for release in releases if release not in unknown] + not_taken(unknown)
+    asked = {release: release for release in releases}
     named, planned_urls = [], hashes.would_install_urls(planned)
     for file in hashes.by_url(wanted):
         if reuse and file.package in planned_urls and (taken := reuse.take_url(file.package, file.url, known)):
             learner.add(taken)
+            asked[file.requirement] = next(iter(taken))  # in case uv replaces the package after all
         else:
             named.append(file)
 
@@ -157,7 +161,6 @@ def _install_from(install: _Install, attempt: Attempt, arguments: Sequence[objec
     listed = {release: entries.get(release, {}) for release in releases}
     unlisted = [file.package for file in named if file.package in planned_urls]
     disk_space.require(job, subject, cwd, listed, unlisted, reuse.bytes_to_copy() if reuse else 0)
-    asked = {release: release for release in releases}
     for release in hashes.in_listing(learner.learn([file.requirement for file in named])):
         asked |= {file.requirement: release for file in named if file.package == release.partition("==")[0]}
     with (

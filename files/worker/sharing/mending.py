@@ -1,11 +1,12 @@
 """Mends the damaged files of other generations from a new generation. Damage to a shared file is in all of them."""
 
 import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from labrig.shared.requests import Request
 from worker import file_lists, system
-from worker.generations import integrity
+from worker.generations import integrity, layout
 from worker.job import Job
 from worker.sharing import sealed
 from worker.sharing.sealed import Sealed
@@ -17,11 +18,11 @@ def mend_others(job: Job[Request], good: Path) -> None:
     source = generations.pop(good)
     for generation in generations.values():
         generation.prepare()
-        damaged = integrity.damaged_files(generation.folder)
-        expected = integrity.expected_hashes(generation.folder) if damaged else {}
+        expected = integrity.expected_hashes(generation.folder)
+        damaged = {*integrity.damaged_files(generation.folder), *_touched(generation, expected)}
         found = integrity.hashes_of(good, map(source.own_name, damaged))
         mended = 0
-        for name in damaged:
+        for name in sorted(damaged):
             try:
                 if (digest := found[source.own_name(name)]) and digest in expected.get(name, ()):
                     _restore(generation, name, good / source.own_name(name))
@@ -35,6 +36,17 @@ def mend_others(job: Job[Request], good: Path) -> None:
         if mended:
             name = f"{generation.folder.parent.name}/{generation.folder.name}"
             job.phase(f"mended {mended} file{'s' * (mended > 1)} in {name}")
+
+
+def _touched(generation: Sealed, names: Iterable[str]) -> Iterator[str]:
+    """Yield the files that the probe takes for damaged by their date or mode, whatever their content."""
+    listed_at = (generation.folder / file_lists.LIST).stat().st_mtime_ns
+    files, proved = file_lists.files_in(generation.folder), generation.record["files"]
+    for name in names:
+        if (status := files.get(name)) and not file_lists.is_bytecode(name):
+            is_as_proved = proved.get(name) in (None, layout.fingerprint(status))
+            if not is_as_proved or status.st_mtime_ns > listed_at:
+                yield name
 
 
 def _restore(generation: Sealed, name: str, good: Path) -> None:

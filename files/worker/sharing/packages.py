@@ -36,6 +36,7 @@ class Package:
     files: Mapping[str, str]
     accepted: Mapping[str, str]
     bytecode: Mapping[str, str]
+    empty_folders: list[str]
     size: int
 
 
@@ -80,7 +81,8 @@ class Packages:
         if any(expected[name] not in (None, found[files[name]]) for name in unsure):
             return None
         size = sum(status.st_size for status in statuses if status)
-        return Package(self._folder, dist_info, rows, commands, files, accepted, bytecode, size)
+        empty = [name for name, top in self._empty_folders.items() if any(file.startswith(top) for file in files)]
+        return Package(self._folder, dist_info, rows, commands, files, accepted, bytecode, empty, size)
 
     def _program(self, command: str) -> str:
         return f"{self._programs}{command}{system.PROGRAM_SUFFIX}"
@@ -106,6 +108,15 @@ class Packages:
         }
 
     @cached_property
+    def _empty_folders(self) -> dict[str, str]:
+        """Return the empty folders, which no RECORD lists, each with the top folder of its package."""
+        listed = file_lists.listed(self._folder)
+        in_records = {row.name for rows in self._rows.values() for row in rows}
+        leaves = listed - in_records - {name.rpartition("/")[0] for name in listed}
+        tops = {name: re.match(r".*?/site-packages/[^/]+/", name) for name in leaves}
+        return {name: top[0] for name, top in tops.items() if top and (self._folder / name).is_dir()}
+
+    @cached_property
     def _contested(self) -> set[str]:
         first: dict[str, str | None] = {}
         rows = (row for rows in self._rows.values() for row in rows)
@@ -129,9 +140,15 @@ class Packages:
         """Return the bytecode files of each source file, with their hashes."""
         found = defaultdict(list)
         for name, digest in file_lists.read_hashes(self._folder / integrity.OTHER_FILES).items():
-            if match := re.fullmatch(r"(.*/)__pycache__/([^/]+)\.[^./]+\.pyc", name):
-                found[f"{match[1]}{match[2]}.py"].append((name, digest))
+            if source := source_of(name):
+                found[source].append((name, digest))
         return found
+
+
+def source_of(name: str) -> str | None:
+    """Return the source file of a bytecode file, or None for any other file."""
+    match = re.fullmatch(r"(.*/)__pycache__/([^/]+)\.[^./]+\.pyc", name)
+    return f"{match[1]}{match[2]}.py" if match else None
 
 
 def of_same_python(generations: list[Sealed], venv: Path, *, has_damage: bool) -> Iterator[Packages]:

@@ -9,6 +9,7 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from labrig.shared.files import read_json, remove, write_json
@@ -36,6 +37,7 @@ class Reuse:
         self._taken: list[Package] = []
         self._copied: set[str] = set()
         self._command_rows: dict[str, list[str]] = {}
+        self._steps: dict[str, int] = {}  # for each dist-info, the number of the install that brought it
 
     @property
     def packages(self) -> list[Package]:
@@ -43,8 +45,8 @@ class Reuse:
         return [package for package in self._taken if (self._venv / package.dist_info / _MARK).exists()]
 
     @contextmanager
-    def undone_on_error(self) -> Iterator[None]:
-        """Remove the stubs that were added during the block if the block fails, since another index is tried next."""
+    def install_step(self) -> Iterator[None]:
+        """Note which packages the block adds. If the block fails, remove its stubs, as another index is tried next."""
         count = len(self._taken)
         try:
             yield
@@ -54,6 +56,9 @@ class Reuse:
                     remove(self._venv / package.dist_info)
             del self._taken[count:]
             raise
+        step = 1 + max(self._steps.values(), default=0)
+        for folder in system.site_packages(self._venv).glob("*.dist-info"):
+            self._steps.setdefault(folder.relative_to(self._venv).as_posix(), step)
 
     def take_release(self, release: str, known: Hashes) -> bool:
         """Take a release if a generation has it from one of the `known` files, and return whether it was taken."""
@@ -67,9 +72,10 @@ class Reuse:
 
     def take_url(self, name: str, url: str, known: Hashes) -> dict[str, list[str]]:
         """Take the package that a generation has from this URL. Return its release and hashes, if it was taken."""
+        locked = {release for files in known.values() for release in files if release.startswith(f"{name}==")}
         for source in self._sources if url.startswith("http") else ():
             for release in source.dist_infos:
-                if release.startswith(f"{name}==") and source.url_of(release) == url:
+                if release.startswith(f"{name}==") and source.url_of(release) == url and locked <= {release}:
                     digests = hashes.listed(source.generation.record.get("hashes", {}), release)
                     is_same = digests and set(hashes.listed(known, release) or digests).issuperset(digests)
                     if is_same and self._take(source, release):
@@ -127,7 +133,11 @@ class Reuse:
         others = {name: digest for name, digest in others.items() if not name.endswith(f"/{_MARK}")}
         folders = {""}
         for package in self.packages:
-            remove(self._venv / package.dist_info)
+            for file in (self._venv / package.dist_info).iterdir():
+                if f"{package.dist_info}/{file.name}" not in self._copied and not file.is_dir():
+                    file.unlink()
+            for name in package.empty_folders:
+                self._make_folder(name, folders)
             added = set(self._add_files(package, folders))
             accepted |= {name: digest for name, digest in package.accepted.items() if name in added}
             others |= {name: digest for name, digest in package.bytecode.items() if name in added}
@@ -136,18 +146,39 @@ class Reuse:
         file_lists.write_digests(self._venv / integrity.OTHER_FILES, others)
 
     def _add_files(self, package: Package, folders: set[str]) -> Iterator[str]:
-        """Add a package's files, and yield those that no other package had put there."""
+        """Add a package's files, and yield those that are now this package's."""
         programs = f"{system.venv_python(self._venv).parent.name}/"
         old, new = str(package.folder), str(self._venv)
+        replaced: set[str | None] = set()
         for name, source in package.files.items():
-            if name not in self._copied:
-                self._make_folder(name.rpartition("/")[0], folders)
-                try:  # a program stays the venv's own, because a program that runs marks its generation as in use
-                    may_link = self._may_link and not name.startswith(programs)
-                    sealed.share(f"{old}/{source}", f"{new}/{name}", may_link=may_link)
-                except FileExistsError:
+            if name in self._copied:
+                continue
+            self._make_folder(name.rpartition("/")[0], folders)
+            # A program stays the venv's own, because a program that runs marks its generation as in use.
+            may_link = self._may_link and not name.startswith(programs)
+            try:
+                sealed.share(f"{old}/{source}", f"{new}/{name}", may_link=may_link)
+            except FileExistsError:
+                if packages.source_of(name) not in replaced and not self._overwrites(package, name):
                     continue
-                yield name
+                replaced.add(name)
+                os.unlink(f"{new}/{name}")
+                sealed.share(f"{old}/{source}", f"{new}/{name}", may_link=may_link)
+            yield name
+
+    def _overwrites(self, package: Package, name: str) -> bool:
+        """Return whether a package's file replaces another package's file. As with uv, the later install wins."""
+        owners = {dist_info for dist_info, names in self._files_of.items() if name in names} - {package.dist_info}
+        steps = [self._steps[owner] for owner in owners]
+        return bool(steps) and max(steps) <= self._steps[package.dist_info]
+
+    @cached_property
+    def _files_of(self) -> dict[str, set[str]]:
+        """Return the files of each package in the venv, by its dist-info."""
+        records = {dist_info: self._venv / dist_info / "RECORD" for dist_info in self._steps}
+        rows = {name: integrity.rows_of(self._venv, record) for name, record in records.items() if record.exists()}
+        rows |= {package.dist_info: iter(package.rows) for package in self.packages}
+        return {dist_info: {row.name for row in listed} for dist_info, listed in rows.items()}
 
     def _make_folder(self, name: str, made: set[str]) -> None:
         if name not in made:

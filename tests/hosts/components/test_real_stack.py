@@ -58,8 +58,8 @@ def test_a_bare_host_gets_the_real_stack_over_ssh_and_damage_is_repaired(boot, s
     output = site.deploy("-y", "--data", "llama_cpp_options={GGML_HIPBLAS: ON, LLAMA_CURL: ON}", expect=1)
     assert "ignores the CMake option GGML_HIPBLAS, LLAMA_CURL" in output
 
-    # Each repair replaces its own generation, with no compiler and no way to any registry.
-    host.run(f"{NO_NETWORK}; echo 'exit 1' >/usr/bin/cmake")
+    # Each repair replaces its own generation, with no compiler. Only a large package has to be downloaded again.
+    host.run(f"cp /etc/resolv.conf /tmp; {NO_NETWORK}; echo 'exit 1' >/usr/bin/cmake")
     python, llama = host.live("python"), host.live("llama.cpp")
     host.run(f"rm {llama}/bin/llama-server")
     assert "bin/llama-server is missing" in site.deploy()
@@ -68,8 +68,10 @@ def test_a_bare_host_gets_the_real_stack_over_ssh_and_damage_is_repaired(boot, s
 
     llama = host.live("llama.cpp")
     host.run(f"/opt/labrig/tools/uv-* pip uninstall --python {python}/bin/python bitsandbytes")
+    host.run("cat /tmp/resolv.conf >/etc/resolv.conf")
     assert "site-packages/bitsandbytes is missing" in site.deploy()
     assert host.live("python") != python
+    host.run(NO_NETWORK)
     assert host.live("llama.cpp") == llama
     assert host.run(f"/opt/labrig/bin/python -c '{product}'", "student") == "3"
 
@@ -115,12 +117,11 @@ def test_an_offline_host_uses_its_existing_torch(boot, shared_cache, site):
     """The host is like a vendor's image: a Python with torch in it, uv, a compiler, and no network."""
     host = boot(shared_cache, images.UV)
     release = Catalogue.load(site.root).rows("torch")[0]["version"]
-    uv = "UV_CACHE_DIR=/opt/labrig/cache/uv UV_SYSTEM_CERTS=1 uv --quiet"
+    uv = "UV_CACHE_DIR=/opt/labrig/cache/vendor UV_SYSTEM_CERTS=1 uv --quiet"
     host.run(
         f"{uv} venv /opt/vendor && {uv} pip install -p /opt/vendor --link-mode symlink torch=={release} numpy packaging"
     )
-    # labrig gives a cache with another owner back to the build account, including what root has just added.
-    host.run(f"chown root /opt/labrig/cache/uv; touch /tmp/before; {NO_NETWORK}")
+    host.run(f"touch /tmp/before; {NO_NETWORK}")
     download(site.root / "wheels", "bitsandbytes==" + Catalogue.load(site.root).rows("bitsandbytes")[0]["version"])
     site.hosts(ws=host.variables())
     site.settings(
@@ -133,7 +134,6 @@ def test_an_offline_host_uses_its_existing_torch(boot, shared_cache, site):
 
     site.deploy()
 
-    host.run("chmod 755 /opt/labrig/cache/uv")  # the vendor's torch is links into it, which saves a copy
     where = "import bitsandbytes as b, torch, importlib.metadata as m; "
     where += "print(torch.__file__, b.__file__, len(m.files('torch')))"
     torch, bitsandbytes, files = host.run(f'/opt/labrig/bin/python -c "{where}"', "student").split()

@@ -1,6 +1,10 @@
 """Generations share identical files, and nothing that changes one generation reaches another."""
 
+import itertools
+import os
 import shutil
+import time
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -13,6 +17,8 @@ PYTHON = "/opt/labrig/bin/python"
 MODULE = "humanize/number.py"
 BYTECODE = "humanize/__pycache__/number.*.pyc"
 MARK = "import humanize.number as number; print(getattr(number, 'MARK', None))"
+BUILD_SYSTEM = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+BACKEND = "import shutil\ndef build_wheel(folder, *_, **__):\n    shutil.copy('{wheel}', folder); return '{wheel}'\n"
 
 
 def inodes(host, *folders, file=MODULE):
@@ -123,7 +129,9 @@ def test_damage_to_a_shared_file_is_found_by_verify_and_mended_in_every_generati
 
     failed = [check for check in small_site.json("verify", expect=1)["ws"]["checks"] if check["name"] == "files"]
     assert [check["passed"] for check in failed] == [False, False]
-    assert "mended 1 file in default/python-1" in small_site.deploy()
+    host.run(f"touch {Path(path).parents[file == BYTECODE]}/__init__.py")  # the probe sees this change
+    assert "default/python-1" in [kept["name"] for kept in small_site.json("prune", "--dry")["ws"]["keep"]]
+    assert "mended 2 files in default/python-1" in small_site.deploy()
 
     assert host.run(rotten) == "0"
     small_site.run("labrig", "verify")
@@ -161,3 +169,57 @@ __version__ = "4.11.0"
     )
     small_site.deploy()
     assert host.run("cat /tmp/met").split() == ["True", "True"]
+
+
+def test_reused_packages_are_as_uv_installed_them_whatever_else_changes(small_site, host):
+    """`over` replaces a file of an earlier component's package, and has an empty folder."""
+    files = {"over/__init__.py": "", "humanize/_version.py": "__version__ = 'over'"}
+    write_wheel(small_site.root / "wheels", "over", files)
+    with zipfile.ZipFile(small_site.root / "wheels/over-1.0-py3-none-any.whl", "a") as wheel:
+        wheel.writestr("over/empty/", "")
+    for other in ("six", "idna", "tomli"):
+        small_site.settings(stack=["units"], wheelhouse="wheels", python_packages=["over", other])
+        small_site.deploy()
+        assert host.run(f"{PYTHON} -c 'import humanize, over.empty; print(humanize.__version__)'") == "over"
+    small_site.run("labrig", "verify")
+
+    metadata = "humanize-4.11.0.dist-info/METADATA"
+    small_site.write("METADATA", "Metadata-Version: 2.1\nName: humanize\nVersion: 4.11.0\nSummary: patched\n")
+    small_site.settings(stack=["units"])
+    small_site.deploy()
+    assert host.run(f"{PYTHON} -c 'import humanize; print(humanize.__version__)'") == "4.11.0"
+    small_site.settings(stack=["units"], units_installed_patches=[{"src": "METADATA", "dest": metadata}])
+    assert "from earlier generations" in small_site.deploy()
+    assert "patched" in host.run(f"cat {host.live('python')}/lib/*/site-packages/{metadata}")
+    small_site.run("labrig", "verify")
+
+
+def test_a_url_is_reused_until_the_lock_moves_and_then_only_its_locked_file_is_installed(site, host, served):
+    folder, url = served
+
+    def publish(version, text):
+        write_wheel(folder, "tool", {"tool.py": f"print('{text}')"}, version)
+        wheel = f"tool-{version}-py3-none-any.whl"
+        project = f'[project]\nname = "tool"\nversion = "{version}"\n'
+        with zipfile.ZipFile(folder / "main.zip", "w") as archive:
+            archive.write(folder / wheel, f"main/{wheel}")
+            archive.writestr("main/pyproject.toml", project + BUILD_SYSTEM)
+            archive.writestr("main/backend.py", BACKEND.format(wheel=wheel))
+        os.utime(folder / "main.zip", (date := next(dates), date))
+
+    dates = itertools.count(int(time.time()) - 10**7, 10)
+    publish("1.0", "first")
+    site.hosts(ws=host.variables())
+    for other in ("six", "idna"):
+        site.settings(stack=[], python_packages=[f"tool @ {url}/main.zip", other])
+        site.deploy()
+    assert len(set(inodes(host, "/opt/labrig/generations/default/python-1", host.live("python"), file="tool.py"))) == 1
+
+    publish("2.0", "second")
+    site.run("labrig", "lock", "--upgrade", "tool")
+    locked = (folder / "main.zip").read_bytes()
+    publish("2.0", "not locked")
+    assert "is not the file that was locked" in site.deploy(expect=1)
+    (folder / "main.zip").write_bytes(locked)
+    site.deploy()
+    assert host.run(f"{PYTHON} -m tool") == "second"
