@@ -197,6 +197,8 @@ class Scenario:
         assert self.host.run(" && ".join([*self._tools, "dpkg --audit", unproved])) == ""
         for tool in self._tools:
             assert f"installed {tool}" in self.host.run("cat /var/lib/labrig/added").splitlines()
+        if self.live_release:  # the package that has not changed is shared with the earlier generation
+            assert int(self.host.run(f"stat -c %h {self.host.live('python')}/lib/*/site-packages/extra.py")) > 1
         self.live_release = self.release
 
     def _releases_in_use(self):
