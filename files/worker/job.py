@@ -38,6 +38,7 @@ class Job(Generic[R_co]):
         self._watch: Callable[[int], None] | None = None
         self.log = _new_log(self.root / "logs", folder.name)
         self._status = JobStatus(state="running", log=str(self.log), phases=[], offset=0, since=time.time())
+        self._status["start_id"] = settings.start_id
 
     def with_request(self, request: R) -> Job[R]:
         """Return the same job, with the same log and status, for a changed request."""

@@ -24,9 +24,12 @@ def start(root: str, name: str) -> JobStatus:
     system.keep_private(folder.parent)  # a request can contain an index's password
     request = json.load(sys.stdin.buffer)
     with system.waiting_for(folder / "starting", lambda: None):
-        if not (rejoined := system.is_locked(folder / "lock")):
+        start_id = request["settings"]["start_id"]
+        is_repeated = read_record(folder / "status.json", JobStatus).get("start_id") == start_id
+        rejoined = not is_repeated and system.is_locked(folder / "lock")
+        if not is_repeated and not rejoined:
             write_json(folder / "request.json", request)
-            write_json(folder / "status.json", {"state": "running", "phases": []})
+            write_json(folder / "status.json", {"state": "running", "phases": [], "start_id": start_id})
             system.detach([sys.executable, "-ISB", str(worker_zip()), "work", root, name])
             # The job deletes the request once it has the lock.
             deadline = time.monotonic() + _START_SECONDS

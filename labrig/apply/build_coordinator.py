@@ -58,6 +58,17 @@ class BuildCoordinator:
             self.slots.release(host.name)
             self._active_hosts.discard(host.name)
 
+    def probe_again(self, host: Host) -> None:
+        """Probe and plan a host again, and cache the builds that an earlier run's jobs have finished meanwhile."""
+        name, before = host.name, self._installation(host.name).builds()
+        self._fleet.probe_and_plan(host)
+        plan = self._fleet.outcomes[name].plan
+        finished = set(self._installation(name).builds()).difference(before)
+        for artefact in plan.artefacts if plan and name in self._fleet.builders else ():
+            if artefact in finished and not self._is_cached(name, artefact):
+                self._hosts_with_build[artefact].append(name)
+                self._collect(artefact, name, self._fleet.caches[name])
+
     def ensure_build(self, host: str, step: Step, remote: Remote) -> None:
         """Get the artefact that `step` makes onto the host. Run the step only if no other host will."""
         assert step.makes

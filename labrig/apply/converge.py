@@ -29,7 +29,7 @@ def converge(fleet: Fleet, coordinator: BuildCoordinator, host: Host) -> None:
         with fleet.locked(host.name) as mutex:
             # The host's turn can come hours after its plan. By then another run may have done the work or rolled
             # the work back, a job may have begun, or the window may have closed.
-            fleet.probe_and_plan(host)
+            coordinator.probe_again(host)
             _StepRunner(fleet, coordinator, host, mutex).run()
     outcome.seconds = time.monotonic() - start
     if outcome.failure:

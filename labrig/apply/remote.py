@@ -7,6 +7,7 @@ import hashlib
 import io
 import json
 import time
+import uuid
 from collections.abc import Callable
 from contextlib import closing, nullcontext, suppress
 from dataclasses import dataclass, field, replace
@@ -160,7 +161,9 @@ class Remote:
     def job(self, name: str, settings: JobSettings, request: Request) -> None:
         secrets = tuple(secrets_to_hide(to_message(settings, request)))
         settings = replace(settings, run=identity.RUN, planned_builds=tuple(self._plan.artefacts), redactions=secrets)
-        status = cast(JobStatus, self._worker("start", name, _stdin=json.dumps(to_message(settings, request))))
+        message = json.dumps(to_message(replace(settings, start_id=uuid.uuid4().hex), request))
+        self._send_worker_zip()  # a connection that is lost before any job has begun ends the host's run
+        status = cast(JobStatus, self.with_reconnect(partial(self._worker, "start", name, _stdin=message)))
         if status["rejoined"]:
             self.report("rejoining the job that an earlier run started")
         status = self._follow(name, status, self._wheel_sender(request) if settings.wheels_via_controller else None)

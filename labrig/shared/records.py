@@ -282,6 +282,7 @@ class JobStatus(TypedDict, total=False):
     rejected: str
     blames_source: bool
     wanted: WantedWheels | None
+    start_id: str
 
 
 def releases_with_other_files(installed: Hashes, locked: Hashes) -> list[str]:

@@ -21,6 +21,7 @@ class JobSettings:
     """The settings that every job gets with its request. `redactions` pair each secret with its replacement.
 
     `has_damage` says that a live generation is damaged, so that no file is shared unless its hash is right.
+    `start_id` lets the controller repeat a start whose answer was lost, without running the job twice.
     """
 
     root: str
@@ -34,6 +35,7 @@ class JobSettings:
     keep_generations: int = 2
     has_damage: bool = False
     run: str = ""
+    start_id: str = ""
     planned_builds: tuple[str, ...] = ()
     redactions: tuple[tuple[str, str], ...] = ()
 
