@@ -210,13 +210,13 @@ def test_a_stack_that_is_only_compiled_is_usable_after_its_compile(plan):
     assert estimate["usable_minutes"] == estimate["compile_minutes"] > 0
 
 
-def test_a_second_environment_takes_disk_and_no_download(plan):
+def test_a_second_environment_with_the_same_torch_takes_no_disk_and_no_download(plan):
     single, double = (
         plan(stack=["torch"], environments=environments)["estimate"] for environments in ({}, {"course": {}})
     )
 
     assert single["download_mb"] == double["download_mb"] > 2000
-    assert double["disk_mb"] - single["disk_mb"] > 5000
+    assert double["disk_mb"] == single["disk_mb"] > 5000
 
 
 @pytest.mark.parametrize(("driver", "mode"), [("535.261.03", "none"), ("550.163.01", None)])
