@@ -19,6 +19,8 @@ put-back CACHE FOLDER     move those packages back
 disk-use ROOT             measure the root's folders, where there is no `du`
 preview-prune ROOT [GENERATION...]
                           list what pruning would free, if these generations are kept for a rollback
+prune ROOT [GENERATION...]
+                          delete what `preview-prune` lists
 """
 
 import importlib
@@ -45,6 +47,7 @@ _COMMANDS = {
     "put-back": "install.uv_cache.put_back",
     "disk-use": "disk.usage.like_du",
     "preview-prune": "disk.prune.preview",
+    "prune": "disk.prune.prune",
 }
 
 

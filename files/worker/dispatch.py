@@ -15,7 +15,6 @@ from worker import services, system
 from worker.adoption import adopt
 from worker.build import cmake, toolkit, wheels
 from worker.build.build_dir import download_lock, in_build_dir
-from worker.disk import prune
 from worker.generations import candidates, rollback
 from worker.install import binary_archives, environment, preflight, program
 from worker.job import Job
@@ -46,7 +45,6 @@ JOBS = dict(
         _row(requests.ReleaseInstall, adopt.release),
         _row(requests.RollBack, rollback.roll_back),
         _row(requests.EndHold, rollback.end_hold),
-        _row(requests.Prune, prune.prune),
         _row(requests.StartService, services.start),
         _row(requests.RetireService, services.retire),
         _row(llama_cpp.FetchModel, models.fetch),

@@ -1,7 +1,6 @@
 """Frees hosts' disks of what is not live, in use or the target of a rollback."""
 
 from collections.abc import Sequence
-from typing import cast
 
 from gevent.pool import Pool
 from pyinfra.api import Host
@@ -9,13 +8,12 @@ from pyinfra.api import Host
 from labrig.apply.fleet import HOSTS_AT_ONCE
 from labrig.apply.remote import Remote
 from labrig.apply.upkeep import UpkeepRun
-from labrig.component.jobs import job
-from labrig.errors import HostError, Problem, Refusal
+from labrig.component.context import Context
+from labrig.errors import HostError, Problem
 from labrig.machine.validation import first_mismatch
 from labrig.plan.model import HostPlan
 from labrig.plan.rollback import rollback_targets
 from labrig.shared.records import PruneList, bytes_in
-from labrig.shared.requests import Prune
 from labrig.site.site import Site
 from labrig.work.steps import Step
 
@@ -32,32 +30,23 @@ class PruneRun(UpkeepRun):
         self.lists: dict[str, PruneList] = {}
         self.freed: dict[str, int] = {}
 
-    def probe_and_plan(self, host: Host) -> None:
-        plan = HostPlan()
-        try:
-            context = self.begin_plan(host, plan)
-            installation = context.installation
-            installation.check_trusted(plan.root)
-            installation.check_protected(plan.root)
-            if installation.files and not installation.foreign_folders():
-                request = Prune(rollback_targets(installation))
-                found = self.lists[host.name] = self._preview(host, plan, request)
-                plan.problems = [_BUSY] if found["is_busy"] else []
-                if found["free"]:
-                    plan.steps = [Step("prune", "Prune", "it was asked for", job(context, "prune", request))]
-        except Refusal as refusal:
-            plan.stopped, plan.problems = "refused", [refusal.problem]
-        self.outcomes[host.name].plan = plan
+    def add_steps(self, host: Host, context: Context, plan: HostPlan) -> None:
+        installation = context.installation
+        installation.check_trusted(plan.root)
+        installation.check_protected(plan.root)
+        if not installation.files or installation.foreign_folders():
+            return
+        remote, targets = Remote(host, self.site, self.machines[host.name], plan), rollback_targets(installation)
+        found = remote.ask_worker("preview-prune", *targets)
+        if first_mismatch(found, PruneList) is not None:
+            raise HostError("the host's list of what can be pruned is not as labrig writes it")
+        self.lists[host.name] = found
+        plan.problems = [_BUSY] if found["is_busy"] else []
+        if found["free"]:
+            plan.steps = [Step("prune", "Prune", "it was asked for", lambda _: remote.ask_worker("prune", *targets))]
 
     def run(self) -> None:
         Pool(HOSTS_AT_ONCE).map(self._prune_host, self.hosts_with_changes())
-
-    def _preview(self, host: Host, plan: HostPlan, request: Prune) -> PruneList:
-        remote = Remote(host, self.site, self.machines[host.name], plan)
-        found = remote.ask_worker("preview-prune", *request.rollback_targets)
-        if first_mismatch(found, PruneList) is not None:
-            raise HostError("the host's list of what can be pruned is not as labrig writes it")
-        return cast(PruneList, found)
 
     def _prune_host(self, name: str) -> None:
         host, outcome = self.connections[name], self.outcomes[name]

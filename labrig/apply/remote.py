@@ -45,6 +45,7 @@ T = TypeVar("T")
 
 _FOLLOW_SECONDS = 120
 _RECONNECT_PAUSES = (1, 2, 5, 10, 20, 30)
+_ASK_SECONDS = 3600  # pruning waits for an install that is running
 _BOOT_SECONDS = 900
 _COMMANDS_AT_ONCE = 6
 
@@ -230,9 +231,9 @@ class Remote:
         raise channel.Unreachable("the connection was lost; the job goes on, and the next run rejoins it")
 
     def ask_worker(self, command: str, *arguments: str) -> Any:
-        """Return the answer of a worker's command that only reads. Nothing is left on the host."""
+        """Return the answer of a worker's command. The worker is not stored in the root, whose disk may be full."""
         words, payload = piped_call(self._site.root, self._python(), command, self._plan.root, *arguments)
-        stdout = self._command(self._system.command(*words), "the worker", _stdin=payload, _timeout=_FOLLOW_SECONDS)
+        stdout = self._command(self._system.command(*words), "the worker", _stdin=payload, _timeout=_ASK_SECONDS)
         return json.loads(stdout.splitlines()[-1])
 
     def _python(self) -> str:

@@ -9,7 +9,8 @@ from labrig.apply import identity
 from labrig.apply.fleet import HOSTS_AT_ONCE
 from labrig.apply.remote import Remote
 from labrig.apply.upkeep import UpkeepRun
-from labrig.errors import Deferred, Refusal
+from labrig.component.context import Context
+from labrig.errors import Deferred
 from labrig.plan import holds
 from labrig.plan.model import HELD, HostPlan
 from labrig.plan.rollback import Rollback, plan_rollback
@@ -24,19 +25,12 @@ class RollbackRun(UpkeepRun):
         self._release = release
         self.rollbacks: dict[str, Rollback] = {}
 
-    def probe_and_plan(self, host: Host) -> None:
-        plan = HostPlan()
-        try:
-            context = self.begin_plan(host, plan)
-            installation = context.installation
-            if not self._release:
-                self.rollbacks[host.name] = plan_rollback(installation)
-                plan.steps = [self.rollbacks[host.name].step(context, identity.signature())]
-            elif installation.hold:
-                plan.steps = [holds.release_step(context, "it was asked for")]
-        except Refusal as refusal:
-            plan.stopped, plan.problems = "refused", [refusal.problem]
-        self.outcomes[host.name].plan = plan
+    def add_steps(self, host: Host, context: Context, plan: HostPlan) -> None:
+        if not self._release:
+            self.rollbacks[host.name] = plan_rollback(context.installation)
+            plan.steps = [self.rollbacks[host.name].step(context, identity.signature())]
+        elif context.installation.hold:
+            plan.steps = [holds.release_step(context, "it was asked for")]
 
     def run(self) -> None:
         Pool(HOSTS_AT_ONCE).map(self._roll_back_host, self.hosts_with_changes())

@@ -1,15 +1,18 @@
 """The base of the commands that work on what a host has, without planning its stack."""
 
+from abc import ABC, abstractmethod
+
 from pyinfra.api import Host
 
 from labrig.apply.fleet import Fleet
 from labrig.component.context import Context, RunState
+from labrig.errors import Refusal
 from labrig.plan.model import NO_DRIVER, HostPlan
 from labrig.plan.planner import check_formats, worker_python
 from labrig.systems import system_of
 
 
-class UpkeepRun(Fleet):
+class UpkeepRun(Fleet, ABC):
     """A run that works even if the stack, its sources or the network are broken."""
 
     def forecast_waves(self) -> None:
@@ -22,10 +25,19 @@ class UpkeepRun(Fleet):
         system = system_of(machine, site.catalogue)
         return Context(machine, system, site.catalogue, settings, site.root, (), NO_DRIVER, RunState())
 
-    def begin_plan(self, host: Host, plan: HostPlan) -> Context:
-        """Probe a host and describe its root in `plan`. Raise `Refusal` if this site must not change that root."""
-        context = self.context_of(host)
-        plan.root, plan.live, plan.worker_python = context.root, context.installation.summary(), worker_python(context)
-        check_formats(context.installation)
-        self.claimant(host.name).check(context.system, context.root)
-        return context
+    def probe_and_plan(self, host: Host) -> None:
+        plan = HostPlan()
+        try:
+            context = self.context_of(host)
+            plan.root, plan.live = context.root, context.installation.summary()
+            plan.worker_python = worker_python(context)
+            check_formats(context.installation)
+            self.claimant(host.name).check(context.system, context.root)
+            self.add_steps(host, context, plan)
+        except Refusal as refusal:
+            plan.stopped, plan.problems = "refused", [refusal.problem]
+        self.outcomes[host.name].plan = plan
+
+    @abstractmethod
+    def add_steps(self, host: Host, context: Context, plan: HostPlan) -> None:
+        """Add the command's steps to a host's plan, or raise `Refusal`."""

@@ -256,11 +256,6 @@ class EndHold(Request):
 
 
 @dataclass(frozen=True)
-class Prune(Request):
-    rollback_targets: tuple[str, ...]
-
-
-@dataclass(frozen=True)
 class StartService(Request):
     definition: ServiceDefinition
 

@@ -1,20 +1,22 @@
-"""Finds and deletes what is not live, not in use, and not needed for a rollback."""
+"""Finds and deletes what is not live, not in use, and not needed for a rollback.
+
+This is not a job, because a job writes its status and log to a disk that may be full.
+"""
 
 import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from labrig.shared.files import remove
+from labrig.shared.files import Json, remove
 from labrig.shared.paths import RECORD, SENT_WHEELS, stored_build
 from labrig.shared.records import Prunable, PruneList
-from labrig.shared.requests import Prune, Request
-from worker import file_lists
+from worker import file_lists, system
 from worker.build import artefacts, work_dirs
 from worker.disk import usage
 from worker.generations import layout, leftovers, pruning
-from worker.job import Job
 
 
 class _Item(NamedTuple):
@@ -23,7 +25,7 @@ class _Item(NamedTuple):
     part: str
     name: str
     statuses: Iterable[os.stat_result]
-    delete: Callable[[Job[Request]], object]
+    delete: Callable[[], object]
 
 
 def preview(root: str, *rollback_targets: str) -> PruneList:
@@ -36,11 +38,14 @@ def preview(root: str, *rollback_targets: str) -> PruneList:
     return PruneList(free=free, keep={_name_of(folder): why for folder, why in kept.items()}, is_busy=is_busy)
 
 
-def prune(job: Job[Prune]) -> None:
-    kept = _kept(job.root, job.request.rollback_targets, dry=False)
-    for item in list(_items(job.root, kept, is_busy=leftovers.running_jobs(job.root) != [job.folder])):
-        job.phase(f"deleting {item.name}")
-        item.delete(job)
+def prune(root: str, *rollback_targets: str) -> Json:
+    top = Path(root)
+    (top / "jobs").mkdir(exist_ok=True)
+    with system.waiting_for(top / "jobs" / "lock", lambda: None):
+        items = _items(top, _kept(top, rollback_targets, dry=False), is_busy=bool(leftovers.running_jobs(top)))
+        for item in reversed(list(items)):  # generations go last, since each leaves a few new files
+            item.delete()
+    return {}
 
 
 def _kept(root: Path, rollback_targets: Collection[str], *, dry: bool) -> dict[Path, str]:
@@ -64,7 +69,7 @@ def _generations(root: Path) -> list[Path]:
 def _items(root: Path, kept: Collection[Path], *, is_busy: bool) -> Iterator[_Item]:
     """Yield what can be deleted. While another job runs, that job could need any build, source or cached package."""
     old = [folder for folder in _generations(root) if folder not in kept]
-    yield from map(_generation, old)
+    yield from (_generation(root, folder) for folder in old)
     if is_busy:
         return
     for marker in root.glob("generations/*/.*.unfinished"):
@@ -72,7 +77,7 @@ def _items(root: Path, kept: Collection[Path], *, is_busy: bool) -> Iterator[_It
             yield _paths("earlier", f"the unfinished {_name_of(folder)}", [folder, marker])
     for name in leftovers.unneeded_builds(root, pruning.builds_in(kept), pruning.builds_in(old)):
         files = [root / path for path in stored_build(name)]
-        yield _Item("builds", f"the stored build {name}", _below(files), _discarding(name))
+        yield _Item("builds", f"the stored build {name}", _below(files), partial(artefacts.discard, root, name))
     for folder in work_dirs.state_folders(root):
         folders = dict.fromkeys([work_dirs.build_folder_of(folder), folder])
         yield _paths("work", f"the unfinished build {folder.name}", folders)
@@ -82,10 +87,10 @@ def _items(root: Path, kept: Collection[Path], *, is_busy: bool) -> Iterator[_It
         yield _paths("cache", "the cached packages", cached)
 
 
-def _generation(folder: Path) -> _Item:
-    def delete(job: Job[Request]) -> None:
-        pruning.delete(job, folder)
-        pruning.forward_commands(job.root, folder.parent.name, folder.name.rpartition("-")[0])
+def _generation(root: Path, folder: Path) -> _Item:
+    def delete() -> None:
+        pruning.delete(folder)
+        pruning.forward_commands(root, folder.parent.name, folder.name.rpartition("-")[0])
 
     listed = file_lists.listed(folder)  # the files that users have added stay
     entries = usage.statuses_in(folder)
@@ -93,12 +98,8 @@ def _generation(folder: Path) -> _Item:
     return _Item("earlier", _name_of(folder), statuses, delete)
 
 
-def _discarding(artefact: str) -> Callable[[Job[Request]], None]:
-    return lambda job: artefacts.discard(job.root, artefact)
-
-
 def _paths(part: str, name: str, paths: Collection[Path]) -> _Item:
-    def delete(_: Job[Request]) -> None:
+    def delete() -> None:
         for path in paths:
             if path.is_dir():
                 remove(path)

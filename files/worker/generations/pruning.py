@@ -25,8 +25,9 @@ def prune(job: Job[Request], environment: str, slot: str, keep: int) -> None:
     builds_before, live = builds_in(root.glob("generations/*/*")), layout.live(root, environment).get(slot)
     kept = [folder for folder in _by_priority(root, environment, slot, live)[:keep] if (folder / RECORD).exists()]
     for folder in unpruned(layout.folders_of(root, environment, slot)):
-        if folder not in (live, *kept) and not is_in_use(root, folder):
-            delete(job, folder)
+        if folder not in (live, *kept) and not is_in_use(root, folder) and (unlisted := delete(folder)):
+            more = f" and {len(unlisted) - 1} more" * (len(unlisted) > 1)
+            job.phase(f"{folder.name} is pruned, but for what labrig did not make: {folder / unlisted[0]}{more}")
     forward_commands(root, environment, slot)
     needed = builds_in(root.glob("generations/*/*")) | set(job.settings.planned_builds)
     leftovers.clear(root, needed, builds_before)
@@ -48,15 +49,15 @@ def _was_made_by_labrig(folder: Path) -> bool:
     return not folder.is_symlink() and ((folder / file_lists.LIST).exists() or "files" in layout.record_of(folder))
 
 
-def delete(job: Job[Request], folder: Path) -> None:
+def delete(folder: Path) -> list[str]:
+    """Delete a generation, and return the names of the files that stay because labrig did not make them."""
     integrity.ensure_file_list(folder)
     (folder / RECORD).unlink(missing_ok=True)
-    if unlisted := file_lists.remove_listed(folder):
-        more = f" and {len(unlisted) - 1} more" * (len(unlisted) > 1)
-        job.phase(f"{folder.name} is pruned, but for what labrig did not make: {folder / unlisted[0]}{more}")
+    unlisted = file_lists.remove_listed(folder)
     left = {name for name in file_lists.listed(folder) if os.path.lexists(folder / name)}
     file_lists.write(folder, {*left, PRUNED})
     replace_text(folder / PRUNED, _NOTICE)
+    return unlisted
 
 
 def is_in_use(root: Path, folder: Path, *, dry: bool = False) -> bool:

@@ -78,3 +78,16 @@ def test_windows_shares_files_and_counts_them_once(pc_site, pc):
     assert [item["mb"] for item in pruned["prune"] if item["part"] == "earlier"] == [pytest.approx(9, abs=2)]
     assert pc.run("find /C:/labrig/generations -name common.bin -printf '%n '") == "2 2"
     pc_site.run("labrig", "verify")
+
+
+def test_prune_works_on_a_disk_that_is_completely_full(small_site, host):
+    host.run("mkdir /opt/labrig; mount -t tmpfs -o size=100m,mode=755 tmpfs /opt/labrig")
+    large_wheels(small_site, "first")
+    for package in ("first", "six", "idna"):
+        small_site.settings(stack=[], wheelhouse="wheels", python_packages=[package], keep_generations=3)
+        small_site.deploy()
+    assert not host.succeeds("cat /dev/zero >/opt/labrig/filler")
+
+    assert small_site.json("prune", "-y")["ws"]["freed_mb"] >= 8
+
+    assert host.generations() == ["python-2", "python-3"]

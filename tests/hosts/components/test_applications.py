@@ -80,6 +80,7 @@ def test_comfyui_is_installed_upgraded_rolled_back_and_removed(site, boot, comfy
     site.deploy()
     found = state(host)
     assert (found["release"], found["humanize"], found["nodes"]) == ("second", "4.12.0", ["own.py", "text-node"])
+    assert host.run("find /opt/labrig/generations/comfyui -name cli_args.py -printf '%n '") == "2 2", "it is shared"
     site.run("labrig", "rollback", "-y")
     assert state(host)["release"] == "first"
 

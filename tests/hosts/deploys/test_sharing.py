@@ -3,6 +3,7 @@
 import itertools
 import os
 import shutil
+import subprocess
 import time
 import zipfile
 from pathlib import Path
@@ -223,3 +224,30 @@ def test_a_url_is_reused_until_the_lock_moves_and_then_only_its_locked_file_is_i
     (folder / "main.zip").write_bytes(locked)
     site.deploy()
     assert host.run(f"{PYTHON} -m tool") == "second"
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("mkfs.xfs"), reason="it needs xfsprogs")
+def test_an_ordinary_accounts_own_root_gets_clones_on_xfs(small_site, boot, tmp_path):
+    image, disk = tmp_path / "xfs.img", tmp_path / "xfs"
+    disk.mkdir()
+    subprocess.run(["mkfs.xfs", "-q", "-d", f"file,name={image},size=400m"], check=True)
+    subprocess.run(["mount", "-o", "loop", image, disk], check=True)
+    try:
+        host = boot(f"--bind={disk}:/srv/xfs")
+    finally:
+        subprocess.run(["umount", "--lazy", disk], check=True)  # the host keeps its own mount
+    host.run("chown student /srv/xfs")
+    small_site.hosts(ws=host.variables("student"))
+    write_wheel(small_site.root / "wheels", "large", {"large.py": "", "large.bin": os.urandom(15 << 20).hex()})
+    used = []
+    for other in ("six", "idna"):
+        packages = ["large", other]
+        small_site.settings(stack=[], install_root="/srv/xfs/labrig", wheelhouse="wheels", python_packages=packages)
+        small_site.deploy()
+        used.append(int(host.run("sync -f /srv/xfs; df -m --output=used /srv/xfs | tail -n 1")))
+
+    assert used[1] - used[0] < 10
+    first, second = host.run("ls /srv/xfs/labrig/generations/default/*/lib/*/site-packages/large.bin").split()
+    assert not host.succeeds(f"printf X | dd of={first} conv=notrunc && cmp {first} {second}", "student")
+    small_site.run("labrig", "verify")
