@@ -87,6 +87,9 @@ def enable_gevent() -> None:
     from gevent import monkey
 
     monkey.patch_all()
+    from labrig import interrupts
+
+    interrupts.forward_from_threads()
 
 
 def print_json(document: Mapping[str, Any]) -> None:

@@ -19,6 +19,7 @@ from pyinfra.api.state import StateStage
 from pyinfra.connectors.util import clear_askpass_cache
 from pyinfra.context import ctx_config, ctx_host, ctx_state
 
+from labrig import interrupts
 from labrig.errors import ExitCode, HostError
 from labrig.systems.linux import exports
 from labrig.transport.connectors import SshConnector
@@ -57,7 +58,11 @@ def override_exit(conclude: Callable[[ExitCode], ExitCode], stop: Callable[[], N
     # labrig's one operation runs no command itself, so pyinfra would log "Error: executed 0 commands".
     logging.getLogger("pyinfra").addFilter(lambda record: "executed 0 commands" not in str(record.msg))
 
+    is_interrupted = False
+
     def interrupt(*_: object) -> None:
+        nonlocal is_interrupted
+        is_interrupted = True  # Python drops the exit below if the signal comes during a destructor
         stop()
         if state.initialised:
             state.pool.kill(block=False)  # or disconnecting would wait for a slot in the pool
@@ -76,9 +81,10 @@ def override_exit(conclude: Callable[[ExitCode], ExitCode], stop: Callable[[], N
                 click.echo("\nThere is no terminal to confirm on; pass -y to apply the plan.", err=True)
             elif "No hosts remaining" not in error.message:
                 error.show()
-        sys.exit(conclude(code))
+        sys.exit(conclude(ExitCode.INTERRUPTED if is_interrupted else code))
 
     signal.signal(signal.SIGINT, interrupt)
+    interrupts.forward_from_threads()
     click.get_current_context().with_resource(handle_exit())
 
 
