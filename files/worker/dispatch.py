@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 from labrig.shared import llama_cpp, requests
 from labrig.shared.errors import JobError, PrebuiltError, SourceError
 from labrig.shared.files import Json, read_json
+from labrig.shared.publishing import PublishFiles
 from labrig.shared.requests import ArtefactRequest, CompileRequest, JobSettings, Request, load
-from worker import services, system
+from worker import publishing, services, system
 from worker.adoption import adopt
 from worker.build import cmake, toolkit, wheels
 from worker.build.build_dir import download_lock, in_build_dir
@@ -47,6 +48,7 @@ JOBS = dict(
         _row(requests.EndHold, rollback.end_hold),
         _row(requests.StartService, services.start),
         _row(requests.RetireService, services.retire),
+        _row(PublishFiles, publishing.publish),
         _row(llama_cpp.FetchModel, models.fetch),
         _row(llama_cpp.MakeRoomForModel, models.make_room),
         _row(llama_cpp.InspectLlama, inspection.inspect),

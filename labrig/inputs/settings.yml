@@ -39,6 +39,12 @@ python_packages:
   items: {type: string, minLength: 1, x-expected: a requirement such as numpy>=2}
   x-requirements: true
   default: []
+python_packages_extra:
+  description: Requirements added to `python_packages`, so that a group or a host can add to a longer list.
+  type: array
+  items: {type: string, minLength: 1, x-expected: a requirement such as numpy>=2}
+  x-requirements: true
+  default: []
 python_imports:
   description: >-
     The modules to import in the proof of a package in `python_packages`, by the package's name. An empty list imports
@@ -55,6 +61,57 @@ runtime_env:
   propertyNames: {pattern: "^[A-Za-z_][A-Za-z0-9_]*$", x-expected: the name of an environment variable}
   additionalProperties: {type: string}
   default: {}
+system_packages:
+  description: >-
+    Packages for the system's package manager: a list, or a mapping from `apt`, `dnf` and `chocolatey` to lists.
+    A host gets the packages of all its environments.
+  type: [array, object]
+  items: &system_package
+    type: string
+    pattern: '^[A-Za-z0-9]([A-Za-z0-9+._-]*[A-Za-z0-9+])?$'
+    x-expected: a package's name such as ffmpeg
+  propertyNames: {enum: [apt, dnf, chocolatey], x-spellings: {choco: chocolatey, yum: dnf}}
+  additionalProperties: {type: array, items: *system_package}
+  default: []
+huggingface_models:
+  description: >-
+    Repositories on Hugging Face that every user loads by name without a download. An entry is a name, or a mapping with
+    `repo` and any of `revision`, `include` and `exclude`. A host gets the models of all its environments.
+  type: array
+  items:
+    type: [string, object]
+    pattern: &repository '^[A-Za-z0-9_][A-Za-z0-9_.-]*(/[A-Za-z0-9_][A-Za-z0-9_.-]*)?$'
+    x-expected: a repository such as openai/whisper-tiny, or a mapping with `repo`
+    required: [repo]
+    propertyNames: {enum: [repo, revision, include, exclude]}
+    properties:
+      repo: {type: string, pattern: *repository, x-expected: a repository such as openai/whisper-tiny}
+      revision: {type: string, pattern: '^(?!.*\.\.)\w[\w./-]*$', x-expected: "a branch, a tag or a commit"}
+      include: &globs {type: array, items: {type: string, minLength: 1}}
+      exclude: *globs
+  default: []
+huggingface_cache:
+  description: The folder on the host for `huggingface_models`. `auto` is `huggingface` in the install root.
+  type: string
+  pattern: '^(auto$|(/|(~|[A-Za-z]:)[\\/])[^\n]+$)'
+  x-expected: auto or an absolute path on the host
+  default: auto
+  x-host-wide: true
+jupyter_kernel:
+  description: >-
+    Whether the environment is a Jupyter kernel for all users. `true` adds ipykernel to its packages, and so does `auto`
+    on a host that has Jupyter. Under `auto`, any environment that has ipykernel is a kernel.
+  type: [string, boolean]
+  pattern: ^auto$
+  x-expected: auto, true or false
+  default: auto
+modulefiles_path:
+  description: The folder on the host for each environment's Lmod module. `auto` is Lmod's own, and null writes none.
+  type: [string, "null"]
+  pattern: '^(auto$|(/|~/)[^\n]+$)'
+  x-expected: auto or an absolute path on the host
+  default: auto
+  x-host-wide: true
 
 gpu_vendor:
   description: Whose cards to use. `cpu` uses none. A host with no such card is refused.

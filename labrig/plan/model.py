@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from labrig.component.bench import Bench
 from labrig.component.choices import DriverChoice
@@ -17,6 +17,16 @@ from labrig.work.steps import REBOOT, Step
 
 HELD = "held"
 NO_DRIVER = DriverChoice("none", "no GPU is in use")
+
+
+class Change(NamedTuple):
+    """A difference between a host and its plan. `before` is None for an addition, and `after` for a removal."""
+
+    environment: str
+    kind: str
+    name: str
+    before: str | None
+    after: str | None
 
 
 @dataclass
@@ -94,6 +104,7 @@ class HostPlan:
     driver: DriverChoice = NO_DRIVER
     environments: dict[str, EnvironmentPlan] = field(default_factory=dict)
     steps: list[Step] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     pins: list[Pin] = field(default_factory=list)
     artefacts: list[str] = field(default_factory=list)

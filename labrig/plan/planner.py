@@ -19,7 +19,7 @@ from labrig.inputs.proxy import download_env
 from labrig.inputs.settings import Settings
 from labrig.machine.installation import Installation
 from labrig.machine.model import Machine
-from labrig.plan import holds
+from labrig.plan import holds, huggingface, publishing
 from labrig.plan.applications import environments_of, live_applications
 from labrig.plan.builds.build import builds_of
 from labrig.plan.builds.limits import PREBUILT_FAILED, within_limits
@@ -33,6 +33,7 @@ from labrig.plan.packages.environment import plan_environment
 from labrig.plan.programs import plan_program
 from labrig.plan.services import plan_services
 from labrig.plan.stack import Stack, choose_stack
+from labrig.plan.system_packages import plan_system_packages
 from labrig.prerequisites.tools import merge_tool_steps
 from labrig.shared.paths import ADOPTED, DEFAULT_ENVIRONMENT
 from labrig.shared.records import RECORD_FORMAT, Record
@@ -73,9 +74,11 @@ class Planner:
                 _check_owner(plan, context, has_stack=False)
                 plan.worker_python = worker_python(context)
                 return plan
+            environments = environments_of(settings, self.tasks, self.catalogue)
+            environments = publishing.with_ipykernel(environments, context, self.tasks.applications)
             stacks = [
                 self._choose(name, replace(context, settings=environment_settings), sources)
-                for name, environment_settings in environments_of(settings, self.tasks, self.catalogue).items()
+                for name, environment_settings in environments.items()
             ]
             plan.stacks, plan.download_env = stacks, download_env(settings)
             choices = [choice for stack in stacks for choice in stack.chosen.values()]
@@ -83,8 +86,11 @@ class Planner:
             # A recipe's steps are added with its compile, so that they delay nothing else.
             without_recipe = [choice for choice in choices if not isinstance(choice.install, Recipe)]
             plan.steps += [step for choice in without_recipe for step in choice.steps]
+            plan_system_packages(plan, context)
             estimator = Estimator()
-            slots = [(stack.name, slot) for stack in stacks for slot in self._plan_stack(plan, stack, estimator)]
+            slots = [
+                (stack.name, slot) for stack in stacks for slot in self._plan_stack(plan, stack, context, estimator)
+            ]
             wanted = {(name, slot.slot) for name, slot in slots if slot.slot != ADOPTED}
             plan.steps += [step for _, slot in slots for step in slot.steps]
             _list_applications(plan, [stack.name for stack in stacks if stack.name in self.tasks.applications])
@@ -97,6 +103,8 @@ class Planner:
                 afterwards = (step for choice in stack.chosen.values() for step in choice.afterwards)
                 plan.steps += (replace(step, environments=(stack.name,)) for step in afterwards)
             plan_services(plan, context)
+            publishing.plan_publishing(plan, context)
+            huggingface.plan_models(plan, context)
             if context.installation.hold:  # or the hold would apply again if the old settings came back
                 plan.steps.append(holds.release_step(context, "the settings have changed since the rollback"))
             plan.steps = sorted(_deduplicate(plan.steps), key=lambda step: step.runs_last)
@@ -139,7 +147,7 @@ class Planner:
         with adoption.adopting(environment, context, self.tasks) as stack_context:
             return adopted_torch.choose(stack_context, choose)
 
-    def _plan_stack(self, plan: HostPlan, stack: Stack, estimator: Estimator) -> list[SlotPlan]:
+    def _plan_stack(self, plan: HostPlan, stack: Stack, host: Context, estimator: Estimator) -> list[SlotPlan]:
         """Add an environment's components to the plan, and return the plans of its generations."""
         context = stack.context
         shares_vendor = any(not gpu.used and gpu.vendor == context.vendor for gpu in plan.gpus)
@@ -147,7 +155,7 @@ class Planner:
         for choice in stack.chosen.values():
             env |= choice.env
             plan.problems += [note for note in choice.notes if note not in plan.problems]
-        env |= context.settings["runtime_env"]
+        env |= huggingface.variables(context, host) | context.settings["runtime_env"]
 
         builds = builds_of(stack)
         plan.artefacts += [build.artefact for build in builds.values()]

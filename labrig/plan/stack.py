@@ -14,6 +14,7 @@ from labrig.component.recipes import Recipe
 from labrig.component.validation import check_choice
 from labrig.errors import Problem, Refusal, Unsuitable
 from labrig.inputs.lock import SOURCE, Lock, Pin
+from labrig.inputs.requirements.wanted import wanted_packages
 from labrig.inputs.settings import Settings
 from labrig.shared.records import PartRecord
 from labrig.shared.sources import Source, SourceRequest
@@ -110,7 +111,7 @@ def choose_stack(
         except Refusal as refusal:
             _skip_or_refuse(task, stack, refusal)
 
-    if stack.chosen or settings["python_packages"]:
+    if stack.chosen or wanted_packages(settings).lines:
         for prerequisite in reversed(list(tasks.prerequisites.values())):
             _add_choice(prerequisite, stack, None)
     order = [*tasks.prerequisites, *tasks.components]

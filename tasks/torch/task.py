@@ -34,7 +34,7 @@ class Torch(Component):
             install=packages(context, build),
             proof=Proof("torch", options, per_gpu=backend != "cpu"),
             precheck=_precheck(context, backend, variant.get("runtime")),
-            wanted_tools=("libatomic",) if backend == "hip" else (),
+            wanted_tools=_wanted_tools(context, backend),
             python=release["python"],
             env={"HSA_OVERRIDE_GFX_VERSION": f"{override[3:-2]}.{override[-2]}.{override[-1]}"} if override else {},
             targets=(override,) if override else (),
@@ -42,6 +42,12 @@ class Torch(Component):
             pin=build.pin(),
             facts=_facts(backend, variant.get("hip", variant.get("runtime")), release.get("triton")),
         )
+
+
+def _wanted_tools(context: Context, backend: str) -> tuple[str, ...]:
+    """Return the tools that torch can do without. torch.compile needs a compiler, which on Windows takes gigabytes."""
+    is_default_stack = context.settings["stack"] == "auto" and not context.machine.windows
+    return ("libatomic",) * (backend == "hip") + context.system.compilers(None) * is_default_stack
 
 
 def _precheck(context: Context, backend: str, runtime: str | None) -> Proof | None:

@@ -9,6 +9,7 @@ from labrig.component.jobs import job
 from labrig.component.loader import Tasks
 from labrig.component.recipes import WheelBuild
 from labrig.inputs.lock import PACKAGES, Lock, Pin, hash_pins
+from labrig.inputs.requirements.wanted import wanted_packages
 from labrig.machine.installation import Generation
 from labrig.plan.builds.build import Build
 from labrig.plan.builds.costs import size_of
@@ -138,7 +139,7 @@ def add_build_steps(
 
 def environment_request(stack: Stack, builds: Mapping[str, Build], tasks: Tasks) -> PackagesRequest | None:
     """Return the request for an environment's packages, or None if the stack has no Python package."""
-    kinds, extras = (Packages, WheelBuild, Checkout), stack.context.settings[EXTRAS]
+    kinds, extras = (Packages, WheelBuild, Checkout), wanted_packages(stack.context.settings).lines
     names = [name for name, choice in stack.chosen.items() if isinstance(choice.install, kinds)]
     if not stack.runtime or not (extras or tasks.components.keys() & names):
         return None

@@ -1,0 +1,1 @@
+"""Reads the Python packages that a site asks for."""
