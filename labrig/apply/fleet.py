@@ -36,7 +36,7 @@ HOSTS_AT_ONCE = 50
 
 def pyinfra_groups(site: Site, hosts: Sequence[str]) -> dict[str, Any]:
     """Return `hosts` and their groups as the variables of a pyinfra inventory."""
-    connections = {host: site.connection(host) for host in hosts}
+    connections = {host: site.connection(host, with_passwords=True) for host in hosts}
     names = {host: f"@labrig-{'local' if connections[host].local else 'ssh'}/{host}" for host in hosts}
     groups: dict[str, Any] = {
         group: [names[host] for host in members if host in names]
@@ -92,6 +92,10 @@ class Fleet:
         machine = findings.with_findings(site.root, machine)
         self.machines[host.name], self.connections[host.name], self.settings[host.name] = machine, host, settings
         return machine, settings
+
+    def detected_groups(self, host: str) -> Sequence[str]:
+        machine = self.machines.get(host)
+        return self._planner.detected_groups(machine, self.site.settings(host)) if machine else ()
 
     def claimant(self, host: str) -> Claimant:
         site, machine = self.site, self.machines[host]

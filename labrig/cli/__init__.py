@@ -10,21 +10,21 @@ import click
 from labrig.cli import commands
 from labrig.errors import ExitCode, InputError
 
-# Commands that people try when they want to deploy, which is done with pyinfra's command.
-_DEPLOY_GUESSES = ("deploy", "apply", "install", "provision", "run", "up")
+# Commands that people try when they want to deploy.
+_DEPLOY_GUESSES = ("apply", "install", "provision", "run", "up")
 
 
 class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _DEPLOY_GUESSES:
-            raise InputError(f"labrig has no command {cmd_name}; to deploy, run `pyinfra inventory.py deploy.py`")
+            raise InputError(f"labrig has no command {cmd_name}; to deploy, run `labrig deploy`")
         return super().get_command(ctx, cmd_name)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120})
 @click.version_option(package_name="labrig")
 def cli() -> None:
-    """Turn a lab's machines into AI workstations. To deploy, run `pyinfra inventory.py deploy.py`."""
+    """Turn a lab's machines into AI workstations."""
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,6 +19,24 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 
+_FILE = click.Path(dir_okay=False, exists=True, path_type=Path)
+_ANSIBLE_FLAGS: dict[str, tuple[list[str], dict[str, Any]]] = {
+    "extra_vars": (["--extra-vars", "-e"], {"multiple": True, "help": "Variables as NAME=VALUE, JSON or @FILE."}),
+    "vault_password_files": (
+        ["--vault-password-file", "--vault-pass-file"],
+        {"multiple": True, "type": _FILE, "help": "A file or a script that gives the password of Ansible Vault."},
+    ),
+    "vault_ids": (["--vault-id"], {"multiple": True, "metavar": "ID@SOURCE", "help": "A file, a script or `prompt`."}),
+    "ask_vault_pass": (["--ask-vault-pass", "-J"], {"is_flag": True, "help": "Ask for the password of Ansible Vault."}),
+    "user": (["--user", "-u"], {"help": "The SSH user, where the inventory names none."}),
+    "private_key": (["--private-key", "--key-file"], {"type": _FILE, "help": "The SSH key, likewise."}),
+    "ask_pass": (["--ask-pass", "-k"], {"is_flag": True, "help": "Ask for the SSH password."}),
+    "connection_password_file": (["--connection-password-file"], {"type": _FILE, "help": "A file with that password."}),
+    "become": (["--become", "-b"], {"is_flag": True, "help": "Use sudo, and fail if it does not work."}),
+    "ask_become_pass": (["--ask-become-pass", "-K"], {"is_flag": True, "help": "Ask for the sudo password."}),
+    "become_password_file": (["--become-password-file"], {"type": _FILE, "help": "A file with that password."}),
+}
+
 
 @dataclass(frozen=True)
 class SiteOptions:
@@ -26,8 +44,7 @@ class SiteOptions:
 
     inventory: Sequence[str]
     data: Sequence[str]
-    vault_password_file: Sequence[Path]
-    ask_vault_pass: bool
+    flags: Mapping[str, Any]
     limit: Sequence[str] = ()
 
     def read(self, *, needs_inventory: bool = True, needs_lock: bool = True) -> Site:
@@ -37,8 +54,7 @@ class SiteOptions:
             Path.cwd(),
             self.inventory,
             self.data,
-            vault_password_files=self.vault_password_file,
-            ask_vault_pass=self.ask_vault_pass,
+            flags=self.flags,
             needs_inventory=needs_inventory,
             needs_lock=needs_lock,
         )
@@ -49,19 +65,18 @@ def reading_options(command: Command) -> Command:
 
     @click.option("--inventory", "-i", multiple=True, metavar="PATH", help="An inventory file, folder or script.")
     @click.option("--data", multiple=True, metavar="NAME=VALUE", help="A setting that outranks all others.")
-    @click.option(
-        "--vault-password-file",
-        multiple=True,
-        type=click.Path(dir_okay=False, exists=True, path_type=Path),
-        help="A file that holds the password of Ansible Vault, or a script that prints the password.",
-    )
-    @click.option("--ask-vault-pass", "-J", is_flag=True, help="Ask for the password of Ansible Vault.")
     @click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on standard output.")
     @wraps(command)
     def with_options(**arguments: Any) -> Any:
-        values = {field.name: arguments.pop(field.name) for field in fields(SiteOptions) if field.name in arguments}
-        return command(options=SiteOptions(**values), **arguments)
+        flags = {name: arguments.pop(name) for name in _ANSIBLE_FLAGS}
+        options = SiteOptions(arguments.pop("inventory"), arguments.pop("data"), flags, arguments.pop("limit", ()))
+        return command(options=options, **arguments)
 
+    # click lists the options in the reverse of this order, so Ansible's come last.
+    vars(with_options)["__click_params__"][:0] = [
+        click.Option([*spellings, name], **attributes)
+        for name, (spellings, attributes) in reversed(_ANSIBLE_FLAGS.items())
+    ]
     return with_options
 
 

@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -13,12 +14,13 @@ from typing import TypeVar
 from labrig.component.base import Application, Component, Driver, Prerequisite, Task
 from labrig.component.options import ALL_SETTINGS, component_settings
 from labrig.errors import InputError
-from labrig.inputs.reading import label, read_yaml
+from labrig.inputs.reading import label, read_text, read_yaml
 from labrig.inputs.schema import Rule
 from labrig.inputs.values import parsed_value
 from labrig.resources import SHIPPED, is_shipped, shipped_and_site_files
 
 _SHIPPED_PACKAGE, _SITE_PACKAGE = "labrig_tasks", "labrig_site_tasks"
+_ANSIBLE_TASKS = re.compile(r"(?:(?:---|#.*)?\r?\n)*- ")
 
 T = TypeVar("T", bound=Task)
 
@@ -73,7 +75,7 @@ def load_tasks(site: Path) -> Tasks:
     for path in (
         shipped_and_site_files(site, "tasks/*/settings.yml") | shipped_and_site_files(site, "tasks/*.yml")
     ).values():
-        if path.parent.name == "tasks" or (path.parent / "__init__.py").exists():
+        if _is_a_settings_file(path):
             settings |= _settings_in(path)
     return Tasks(
         components,
@@ -109,6 +111,14 @@ def _tasks_in(package: str, folder: Path, path: Path) -> Iterator[Task]:
                     raise AttributeError(f"the class {cls.__name__} has no name")
     except Exception as error:
         raise InputError(f"{label(path)}: the task cannot be loaded: {error!r}") from error
+
+
+def _is_a_settings_file(path: Path) -> bool:
+    """Return whether a YAML file in `tasks/` is labrig's. An Ansible repository has lists of its own tasks there."""
+    if path.parent.name != "tasks":
+        return (path.parent / "__init__.py").exists()
+    has_tasks = any(path.parent.glob("*.py")) or any(path.parent.glob("*/__init__.py"))
+    return has_tasks and not _ANSIBLE_TASKS.match(read_text(path))
 
 
 def _settings_in(path: Path) -> dict[str, Rule]:

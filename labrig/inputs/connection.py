@@ -20,6 +20,8 @@ RULES = schema.load_rules("connection.yml")
 _WINRM = re.compile("(winrm|psrp)$")
 _SSH_ARGUMENT = re.compile(r"-o\s*(\w+)(?:\s*=\s*|\s+)(.+)|-([FJilp])\s*(.+)")
 _SSH_FLAGS = {"J": "proxyjump", "i": "identityfile", "l": "user", "p": "port"}
+# These only make OpenSSH quicker or quieter.
+_TUNING = re.compile("-[Cq]|control(master|path|persist)|compression|loglevel|tcpkeepalive")
 # The options for which pyinfra has its own name in host data.
 _SSH_DATA = {
     "F": "ssh_config_file",
@@ -54,7 +56,7 @@ def connection_of(host: str, scope: Variables, site: Path, warn: Callable[[str],
     data = {RULES[name]["x-pyinfra"]: value for name, value in values.items() if "x-pyinfra" in RULES[name]}
     if "ssh_strict_host_key_checking" in data:
         data["ssh_strict_host_key_checking"] = "yes" if data["ssh_strict_host_key_checking"] else "no"
-    for name in ("ansible_ssh_common_args", "ansible_ssh_extra_args"):
+    for name in ("ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args"):
         if name in values:
             for option, value in _ssh_arguments(values[name], scope[name], warn):
                 if option in _SSH_DATA:
@@ -90,5 +92,5 @@ def _ssh_arguments(text: str, variable: Variable, warn: Callable[[str], None]) -
         option = match and (_SSH_FLAGS.get(match[3], match[3]) or match[1].lower())
         if match and option in (*_SSH_DATA, *_SSH_OPTIONS):
             yield str(option), match[2] or match[4]
-        else:
+        elif not _TUNING.fullmatch(option or argument):
             warn(f"{where}: `{argument}` is not used")

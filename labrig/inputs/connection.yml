@@ -35,5 +35,6 @@ ansible_become_user: {type: string, x-pyinfra: _sudo_user}
 ansible_become_password: &become {type: string, writeOnly: true, x-pyinfra: _sudo_password}
 ansible_become_pass: *become
 ansible_sudo_pass: *become
-ansible_ssh_common_args: &args {type: string}
+ansible_ssh_args: &args {type: string}
+ansible_ssh_common_args: *args
 ansible_ssh_extra_args: *args

@@ -111,3 +111,8 @@ def is_null(raw: Any) -> bool:
 
 def variables_of(mapping: dict[Text, Any]) -> Variables:
     return {str(key): Variable(str(key), raw, key.origin) for key, raw in mapping.items()}
+
+
+def literal_variable(name: str, value: str, origin: Origin) -> Variable:
+    """Return a variable whose text is never taken for a template."""
+    return Variable(name, Text(value, value, origin, "!unsafe"), origin)

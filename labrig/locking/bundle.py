@@ -8,11 +8,11 @@ from pathlib import Path
 from labrig.component.recipes import BinaryArchive, WheelBuild
 from labrig.errors import HostError, Problem
 from labrig.fetch import archives
+from labrig.fetch.indexes import File, Indexes, Release
 from labrig.inputs.lock import HASHES
 from labrig.inputs.manifest import BUILDS
 from labrig.inputs.proxy import proxy_env
 from labrig.locking.environments import Environment
-from labrig.locking.index import File, Indexes, Release
 from labrig.locking.lock_diff import HostResult
 from labrig.locking.needs import as_offline, offline_needs
 from labrig.locking.relock import Relock

@@ -11,7 +11,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from labrig.errors import HostError
 from labrig.fetch import archives
-from labrig.locking.index import Indexes
+from labrig.fetch.indexes import Indexes
 from labrig.locking.source_cache import SourceCache
 from labrig.shared import requirements
 from labrig.shared.checkouts import Checkout, Tree

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from labrig.component.recipes import WheelBuild
 from labrig.errors import HostError, Problem
+from labrig.fetch import metadata
 from labrig.fetch.build_cache import BuildCache
+from labrig.fetch.indexes import Indexes, Release
 from labrig.inputs.lock import PACKAGES, SOURCE, Pin
-from labrig.locking import metadata
 from labrig.locking.checkouts import Requirements, checkout_requirements
-from labrig.locking.index import Indexes, Release
 from labrig.locking.resolution import Resolution
 from labrig.locking.source_cache import SourceCache
 from labrig.output import console

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from labrig.errors import HostError, Problem
+from labrig.fetch.indexes import Indexes, Release
 from labrig.fetch.resolving import Resolver
 from labrig.inputs.lock import HASHES, PACKAGES, Lock, Pin, hash_pins, in_order, merged
 from labrig.locking import pin_upgrades
 from labrig.locking.environments import Environment, EnvironmentResolver, Resolved
-from labrig.locking.index import Indexes, Release
 from labrig.locking.lock_diff import HostResult, lock_contents
 from labrig.locking.source_cache import SourceCache
 from labrig.locking.targets import Target, TargetPlanner, Targets

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from labrig.errors import HostError
 from labrig.fetch.archives import scratch
-from labrig.locking.index import Indexes, Query, Release
-from labrig.locking.metadata import write_stub_wheel
+from labrig.fetch.indexes import Indexes, Query, Release
+from labrig.fetch.metadata import write_stub_wheel
 from labrig.shared import open_versions
 from labrig.shared.requests import PackagesRequest
 from labrig.shared.requirements import package_of

@@ -8,9 +8,9 @@ from pathlib import Path
 from labrig.errors import HostError
 from labrig.fetch import archives
 from labrig.fetch.downloads import download
+from labrig.fetch.indexes import Indexes
 from labrig.fetch.resolving import git
 from labrig.inputs.manifest import SOURCES, Manifest
-from labrig.locking.index import Indexes
 from labrig.output import console
 from labrig.shared.digest import sha256_of
 from labrig.shared.git import check_out

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from labrig.errors import HostError
 from labrig.fetch.downloads import download
+from labrig.fetch.indexes import File
 from labrig.inputs.manifest import Manifest
-from labrig.locking.index import File
 from labrig.output import console
 from labrig.shared.digest import sha256_of
 from labrig.shared.records import BundledFile

@@ -55,12 +55,14 @@ class Planner:
 
     def detect(self, machine: Machine, settings_for: Callable[[Sequence[str]], Settings]) -> Settings:
         """Return the host's settings once it has joined the groups for its hardware."""
-        settings = settings_for(())
+        return settings_for(self.detected_groups(machine, settings_for(())))
+
+    def detected_groups(self, machine: Machine, settings: Settings) -> Sequence[str]:
         try:
             cards = gpus.select(gpus.identify(machine, settings, self.catalogue), settings)
-            return settings_for(gpus.detected_groups(system_of(machine, self.catalogue).kind, machine.wsl, cards))
+            return gpus.detected_groups(system_of(machine, self.catalogue).kind, machine.wsl, cards)
         except Refusal:
-            return settings  # `plan` meets the same refusal, and reports it
+            return ()  # `plan` meets the same refusal, and reports it
 
     def plan(
         self, machine: Machine, settings: Settings, sources: Mapping[SourceRequest, Source], run_state: RunState
@@ -74,8 +76,8 @@ class Planner:
                 _check_owner(plan, context, has_stack=False)
                 plan.worker_python = worker_python(context)
                 return plan
-            environments = environments_of(settings, self.tasks, self.catalogue)
-            environments = publishing.with_ipykernel(environments, context, self.tasks.applications)
+            as_set = environments_of(settings, self.tasks, self.catalogue)
+            environments = publishing.with_ipykernel(as_set, context, self.tasks.applications)
             stacks = [
                 self._choose(name, replace(context, settings=environment_settings), sources)
                 for name, environment_settings in environments.items()

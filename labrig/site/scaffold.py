@@ -26,7 +26,7 @@ def site_files(root: Path) -> dict[str, str]:
     starter = FILES / "site"
     files = {
         path.relative_to(starter).as_posix().removesuffix(".in"): path.read_text(encoding="utf-8")
-        for path in sorted(starter.rglob("*.in"))
+        for path in sorted([*starter.glob("*.py"), *starter.rglob("*.in")])
     }
     if not _is_site(root):  # a site that has been deployed may have clones, which must get the same id
         files[site_ids.FILE] = site_ids.text_of()
@@ -44,8 +44,25 @@ def _is_ansible_repository(root: Path) -> bool:
 
 
 def _is_site(root: Path) -> bool:
-    entry = root / "inventory.py"
-    return (root / "labrig.lock").exists() or (entry.is_file() and b"labrig" in entry.read_bytes())
+    return (root / "labrig.lock").exists() or _calls_labrig(root / "inventory.py")
+
+
+def _calls_labrig(file: Path) -> bool:
+    return file.is_file() and b"labrig" in file.read_bytes()
+
+
+def entry_files(root: Path) -> list[Path]:
+    """Return a site's inventory.py and deploy.py, or nothing if the folder is no site.
+
+    An Ansible repository can have scripts of these names, and labrig's own files then serve.
+    """
+    if not (_is_site(root) or (root / SITE_FILE).exists()):
+        return []
+    return [Path(name) if _is_entry(root, name) else FILES / "site" / name for name in ("inventory.py", "deploy.py")]
+
+
+def _is_entry(root: Path, name: str) -> bool:
+    return _calls_labrig(root / name) or ((root / name).is_file() and not (root / SITE_FILE).exists())
 
 
 def _commented_settings(root: Path, prefix: str) -> str:

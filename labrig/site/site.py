@@ -1,8 +1,9 @@
 """A site: a folder with an inventory, variables, a lock, and perhaps tasks and catalogue rows of its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from labrig.catalogue import Catalogue
 from labrig.component.loader import load_tasks
@@ -16,21 +17,26 @@ from labrig.inputs.inventory import limit, sources
 from labrig.inputs.inventory.model import Group, Inventory
 from labrig.inputs.lock import Lock
 from labrig.inputs.maintenance import window_of
+from labrig.inputs.overrides import read_overrides
 from labrig.inputs.schema import settings_schema
-from labrig.inputs.settings import COMMAND_LINE, PREFIX, Settings, SettingsReader
+from labrig.inputs.settings import PREFIX, Settings, SettingsReader
 from labrig.inputs.site_ids import SiteIds
-from labrig.inputs.values import Text, Variable, Variables
+from labrig.inputs.values import Variables, literal_variable
 from labrig.inputs.vault import Vault
 from labrig.inputs.warnings import Warnings
 from labrig.schedule.policy import policy_of
 from labrig.schedule.waves import Policy
+from labrig.shared.text import decode
 
 _NOT_FOR_DETECTED_HOSTS = ("ansible_", "gpu_", f"{PREFIX}gpu_")
 _SHARED_INVENTORY = "if that variable is another tool's, `labrig_prefix_only: true` makes labrig ignore bare names"
 
 
 class Site:
-    """A site's inputs. The constructor reads them, and `check` finds every error that needs no connection."""
+    """A site's inputs. The constructor reads them, and `check` finds every error that needs no connection.
+
+    `flags` are the values of Ansible's flags, by the names in ansible_config.yml.
+    """
 
     def __init__(
         self,
@@ -38,8 +44,7 @@ class Site:
         inventories: Sequence[str] = (),
         data: Sequence[str] = (),
         *,
-        vault_password_files: Sequence[Path] = (),
-        ask_vault_pass: bool = False,
+        flags: Mapping[str, Any] | None = None,
         needs_inventory: bool = True,
         needs_lock: bool = True,
     ) -> None:
@@ -52,18 +57,21 @@ class Site:
         self.ids = SiteIds(self.root)
         self.schema = settings_schema(self.tasks.components, self.tasks.settings)
         self._reader = SettingsReader(self.schema["properties"], self.root)
-        self._overrides = dict(map(_override, data))
         self._builders: dict[tuple[str, ...], frozenset[str]] = {(): frozenset()}
 
-        config = AnsibleConfig(self.root)
-        vault = Vault([*vault_password_files, *config.vault_password_files()], ask=ask_vault_pass)
+        config = AnsibleConfig(self.root, flags or {}, self.warnings)
+        vault = Vault(config.vault_passwords())
+        self._overrides = read_overrides(data, (flags or {}).get("extra_vars", ()), self.root, vault, self.warnings)
+        self._connection_defaults, self._login_passwords = config.connection_defaults(), config.login_passwords()
         paths = sources.inventory_paths(self.root, inventories, config, self.warnings)
         is_wanted = needs_inventory or inventories or any(path.exists() for path in paths)
-        self.inventory = sources.read_inventory(paths, vault, self.warnings) if is_wanted else Inventory()
+        self.inventory = (
+            sources.read_inventory(paths, vault, self.warnings, config.ignores) if is_wanted else Inventory()
+        )
         inventory_folders = [(path if path.is_dir() else path.parent).resolve() for path in paths]
         self._site_variables = sources.read_site_file(self.root, vault, self.warnings)
         folders = {"inventory_dir": inventory_folders[0], "playbook_dir": self.root}
-        self._folders = {name: _builtin_variable(name, str(folder), Origin(name)) for name, folder in folders.items()}
+        self._folders = {name: literal_variable(name, str(folder), Origin(name)) for name, folder in folders.items()}
         self._detected = {name: self.inventory.groups.get(name, Group()) for name in self.catalogue.group_names()}
         for folder in dict.fromkeys([*(parent for parent in inventory_folders if parent != self.root), self.root]):
             sources.read_variables(folder / "group_vars", self._detected | self.inventory.groups, vault, self.warnings)
@@ -82,15 +90,22 @@ class Site:
     def policy(self, settings: Settings) -> Policy:
         return policy_of(settings, self.inventory, tuple(self._detected))
 
-    def connection(self, host: str) -> Connection:
-        return connection_of(host, self._scope(host), self.root, self.warnings.note)
+    def connection(self, host: str, *, with_passwords: bool = False) -> Connection:
+        """Return how to reach a host. Only `with_passwords` is a password asked for, or read from its file."""
+        sources = self._login_passwords if with_passwords else {}
+        passwords = {
+            name: literal_variable(name, decode(source.password, "replace"), Origin(source.title))
+            for name, source in sources.items()
+        }
+        scope = self._connection_defaults | passwords | self.variables(host)
+        return connection_of(host, scope, self.root, self.warnings.note)
 
     def settings(self, host: str, detected: Sequence[str] = (), described: Variables | None = None) -> Settings:
         """Return a host's settings.
 
         `detected` are groups, from lowest precedence to highest. `described` are a described machine's variables.
         """
-        return self._reader.read(self._scope(host, detected, described))
+        return self._reader.read(self.variables(host, detected, described))
 
     def default_settings(self) -> Settings:
         return self._reader.read({})
@@ -167,7 +182,11 @@ class Site:
         settings = {(str(variable.origin), variable.name) for variable in variables if variable.name in rules}
         return is_shared and not settings.isdisjoint(locations)
 
-    def _scope(self, host: str, detected: Sequence[str] = (), described: Variables | None = None) -> Variables:
+    def uses_bare_names(self, variables: Variables) -> bool:
+        return not self._reader.prefix_only(variables)
+
+    def variables(self, host: str, detected: Sequence[str] = (), described: Variables | None = None) -> Variables:
+        """Return a host's variables, not yet rendered. A `described` machine is in no group but `all`."""
         global_variables = self.inventory.groups["all"].merged()
         scope = self.inventory.variables_of(host) if described is None else dict(global_variables)
         specific = {name for name, variable in scope.items() if variable is not global_variables.get(name)}
@@ -176,19 +195,8 @@ class Site:
                 if name not in specific and not name.startswith(_NOT_FOR_DETECTED_HOSTS):
                     scope[name] = variable
         for name, value in (("inventory_hostname", host), ("inventory_hostname_short", host.split(".")[0])):
-            scope[name] = _builtin_variable(name, value, Origin(host))
+            scope[name] = literal_variable(name, value, Origin(host))
         return self._folders | self._site_variables | scope | (described or {}) | self._overrides
-
-
-def _builtin_variable(name: str, value: str, origin: Origin) -> Variable:
-    return Variable(name, Text(value, value, origin), origin)
-
-
-def _override(assignment: str) -> tuple[str, Variable]:
-    name, equals, text = assignment.partition("=")
-    if not equals or not name:
-        raise InputError(f"{COMMAND_LINE}: expected name=value")
-    return name, Variable(name, Text(text, None if text == "null" else text, COMMAND_LINE), COMMAND_LINE)
 
 
 @contextmanager

@@ -5,9 +5,10 @@ import os
 import shlex
 import signal
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import product
 from typing import Any
 
 import click
@@ -100,6 +101,29 @@ def override_connect(connect: Callable[[Sequence[Host], int], None]) -> None:
         state.fail_hosts({host for host in hosts if not host.connected}, activated_count=len(hosts))
 
     vars(sys.modules["pyinfra_cli.cli"])["connect_all"] = connect_all
+
+
+def override_results(operation: str, unfinished_hosts: Callable[[], Collection[str]]) -> None:
+    """Make pyinfra's summary count `operation` as an error on the unfinished hosts.
+
+    The operation itself succeeds on a host that is only deferred, so that the site's own operations still run there.
+    """
+    run_ops = vars(sys.modules["pyinfra_cli.cli"])["run_ops"]
+
+    def run_and_correct(state: State, **options: bool) -> None:
+        run_ops(state, **options)
+        hashes = [op_hash for op_hash, meta in state.op_meta.items() if operation in meta.names]
+        for name, op_hash in product(unfinished_hosts(), hashes):
+            if data := state.ops[state.inventory.get_host(name)].get(op_hash):
+                data.operation_meta._success = False
+
+    vars(sys.modules["pyinfra_cli.cli"])["run_ops"] = run_and_correct
+
+
+def add_host_data(host: Host, data: Callable[[], Mapping[str, Any]], overrides: Mapping[str, Any]) -> None:
+    """Add `data` to `host.data` below pyinfra's own inventory, and `overrides` above pyinfra's parsing of `--data`."""
+    assigned, *pyinfras, defaults = host.data.datas
+    vars(host.data)["datas"] = (assigned, overrides, *pyinfras, data, defaults)
 
 
 def cache_connectors() -> None:

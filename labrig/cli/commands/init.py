@@ -20,6 +20,6 @@ def command(folder: Path) -> None:
             "would reach; choose among them with --limit."
         )
         return
-    click.echo(f"\nList your hosts in {folder / 'inventory'}, then run `pyinfra inventory.py deploy.py` in {folder}.")
+    click.echo(f"\nList your hosts in {folder / 'inventory'}, then run `labrig deploy` in {folder}.")
     if files["inventory/hosts.yml"]:
         click.echo("The inventory starts with localhost. Take that out unless this machine is to get the stack too.")

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from labrig.errors import InputError
+from labrig.errors import InputError, Origin
 from labrig.inputs.ansible_config import AnsibleConfig
 from labrig.inputs.inventory import ini_files, scripts, yaml_files
 from labrig.inputs.inventory.model import Inventory, VariableSets
@@ -33,7 +33,7 @@ def inventory_paths(site: Path, named: Sequence[str], config: AnsibleConfig, war
     default, configured = site / "inventory", config.inventories()
     outside = (path for path in configured if not path.resolve().is_relative_to(default.resolve()))
     # Ansible's inventory may list every server of the lab, so it never adds hosts to a site's own inventory.
-    if default.exists() and (ignored := next(outside, None)):
+    if default.exists() and not (site / SITE_FILE).exists() and (ignored := next(outside, None)):
         if config.file and config.file.parent == site:
             warnings.note(f"{label(ignored)}: Ansible's inventory is not read, since the site has {label(default)}")
         return [default]
@@ -46,13 +46,20 @@ def read_site_file(site: Path, vault: Vault, warnings: Warnings) -> Variables:
     return variables_of(read_document(path, vault).as_yaml(warnings.warn)) if os.path.lexists(path) else {}
 
 
-def read_inventory(paths: Sequence[Path], vault: Vault, warnings: Warnings) -> Inventory:
+def read_inventory(
+    paths: Sequence[Path], vault: Vault, warnings: Warnings, ignores: Callable[[str], bool] = lambda _: False
+) -> Inventory:
+    """Read the inventories in order. `ignores` says which names in a folder to leave out."""
     inventory = Inventory()
     for path in paths:
-        if not path.exists():
+        if os.path.exists(path):  # noqa: PTH110 (pathlib's raises for a long name)
+            for file in _inventory_files(path, warnings, ignores):
+                _read_hosts(file, inventory, vault, warnings)
+        elif "," in path.name:  # `-i ws1,ws2` lists the hosts themselves
+            for pattern in filter(None, map(str.strip, path.name.split(","))):
+                inventory.add_hosts("all", pattern, {}, Origin("-i"))
+        else:
             raise InputError(f"{label(path)}: no such inventory; `labrig init .` writes a new site")
-        for file in _inventory_files(path, warnings):
-            _read_hosts(file, inventory, vault, warnings)
     inventory.finish()
     return inventory
 
@@ -80,15 +87,15 @@ def _is_script(file: Path) -> bool:
     return read_bytes(file).startswith(b"#!/")
 
 
-def _inventory_files(path: Path, warnings: Warnings) -> Iterator[Path]:
+def _inventory_files(path: Path, warnings: Warnings, ignores: Callable[[str], bool]) -> Iterator[Path]:
     if not path.is_dir():
         yield path
         return
     for child in _list_folder(path):
         # A script's helper modules lie beside the script.
         is_module = child.suffix == ".py" and child.is_file() and not _is_script(child)
-        if not _NOT_INVENTORY.fullmatch(child.name) and not is_module:
-            yield from _inventory_files(child, warnings)
+        if not _NOT_INVENTORY.fullmatch(child.name) and not is_module and not ignores(child.name):
+            yield from _inventory_files(child, warnings, ignores)
         elif meant := _FROM_NOTEPAD.fullmatch(child.name):
             warnings.warn(f"{label(child)}: not read; did you mean {meant[1]}?")
 

@@ -10,5 +10,5 @@ def test_labrigs_bytecode_is_cached_under_pyinfra_unless_bytecode_is_disabled(tm
     site.write("tasks/own.py", "from . import _helper\n")
     site.env |= {"PYTHONPYCACHEPREFIX": str(tmp_path / "bytecode"), "PYTHONDONTWRITEBYTECODE": forbidden}
     site.run("pyinfra", "inventory.py", "deploy.py", "--limit", "nobody", expect=2)
-    assert any(tmp_path.glob("bytecode/**/labrig/apply/entry.*.pyc")) != bool(forbidden)
+    assert any(tmp_path.glob("bytecode/**/labrig/run/entry.*.pyc")) != bool(forbidden)
     assert not any(tmp_path.glob("bytecode/**/site/tasks/*.pyc"))

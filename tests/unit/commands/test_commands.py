@@ -104,7 +104,7 @@ def test_init_says_that_a_new_site_provisions_this_machine(folder):
 
 
 def test_labrig_deploy_points_to_the_pyinfra_command(folder):
-    assert "pyinfra inventory.py deploy.py" in folder.run("labrig", "deploy", "-y", expect=2).stderr
+    assert "run `labrig deploy`" in folder.run("labrig", "apply", "-y", expect=2).stderr
 
 
 def test_planning_a_described_machine_writes_nothing(folder):

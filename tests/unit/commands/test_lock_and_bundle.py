@@ -9,9 +9,9 @@ import pytest
 
 from labrig.errors import HostError, InputError
 from labrig.fetch.downloads import download
+from labrig.fetch.indexes import Indexes, Query
 from labrig.fetch.resolving import Resolver
 from labrig.inputs.lock import Lock, Pin
-from labrig.locking.index import Indexes, Query
 from labrig.locking.resolution import Resolution
 from labrig.locking.targets import TargetPlanner, Targets
 from labrig.machine.installation import Generation, Installation

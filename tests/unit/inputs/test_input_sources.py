@@ -29,7 +29,7 @@ def test_an_encrypted_file_is_read_or_stops_the_run(folder, vault):
     assert "no password was given" in folder.run("labrig", "check", expect=2).stderr
     assert "no password was given" in folder.deploy("--dry", expect=2)
     assert "does not decrypt" in folder.run("labrig", "check", "--vault-password-file", "wrong", expect=2).stderr
-    site = Site(folder.root, vault_password_files=[folder.root / "wrong", folder.root / "password"])
+    site = Site(folder.root, flags={"vault_password_files": ["wrong", "password"]})
     assert site.settings("localhost")["python_packages"] == ["six"]
     assert "six" not in folder.run("labrig", "inventory", "--vault-password-file", "password").stdout
 
@@ -44,7 +44,7 @@ def test_a_damaged_vault_stops_the_run(folder, vault):
     vault("encrypt", "group_vars/all.yml")
     folder.write("group_vars/all.yml", (folder.root / "group_vars/all.yml").read_text()[:101])
     with pytest.raises(InputError, match="damaged"):
-        Site(folder.root, vault_password_files=[folder.root / "password"])
+        Site(folder.root, flags={"vault_password_files": ["password"]})
 
 
 def test_an_encrypted_value_is_decrypted_only_when_used_and_is_never_quoted(folder, vault):
@@ -55,7 +55,7 @@ def test_an_encrypted_value_is_decrypted_only_when_used_and_is_never_quoted(fold
     folder.write("group_vars/all.yml", encrypted + '\nhuggingface_token: "{{ theirs }}"')
     with pytest.raises(InputError, match="theirs: is encrypted"):
         Site(folder.root).check(["localhost"])
-    with_password = {"vault_password_files": [folder.root / "password"]}
+    with_password = {"flags": {"vault_password_files": ["password"]}}
     assert Site(folder.root, **with_password).settings("localhost")["huggingface_token"] == "hunter{{2"
 
     folder.write("group_vars/all.yml", encrypted + '\noffline: "x{{ theirs }}"')

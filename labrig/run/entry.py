@@ -7,9 +7,11 @@ operation, and the first host to reach it runs the whole rollout, with a greenle
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import gevent
 from pyinfra.api import Host, State
@@ -22,6 +24,9 @@ from labrig.credentials import without_secrets
 from labrig.errors import NO_HOST, ExitCode, InputError
 from labrig.output import console, records
 from labrig.output.results import show_results
+from labrig.plan.model import HELD
+from labrig.run.deployed import DeployedHost, HostMachine
+from labrig.run.host_data import HostVariables
 from labrig.schedule.outcome import NOT_STARTED
 from labrig.site.site import Site
 from labrig.transport import channel, connect, internals
@@ -29,17 +34,54 @@ from labrig.transport import channel, connect, internals
 if TYPE_CHECKING:
     from labrig.apply.rollout import Rollout
 
+_OPERATION = "Apply the plan"
+
+
+class Invocation(NamedTuple):
+    """What `labrig deploy` was given, and pyinfra's command line has no flag for."""
+
+    site: Path
+    inventories: Sequence[str]
+    flags: Mapping[str, Any]
+
 
 class Deploy:
     current: Deploy | None = None
+    invocation: Invocation | None = None
 
     def __init__(self, fleet: Fleet) -> None:
         self._fleet = fleet
         self._options = internals.command_line()
         self._prepared: set[str] = set()
+        self._variables: dict[str, HostVariables] = {}
         self._started = datetime.now().astimezone()
         self._rollout: Rollout | None = None
         self._runner: gevent.Greenlet | None = None
+
+    def connect(self, hosts: Sequence[Host], at_once: int) -> None:
+        connect.connect_all(hosts, at_once)
+        # Only now, or a role's variable such as `ssh_port` would change the connection.
+        for host in hosts:
+            if host.name in self._fleet.outcomes:
+                variables = self._variables[host.name] = HostVariables(self._fleet.site, host.name)
+                typed = variables.settings_among(self._options["data"])
+                internals.add_host_data(host, partial(self._variables.__getitem__, host.name), typed)
+
+    def describe(self, host: str) -> DeployedHost:
+        fleet = self._fleet
+        if host not in fleet.outcomes:  # the site's inventory.py has added it
+            return DeployedHost(None, (), None)
+        detected, plan = fleet.detected_groups(host), fleet.outcomes[host].plan
+        self._variables[host] = HostVariables(fleet.site, host, detected)
+        groups = tuple(dict.fromkeys(["all", *fleet.site.inventory.groups_of(host), *detected]))
+        if not plan:
+            return DeployedHost(None, groups, None)
+        machine, gpus = fleet.machines[host], tuple(gpu for gpu in plan.gpus if gpu.used)
+        hardware = HostMachine(str(machine.release), gpus, machine.cpus, machine.ram_mb)
+        return DeployedHost(hardware, groups, plan.root or None)
+
+    def unfinished_hosts(self) -> list[str]:
+        return [host for host in self._prepared if self._fleet.outcomes[host].status not in ("ok", HELD)]
 
     def prepare(self, host: Host) -> None:
         if host.name in self._prepared or host.name not in self._fleet.outcomes:
@@ -47,8 +89,9 @@ class Deploy:
         with self._fleet.isolate_failure(host.name):
             self._fleet.probe_and_plan(host)
         self._prepared.add(host.name)
-        if self._fleet.outcomes[host.name].status == "changes":
-            python.call(name="Apply the plan", function=self._apply, _retries=0)
+        # A host that is refused or deferred gets the operation too, so that pyinfra counts the host as an error.
+        if (status := self._fleet.outcomes[host.name].status) not in ("ok", HELD):
+            python.call(name=_OPERATION, function=self._apply if status == "changes" else lambda: True, _retries=0)
         if len(self._prepared) == len(host.state.activated_hosts):
             self._mark_unreachable()
             self._fleet.forecast_waves()
@@ -116,12 +159,14 @@ class Deploy:
 def load_inventory(site_file: str, inventory: str | None) -> dict[str, Any]:
     options = internals.command_line()
     try:
-        site = Site(Path(site_file).parent, [inventory] if inventory else [], options["data"])
+        root, named, flags = Deploy.invocation or Invocation(Path(site_file).parent, (), {})
+        site = Site(root, named or ([inventory] if inventory else []), options["data"], flags=flags)
         excluded = set(site.select(options["exclude"]) if options["exclude"] else ())
         hosts = [host for host in site.select(options["limit"]) if host not in excluded]
         site.check(hosts)
         if not hosts:
             raise InputError(NO_HOST)
+        groups = pyinfra_groups(site, hosts)
     except InputError as error:
         console.show_errors(error)
         sys.exit(ExitCode.BAD_INPUT)
@@ -129,9 +174,9 @@ def load_inventory(site_file: str, inventory: str | None) -> dict[str, Any]:
 
     Deploy.current = Deploy(Fleet(site, hosts, is_deploy=True))
     internals.override_exit(Deploy.current.conclude, Deploy.current.stop)
-    internals.override_connect(connect.connect_all)
+    internals.override_connect(Deploy.current.connect)
+    internals.override_results(_OPERATION, Deploy.current.unfinished_hosts)
     internals.cache_connectors()
-    groups = pyinfra_groups(site, hosts)
     if "debug-inventory" in options["operations"]:
         groups["all"] = [(name, without_secrets("", data)) for name, data in groups["all"]]
     # pyinfra applies --limit and --exclude again. A group named after each pattern makes it select the same hosts.
@@ -143,8 +188,10 @@ def load_inventory(site_file: str, inventory: str | None) -> dict[str, Any]:
     )
 
 
-def deploy() -> None:
+def deploy() -> DeployedHost:
     if not Deploy.current:
         console.show_errors(InputError("deploy.py needs the site's inventory: run `pyinfra inventory.py deploy.py`"))
         sys.exit(ExitCode.BAD_INPUT)
-    Deploy.current.prepare(ctx_host.get())
+    host = ctx_host.get()
+    Deploy.current.prepare(host)
+    return Deploy.current.describe(host.name)

@@ -1,0 +1,47 @@
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from labrig.cli.common import SiteOptions, checked_site, site_options
+from labrig.errors import InputError
+
+
+@click.command("deploy")
+@click.option("--dry", "--check", "-C", is_flag=True, help="Show the plan, and change nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@click.option("--list-hosts", is_flag=True, help="List the hosts of the run, and connect to none.")
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Hosts to leave out.")
+@click.option("--forks", "-f", "--parallel", type=click.IntRange(1), help="How many hosts work at once.")
+@click.option("--serial", is_flag=True, help="Work on one host at a time.")
+@click.option("--diff", "-D", is_flag=True, help="Show how the site's own operations change files.")
+@click.option("--verbose", "-v", count=True, help="Give the reasons for every host. Repeat it for pyinfra's commands.")
+@site_options
+def command(
+    options: SiteOptions,
+    list_hosts: bool,
+    exclude: Sequence[str],
+    forks: int | None,
+    verbose: int,
+    as_json: bool,
+    **switches: bool,
+) -> None:
+    """Probe the hosts, show the plan and apply it. This is the run of `pyinfra inventory.py deploy.py`."""
+    if list_hosts:
+        site, hosts = checked_site(options)
+        click.echo("\n".join(host for host in hosts if not exclude or host not in site.select(exclude)))
+        return
+    from pyinfra_cli.main import main  # first, since it patches the standard library for gevent
+
+    from labrig.run import entry
+    from labrig.site.scaffold import entry_files
+
+    if not (files := entry_files(Path.cwd())):
+        raise InputError("this folder is not a site; `labrig init .` makes it one, and edits no file")
+    arguments = [f"--{name}" for name, is_on in {**switches, "json": as_json}.items() if is_on] + ["-v"] * verbose
+    values = {"limit": options.limit, "exclude": exclude, "data": options.data, "parallel": [forks] if forks else []}
+    arguments += [f"--{name}={value}" for name, given in values.items() for value in given]
+    entry.Deploy.invocation = entry.Invocation(Path.cwd(), options.inventory, options.flags)
+    sys.argv = ["pyinfra", *map(str, files), *arguments]
+    main()

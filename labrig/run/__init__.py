@@ -1,0 +1,1 @@
+"""The run of `pyinfra inventory.py deploy.py`, and what a site's own operations see of labrig."""
