@@ -99,8 +99,25 @@ def modules_of(package: str) -> list[str]:
     return chosen
 
 
+def dependencies_in_files() -> set[str]:
+    """Return the packages of requirements files that another of the packages needs.
+
+    A frozen file lists every dependency, and some cannot be imported by themselves.
+    """
+    needed: set[str] = set()
+    for package in options()["packages"]:
+        with suppress(importlib.metadata.PackageNotFoundError):
+            lines = [
+                line for line in importlib.metadata.requires(package) or () if "extra" not in line.partition(";")[2]
+            ]
+            needed |= {re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", line)[0]).lower() for line in lines}
+    return needed.intersection(options().get("from_files", ())).difference(options()["modules"])
+
+
 def main() -> None:
-    wanted = [(package, module) for package in options()["packages"] for module in modules_of(package)]
+    dependencies = dependencies_in_files()
+    packages = [package for package in options()["packages"] if package not in dependencies]
+    wanted = [(package, module) for package in packages for module in modules_of(package)]
     with ThreadPoolExecutor(_WORKERS) as pool:
         results = list(pool.map(lambda pair: try_import(*pair), wanted))
     failed = [result for result in results if result.error and not result.unmet_need]

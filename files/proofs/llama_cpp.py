@@ -203,9 +203,20 @@ def prove_by_tokens_alone(model: Path, lacking: list[str]) -> None:
         result.message = f"proved by generating tokens alone, since this source lacks {', '.join(lacking)}"
 
 
+def note_version() -> None:
+    """Record the version that a fork states, since labrig knows only the hash of its source."""
+    with suppress(OSError, subprocess.SubprocessError):
+        done = subprocess.run([path_of("llama-server"), "--version"], capture_output=True, timeout=60, check=False)
+        if stated := re.search(rb"^version: ([1-9][\w.+-]*|0\.[\w.+-]+)", done.stdout + done.stderr, re.MULTILINE):
+            with check("version") as result:
+                result.message = stated[1].decode()
+
+
 def main() -> None:
     model, half, quantised = TinyModel(), Path("tiny-f16.gguf"), Path("tiny-q8_0.gguf")
     model.write(half)
+    if options()["fork"]:
+        note_version()
     if options()["fork"] and (lacking := list(lacking_tools())):
         prove_by_tokens_alone(half, lacking)
         return

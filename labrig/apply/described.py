@@ -1,9 +1,10 @@
-"""Plans described machines, without a network and without writing anything."""
+"""Plans described machines, without connecting to a host and without writing anything."""
 
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
-from labrig.component.context import RunState
+from labrig.component.context import PackageIndex, RunState
 from labrig.errors import HostError, InputError
 from labrig.fetch.build_cache import BuildCache
 from labrig.fetch.resolving import Resolver
@@ -22,23 +23,38 @@ _SAMPLE_MACHINES = {
 }
 
 
-def describe(site: Site, path: Path) -> tuple[Machine, Settings]:
+class Described(NamedTuple):
+    """The file that describes a machine, and any host of the inventory that the machine stands for."""
+
+    path: Path
+    host: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.host or self.path.stem
+
+
+def describe(site: Site, path: Path, host: str | None = None) -> tuple[Machine, Settings]:
     machine, variables = read_described(path, site.catalogue, site.warnings.warn)
     planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
     if errors := site.check_variables(variables, variables):
         raise InputError(*errors)
-    settings = planner.detect(machine, lambda detected: site.settings(path.stem, detected, variables))
+    settings = planner.detect(
+        machine, lambda detected: site.settings(host or path.stem, detected, variables, is_listed=bool(host))
+    )
     if conflicts := site.conflicts(settings):
         raise InputError(*conflicts)
     return machine, settings
 
 
-def plan_described(site: Site, path: Path) -> Outcome:
-    machine, settings = describe(site, path)
+def plan_described(site: Site, path: Path, host: str | None = None, index: PackageIndex | None = None) -> Outcome:
+    machine, settings = describe(site, path, host)
     planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
     try:
         sources = Resolver(site, network=False).sources(settings)
-        return Outcome(planner.plan(machine, settings, sources, RunState(BuildCache.of(site.root, settings))))
+        return Outcome(
+            planner.plan(machine, settings, sources, RunState(BuildCache.of(site.root, settings), index=index))
+        )
     except HostError as error:
         return Outcome(stopped="failed", failure=error)
 
@@ -49,7 +65,7 @@ def check_tasks(site: Site) -> None:
     for task, (title, description) in product(site.tasks.site_tasks(), _SAMPLE_MACHINES.items()):
         machine = described_machine(description, site.catalogue)
         try:
-            settings = planner.detect(machine, lambda detected: site.settings("sample", detected, {}))
+            settings = planner.detect(machine, lambda detected: site.settings("sample", detected, is_listed=False))
         except InputError:
             settings = site.default_settings()  # a setting needs a variable that only the inventory's hosts have
         if unknown := [name for name in task.pinned_by if name not in settings.values]:

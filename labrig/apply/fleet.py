@@ -18,6 +18,7 @@ from labrig.component.context import RunState
 from labrig.doctor.diagnosis import causes_of
 from labrig.errors import Deferred, HostError, InputError
 from labrig.fetch.build_cache import BuildCache
+from labrig.fetch.questions import IndexAnswers
 from labrig.fetch.resolving import Resolver
 from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
@@ -76,7 +77,7 @@ class Fleet:
         self.builders: set[str] = set()
         self._members: dict[str, Member] = {}
         self._planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
-        self._resolver = Resolver(site, network=True)
+        self._resolver, self._index = Resolver(site, network=True), IndexAnswers()
 
     def probe(self, host: Host, extras: Iterable[str] = ()) -> tuple[Machine, Settings]:
         """Probe the host with these extra arguments, and find the settings for its hardware."""
@@ -124,7 +125,7 @@ class Fleet:
         now = outcome.disturbed_at or datetime.now(timezone.utc)
         cache = self.caches.setdefault(host.name, BuildCache.of(site.root, settings))
         rejected = {name: str(error) for name, error in outcome.rejected.items()}
-        run_state = RunState(cache, outcome.abandoned, now, rejected, self.claimant(host.name))
+        run_state = RunState(cache, outcome.abandoned, now, rejected, self.claimant(host.name), self._index)
         plan = outcome.plan = planner.plan(machine, settings, self._resolver.sources(settings), run_state)
         if plan.status == "changes" and host.name not in self._members:
             policy, builds = site.policy(settings), host.name in self.builders

@@ -30,6 +30,13 @@ class Task(ABC):
     pinned_by: ClassVar[tuple[str, ...]] = ()
     """The settings whose change makes the task ignore its locked choice."""
 
+    def follows(self, settings: Settings) -> Mapping[str, str]:
+        """Return the task's packages whose versions must suit the site's packages, each with any pinned specifier.
+
+        What the site's packages need of them arrives as `Context.needs`.
+        """
+        return {}
+
     def conflicts(self, settings: Settings) -> Iterable[tuple[str, str]]:
         """Return the settings that contradict others on any machine, each with a message on what was expected."""
         return ()

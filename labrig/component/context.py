@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection, Container, Iterable, Mapping, 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from labrig.catalogue import Catalogue, Evidence, Row
 from labrig.component.adopted import Adopted
 from labrig.component.choices import Choice, DriverChoice
 from labrig.component.gpus import Gpu
+from labrig.component.needs import Need, Question
 from labrig.component.options import prefix_of
 from labrig.errors import Refusal, Unsuitable
 from labrig.inputs.patches import suits
@@ -32,6 +33,16 @@ from labrig.versions import matches
 T = TypeVar("T")
 
 
+class PackageIndex(Protocol):
+    """The package index, as the planner sees it. An answer is None if the index gave none."""
+
+    def needs(self, context: "Context", question: Question) -> Mapping[str, str] | None:
+        """Return a specifier for each of the question's `packages` that the wanted packages restrict."""
+
+    def versions(self, context: "Context", question: Question) -> Mapping[str, str] | None:
+        """Return the versions of the wanted packages and of their dependencies."""
+
+
 @dataclass(frozen=True)
 class RunState:
     """The facts of the current run that affect a plan.
@@ -41,6 +52,7 @@ class RunState:
     now: the controller's time, or None for a described machine
     rejected: the prebuilt artefacts that have failed on the host in this run, each with the reason
     claimant: the site that claims the install root, or None for a described machine
+    index: answers questions about an environment's packages, unless the plan may use no network
     """
 
     cached: Container[str] = ()
@@ -48,6 +60,7 @@ class RunState:
     now: datetime | None = None
     rejected: Mapping[str, str] = field(default_factory=dict)
     claimant: Claimant | None = None
+    index: PackageIndex | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +76,7 @@ class Context:
     live_part: the live generation's record of the component, if `live_pin` applies
     locked: returns the lock's entries for a source that was asked for in the given way
     preferred: the versions of this task that the environment's application prefers, best first
+    needs: what the environment's Python packages need, by the package that they need it of, or `python`
     """
 
     machine: Machine
@@ -84,6 +98,7 @@ class Context:
     locked: Callable[[Mapping[str, Any]], Sequence[Mapping[str, Any]]] = lambda _: ()
     sources: Mapping[SourceRequest, Source] = field(default_factory=dict)
     preferred: Sequence[str] = ()
+    needs: Mapping[str, Sequence[Need]] = field(default_factory=dict)
     adopted: Adopted | None = None
     """The install that this environment belongs to, if `<application>_adopt` names one."""
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
 import urllib.parse
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,20 +17,30 @@ import tomli
 from packaging.requirements import Requirement
 from uv import find_uv_bin
 
+from labrig.component.context import Context
 from labrig.errors import HostError
 from labrig.fetch.archives import scratch
 from labrig.inputs.proxy import controller_env, proxy_env
-from labrig.plan.stack import Stack
 from labrig.shared import url_tokens
 from labrig.shared.logins import with_login_of
 from labrig.shared.records import Hashes
 from labrig.shared.sources import Source, name_in
+from labrig.shared.specs import PipOptions
 from labrig.versions import minor, numbers
 
 _INDEX_VARIABLES = ("UV_INDEX", "UV_EXTRA_INDEX_URL", "UV_INDEX_URL", "UV_FIND_LINKS")
 _ONE_WHEEL = ("--no-deps", "--only-binary", ":all:")
+_RESOLVED = re.compile(r"^([\w.-]+)==(\S+) +# via (.*)", re.MULTILINE)
+_WITHOUT_WHEELS = re.compile(r"Wheels are required for `([\w.-]+)`")
 # The versions of glibc 2 that uv has a name for.
 _GLIBC_MINORS = (17, 28, *range(31, 41))
+
+
+class Resolved(NamedTuple):
+    """A package's version, and the packages that require the package."""
+
+    version: str
+    via: tuple[str, ...]
 
 
 class File(NamedTuple):
@@ -76,6 +87,7 @@ class Query:
     preferred: Sequence[tuple[str, str]] = ()
     links: Sequence[Path] = ()
     flags: Sequence[str] = ()
+    options: PipOptions | None = None
 
 
 @dataclass(frozen=True)
@@ -90,8 +102,7 @@ class Indexes:
     proxy: tuple[tuple[str, str], ...]
 
     @classmethod
-    def of(cls, stack: Stack, *, offline: bool) -> Indexes:
-        context = stack.context
+    def of(cls, context: Context, python: str, *, offline: bool) -> Indexes:
         if context.system.kind == "windows":
             platform = "x86_64-pc-windows-msvc"
         else:
@@ -99,7 +110,7 @@ class Indexes:
             glibc = max((version for version in _GLIBC_MINORS if (2, version) <= libc), default=17)
             platform = f"{context.machine.processor}-manylinux_2_{glibc}"
         default, proxy = context.settings["python_index_url"], tuple(proxy_env(context.settings).items())
-        return cls(platform, minor(stack.python_version), default, context.wheelhouse, offline, proxy)
+        return cls(platform, minor(python), default, context.wheelhouse, offline, proxy)
 
     def resolve(self, query: Query) -> list[Release]:
         """Resolve `query`. The index is tried before the wheelhouse alone, or an upgrade would find nothing newer."""
@@ -149,31 +160,67 @@ class Indexes:
             raise HostError(f"the site is offline, and the wheelhouse lacks {name_in(url)}")
         return requirement
 
+    def versions(self, query: Query, without_dependencies: Collection[str] = ()) -> dict[str, Resolved]:
+        """Resolve `query` from metadata alone, and do not ask a silent index twice.
+
+        No package's code runs on the controller, so a package that has no wheel counts as having no dependencies.
+        """
+        preferred, sources = [f"{name}=={version}" for name, version in query.preferred], list[str]()
+        flags = ["--only-binary=:all:", "--annotation-style=line", *["--no-index", "--offline"] * self.offline]
+        while True:
+            stubs = "".join(
+                f'[[tool.uv.dependency-metadata]]\nname = "{name}"\n' for name in (*without_dependencies, *sources)
+            )
+            allowed = [f"--no-binary={name}" for name in sources]
+            try:
+                folder = self._run_uv(query, "found.txt", preferred, flags + allowed, stubs, {"UV_HTTP_RETRIES": "0"})
+            except HostError as error:
+                if not (names := set(_WITHOUT_WHEELS.findall(" ".join(error.evidence))).difference(sources)):
+                    raise
+                sources += sorted(names)
+            else:
+                found = _RESOLVED.findall((folder / "found.txt").read_text(encoding="utf-8"))
+                return {name: Resolved(version, tuple(via.split(", "))) for name, version, via in found}
+
     def _compile(self, query: Query, *flags: str, project: str = "") -> list[Release]:
-        command = [find_uv_bin(), "pip", "compile", "wanted.in", "-o", "pylock.toml", "--generate-hashes", "--quiet"]
+        preferred = [f'[[packages]]\nname = "{name}"\nversion = "{version}"' for name, version in query.preferred]
+        earlier = ['lock-version = "1.0"', 'created-by = "labrig"', *(preferred or ["packages = []"])]
+        folder = self._run_uv(query, "pylock.toml", earlier, ["--generate-hashes", *flags], project, {})
+        env = self._env(query.url)
+        logins = [*(env.get(name, "") for name in ("UV_DEFAULT_INDEX", *_INDEX_VARIABLES)), *query.requirements]
+        logins[:0] = query.options.urls if query.options else ()
+        packages = tomli.loads((folder / "pylock.toml").read_text(encoding="utf-8")).get("packages", ())
+        return [_parse_release(package, "vendor" if query.url else "default", folder, logins) for package in packages]
+
+    def _run_uv(
+        self, query: Query, output: str, earlier: list[str], flags: list[str], project: str, env: dict[str, str]
+    ) -> Path:
+        """Run `uv pip compile`, and return its folder. uv prefers the `earlier` lines of its `output`."""
+        options = query.options or PipOptions()
+        command = [find_uv_bin(), "pip", "compile", "wanted.in", "-o", output, "--quiet"]
         command += ["--python", sys.executable, "--python-version", self.python, "--python-platform", self.platform]
         command += [f"--find-links={link}" for link in (*query.links, self.wheelhouse) if link]
         command += ["-c", "constraints.in", "--overrides", "overrides.in", *query.flags, *flags]
-        # uv prefers the versions that its output file has already.
-        preferred = [f'[[packages]]\nname = "{name}"\nversion = "{version}"' for name, version in query.preferred]
+        # uv refuses a switch that is given twice. The site's choice of sources must not allow a build in `versions`.
+        skipped = ("--no-binary", "--only-binary") if "--only-binary=:all:" in flags else ()
+        command += [flag for flag in options.flags if flag not in flags and not flag.startswith(skipped)]
+        links = [] if "--offline" in flags else options.link_lines()
         inputs: dict[str, Iterable[str]] = {
-            "wanted.in": query.requirements,
-            "constraints.in": query.constraints,
+            "wanted.in": [*links, *query.requirements],
+            "constraints.in": [*query.constraints, *options.constraints],
             "overrides.in": query.overrides,
-            "pylock.toml": ['lock-version = "1.0"', 'created-by = "labrig"', *(preferred or ["packages = []"])],
+            output: earlier,
             "pyproject.toml": [project],
         }
         folder = Path(tempfile.mkdtemp(dir=scratch()))
         for name, lines in inputs.items():
             (folder / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-        env = self._env(query.url)
+        env = self._env(query.url) | options.uv_variables() | env
         process = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8", errors="replace")
         if process.returncode:
             lines = [line.strip() for line in process.stderr.splitlines() if line.strip()]
-            raise HostError("uv found no solution", lines[:6])
-        logins = [*(env.get(name, "") for name in ("UV_DEFAULT_INDEX", *_INDEX_VARIABLES)), *query.requirements]
-        packages = tomli.loads((folder / "pylock.toml").read_text(encoding="utf-8")).get("packages", ())
-        return [_parse_release(package, "vendor" if query.url else "default", folder, logins) for package in packages]
+            raise HostError("uv found no solution", [*lines[:6], *filter(_WITHOUT_WHEELS.search, lines[6:])])
+        return folder
 
     def _env(self, only_index: str | None) -> dict[str, str]:
         env = controller_env(os.environ, dict(self.proxy))

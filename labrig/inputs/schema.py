@@ -30,7 +30,7 @@ _TYPE_NAMES = {
 
 
 def load_rules(name: str) -> dict[str, Any]:
-    rules: dict[str, Any] = yaml.load(Path(__file__).with_name(name).read_bytes(), YAML_LOADER)
+    rules: dict[str, Any] = yaml.load((Path(__file__).parent / name).read_bytes(), YAML_LOADER)
     return rules
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -16,6 +16,8 @@ from labrig.credentials import learn_build_env, redact
 from labrig.errors import InputError, Origin
 from labrig.inputs import exposure, schema, spelling, templating
 from labrig.inputs.patches import read_patch
+from labrig.inputs.requirements.contents import RequirementsFile
+from labrig.inputs.requirements.reading import read_requirements, split_extras
 from labrig.inputs.values import Variable, Variables, texts_in
 from labrig.shared import url_tokens
 from labrig.shared.paths import DEFAULT_ENVIRONMENT
@@ -60,9 +62,10 @@ class Settings:
 
 
 class SettingsReader:
-    def __init__(self, rules: Mapping[str, schema.Rule], site: Path) -> None:
+    def __init__(self, rules: Mapping[str, schema.Rule], site: Path, warn: Callable[[str], None]) -> None:
         self.rules = rules
-        self._site = site
+        self._site, self._warn = site, warn
+        self._requirements: dict[str, RequirementsFile] = {}
         self._defaults = {name: rule["default"] for name, rule in rules.items()}
         self._converted: dict[Variable, Any] = {}
         # Matching is slow, and most hosts have variables of the same names.
@@ -160,6 +163,8 @@ class SettingsReader:
                     raise InputError(
                         f"{where}: expected a requirement such as numpy>=2, found {requirement!r}"
                     ) from None
+        if name == "python_requirements":
+            return [self._requirements_file(entry, where) for entry in value]
         if name == "environments":
             return {
                 environment: {
@@ -169,6 +174,15 @@ class SettingsReader:
                 for environment, overrides in value.items()
             }
         return value
+
+    def _requirements_file(self, entry: str, where: str) -> RequirementsFile:
+        if entry not in self._requirements:
+            path = split_extras(entry)[0]
+            self._check_exists(path, where)
+            file = self._requirements[entry] = read_requirements(entry, local_path(self._site, path))
+            for message in file.contents.warnings:
+                self._warn(message)
+        return self._requirements[entry]
 
     def _check_exists(self, path: str, where: str) -> None:
         if not os.path.exists(local_path(self._site, path)):  # noqa: PTH110 (pathlib's raises for a long name)

@@ -45,6 +45,18 @@ python_packages_extra:
   items: {type: string, minLength: 1, x-expected: a requirement such as numpy>=2}
   x-requirements: true
   default: []
+python_requirements:
+  description: >-
+    Files in the site whose packages are added to `python_packages`: pip's requirements files, `pyproject.toml` or
+    `pyproject.toml[EXTRA]`, and conda's `environment.yml`.
+  type: array
+  items: {type: string, minLength: 1, x-expected: a file such as requirements.txt}
+  default: []
+conda_equivalents:
+  description: For a conda package that labrig does not know, its requirement for pip, or null to leave it out.
+  type: object
+  additionalProperties: {type: [string, "null"], minLength: 1}
+  default: {}
 python_imports:
   description: >-
     The modules to import in the proof of a package in `python_packages`, by the package's name. An empty list imports

@@ -57,7 +57,8 @@ class HostResult:
 
     @property
     def status(self) -> str:
-        return self.stopped or ("changes" if self.changes else "ok")
+        is_incomplete = any(problem.code == "not-locked" for problem in self.problems)
+        return self.stopped or ("changes" if self.changes or is_incomplete else "ok")
 
     @property
     def exit_code(self) -> ExitCode:
@@ -78,7 +79,7 @@ def _environment_contents(site: Site, lock: Lock, environment: Environment) -> I
     """Yield the kind, name and value of everything that the lock has for an environment."""
     stack = environment.stack
     for name, pin in stack.pins.items():
-        if pin in lock.pins:
+        if pin in lock.pins and name in stack.chosen:
             yield "component", name, _format_choice(pin.chosen)
     sources = {name: [*build.sources, *build.prebuilt] for name, build in environment.builds.items()}
     sources |= {name: [tree.source for tree in checkout.trees] for name, checkout in environment.checkouts.items()}

@@ -6,6 +6,7 @@ from typing import Any
 
 from labrig.errors import HostError, Problem
 from labrig.fetch.indexes import Indexes, Release
+from labrig.fetch.questions import IndexAnswers
 from labrig.fetch.resolving import Resolver
 from labrig.inputs.lock import HASHES, PACKAGES, Lock, Pin, hash_pins, in_order, merged
 from labrig.locking import pin_upgrades
@@ -15,6 +16,7 @@ from labrig.locking.source_cache import SourceCache
 from labrig.locking.targets import Target, TargetPlanner, Targets
 from labrig.locking.upgrade import SourceUpgrades, Upgrade
 from labrig.plan.model import HELD, HostPlan
+from labrig.plan.needs import EXTRAS
 from labrig.plan.packages.locked import locked_versions
 from labrig.shared.records import Hashes
 from labrig.versions import numbers
@@ -44,7 +46,7 @@ class Relock:
     def compute(self) -> None:
         site, lock = self._site, self._site.lock
         resolver = Resolver(site, network=True)
-        plans = old = self._plans(TargetPlanner(site, lock, resolver))
+        plans = old = self._plans(TargetPlanner(site, lock, resolver, IndexAnswers()))
         if self._upgrade:
             sources = SourceUpgrades(site, self._upgrade)
             for target in self._remaining():
@@ -53,7 +55,8 @@ class Relock:
             self.pins = pin_upgrades.replace_pins(self.pins, sources.pins)
             resolver = Resolver(site, network=True, lock=self.lock)
             released = [task.name for task in site.tasks.all() if task.name in self._upgrade]
-            plans = self._plans(TargetPlanner(site, lock.draft(self.pins, released), resolver))
+            index = IndexAnswers(lambda package: package in self._upgrade or EXTRAS in self._upgrade)
+            plans = self._plans(TargetPlanner(site, lock.draft(self.pins, [*released, EXTRAS]), resolver, index))
         for name, plan in plans.items():
             if plan.stopped in (HELD, "refused"):
                 self.hosts[name].stopped, self.hosts[name].problems = plan.stopped, plan.problems[:1]
@@ -78,7 +81,9 @@ class Relock:
 
     def indexes(self, environment: Environment) -> Indexes:
         stack = environment.stack
-        return Indexes.of(stack, offline=stack.context.settings["offline"] and not self._online)
+        return Indexes.of(
+            stack.context, stack.python_version, offline=stack.context.settings["offline"] and not self._online
+        )
 
     def _remaining(self) -> list[Target]:
         return [target for target in self._targets if not self.hosts[target.name].stopped]

@@ -13,7 +13,7 @@ from labrig.fetch.metadata import write_stub_wheel
 from labrig.shared import open_versions
 from labrig.shared.requests import PackagesRequest
 from labrig.shared.requirements import package_of
-from labrig.shared.specs import Index, default_index
+from labrig.shared.specs import Index, default_index, site_options
 
 
 class Resolution:
@@ -27,6 +27,7 @@ class Resolution:
         self._constraints = [line for part in request.parts.values() for line in part.constraints]
         self._folder = Path(tempfile.mkdtemp(dir=scratch()))
         self._base = request.base_packages
+        self._options = site_options(index for part in request.parts.values() for index in part.indexes)
         for name, version in self._base.items():
             write_stub_wheel(self._folder, name, version)
         self._overrides: list[str] = []
@@ -69,7 +70,7 @@ class Resolution:
 
     def _resolve(self, index: Index, wanted: open_versions.Round) -> list[Release]:
         if not index.chooses:
-            return self._indexes.resolve(self._query(index.requirements, index.url))
+            return self._indexes.resolve(replace(self._query(index.requirements, index.url), options=index.options))
         found: list[Release] = []
 
         def resolve(lines: list[str]) -> dict[str, str]:
@@ -83,7 +84,7 @@ class Resolution:
     def restore_pinned(self) -> None:
         """Go back to the pinned versions, since a vendor's index may have supplied others of the small packages."""
         if changed := [name for name, version in self.versions.items() if self._pinned.get(name, version) != version]:
-            self.install("the locked versions", [default_index(changed)])
+            self.install("the locked versions", [default_index(changed, self._options)])
 
     def _installed(self) -> dict[str, str]:
         return {**self._base, **{name: release.version for name, release in self.releases.items()}}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from labrig.apply.described import describe
+from labrig.apply.described import Described, describe
 from labrig.component.context import RunState
 from labrig.fetch.build_cache import BuildCache
+from labrig.fetch.questions import IndexAnswers
 from labrig.fetch.resolving import Resolver
 from labrig.inputs.lock import Lock
 from labrig.inputs.settings import Settings
@@ -35,8 +35,8 @@ class Targets:
     outcomes: dict[str, Outcome]
 
     @classmethod
-    def of_described(cls, site: Site, paths: Sequence[Path]) -> Targets:
-        targets = [Target(path.stem, *describe(site, path)) for path in paths]
+    def of_described(cls, site: Site, machines: Sequence[Described]) -> Targets:
+        targets = [Target(machine.name, *describe(site, *machine)) for machine in machines]
         return cls(site, targets, {target.name: Outcome() for target in targets})
 
     @classmethod
@@ -52,10 +52,10 @@ class Targets:
 class TargetPlanner:
     """Plans targets against one state of the lock."""
 
-    def __init__(self, site: Site, lock: Lock, resolver: Resolver) -> None:
-        self._site, self._resolver = site, resolver
+    def __init__(self, site: Site, lock: Lock, resolver: Resolver, index: IndexAnswers | None = None) -> None:
+        self._site, self._resolver, self._index = site, resolver, index
         self._planner = Planner(site.root, site.catalogue, site.tasks, lock)
 
     def plan(self, target: Target) -> HostPlan:
-        run_state = RunState(BuildCache.of(self._site.root, target.settings))
+        run_state = RunState(BuildCache.of(self._site.root, target.settings), index=self._index)
         return self._planner.plan(target.machine, target.settings, self._resolver.sources(target.settings), run_state)

@@ -15,7 +15,7 @@ from labrig.inputs.lock import PACKAGES, SOURCE, Pin
 from labrig.inputs.proxy import proxy_env
 from labrig.inputs.schema import suggestion
 from labrig.locking.targets import Target
-from labrig.plan.packages.environment import EXTRAS
+from labrig.plan.needs import EXTRAS
 from labrig.shared.sources import SourceRequest
 from labrig.site.site import Site
 

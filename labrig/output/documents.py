@@ -6,6 +6,8 @@ from typing import Any
 
 from labrig.credentials import redact_values
 from labrig.errors import Problem
+from labrig.output import changes
+from labrig.plan.changes import changes_of
 from labrig.plan.model import EnvironmentPlan, HostPlan
 from labrig.schedule.outcome import Outcome
 from labrig.shared.paths import DEFAULT_ENVIRONMENT
@@ -45,6 +47,7 @@ def plan_of(outcome: Outcome) -> dict[str, Any]:
         "components": default.components | applications,
         "env": redact_values(default.env),
         "environments": environments,
+        "changes": changes.documents(changes_of(plan)),
         "steps": [{"name": step.name, "why": step.why} for step in plan.steps],
         "estimate": asdict(plan.estimate),
         "problems": problems(outcome.problems),

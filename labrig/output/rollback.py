@@ -5,8 +5,10 @@ from datetime import datetime, timezone
 from typing import Any
 
 from labrig.machine.installation import Generation
-from labrig.output import console, documents
-from labrig.plan.rollback import Rollback
+from labrig.output import changes, console, documents
+from labrig.plan.changes import between, contents_of, requested_packages
+from labrig.plan.model import Change
+from labrig.plan.rollback import Move, Rollback
 from labrig.schedule.outcome import Outcome
 
 
@@ -16,6 +18,9 @@ def document(outcome: Outcome, rollback: Rollback | None) -> dict[str, Any]:
         "status": outcome.status,
         "changed": datetime.fromtimestamp(rollback.time, timezone.utc).isoformat() if rollback else None,
         "moves": [{"pointer": move.pointer, "from": move.live, "to": move.earlier} for move in moves],
+        "changes": changes.documents(
+            change for move in (rollback.moves if rollback else ()) for change in _changes(move)
+        ),
         "done": outcome.done,
         "live": outcome.plan.live if outcome.plan else [],
         "problems": documents.problems(outcome.problems),
@@ -32,12 +37,21 @@ def show_plan(outcomes: Mapping[str, Outcome], rollbacks: Mapping[str, Rollback]
         if rollback:
             rows = [(move.pointer, _contents(move.live), "becomes", _contents(move.earlier)) for move in rollback.moves]
             console.table(rows, stderr=stderr)
+            for move in rollback.moves:
+                requested = requested_packages(filter(None, [move.live, move.earlier]))
+                if text := changes.as_text(_changes(move), requested, is_whole=False):
+                    console.line("  ", (f"Changes in {move.pointer}", "bold"), f": {text}", stderr=stderr)
         console.show_problems(outcome.problems, stderr=stderr)
     console.line("", stderr=stderr)
+
+
+def _changes(move: Move) -> list[Change]:
+    before, after = (contents_of(filter(None, [generation])) for generation in (move.live, move.earlier))
+    return between(move.pointer.partition("/")[0], before, after)
 
 
 def _contents(generation: Generation | None) -> str:
     if not generation:
         return "nothing"
-    parts = [f"{name} {console.version_of(part)}" for name, part in generation.parts.items() if part["version"]]
+    parts = [f"{name} {value}" for (kind, name), value in contents_of([generation]).items() if kind == "component"]
     return f"{generation.name.rpartition('/')[2]} ({', '.join(parts)})"

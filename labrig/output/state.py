@@ -7,6 +7,8 @@ from typing import Any
 from labrig.machine.installation import Generation, Installation, qualified
 from labrig.machine.model import Machine
 from labrig.output import documents
+from labrig.plan.changes import requested_packages
+from labrig.plan.forks import fork_release
 from labrig.plan.model import HostPlan
 from labrig.schedule.outcome import Outcome
 
@@ -18,10 +20,15 @@ def installation_of(outcome: Outcome, machine: Machine | None) -> Installation:
 def state_of(outcome: Outcome, machine: Machine | None) -> dict[str, Any]:
     plan, live = outcome.plan or HostPlan(), installation_of(outcome, machine).live_or_adopted()
     components = {
-        qualified(environment, name): _component(part, generation)
+        qualified(environment, name): _component(part, generation) | {"release": fork_release(generation, name)}
         for environment, generation in live
         for name, part in generation.parts.items()
         if part["version"]
+    }
+    packages = {
+        qualified(environment, name): version
+        for environment, generation in live
+        for name, version in requested_packages([generation]).items()
     }
     return {
         "status": outcome.status,
@@ -30,6 +37,7 @@ def state_of(outcome: Outcome, machine: Machine | None) -> dict[str, Any]:
         "gpus": documents.gpus(plan),
         "driver": _running_driver(plan, machine),
         "components": components,
+        "packages": packages,
         "proved": max(filter(None, (component["proved"] for component in components.values())), default=None),
         "problems": documents.problems(outcome.problems),
     }

@@ -9,6 +9,7 @@ from typing import Any
 from rich.text import Text
 
 from labrig.errors import Problem
+from labrig.listing import first_few
 from labrig.machine.model import Machine
 from labrig.output import console, documents
 from labrig.output.state import installation_of, state_of
@@ -18,6 +19,7 @@ from labrig.schedule.outcome import Outcome
 State = Mapping[str, Any]
 
 _HEADINGS = ("host", "status", "GPU", "driver", "stack", "last proof", "drift")
+_PACKAGES_SHOWN = 12
 _LEASE_HEADINGS = ("host", "user", "personal environment", "holds")
 
 
@@ -63,10 +65,16 @@ def _row(name: str, host: State) -> Sequence[str | Text]:
         console.status_text(_shown_status(host)),
         cards(host),
         driver(host),
-        ", ".join(f"{component} {console.version_of(part)}" for component, part in host["components"].items()),
+        _stack(host),
         f"{datetime.fromisoformat(host['proved']).astimezone():%Y-%m-%d %H:%M}" if host["proved"] else "",
         ", ".join(dict.fromkeys(finding["code"] for finding in host["drift"])),
     )
+
+
+def _stack(host: State) -> str:
+    components = [f"{component} {console.version_of(part)}" for component, part in host["components"].items()]
+    packages = [f"{name} {version}" for name, version in host["packages"].items() if name not in host["components"]]
+    return first_few([*components, *packages], len(components) + _PACKAGES_SHOWN)
 
 
 def _lease_row(name: str, lease: State) -> Sequence[str | Text]:

@@ -7,6 +7,7 @@ from labrig.component.choices import Choice
 from labrig.component.recipes import BinaryArchive, CMakeBuild, WheelBuild
 from labrig.credentials import redact_build_env, redact_values
 from labrig.plan.builds.build import Build
+from labrig.plan.forks import release_in
 from labrig.shared.checkouts import Checkout
 
 
@@ -27,5 +28,9 @@ def entry_of(choice: Choice, build: Build | None, build_env: Mapping[str, str]) 
         patches = (*choice.install.trees[0].patches, *patches)
     if isinstance(choice.install, BinaryArchive):
         entry["env"] = redact_values({**choice.install.runtime_env, **choice.install.program_env})
+    sources = list(build.sources) if build else []
+    if isinstance(choice.install, Checkout):
+        sources = [choice.install.trees[0].source]
+    entry["release"] = release_in(sources[0].name, choice.version) if sources else None
     entry["patches"] = [patch.name for patch in patches] or None
     return {name: value for name, value in entry.items() if value is not None}

@@ -9,6 +9,7 @@ from labrig.component.choices import DriverChoice
 from labrig.component.context import Context
 from labrig.component.jobs import job
 from labrig.errors import Problem
+from labrig.inputs.requirements.contents import RequirementsFile
 from labrig.inputs.settings import DELIVERY_SETTINGS, Settings
 from labrig.machine.installation import Installation
 from labrig.plan.model import HELD, EnvironmentPlan, HostPlan
@@ -30,6 +31,11 @@ def settings_key(settings: Settings) -> str:
 
 
 def _normalise(value: Any) -> Any:
+    if isinstance(value, RequirementsFile):  # an edit of the file is a change of settings
+        contents = value.contents
+        return _normalise(
+            [contents.requirements, contents.constraints, contents.python, [each[:3] for each in contents.conda]]
+        )
     if isinstance(value, str):
         return without_credentials(value)
     if isinstance(value, Patch):

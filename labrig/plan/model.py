@@ -29,6 +29,13 @@ class Change(NamedTuple):
     after: str | None
 
 
+class NewPackages(NamedTuple):
+    """The versions in a new generation, as far as they are known. Only the lock's list `is_complete`."""
+
+    versions: Mapping[str, str]
+    is_complete: bool
+
+
 @dataclass
 class SlotPlan:
     """The plan for one slot of an environment.
@@ -43,6 +50,7 @@ class SlotPlan:
     generations: list[set[str]] = field(default_factory=list)
     entries: dict[str, dict[str, str]] = field(default_factory=dict)
     pins: list[Pin] = field(default_factory=list)
+    packages: NewPackages | None = None
 
     @property
     def kept(self) -> set[str]:
@@ -87,6 +95,7 @@ class EnvironmentPlan:
     env: Mapping[str, str] = field(default_factory=dict)
     proved: list[str] = field(default_factory=list)
     kept: set[str] = field(default_factory=set)
+    packages: NewPackages | None = None
 
 
 @dataclass
@@ -94,7 +103,7 @@ class HostPlan:
     """The steps, choices and problems for one host.
 
     `stopped` is the status of a host that can have no steps. `pins` are locked once they are live. `applications` names
-    the environments that belong, or belonged, to an application.
+    the environments that belong, or belonged, to an application. `changes` are those outside any generation.
     """
 
     summary: str = ""

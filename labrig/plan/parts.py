@@ -3,14 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from labrig.component.choices import Packages, Proof
+from labrig.component.choices import Choice, Packages, Proof
 from labrig.component.gpus import Gpu, visible_devices_env
+from labrig.component.recipes import CMakeBuild, WheelBuild
 from labrig.inputs.lock import PACKAGES
 from labrig.listing import first_few
 from labrig.machine.installation import Generation
 from labrig.plan.stack import Stack
+from labrig.shared.checkouts import Checkout
+from labrig.shared.digest import key_of
 from labrig.shared.records import ProofRecord, ProofRun
-from labrig.shared.requests import PackagesRequest, Part
+from labrig.shared.requests import PackagesRequest, Part, dump
+from labrig.shared.specs import Patch
 
 IMPORTS = "imports"
 """The proof of `python_packages`, which runs on no GPU in particular."""
@@ -69,6 +73,19 @@ def part_of(name: str, stack: Stack) -> Part:
         constraints=packages.constraints,
         patches=choice.installed_patches,
     )
+
+
+def patches_of(choice: Choice) -> tuple[Patch, ...]:
+    """Return the patches of a component's source, and then those of its installed files."""
+    install = choice.install
+    if isinstance(install, Checkout):
+        return (*install.trees[0].patches, *choice.installed_patches)
+    return (*(install.patches if isinstance(install, (CMakeBuild, WheelBuild)) else ()), *choice.installed_patches)
+
+
+def patch_keys(choice: Choice) -> dict[str, str]:
+    """Return a short hash of each patch, by its name."""
+    return {patch.name: key_of(dump(patch.edits))[:8] for patch in patches_of(choice)}
 
 
 def proof_record(proof: Proof, gpus: Sequence[Gpu]) -> ProofRecord:

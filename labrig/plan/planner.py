@@ -186,11 +186,14 @@ class Planner:
                 entries[name] |= slot.entries[name]
                 if source := stack.live_parts.get(name, {}).get("source"):
                     entries[name]["source"] = source
+        for name in kept & entries.keys():
+            entries[name] |= {"release": release} if (release := stack.live_releases.get(name)) else {}
         for name in stack.live_parts.keys() & self.tasks.components.keys() - stack.chosen.keys():
             entries[name] = dict(_REMOVED)
         proved = [name for name, choice in stack.chosen.items() if choice.proof and name in self.tasks.components]
         # `labrig verify` has no way to act as an install's owner.
-        plan.environments[stack.name] = EnvironmentPlan(entries, env, [] if context.adopted else proved, kept)
+        packages = next(filter(None, (slot.packages for slot in slots)), None)
+        plan.environments[stack.name] = EnvironmentPlan(entries, env, [] if context.adopted else proved, kept, packages)
         estimator.add_environment(stack, builds, slots)
         return slots
 

@@ -3,23 +3,27 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from labrig.component.base import Component, Prerequisite
 from labrig.component.choices import Choice, Runtime
 from labrig.component.context import Context
 from labrig.component.loader import Tasks
+from labrig.component.needs import Need
 from labrig.component.overrides import with_overrides
 from labrig.component.recipes import Recipe
 from labrig.component.validation import check_choice
 from labrig.errors import Problem, Refusal, Unsuitable
 from labrig.inputs.lock import SOURCE, Lock, Pin
-from labrig.inputs.requirements.wanted import wanted_packages
 from labrig.inputs.settings import Settings
+from labrig.inputs.wanted import wanted_packages
+from labrig.plan.forks import fork_release
+from labrig.plan.needs import EXTRAS, find_needs, needs_of
 from labrig.shared.records import PartRecord
 from labrig.shared.sources import Source, SourceRequest
 from labrig.shared.url_tokens import masked
-from labrig.versions import minor
+from labrig.versions import minor, within
 
 
 @dataclass
@@ -34,6 +38,7 @@ class Stack:
     skipped: dict[str, Problem] = field(default_factory=dict)
     pins: dict[str, Pin] = field(default_factory=dict)
     preferred: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    needs_pin: Pin | None = None
 
     @property
     def runtime(self) -> Runtime | None:
@@ -59,6 +64,11 @@ class Stack:
         if self.context.adopted and self.name in installation.adoptions:
             generations = [installation.adoptions[self.name]]
         return {name: part for generation in generations for name, part in generation.parts.items()}
+
+    @property
+    def live_releases(self) -> dict[str, str | None]:
+        generations = self.context.installation.generations_of(self.name).values()
+        return {name: fork_release(live, name) for live in generations for name in live.parts}
 
     def is_new(self, name: str) -> bool:
         """Return whether the chosen version or variant of a component differs from the live one."""
@@ -120,10 +130,45 @@ def choose_stack(
 
 
 def _add_choice(task: Component | Prerequisite, stack: Stack, source: Source | None) -> None:
+    """Add the task's usual choice, or another if the environment's packages need another."""
+    choice, asked, context = _choose(task, stack, source, {})
+    if needs := _needs(task, stack, context, choice):
+        usual, (choice, asked, context) = choice, _choose(task, stack, source, needs)
+        if choice.pin != usual.pin:  # it is locked apart, so that no other environment takes it
+            choice, asked, context = _choose(task, stack, source, needs, is_apart=True)
+            unmet = (need for need in needs.get(task.name, ()) if not within(usual.version or "0", need.specifier))
+            choice = replace(choice, why=next(chain(unmet, *needs.values())).reason)
+    choice = stack.chosen[task.name] = with_overrides(choice, context) if isinstance(task, Component) else choice
+    if choice.pin:
+        stack.pins[task.name] = Pin(task.name, asked, choice.pin)
+
+
+def _needs(task: Component | Prerequisite, stack: Stack, context: Context, usual: Choice) -> dict[str, list[Need]]:
+    packages = task.follows(context.settings)
+    if not packages or context.adopted:
+        return {}
+    wanted, found = wanted_packages(context.settings), None
+    if isinstance(task, Component) and not packages.keys() >= set(wanted.names):
+        found = stack.needs_pin = find_needs(context, stack.lock, wanted, packages, usual)
+        # An entry that says nothing is written only to replace an entry that did.
+        if found and (found.chosen or any(map(found.is_for_same_request, stack.lock.pins))):
+            stack.pins[EXTRAS] = found
+    return needs_of(context, wanted, packages, found)
+
+
+def _choose(
+    task: Component | Prerequisite,
+    stack: Stack,
+    source: Source | None,
+    needs: Mapping[str, Sequence[Need]],
+    *,
+    is_apart: bool = False,
+) -> tuple[Choice, dict[str, Any], Context]:
+    """Return the task's choice, the lock's key for the choice, and the context in which the task chose."""
     context, lock = stack.context, stack.lock
     asked: dict[str, Any] = {"system": context.system.kind, "targets": context.targets or ["cpu"]}
     asked |= {name: context.settings[name] for name in task.pinned_by if context.settings[name] not in ("auto", None)}
-    if preferred := stack.preferred.get(task.name, ()):
+    if (preferred := stack.preferred.get(task.name, ())) or is_apart:
         asked["for"] = stack.name
     live = stack.live_parts.get(task.name, {})
     live_pin = live["pin"] if masked(live.get("asked")) == masked(asked) else {}
@@ -134,14 +179,12 @@ def _add_choice(task: Component | Prerequisite, stack: Stack, source: Source | N
         # The lock decides the version, but the host keeps its backend and its toolkit.
         live_pin = {**live_pin, "version": None}
     task_context = replace(context, task=task.name, listed=stack.listed, chosen=dict(stack.chosen))
-    task_context = replace(task_context, locked=partial(lock.chosen, SOURCE), preferred=preferred)
+    task_context = replace(task_context, locked=partial(lock.chosen, SOURCE), preferred=preferred, needs=needs)
     task_context = replace(task_context, environment=stack.name, pins=pins, live_pin=live_pin, source=source)
     task_context = replace(task_context, live_part=live if live_pin.get("version") else {})
     choice = task.choose(task_context)
     check_choice(task.name, choice, Choice, task_context)
-    choice = stack.chosen[task.name] = with_overrides(choice, task_context) if isinstance(task, Component) else choice
-    if choice.pin:
-        stack.pins[task.name] = Pin(task.name, asked, choice.pin)
+    return choice, asked, task_context
 
 
 def _skip_or_refuse(task: Component, stack: Stack, refusal: Refusal) -> None:

@@ -23,6 +23,7 @@ from labrig.apply.fleet import Fleet, pyinfra_groups
 from labrig.credentials import without_secrets
 from labrig.errors import NO_HOST, ExitCode, InputError
 from labrig.output import console, records
+from labrig.output.plans import show_plans
 from labrig.output.results import show_results
 from labrig.plan.model import HELD
 from labrig.run.deployed import DeployedHost, HostMachine
@@ -95,7 +96,7 @@ class Deploy:
         if len(self._prepared) == len(host.state.activated_hosts):
             self._mark_unreachable()
             self._fleet.forecast_waves()
-            console.show_plans(self._fleet.outcomes)
+            show_plans(self._fleet.outcomes, verbose=bool(self._options["verbosity"]))
 
     def _apply(self, state: State, host: Host) -> bool:
         if self._runner is None:

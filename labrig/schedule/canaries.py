@@ -1,6 +1,7 @@
 """Groups hosts that can be canaries for each other, and judges a canary's outcome."""
 
 from labrig.inputs.settings import Settings
+from labrig.inputs.wanted import wanted_packages
 from labrig.machine.model import Machine
 from labrig.plan.model import HELD, HostPlan
 from labrig.schedule.outcome import Outcome
@@ -37,7 +38,7 @@ def _target_state(plan: HostPlan, machine: Machine, settings: Settings) -> list[
         entries = plan.environments[stack.name].components.items()
         wanted = {name: [entry.get(key) for key in _IDENTIFYING_KEYS] for name, entry in entries if "version" in entry}
         stack_settings = stack.context.settings
-        state += [stack.name, wanted, stack_settings["python_packages"], sorted(stack_settings["runtime_env"])]
+        state += [stack.name, wanted, wanted_packages(stack_settings).lines, sorted(stack_settings["runtime_env"])]
     return state
 
 

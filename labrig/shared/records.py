@@ -60,7 +60,10 @@ class Check(TypedDict, total=False):
 
 
 class PartRecord(TypedDict, total=False):
-    """A component in a generation. `hashes` are by the name of a source, and `archives` by its identity."""
+    """A component in a generation. `hashes` are by a source's name, and `archives` by its identity.
+
+    `patches` has a short hash of each patch, by the patch's name.
+    """
 
     version: Required[str | None]
     variant: Required[str | None]
@@ -75,6 +78,7 @@ class PartRecord(TypedDict, total=False):
     artefact: Annotated[str, re.compile(INSIDE)]
     contents: str
     mode: str
+    patches: Mapping[str, str]
 
 
 class Record(TypedDict, total=False):

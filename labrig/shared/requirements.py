@@ -32,3 +32,9 @@ def _lines(file: str, contents: Callable[[str], bytes | None], seen: set[str]) -
 def package_of(requirement: str) -> str:
     match = _NAME.match(requirement)
     return re.sub(r"[-_.]+", "-", match[0] if match else "").lower()
+
+
+def release_key(release: str) -> str:
+    """Return `name==version` in a form that is the same for `Foo_Bar==1.0.0` and `foo-bar==1`."""
+    name, _, version = release.partition("==")
+    return package_of(name) + "==" + re.sub(r"^([\d.]*?\d)(\.0+)+(?!\.?\d)", r"\1", version)

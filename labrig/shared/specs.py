@@ -1,7 +1,37 @@
 """Values that a task chooses and the worker acts on. The field names of `Edit` are part of keys."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class PipOptions:
+    """The options of a site's requirements files. `flags` are uv's, and `hashes` are by `release_key`."""
+
+    constraints: tuple[str, ...] = ()
+    hashes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    index_url: str | None = None
+    extra_index_urls: tuple[str, ...] = ()
+    find_links: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+
+    @property
+    def urls(self) -> list[str]:
+        return [*filter(None, [self.index_url]), *self.extra_index_urls, *self.find_links]
+
+    def uv_variables(self) -> dict[str, str]:
+        """Return the indexes as uv's variables, since anyone could read their passwords on a command line."""
+        variables = {
+            "UV_DEFAULT_INDEX": self.index_url,
+            "UV_INDEX": " ".join(self.extra_index_urls),
+            # pip takes the newest release in any index, which lets a stranger's public package replace a private one.
+            "UV_INDEX_STRATEGY": "unsafe-first-match" if self.extra_index_urls else None,
+        }
+        return {name: value for name, value in variables.items() if value}
+
+    def link_lines(self) -> list[str]:
+        """Return `find_links` as lines of a requirements file. uv ignores its variable if a flag names a link too."""
+        return [f"--find-links {link}" for link in self.find_links]
 
 
 @dataclass(frozen=True)
@@ -18,10 +48,16 @@ class Index:
     chooses: tuple[str, ...] = ()
     build: str = ""
     optional: tuple[str, ...] = ()
+    options: PipOptions | None = None
 
 
-def default_index(requirements: Iterable[str]) -> Index:
-    return Index("the default index", tuple(requirements))
+def default_index(requirements: Iterable[str], options: PipOptions | None = None) -> Index:
+    name = "the indexes of python_requirements" if options and options.urls else "the default index"
+    return Index(name, tuple(requirements), options=options)
+
+
+def site_options(indexes: Iterable[Index]) -> PipOptions | None:
+    return next((index.options for index in indexes if index.options), None)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from labrig.inputs.settings import PREFIX, Settings, SettingsReader
 from labrig.inputs.site_ids import SiteIds
 from labrig.inputs.values import Variables, literal_variable
 from labrig.inputs.vault import Vault
+from labrig.inputs.wanted import wanted_packages
 from labrig.inputs.warnings import Warnings
 from labrig.schedule.policy import policy_of
 from labrig.schedule.waves import Policy
@@ -56,7 +57,7 @@ class Site:
         self.lock = Lock(self.root / "labrig.lock", self.warnings.warn, is_needed=needs_lock)
         self.ids = SiteIds(self.root)
         self.schema = settings_schema(self.tasks.components, self.tasks.settings)
-        self._reader = SettingsReader(self.schema["properties"], self.root)
+        self._reader = SettingsReader(self.schema["properties"], self.root, self.warnings.warn)
         self._builders: dict[tuple[str, ...], frozenset[str]] = {(): frozenset()}
 
         config = AnsibleConfig(self.root, flags or {}, self.warnings)
@@ -77,8 +78,8 @@ class Site:
             sources.read_variables(folder / "group_vars", self._detected | self.inventory.groups, vault, self.warnings)
             sources.read_variables(folder / "host_vars", self.inventory.hosts, vault, self.warnings)
 
-    def select(self, limits: Sequence[str]) -> list[str]:
-        return limit.select(self.inventory, limits, self._detected, "--limit")
+    def select(self, limits: Sequence[str], option: str = "--limit") -> list[str]:
+        return limit.select(self.inventory, limits, self._detected, option)
 
     def builders(self, settings: Settings) -> frozenset[str]:
         """Return the hosts that `build_hosts` selects. They are cached, since a match for each host is quadratic."""
@@ -100,12 +101,10 @@ class Site:
         scope = self._connection_defaults | passwords | self.variables(host)
         return connection_of(host, scope, self.root, self.warnings.note)
 
-    def settings(self, host: str, detected: Sequence[str] = (), described: Variables | None = None) -> Settings:
-        """Return a host's settings.
-
-        `detected` are groups, from lowest precedence to highest. `described` are a described machine's variables.
-        """
-        return self._reader.read(self.variables(host, detected, described))
+    def settings(
+        self, host: str, detected: Sequence[str] = (), described: Variables | None = None, *, is_listed: bool = True
+    ) -> Settings:
+        return self._reader.read(self.variables(host, detected, described, is_listed=is_listed))
 
     def default_settings(self) -> Settings:
         return self._reader.read({})
@@ -165,12 +164,13 @@ class Site:
         return errors
 
     def conflicts(self, settings: Settings) -> list[str]:
-        return [
-            f"{environment.origins[name]}: {name}: {message}"
-            for environment in settings.environments().values()
-            for task in self.tasks.all()
-            for name, message in task.conflicts(environment)
-        ]
+        errors: list[str] = []
+        for environment in settings.environments().values():
+            with _collecting(errors):
+                wanted_packages(environment)
+            found = (conflict for task in self.tasks.all() for conflict in task.conflicts(environment))
+            errors += [f"{environment.origins[name]}: {name}: {message}" for name, message in found]
+        return errors
 
     def _may_be_name_clash(self, errors: Sequence[str]) -> bool:
         """Return whether an error may come from another tool's variable that only shares its name with a setting."""
@@ -185,10 +185,15 @@ class Site:
     def uses_bare_names(self, variables: Variables) -> bool:
         return not self._reader.prefix_only(variables)
 
-    def variables(self, host: str, detected: Sequence[str] = (), described: Variables | None = None) -> Variables:
-        """Return a host's variables, not yet rendered. A `described` machine is in no group but `all`."""
+    def variables(
+        self, host: str, detected: Sequence[str] = (), described: Variables | None = None, *, is_listed: bool = True
+    ) -> Variables:
+        """Return a host's variables, not yet rendered. Unless the inventory lists the host, it is only in `all`.
+
+        `detected` are groups, from lowest precedence to highest. `described` are a described machine's variables.
+        """
         global_variables = self.inventory.groups["all"].merged()
-        scope = self.inventory.variables_of(host) if described is None else dict(global_variables)
+        scope = self.inventory.variables_of(host) if is_listed else dict(global_variables)
         specific = {name for name, variable in scope.items() if variable is not global_variables.get(name)}
         for group in detected:
             for name, variable in self._detected.get(group, Group()).merged().items():

@@ -13,7 +13,7 @@ from labrig.apply.fleet import Fleet
 from labrig.errors import ExitCode, HostError, Problem
 from labrig.machine.installation import Generation, Installation
 from labrig.machine.services import services_in
-from labrig.plan.packages.environment import EXTRAS
+from labrig.plan.needs import EXTRAS
 from labrig.plan.packages.imports import imports_proof
 from labrig.plan.services import WantedService, wanted_services
 from labrig.schedule.outcome import Outcome

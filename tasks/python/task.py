@@ -13,6 +13,7 @@ from labrig.api import (
     Refusal,
     Remote,
     Runtime,
+    Settings,
     Step,
     Wheel,
     matches,
@@ -30,6 +31,9 @@ class Python(Prerequisite):
     name = "python"
     needs = ("build-tools",)
     pinned_by = ("python_version", "python_path")
+
+    def follows(self, settings: Settings) -> dict[str, str]:
+        return {"python": ""}
 
     def choose(self, context: Context) -> Choice:
         choice = self._named(context) or self._find_or_fetch(context)
@@ -95,6 +99,9 @@ def _version_error(context: Context, version: str) -> str | None:
     wanted = context.settings.pinned("python_version")
     if not matches(version, wanted):
         return f"but python_version is {wanted}"
+    for need in context.needs.get("python", ()):
+        if not within(minor(version), need.specifier):
+            return f"since {need.reason}"
     needs = {"labrig": OLDEST} | {name: choice.python for name, choice in context.chosen.items()}
     return next((f"since {name} needs {span}" for name, span in needs.items() if not within(version, span)), None)
 

@@ -1,5 +1,6 @@
 """Chooses the catalogue's build of torch that suits a host's cards, driver and pins."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
@@ -27,9 +28,50 @@ def choose_build(context: Context) -> Build:
     builds = sorted(_builds(context), key=lambda build: (bool(gfx_override(context, build)), _rank(context, build)))
     builds = context.locked_first(builds, Build.pin)
     asked = [build for build in builds if _is_asked_for(context, build)]
-    if build := next((build for build in asked if not _build_error(context, build)), None):
-        return build
+    if working := [build for build in asked if not _build_error(context, build)]:
+        return _best_for_the_packages(context, asked, working)
     raise _refusal(context, asked, [build for build in builds if not _build_error(context, build)])
+
+
+def _best_for_the_packages(context: Context, asked: list[Build], working: list[Build]) -> Build:
+    for may_yield in (False, True):
+        if build := next((build for build in working if not _unmet_need(context, build, may_yield=may_yield)), None):
+            return build
+    reason = _unmet_need(context, working[0], may_yield=True)
+    if suiting := [build for build in asked if not _unmet_need(context, build, may_yield=True)]:
+        errors = (f"{build} {_build_error(context, build)}" for build in suiting if build.release is suiting[0].release)
+        cause = "; ".join(errors)
+    elif pins := [f"{name} is {context.settings[name]}" for name in TORCH_PINS if context.settings.pinned(name)]:
+        cause = " and ".join(pins)
+    else:
+        cause = f"the catalogue has no such build for {'CPUs' if context.vendor == 'cpu' else context.gpus[0]}"
+    remedy = f"ask for releases that accept {working[0]}, or give packages that disagree an environment each"
+    raise Refusal("torch-conflict", f"{reason}, but {cause}", remedy)
+
+
+def _unmet_need(context: Context, build: Build, *, may_yield: bool) -> str | None:
+    """Return why the environment's packages cannot use a build, or None."""
+    release = build.release
+    for name, needs in context.needs.items():
+        for need in (need for need in needs if not (may_yield and need.may_yield)):
+            if name == "torch":
+                is_met = within(release["version"], need.specifier)
+            else:  # the index chooses among a companion's releases, so only an exact version rules out a torch
+                exact = re.fullmatch(r"==([\d.]+)", need.specifier)
+                is_met = not exact or within(exact[1], companion_range(release, name))
+            if not is_met:
+                return need.reason
+    return None
+
+
+def companion_range(release: Row, name: str) -> str:
+    """Return the releases of torchvision or torchaudio that may come with a release of torch."""
+    return str(release.get("compatible", {}).get(name, series_of(release[name])))
+
+
+def series_of(version: str) -> str:
+    """Return a specifier for the version's series. uv considers a pre-release only if the range names one."""
+    return f"=={minor(version)}.*" + ("" if version.replace(".", "").isdigit() else f",>={version}")
 
 
 def _rank(context: Context, build: Build) -> int:

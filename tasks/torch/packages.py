@@ -1,11 +1,10 @@
 """Where a build of torch is installed from, and which releases of torchvision and torchaudio may come with it."""
 
-import re
 from collections.abc import Mapping
 
-from labrig.api import Context, Index, Packages, minor
+from labrig.api import Context, Index, Packages
 
-from .builds import Build
+from .builds import Build, companion_range, series_of
 
 FAMILY = ("torch", "torchvision", "torchaudio")
 COMPANIONS = FAMILY[1:]
@@ -22,8 +21,8 @@ def is_in_default_index(context: Context, build: Build) -> bool:
 def packages(context: Context, build: Build) -> Packages:
     release, variant = build
     version, label, mirror = release["version"], variant["name"], context.settings["torch_index_url"]
-    series = {name: _series_of(release[name]) for name in COMPANIONS}
-    ranges = {**series, **release.get("compatible", {})}
+    series = {name: series_of(release[name]) for name in COMPANIONS}
+    ranges = {name: companion_range(release, name) for name in COMPANIONS}
 
     def labelled(name: str, url: str) -> Index:
         return _index(context, build, name, url, {"torch": f"=={version}+{label}", **ranges}, label)
@@ -45,11 +44,6 @@ def packages(context: Context, build: Build) -> Packages:
     return Packages(tuple(indexes), (f"torch=={version}", *COMPANIONS))
 
 
-def _series_of(version: str) -> str:
-    """Return a specifier for the version's series. uv considers a pre-release only if the range names one."""
-    return f"=={minor(version)}.*" + ("" if version.replace(".", "").isdigit() else f",>={version}")
-
-
 def _index(
     context: Context, build: Build, name: str, url: str | None, specifiers: Mapping[str, str], label: str
 ) -> Index:
@@ -62,7 +56,6 @@ def _index(
 
 
 def _site_specifier(context: Context, name: str) -> str:
-    """Return the package's specifier from `python_packages`. No later install can change the package's version."""
-    lines = context.settings["python_packages"] if name in COMPANIONS else ()
-    found = (re.fullmatch(rf"{name}\s*([<>=!~][^;]*)", line.strip(), re.IGNORECASE) for line in lines)
-    return "".join(f",{match[1]}" for match in found if match)
+    """Return what the site's packages need of a companion. No later install can change the companion's version."""
+    needs = context.needs.get(name, ()) if name in COMPANIONS else ()
+    return "".join(f",{need.specifier}" for need in needs if not need.may_yield)

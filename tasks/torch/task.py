@@ -18,6 +18,11 @@ class Torch(Component):
         if settings["torch_version"] == "existing" and not settings.pinned("python_path"):
             yield "torch_version", "`existing` expects python_path to name the interpreter that has torch"
 
+    def follows(self, settings: Settings) -> dict[str, str]:
+        if (version := settings.pinned("torch_version")) == "existing":
+            return {}
+        return dict.fromkeys(FAMILY, "") | ({"torch": f"=={version}.*"} if version else {})
+
     def choose(self, context: Context) -> Choice:
         if context.settings["torch_version"] == "existing":
             return _existing(context)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from labrig.apply.described import Described
 from labrig.fetch.resolving import Resolver
 from labrig.inputs.lock import PACKAGES, merged
 from labrig.locking.environments import Environment
@@ -46,7 +47,7 @@ def test_a_changed_setting_still_replaces_the_generation(folder, sample):
 def test_each_machine_keeps_its_locked_versions_and_its_generation_key(folder, sample, name):
     path = folder.write("ws.yml", MACHINES[name] | {"vars": {"stack": ["torch", "triton"]}})
     site = Site(folder.root)
-    (target,) = Targets.of_described(site, [path]).targets
+    (target,) = Targets.of_described(site, [Described(path)]).targets
     planner = TargetPlanner(site, site.lock, Resolver(site, network=False))
     (stack,) = planner.plan(target).stacks
     environment = Environment(site, stack)

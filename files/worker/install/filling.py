@@ -10,7 +10,7 @@ from labrig.shared.files import remove
 from labrig.shared.paths import PATCHED
 from labrig.shared.requests import InstallPackages, Part
 from labrig.shared.requirements import package_of
-from labrig.shared.specs import Index, default_index
+from labrig.shared.specs import Index, default_index, site_options
 from worker import file_lists, system
 from worker.build import patching
 from worker.build.build_dir import require_gpu_code
@@ -66,7 +66,10 @@ def fill(job: Job[InstallPackages], candidate: Candidate, left_out: Failures, *,
         # A vendor's index may have had other versions of the small packages than the lock names.
         installed = venvs.installed(venv)
         if differing := [name for name, version in installed.items() if request.locked.get(name, version) != version]:
-            install("the locked versions", [default_index(differing)])
+            install(
+                "the locked versions",
+                [default_index(differing, site_options(index for part in parts.values() for index in part.indexes))],
+            )
 
     if unproved := left_out.keys() & venvs.installed(venv).keys():
         failure = left_out[min(unproved)]

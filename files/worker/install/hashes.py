@@ -9,7 +9,7 @@ from typing import NamedTuple
 from labrig.shared.errors import JobError
 from labrig.shared.files import Json, temporary_lines
 from labrig.shared.records import Hashes
-from labrig.shared.requirements import package_of
+from labrig.shared.requirements import package_of, release_key
 
 _CONSTRAINTS = "hashes.txt"
 _BY_URL = re.compile(r"(?P<name>[\w.-]+)\s*(\[.*?\])?\s*@\s*(?P<url>(https?|file)://\S*[^\s;])")
@@ -33,6 +33,10 @@ class ChangedFile(JobError):
         super().__init__(f"{release} from {origin} is not the file that was locked", evidence)
 
 
+class WrongHash(JobError):
+    """Raised when no file of a release has a hash that the site's requirements files give."""
+
+
 def would_install(output: Sequence[str]) -> list[str]:
     """Return the releases, as `name==version`, that a dry run takes from an index or a folder."""
     return [found[1] for line in output if (found := re.fullmatch(r" \+ (\S+==\S+)", line))]
@@ -52,6 +56,19 @@ def by_url(requirements: Iterable[str]) -> list[NamedFile]:
 def listed(known: Hashes, release: str) -> list[str]:
     """Return a release's known hashes, from both the vendor's index and the default index."""
     return [digest for files in known.values() for digest in files.get(release, ())]
+
+
+def narrowed(known: Hashes, releases: Iterable[str], hashed: Mapping[str, Sequence[str]]) -> Hashes:
+    """Return `known` without the files of `releases` that the site has not `hashed`. Raise if none is left."""
+    result = {index: dict(files) for index, files in known.items()} if hashed else known
+    for release in releases:
+        if allowed := hashed.get(release_key(release)):
+            if set(allowed).isdisjoint(found := listed(known, release)):
+                evidence = [f"one of its files has the SHA-256 {digest}" for digest in found[:3]]
+                raise WrongHash(f"{release} does not have a hash that python_requirements gives for it", evidence)
+            for files in (files for files in result.values() if release in files):
+                files[release] = [digest for digest in files[release] if digest in allowed]
+    return result
 
 
 def in_listing(packages: Iterable[Json]) -> dict[str, list[str]]:

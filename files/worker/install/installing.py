@@ -12,13 +12,13 @@ from labrig.shared.errors import JobError
 from labrig.shared.files import Json, temporary_lines
 from labrig.shared.records import Hashes
 from labrig.shared.requests import PackagesRequest, Preflight, Request
-from labrig.shared.specs import Index
+from labrig.shared.specs import Index, site_options
 from worker import system
 from worker.install import disk_space, fleet_wheels, hashes, uv, uv_cache
 from worker.job import Job
 from worker.sharing.reuse import Reuse
 
-_URLS, _KEPT = "urls.txt", "kept.txt"
+_URLS, _KEPT, _SITE_CONSTRAINTS = "urls.txt", "kept.txt", "site-constraints.txt"
 
 
 class Attempt(NamedTuple):
@@ -29,6 +29,16 @@ class Attempt(NamedTuple):
     """Where the files come from: `index`, `wheelhouse` or `cache`."""
     is_fallback: bool = False
     """Whether the default index's files are used instead of a vendor's."""
+
+    @property
+    def env(self) -> dict[str, str]:
+        options = self.source.options
+        return options.uv_variables() if options and self.kind != "wheelhouse" else {}
+
+    @property
+    def link_lines(self) -> list[str]:
+        options = self.source.options
+        return options.link_lines() if options and self.kind != "wheelhouse" else []
 
 
 class _Install(NamedTuple):
@@ -70,7 +80,7 @@ def install(
             try:
                 with uv_cache.lock(job), reuse.install_step() if reuse else nullcontext():
                     _choose_and_install(_Install(job, subject, cwd, reuse), attempt, wanted, [*arguments, *constraints])
-            except disk_space.NoRoom:
+            except (disk_space.NoRoom, hashes.WrongHash):
                 raise
             except hashes.ChangedFile as error:
                 uv.forget(job, [error.package], cwd)
@@ -121,12 +131,13 @@ def _install_from(install: _Install, attempt: Attempt, arguments: Sequence[objec
 
     def pip_install(*extra: str) -> list[str]:
         # URLs go in a file, since anyone could read their tokens on a command line. uv would misparse a path in a file.
-        urls = [line for line in wanted if "://" in line]
-        with temporary_lines(cwd / _URLS, urls):
-            from_file = ["-r", _URLS] if urls else []
+        urls = [*attempt.link_lines, *(line for line in wanted if "://" in line)]
+        constraints = attempt.source.options.constraints if attempt.source.options else ()
+        with temporary_lines(cwd / _URLS, urls), temporary_lines(cwd / _SITE_CONSTRAINTS, constraints):
+            from_file = ["-r", _URLS] * bool(urls) + ["-c", _SITE_CONSTRAINTS] * bool(constraints)
             command = ["pip", "install", *arguments, *extra, *from_file, *attempt.flags, "--"]
             command += [line for line in wanted if line not in urls]
-            return uv.run(job, command, attempt.name, cwd, only_index=attempt.source.url)
+            return uv.run(job, command, attempt.name, cwd, attempt.env, attempt.source.url)
 
     if isinstance(job.request, Preflight):
         pip_install("--dry-run")
@@ -140,8 +151,13 @@ def _install_from(install: _Install, attempt: Attempt, arguments: Sequence[objec
     planned = pip_install("--dry-run", *(f"--refresh-package={package}" for package in stale))
     learner = _HashLearner(install, attempt, known)
 
+    # A vendor may publish other files than the ones that the site has hashed.
+    options = site_options(index for part in job.request.parts.values() for index in part.indexes)
+    hashed = options.hashes if options and not attempt.source.url else {}
+
     def not_taken(releases: list[str]) -> list[str]:
-        return [r for r in releases if not (reuse and learner.knows(r) and reuse.take_release(r, known))]
+        allowed = hashes.narrowed(known, filter(learner.knows, releases), hashed)
+        return [r for r in releases if not (reuse and learner.knows(r) and reuse.take_release(r, allowed))]
 
     releases = not_taken(hashes.would_install(planned))
     unknown = [release for release in releases if not learner.knows(release)]
@@ -165,7 +181,7 @@ def _install_from(install: _Install, attempt: Attempt, arguments: Sequence[objec
         asked |= {file.requirement: release for file in named if file.package == release.partition("==")[0]}
     with (
         fleet_wheels.from_controller(job, listed.values() if attempt.kind == "index" else ()) as links,
-        hashes.hash_constraints(known, asked, cwd) as constraints,
+        hashes.hash_constraints(hashes.narrowed(known, releases, hashed), asked, cwd) as constraints,
     ):
         start = job.log.stat().st_size
         try:
@@ -191,7 +207,10 @@ class _HashLearner:
         """Return the source's files for some requirements. Where the source names no hash, uv computes the hash."""
         job, cwd, attempt = self._install.job, self._install.cwd, self._attempt
         flags = ["--python", system.venv_python(cwd), "--generate-hashes", *attempt.flags]
-        listing = uv.list_files(job, requirements, flags, cwd, attempt.name, attempt.source.url) if requirements else []
+        if not requirements:
+            return []
+        lines = [*attempt.link_lines, *requirements]
+        listing = uv.list_files(job, lines, flags, cwd, attempt.name, attempt.source.url, attempt.env)
         self.add(hashes.in_listing(listing))
         return listing
 
@@ -219,10 +238,14 @@ def _attempts(job: Job[Request], indexes: Sequence[Index], cached: bool) -> Iter
     offline = job.settings.offline
     # Without a wheelhouse an offline host can still find that it has all that is asked for.
     for index in indexes if wheelhouse or offline else ():
-        flags = ["--offline", "--no-index", *wheelhouse]
+        flags = list(dict.fromkeys(["--offline", "--no-index", *wheelhouse, *_flags_of(index)]))
         is_fallback = not index.url and index is not indexes[0]
         yield Attempt("the wheelhouse", _with_copies(job, index), flags, "wheelhouse", is_fallback)
     for index in indexes if cached else ():
-        yield Attempt(f"the cache of {index.name}", index, ["--offline", *wheelhouse], "cache")
+        yield Attempt(f"the cache of {index.name}", index, ["--offline", *wheelhouse, *_flags_of(index)], "cache")
     for index in () if offline else indexes:
-        yield Attempt(index.name, index, wheelhouse)
+        yield Attempt(index.name, index, [*wheelhouse, *_flags_of(index)])
+
+
+def _flags_of(index: Index) -> tuple[str, ...]:
+    return index.options.flags if index.options else ()

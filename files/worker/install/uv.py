@@ -71,12 +71,13 @@ def list_files(
     cwd: Path,
     failure: str,
     only_index: str | None = None,
+    extra_env: Mapping[str, str] | None = None,
 ) -> list[Json]:
     """Return the pylock.toml entry of each requirement, which lists the files that suit the interpreter."""
     command = ["pip", "compile", _WANTED, "--no-deps", "-q", "-o", _LISTING, *flags]
     try:
         with temporary_lines(cwd / _WANTED, requirements):
-            run(job, command, failure, cwd, only_index=only_index)
+            run(job, command, failure, cwd, extra_env, only_index)
         return list(tomli.loads((cwd / _LISTING).read_text(encoding="utf-8")).get("packages", ()))
     finally:
         (cwd / _LISTING).unlink(missing_ok=True)

@@ -1,5 +1,5 @@
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
@@ -7,7 +7,7 @@ from typing import NoReturn
 import click
 
 from labrig.cli.common import SiteOptions, print_json, site_options
-from labrig.cli.targets import machine_option, open_site
+from labrig.cli.targets import Machines, machine_option, open_site
 from labrig.errors import ExitCode, InputError
 
 
@@ -15,7 +15,7 @@ from labrig.errors import ExitCode, InputError
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
 @machine_option
 @site_options
-def command(folder: Path, machines: Sequence[Path], options: SiteOptions, as_json: bool) -> NoReturn:
+def command(folder: Path, machines: Machines, options: SiteOptions, as_json: bool) -> NoReturn:
     """Fill DIR with the wheels, sources and cached builds that the hosts need, as a wheelhouse."""
     if Path.cwd().resolve().is_relative_to(folder):
         raise InputError(f"{folder}: expected a folder of the bundle's own, since all of it is sent to each host")

@@ -4,14 +4,13 @@ import itertools
 import os
 import stat
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_json, site_options
-from labrig.cli.targets import machine_option, reject_limit_with_machines, site_of_described
+from labrig.cli.targets import Machines, machine_option, reject_limit_with_machines, site_of_described
 from labrig.errors import ExitCode, InputError
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ _STANDARD_INPUT = 0
 @click.argument("log", required=False)
 @machine_option
 @site_options
-def command(log: str | None, machines: Sequence[Path], options: SiteOptions, as_json: bool) -> NoReturn:
+def command(log: str | None, machines: Machines, options: SiteOptions, as_json: bool) -> NoReturn:
     """Give the cause of a failure, the evidence and the remedy.
 
     LOG is a file, or - for standard input. It is read alone, or with the facts of the hosts that --limit or --machine
@@ -85,16 +84,16 @@ def _scan_log(log: str | None, catalogue: Catalogue) -> LogScan | None:
     return None
 
 
-def _examine_described(paths: Sequence[Path], options: SiteOptions, log: LogScan | None) -> dict[str, Findings]:
+def _examine_described(machines: Machines, options: SiteOptions, log: LogScan | None) -> dict[str, Findings]:
     from labrig.apply.described import plan_described
     from labrig.doctor.findings import findings_of
     from labrig.machine.described import read_described
 
     hosts = {}
-    with site_of_described(paths, options) as site:
-        for path in paths:
-            machine, _ = read_described(path, site.catalogue, site.warnings.note)
-            hosts[path.stem] = findings_of(site.catalogue, log, machine, plan_described(site, path))
+    with site_of_described(machines, options) as (site, described):
+        for each in described:
+            machine, _ = read_described(each.path, site.catalogue, site.warnings.note)
+            hosts[each.name] = findings_of(site.catalogue, log, machine, plan_described(site, *each))
     return hosts
 
 

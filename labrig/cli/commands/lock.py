@@ -1,13 +1,15 @@
 import sys
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import click
 
 from labrig.cli.common import SiteOptions, print_json, site_options
-from labrig.cli.targets import machine_option, open_site
-from labrig.errors import ExitCode
+from labrig.cli.targets import Machines, machine_option, open_site
+from labrig.errors import ExitCode, InputError
+
+if TYPE_CHECKING:
+    from labrig.locking.targets import Targets
 
 
 @click.command("lock")
@@ -21,11 +23,18 @@ from labrig.errors import ExitCode
     help="Move everything, or one component or package, to the newest that the settings allow.",
 )
 @click.option("--dry", is_flag=True, help="Show what would change, and write nothing.")
+@click.option("--check", is_flag=True, help="Exit with 3 if the lock lacks what the site needs. Ask no index.")
 @machine_option
 @site_options
-def command(names: Sequence[str], dry: bool, machines: Sequence[Path], options: SiteOptions, as_json: bool) -> NoReturn:
+def command(
+    names: Sequence[str], dry: bool, check: bool, machines: Machines, options: SiteOptions, as_json: bool
+) -> NoReturn:
     """Put exact versions and hashes for each distinct plan in labrig.lock."""
+    if check and names:
+        raise InputError("--check changes nothing, so it cannot go with --upgrade")
     site, probe_targets = open_site(machines, options)
+    if check:
+        _check(probe_targets(), as_json)
     from labrig.fetch.archives import scratch
     from labrig.inputs.manifest import Manifest
     from labrig.locking import report
@@ -50,3 +59,19 @@ def command(names: Sequence[str], dry: bool, machines: Sequence[Path], options: 
             verdict = "Nothing is written." if dry else "labrig.lock is left as it was."
         console.line("\n", verdict, stderr=False)
     sys.exit(ExitCode.worst(host.exit_code for host in relock.hosts.values()))
+
+
+def _check(targets: "Targets", as_json: bool) -> NoReturn:
+    from labrig.locking import report
+    from labrig.locking.check import check_lock
+    from labrig.output import console
+
+    hosts = check_lock(targets)
+    code = ExitCode.worst(host.exit_code for host in hosts.values())
+    if as_json:
+        print_json(report.lock_document(hosts, written=False))
+    else:
+        report.show_lock(hosts)
+        if code == ExitCode.OK:
+            console.line("\nlabrig.lock has all that these hosts need.", stderr=False)
+    sys.exit(code)

@@ -1,25 +1,26 @@
 import sys
-from collections.abc import Sequence
-from pathlib import Path
 from typing import NoReturn
 
 import click
 
 from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_json, site_options
-from labrig.cli.targets import machine_option, site_of_described
+from labrig.cli.targets import Machines, machine_option, site_of_described
 from labrig.errors import ExitCode
 
 
 @click.command("plan")
+@click.option("--verbose", "-v", is_flag=True, help="Give every choice and step with its reason, also for a fleet.")
 @machine_option
 @site_options
-def command(machines: Sequence[Path], options: SiteOptions, as_json: bool) -> NoReturn:
+def command(verbose: bool, machines: Machines, options: SiteOptions, as_json: bool) -> NoReturn:
     """Probe the hosts, and explain what a deploy would do."""
     if machines:
         from labrig.apply.described import plan_described
+        from labrig.fetch.questions import IndexAnswers
 
-        with site_of_described(machines, options) as site:
-            outcomes = {path.stem: plan_described(site, path) for path in machines}
+        with site_of_described(machines, options) as (site, described):
+            index = IndexAnswers()
+            outcomes = {machine.name: plan_described(site, *machine, index) for machine in described}
     else:
         enable_gevent()
         from labrig.apply.fleet import Fleet
@@ -28,10 +29,10 @@ def command(machines: Sequence[Path], options: SiteOptions, as_json: bool) -> No
         fleet.connect_and_plan()
         outcomes = fleet.outcomes
 
-    from labrig.output import console, documents
+    from labrig.output import documents, plans
 
     if as_json:
         print_json(documents.frame({host: documents.plan_of(outcome) for host, outcome in outcomes.items()}))
     else:
-        console.show_plans(outcomes, stderr=False)
+        plans.show_plans(outcomes, verbose=verbose, stderr=False)
     sys.exit(ExitCode.worst(outcome.exit_code(applying=False) for outcome in outcomes.values()))

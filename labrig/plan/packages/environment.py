@@ -9,11 +9,12 @@ from labrig.component.jobs import job
 from labrig.component.loader import Tasks
 from labrig.component.recipes import WheelBuild
 from labrig.inputs.lock import PACKAGES, Lock, Pin, hash_pins
-from labrig.inputs.requirements.wanted import wanted_packages
+from labrig.inputs.wanted import wanted_packages
 from labrig.machine.installation import Generation
 from labrig.plan.builds.build import Build
 from labrig.plan.builds.costs import size_of
-from labrig.plan.model import SlotPlan
+from labrig.plan.model import NewPackages, SlotPlan
+from labrig.plan.needs import EXTRAS
 from labrig.plan.packages import trees
 from labrig.plan.packages.imports import imports_proof
 from labrig.plan.packages.locked import (
@@ -26,16 +27,17 @@ from labrig.plan.packages.locked import (
     why_lock_differs,
 )
 from labrig.plan.packages.preflight import preflight_steps
+from labrig.plan.packages.preview import or_else, previewed_versions
 from labrig.plan.parts import packages_request, why_replace
 from labrig.plan.stack import Stack
 from labrig.shared.checkouts import Checkout
 from labrig.shared.digest import key_of
 from labrig.shared.requests import InstallPackages, PackagesRequest, Part
+from labrig.shared.requirements import package_of
 from labrig.shared.specs import default_index
 from labrig.work.steps import Step
 
 SLOT = "python"
-EXTRAS = "python_packages"
 
 
 def plan_environment(
@@ -67,7 +69,13 @@ def plan_environment(
 
     parts = add_build_steps(plan, stack, builds, parts, tasks, live)
     locked = locked_versions(stack.lock, asked) or versions_of_a_sibling(stack, asked, tasks)
-    request = replace(request, parts=parts, locked=locked)
+    request, kept = replace(request, parts=parts, locked=locked), {}
+    plan.packages = NewPackages(locked, is_complete=bool(locked_versions(stack.lock, asked)))
+    if live and not locked and (previewed := previewed_versions(stack, request, live)) is not None:
+        plan.packages, installed = NewPackages(previewed, is_complete=False), live.record.get("packages", {})
+        kept = {name: version for name, version in installed.items() if previewed.get(name, version) == version}
+        for package in (package_of(line) for line in wanted_packages(context.settings).lines if "://" in line):
+            kept.pop(package, None)
     sources = [tree.source for checkout in trees.checkouts_of(stack).values() for tree in checkout.trees]
     name = f"{stack.name}-{SLOT}-{key}"
 
@@ -82,6 +90,8 @@ def plan_environment(
             **vars(request),
         )
         work = job(context, job_name, install, downloads=True, sources=sources)
+        if kept:
+            work = or_else(job(context, job_name, replace(install, locked=kept), downloads=True), work)
         return Step(job_name, f"Install and prove {', '.join(names)}, then switch", why, work)
 
     if not retried:  # what was left out of the live generation has been resolved with that generation
@@ -101,6 +111,8 @@ def plan_environment(
 def versions_of_a_sibling(stack: Stack, asked: Mapping[str, Any], tasks: Tasks) -> dict[str, str]:
     """Return the locked versions of a host that differs from this host only in the libraries that `auto` chose."""
     automatic = {name for name, task in tasks.components.items() if task.auto and task.needs} - stack.listed
+    if stack.context.settings["jupyter_kernel"] == "auto":  # whether the host has Jupyter is no reason either
+        automatic |= {"ipykernel", EXTRAS}
     return versions_beside(stack.lock, asked, automatic, built=stack.recipes.keys())
 
 
@@ -139,9 +151,9 @@ def add_build_steps(
 
 def environment_request(stack: Stack, builds: Mapping[str, Build], tasks: Tasks) -> PackagesRequest | None:
     """Return the request for an environment's packages, or None if the stack has no Python package."""
-    kinds, extras = (Packages, WheelBuild, Checkout), wanted_packages(stack.context.settings).lines
+    kinds, extras = (Packages, WheelBuild, Checkout), wanted_packages(stack.context.settings)
     names = [name for name, choice in stack.chosen.items() if isinstance(choice.install, kinds)]
-    if not stack.runtime or not (extras or tasks.components.keys() & names):
+    if not stack.runtime or not (extras.lines or tasks.components.keys() & names):
         return None
     request = packages_request(stack, _in_locked_order(names, stack.lock, tasks))
     parts = dict(request.parts)
@@ -154,8 +166,11 @@ def environment_request(stack: Stack, builds: Mapping[str, Build], tasks: Tasks)
             parts[name] = replace(part, requirement=wheel.requirement, replaces=wheel.replaces)
     for name, checkout in trees.checkouts_of(stack).items():
         parts[name] = replace(parts[name], checkout=checkout, contents=trees.contents_key(checkout))
-    if extras:
-        parts[EXTRAS] = Part(proof=imports_proof(stack.context), indexes=(default_index(extras),))
+    if extras.lines:
+        indexes, needs = (default_index(extras.lines, extras.options),), stack.needs_pin
+        parts[EXTRAS] = Part(proof=imports_proof(stack.context), indexes=indexes)
+        if needs:
+            parts[EXTRAS] = replace(parts[EXTRAS], asked=needs.asked, pin=needs.chosen)
     return replace(request, parts=parts)
 
 

@@ -1,22 +1,25 @@
 """The proof of `python_packages`."""
 
-from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from labrig.component.choices import Proof
 from labrig.component.context import Context
+from labrig.inputs.wanted import wanted_packages
 from labrig.plan.parts import IMPORTS, proof_record
 from labrig.shared.records import ProofRecord
+from labrig.shared.requirements import package_of
 
 _SECONDS_EACH = 300
 
 
 def imports_proof(context: Context) -> ProofRecord:
     settings, manager = context.settings, context.system.manager_name
-    packages = list(dict.fromkeys(canonicalize_name(Requirement(line).name) for line in settings["python_packages"]))
+    wanted = wanted_packages(settings)
+    packages, listed = wanted.names, set(map(package_of, wanted.listed))
     rows = context.catalogue.rows("apt_libraries") if manager == "apt" else []
     options = {
         "packages": packages,
+        "from_files": [name for name in packages if name not in listed],
         "modules": {canonicalize_name(name): modules for name, modules in settings["python_imports"].items()},
         "seconds": _SECONDS_EACH,
         "has_gpu": bool(context.gpus),

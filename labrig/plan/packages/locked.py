@@ -12,7 +12,7 @@ from labrig.shared.digest import key_of
 from labrig.shared.records import Hashes, PartRecord, releases_with_other_files
 from labrig.shared.requests import Part, dump
 from labrig.shared.sources import without_credentials
-from labrig.shared.specs import Index
+from labrig.shared.specs import Index, PipOptions, site_options
 from labrig.versions import matches
 
 Versions = Mapping[str, str]
@@ -57,8 +57,21 @@ def packages_asked(parts: Parts, system: str) -> dict[str, Any]:
             for name, part in parts.items()
         },
         "requirements": list(map(without_credentials, wanted)),
+        **_options_asked(site_options(last)),
         **{name: part.contents for name, part in parts.items() if part.contents},
     }
+
+
+def _options_asked(options: PipOptions | None) -> dict[str, Any]:
+    if not options:
+        return {}
+    asked = {
+        "constraints": options.constraints,
+        "indexes": map(without_credentials, options.urls),
+        "flags": options.flags,
+    }
+    hashes = {"hashed": key_of(dump(options.hashes))} if options.hashes else {}
+    return {name: lines for name, values in asked.items() if (lines := list(values))} | hashes
 
 
 def generation_key(parts: Parts, system: str, other_inputs: Sequence[object]) -> str:
@@ -89,7 +102,7 @@ def _as_installed(part: Part, live: PartRecord | None, packages: Versions) -> Pa
         operator = "===" if "===" in "".join(index.requirements[:1]) else "=="
         label = f"+{index.build}" if index.build else ""
         lines = _with_specifier(index, lambda name: f"{operator}{packages.get(name, version)}{label}")
-        return Index(index.name, tuple(lines))
+        return Index(index.name, tuple(lines), options=index.options)
 
     return replace(part, version=version, indexes=tuple(map(exact, part.indexes)), constraints=())
 

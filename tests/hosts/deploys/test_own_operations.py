@@ -14,7 +14,7 @@ before = host.data.motd
 deployed = labrig.deploy()
 seen = {
     "before": before,
-    "data": {name: host.data.get(name) for name in ("motd", "ssh_port", "python_version", "keep_generations", "absent")},
+    "data": {key: host.data.get(key) for key in ("motd", "ssh_port", "python_version", "keep_generations", "absent")},
     "listed": sorted({"motd", "stack", "needs_facts"} & host.data.dict().keys()),
     "host": [deployed.machine.system, deployed.machine.gpus, deployed.groups, deployed.install_root],
 }

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import pytest
 
+from labrig.apply.described import Described
 from labrig.errors import HostError, InputError
 from labrig.fetch.downloads import download
 from labrig.fetch.indexes import Indexes, Query
@@ -120,7 +121,7 @@ def test_an_upgrade_moves_a_live_host_though_the_old_entry_stays_for_an_older_dr
 
     upgraded = Site(site.root)
     planner, versions = TargetPlanner(upgraded, upgraded.lock, Resolver(upgraded, network=False)), []
-    for target in Targets.of_described(upgraded, paths).targets:
+    for target in Targets.of_described(upgraded, list(map(Described, paths))).targets:
         installations = {"/opt/labrig": Installation(live={("default", "python"): live})}
         plan = planner.plan(replace(target, machine=replace(target.machine, installations=installations)))
         versions.append(plan.environments["default"].components["engine"]["version"])

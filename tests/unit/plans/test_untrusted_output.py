@@ -15,7 +15,8 @@ from labrig.component.context import RunState
 from labrig.errors import ExitCode, HostError
 from labrig.fetch.resolving import Resolver
 from labrig.machine.parse import parse_probe
-from labrig.output import console, records, report, results, status
+from labrig.output import records, report, results, status
+from labrig.output.plans import show_plans
 from labrig.plan.planner import Planner
 from labrig.schedule.outcome import Outcome
 from labrig.site.site import Site
@@ -72,7 +73,7 @@ def plan_and_show(folder, capsys):
             outcome = Outcome(planner.plan(machines["ws"], settings, sources, RunState()))
         except HostError as error:
             outcome = Outcome(stopped="failed", failure=error)
-        console.show_plans({"ws": outcome})
+        show_plans({"ws": outcome})
         results.show_results({"ws": outcome}, interrupted=False)
         status.show({"ws": status.status_of(outcome, machines.get("ws"))})
         page = report.page(records.of_run({"ws": outcome}, machines, datetime.now().astimezone(), ExitCode.OK))
