@@ -16,12 +16,43 @@
 ## More requirements, installed under constraints that hold torch in place.
 # python_packages: []
 
+## Requirements added to `python_packages`, so that a group or a host can add to a longer list.
+# python_packages_extra: []
+
+## Files in the site whose packages are added to `python_packages`: pip's requirements files,
+## `pyproject.toml` or `pyproject.toml[EXTRA]`, and conda's `environment.yml`.
+# python_requirements: []
+
+## For a conda package that labrig does not know, its requirement for pip, or null to leave it out.
+# conda_equivalents: {}
+
 ## The modules to import in the proof of a package in `python_packages`, by the package's name. An
 ## empty list imports nothing. For the other packages, labrig chooses the modules.
 # python_imports: {}
 
 ## Variables that the environment sets, however it is started, unless they are set already.
 # runtime_env: {}
+
+## Packages for the system's package manager: a list, or a mapping from `apt`, `dnf` and
+## `chocolatey` to lists. A host gets the packages of all its environments.
+# system_packages: []
+
+## Repositories on Hugging Face that every user loads by name without a download. An entry is a
+## name, or a mapping with `repo` and any of `revision`, `include` and `exclude`. A host gets the
+## models of all its environments.
+# huggingface_models: []
+
+## The folder on the host for `huggingface_models`. `auto` is `huggingface` in the install root.
+# huggingface_cache: auto
+
+## Whether the environment is a Jupyter kernel for all users. `true` adds ipykernel to its packages,
+## and so does `auto` on a host that has Jupyter. Under `auto`, any environment that has ipykernel
+## is a kernel.
+# jupyter_kernel: auto
+
+## The folder on the host for each environment's Lmod module. `auto` is Lmod's own, and null writes
+## none.
+# modulefiles_path: auto
 
 ## Whose cards to use. `cpu` uses none. A host with no such card is refused.
 # gpu_vendor: auto

@@ -65,7 +65,7 @@ def check_tasks(site: Site) -> None:
     for task, (title, description) in product(site.tasks.site_tasks(), _SAMPLE_MACHINES.items()):
         machine = described_machine(description, site.catalogue)
         try:
-            settings = planner.detect(machine, lambda detected: site.settings("sample", detected, is_listed=False))
+            settings = planner.detect(machine, lambda detected: site.settings("sample", detected, {}))
         except InputError:
             settings = site.default_settings()  # a setting needs a variable that only the inventory's hosts have
         if unknown := [name for name in task.pinned_by if name not in settings.values]:

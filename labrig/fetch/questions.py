@@ -122,7 +122,8 @@ class _Search:
             return []
         others = _exact({name: each for name, each in found.items() if name not in needed})
         highest = self._resolve([*lines, *needed], others, {}) or found if self._pins else found
-        lowest = self._resolve([*lines, *needed], others, {}, "--resolution=lowest-direct") or found
+        if not (lowest := self._resolve([*lines, *needed], others, {}, "--resolution=lowest-direct")):
+            return []
         return [
             _Bounds(name, _public(lowest[name]), _public(highest[name]), _needed_by(name, found, lines))
             for name in needed

@@ -91,6 +91,15 @@ def parse_yaml(
         raise yaml_syntax.syntax_error(error, text, locate) from None
 
 
+def _tagged_in_json(node: yaml.MappingNode) -> yaml.ScalarNode | None:
+    """Return the `!vault` or `!unsafe` value that Ansible has written in JSON as a mapping with one key."""
+    if len(node.value) == 1 and all(isinstance(part, yaml.ScalarNode) for part in node.value[0]):
+        key, value = node.value[0]
+        if key.value in ("__ansible_vault", "__ansible_unsafe"):
+            return yaml.ScalarNode(key.value.replace("__ansible_", "!"), value.value, value.start_mark)
+    return None
+
+
 class _Builder:
     def __init__(self, locate: yaml_syntax.Locate, decrypt: Decrypt | None) -> None:
         self._locate, self._decrypt = locate, decrypt
@@ -100,7 +109,8 @@ class _Builder:
     def build(self, node: yaml.Node) -> Any:
         if node not in self._built:
             if isinstance(node, yaml.MappingNode):
-                self._built[node] = self._mapping(node)
+                tagged = _tagged_in_json(node)
+                self._built[node] = self._scalar(tagged) if tagged else self._mapping(node)
             elif isinstance(node, yaml.SequenceNode):
                 self._built[node] = [self.build(item) for item in node.value]
             else:

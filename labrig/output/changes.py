@@ -26,6 +26,8 @@ def as_text(changes: Collection[Change], requested: Collection[str], *, is_whole
     """Return one environment's changes. Packages that the site has not `requested` come last."""
     components = {change.name for change in changes if change.kind == "component"}
     shown = [change for change in changes if change.kind != "package" or change.name not in components]
+    whole = {change.name for change in changes if change.kind == "component" and None in change[3:]}
+    shown = [change for change in shown if change.kind != "patch" or change.name.partition("/")[0] not in whole]
     dependencies = [change for change in shown if change.kind == "package" and change.name not in requested]
     named = [change for change in shown if change not in dependencies]
     dependencies.sort(key=lambda change: not (change.before and change.after))  # a new version matters most

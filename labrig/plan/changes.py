@@ -52,7 +52,7 @@ def contents_of(generations: Iterable[Generation]) -> Contents:
                 contents["component", name] = version_text(
                     part["version"], part["variant"], fork_release(generation, name)
                 )
-            contents |= {("patch", f"{name}/{patch}"): key for patch, key in part.get("patches", {}).items()}
+            contents |= {("patch", f"{name}/{patch}"): key for patch, key in part.get("patch_keys", {}).items()}
         contents |= _of_kind("package", generation.record.get("packages", {}))
         contents |= _of_kind("variable", redact_values(generation.record.get("env", {})))
     return contents
@@ -81,8 +81,12 @@ def _planned(stack: Stack, environment: EnvironmentPlan, generations: Collection
             is_same = name in parts and (name in environment.kept or not stack.is_new(name))
             contents["component", name] = before.get(("component", name), planned) if is_same else planned
         # An older generation has no record of its patches.
-        if name not in parts or "patches" in parts[name]:
-            contents |= {("patch", f"{name}/{patch}"): key for patch, key in patch_keys(choice).items()}
+        if name not in parts or "patch_keys" in parts[name]:
+            # A prebuilt wheel has none of the patches that its compile would get.
+            applied = {*environment.components[name].get("patches", ()), *parts.get(name, {}).get("patch_keys", ())}
+            contents |= {
+                ("patch", f"{name}/{patch}"): key for patch, key in patch_keys(choice).items() if patch in applied
+            }
     installed = {name: version for (kind, name), version in before.items() if kind == "package"}
     contents |= _of_kind("package", _planned_packages(stack, environment, installed, generations) if has_python else {})
     return contents | _of_kind("variable", redact_values(environment.env) if contents else {})

@@ -8,7 +8,7 @@ from typing import Any
 from labrig.errors import InputError
 from labrig.inputs import templating
 from labrig.inputs.settings import PREFIX, Settings
-from labrig.inputs.values import Variables, parsed_value
+from labrig.inputs.values import Text, Variables
 from labrig.site.site import Site
 
 
@@ -41,7 +41,7 @@ class HostVariables(Mapping[str, Any]):
         is_another_roles = name == setting and name in variables and not self._site.uses_bare_names(variables)
         if setting in self._site.schema["properties"] and not is_another_roles:
             return self._settings[setting]
-        return parsed_value(templating.render(variables[name], variables))
+        return _as_ansible_has_it(templating.render(variables[name], variables))
 
     def __iter__(self) -> Iterator[str]:
         """Yield the names that can be read. Another role's variable may need Ansible's facts, or another password."""
@@ -52,3 +52,13 @@ class HostVariables(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+
+def _as_ansible_has_it(raw: Any) -> Any:
+    if isinstance(raw, dict):
+        return {_as_ansible_has_it(key): _as_ansible_has_it(item) for key, item in raw.items()}
+    if isinstance(raw, list):
+        return list(map(_as_ansible_has_it, raw))
+    if isinstance(raw, Text):
+        return str(raw) if raw.tag == "!unsafe" else raw.parsed
+    return raw

@@ -62,7 +62,7 @@ class Check(TypedDict, total=False):
 class PartRecord(TypedDict, total=False):
     """A component in a generation. `hashes` are by a source's name, and `archives` by its identity.
 
-    `patches` has a short hash of each patch, by the patch's name.
+    `patch_keys` has a short hash of each patch, by the patch's name.
     """
 
     version: Required[str | None]
@@ -78,7 +78,7 @@ class PartRecord(TypedDict, total=False):
     artefact: Annotated[str, re.compile(INSIDE)]
     contents: str
     mode: str
-    patches: Mapping[str, str]
+    patch_keys: Mapping[str, str]
 
 
 class Record(TypedDict, total=False):

@@ -102,7 +102,7 @@ class Site:
         return connection_of(host, scope, self.root, self.warnings.note)
 
     def settings(
-        self, host: str, detected: Sequence[str] = (), described: Variables | None = None, *, is_listed: bool = True
+        self, host: str, detected: Sequence[str] = (), described: Variables | None = None, *, is_listed: bool = False
     ) -> Settings:
         return self._reader.read(self.variables(host, detected, described, is_listed=is_listed))
 
@@ -186,14 +186,15 @@ class Site:
         return not self._reader.prefix_only(variables)
 
     def variables(
-        self, host: str, detected: Sequence[str] = (), described: Variables | None = None, *, is_listed: bool = True
+        self, host: str, detected: Sequence[str] = (), described: Variables | None = None, *, is_listed: bool = False
     ) -> Variables:
-        """Return a host's variables, not yet rendered. Unless the inventory lists the host, it is only in `all`.
+        """Return a host's variables, not yet rendered.
 
         `detected` are groups, from lowest precedence to highest. `described` are a described machine's variables.
+        Such a machine is only in `all`, unless it stands for a host that `is_listed` in the inventory.
         """
         global_variables = self.inventory.groups["all"].merged()
-        scope = self.inventory.variables_of(host) if is_listed else dict(global_variables)
+        scope = self.inventory.variables_of(host) if is_listed or described is None else dict(global_variables)
         specific = {name for name, variable in scope.items() if variable is not global_variables.get(name)}
         for group in detected:
             for name, variable in self._detected.get(group, Group()).merged().items():

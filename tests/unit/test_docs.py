@@ -270,7 +270,7 @@ class Never(Component):
         ("```yaml\ntorch:\n  - {date: 2026-01-01}\n```\n", "expected the row to have"),
         (TASK, "it suits nothing"),
         (TASK.replace("Component, ", "Component, Nothing, "), "cannot be loaded"),
-        ("Run `labrig\ndeploy`.", "no command 'deploy'"),
+        ("Run `labrig\napply`.", "no command 'apply'"),
         ("`labrig status [--verbose]`", "--verbose"),
         ("```sh\ncd lab && labrig init  # where?\n```\n", "Missing argument"),
         ("```console\n$ labrig plan --data stacks=torch\n```\n", "stacks is no setting"),

@@ -7,18 +7,18 @@ from typing import Any
 
 from labrig.errors import InputError, Origin
 from labrig.inputs.inventory.model import Inventory
-from labrig.inputs.reading import label, mapping, parse_yaml
+from labrig.inputs.reading import Decrypt, label, mapping, parse_yaml
 from labrig.inputs.values import Text, variables_of
 
 META = "_meta"
 
 
-def read(script: Path, inventory: Inventory) -> None:
-    listing = _output_of(script, "--list")
+def read(script: Path, inventory: Inventory, decrypt: Decrypt) -> None:
+    listing = _output_of(script, decrypt, "--list")
     hosts = add_listing(listing, inventory)
     if META not in listing:
         for host in hosts:
-            inventory.hosts[host].inline.update(variables_of(_output_of(script, "--host", host)))
+            inventory.hosts[host].inline.update(variables_of(_output_of(script, decrypt, "--host", host)))
 
 
 def add_listing(listing: dict[Text, Any], inventory: Inventory) -> list[str]:
@@ -48,7 +48,7 @@ def _names(listed: Any, group: Text) -> list[str]:
     return list(map(str, listed))
 
 
-def _output_of(script: Path, *arguments: str) -> dict[Text, Any]:
+def _output_of(script: Path, decrypt: Decrypt, *arguments: str) -> dict[Text, Any]:
     origin = Origin(label(script))
     try:
         document = json.loads(subprocess.run([script, *arguments], stdout=subprocess.PIPE, check=True).stdout)
@@ -57,5 +57,5 @@ def _output_of(script: Path, *arguments: str) -> dict[Text, Any]:
     except (ValueError, RecursionError):
         raise InputError(f"{origin}: expected the inventory script to print JSON for {arguments[0]}") from None
     # JSON is YAML too, and that reader enforces the size limits and gives each value its origin.
-    raw = parse_yaml(json.dumps(document, ensure_ascii=False), lambda _: origin, lambda _: None)
+    raw = parse_yaml(json.dumps(document, ensure_ascii=False), lambda _: origin, lambda _: None, decrypt)
     return mapping(raw, origin, "the script's output")

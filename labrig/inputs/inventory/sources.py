@@ -74,7 +74,7 @@ def _read_hosts(file: Path, inventory: Inventory, vault: Vault, warnings: Warnin
     if _is_script(file):
         if not os.access(file, os.X_OK):
             raise InputError(f"{label(file)}: the inventory script is not executable; run `chmod +x` on it")
-        scripts.read(file, inventory)
+        scripts.read(file, inventory, vault.decrypt)
         return
     document = read_document(file, vault)
     if file.suffix.lower() in YAML_SUFFIXES or (not file.suffix and _OPENS_LIKE_YAML.match(document.text)):

@@ -28,4 +28,6 @@ def read_requirements(entry: str, path: Path) -> RequirementsFile:
         raise InputError(f"{label(path)}: expected a requirements file, a pyproject.toml or an environment.yml")
     else:
         pip_files.read(path, file.contents)
+    if not (file.contents.requirements or file.contents.constraints or file.contents.conda):
+        file.contents.warnings.append(f"{label(path)}: names no package")
     return file

@@ -14,7 +14,7 @@ before = host.data.motd
 deployed = labrig.deploy()
 seen = {
     "before": before,
-    "data": {key: host.data.get(key) for key in ("motd", "ssh_port", "python_version", "keep_generations", "absent")},
+    "data": {key: host.data.get(key) for key in ("motd", "ssh_port", "python_version", "keep_generations", "literal")},
     "listed": sorted({"motd", "stack", "needs_facts"} & host.data.dict().keys()),
     "host": [deployed.machine.system, deployed.machine.gpus, deployed.groups, deployed.install_root],
 }
@@ -28,14 +28,14 @@ def test_own_operations_see_variables_settings_and_the_machine(small_site, host)
     small_site.write("inventory/hosts.yml", {"desks": {"hosts": {"ws": host.variables()}}})
     variables = {"motd": "{{ inventory_hostname }} of {{ room }}", "room": "the lab", "ssh_port": 1, "_sudo_user": "x"}
     small_site.settings(stack=[], needs_facts="{{ ansible_facts.fqdn }}", **variables)
-    small_site.write("group_vars/cpu.yml", {"room": "the office"})
+    small_site.write("group_vars/cpu.yml", "room: the office\nliteral: !unsafe '{{ a }}'")
 
     small_site.run("labrig", "deploy", "-y", "--data", "python_version=3.10")
 
     data = {"motd": "ws of the office", "ssh_port": host.port, "python_version": "3.10", "keep_generations": 2}
     assert json.loads(host.run("cat /tmp/seen.json")) == {
         "before": "ws of the lab",
-        "data": data | {"absent": None},
+        "data": data | {"literal": "{{ a }}"},
         "listed": ["motd", "stack"],
         "host": ["debian-13", [], ["all", "desks", "linux", "cpu", "linux_cpu"], "/opt/labrig"],
     }

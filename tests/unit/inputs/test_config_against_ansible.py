@@ -157,3 +157,20 @@ def test_ansibles_own_task_lists_are_left_alone(repository):
     repository.run("labrig", "check", "-i", "hosts")
     repository.write("tasks/own.py", "")
     repository.run("labrig", "check", "-i", "hosts")
+
+
+@pytest.mark.parametrize("flags", [["--export"], []], ids=["export", "flattened"])
+def test_the_output_of_ansible_inventory_gives_the_same_settings(repository, flags):
+    repository.write("password", "open sesame")
+    repository.write("ansible.cfg", f"{_CONFIG}vault_password_file = password")
+    repository.write("hosts", "[desks]\nws\n[lab:children]\ndesks")
+    secret = repository.run("ansible-vault", "encrypt_string", "hf_secret", "--name", "huggingface_token").stdout
+    repository.write("group_vars/lab.yml", f"{secret}\nruntime_env: {{PROMPT: !unsafe '{{{{ a }}}}'}}\noffline: true")
+    expected = Site(repository.root).settings("ws").values
+    repository.write("saved/hosts.json", repository.run("ansible-inventory", "--list", *flags).stdout)
+    (repository.root / "group_vars/lab.yml").unlink()
+
+    repository.write("saved/script", "#!/bin/sh\ncat saved/hosts.json").chmod(0o755)
+    for inventory in ("saved/hosts.json", "saved/script"):
+        assert Site(repository.root, [inventory]).settings("ws").values == expected
+    assert (expected["huggingface_token"], expected["runtime_env"]) == ("hf_secret", {"PROMPT": "{{ a }}"})

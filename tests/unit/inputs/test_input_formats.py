@@ -118,7 +118,7 @@ def test_a_misspelt_connection_variable_or_missing_key_file_gets_a_warning(folde
 
 
 def test_ansibles_other_connection_variables_get_no_warning(folder):
-    names = ("ssh_executable", "become_exe", "su_user", "su_pass", "winrm_port", "ssh_args", "python_interpreter")
+    names = ("ssh_executable", "become_exe", "su_user", "su_pass", "winrm_port", "scp_extra_args", "python_interpreter")
     line = " ".join(f"ansible_{name}=x" for name in names)
     assert not load_site(folder, {"inventory/hosts.ini": f"ws {line}"}).warnings
 

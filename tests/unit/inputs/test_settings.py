@@ -192,7 +192,7 @@ def test_ansibles_connection_variables_become_pyinfra_data(folder, monkeypatch):
         ansible_private_key_file: keys/lab
         ansible_become: yes
         ansible_become_pass: "{{ lookup('env', 'SECRET') }}"
-        ansible_ssh_common_args: -o StrictHostKeyChecking=no -J gate -C
+        ansible_ssh_common_args: -o StrictHostKeyChecking=no -J gate -X
         """,
     )
     site = Site(folder.root)
@@ -208,7 +208,7 @@ def test_ansibles_connection_variables_become_pyinfra_data(folder, monkeypatch):
         "_sudo": True,
         "_sudo_password": "0755",
     }
-    assert "`-C` is not used" in next(iter(site.warnings))
+    assert "`-X` is not used" in next(iter(site.warnings))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,3 @@
+import labrig
+
+labrig.deploy()

@@ -1,0 +1,3 @@
+import labrig
+
+globals().update(labrig.load_inventory(__file__))

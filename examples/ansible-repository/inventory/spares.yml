@@ -1,0 +1,3 @@
+desks:
+  hosts:
+    ws03.lab.example:

@@ -1,0 +1,3 @@
+- name: Set up the desks
+  hosts: desks
+  roles: [common]
