@@ -1,5 +1,8 @@
 # Usage: VERB [PACKAGE...]. dpkg and rpm are used directly, since they never remove more than they are given.
 #   list       every package that is on the host, if only with its configuration
+#   present    the packages for this processor that have more than their configuration on the host
+#   candidates `NAME PACKAGE` for each package in a repository that has or provides one of these names
+#   preview    `added NAME` (apt only) and `lost NAME`, for what installing these would do
 #   ready      the packages that dpkg has configured
 #   forecast   what apt would install for these
 #   losses     what apt would remove for these
@@ -9,7 +12,8 @@
 #   dnf        the first line of `dnf --version`
 #   claimed    `held NAME` and `chosen NAME`, for the packages that apt has marked so
 #   removable  those of these that can go together, without breaking one that stays
-#   remove     removes these
+#   remove     removes these, and leaves their configuration and data
+#   purge      deletes the configuration of these, which `remove` has removed
 #   running    `NAME PID USER` for each of these that a process has loaded a file of, labrig's own accounts apart
 #   owners     `NAME FILE` for the package that has each of these files
 #   mend       completes what an interrupted dpkg has left, if anything
@@ -19,6 +23,28 @@ set -euf
 export LC_ALL=C DEBIAN_FRONTEND=noninteractive PATH="$PATH:/usr/sbin:/sbin"
 
 dpkg_list() { dpkg-query -W -f '${db:Status-Status} ${binary:Package}\n' | awk '$1 != "not-installed" { print $2 }'; }
+
+dpkg_present() {
+    dpkg-query -W -f '${db:Status-Status} ${Architecture} ${binary:Package}\n' | awk -v native="$(dpkg --print-architecture)" \
+        '$1 != "not-installed" && $1 != "config-files" && ($2 == native || $2 == "all") { print $3 }'
+}
+
+# Without the option, apt takes a name that it does not know for a regular expression.
+EXACT_NAMES=-oAPT::Cmd::Pattern-Only=true
+
+dpkg_candidates() {
+    for name; do
+        apt-cache $EXACT_NAMES showpkg "$name" 2>/dev/null | awk -v name="$name" '
+            $1 == "Package:" { is_own = $2 == name } /^[A-Z][A-Za-z ]*: *$/ { part = $0; next }
+            is_own && part ~ /^Versions/ && /^[0-9]/ { print name, name }
+            is_own && part ~ /^Reverse Provides/ && NF && $1 !~ /:/ { print name, $1 }'
+    done
+}
+
+dpkg_preview() {
+    simulated=$(apt-get --simulate $EXACT_NAMES install --no-install-recommends "$@") || { echo "$simulated"; return 1; }
+    echo "$simulated" | awk '/^Inst / { print "added", $2 } /^Remv / { print "lost", $2 }'
+}
 
 dpkg_ready() { dpkg-query -W -f '${db:Status-Status} ${Package}\n' | awk '$1 == "installed" { print $2 }'; }
 
@@ -47,7 +73,9 @@ dpkg_files() { dpkg-query --listfiles "$1"; }
 
 dpkg_owners() { dpkg-query --search "$@" 2>/dev/null | sed 's/: / /'; }
 
-dpkg_remove() { dpkg --purge "$@"; }
+dpkg_remove() { dpkg --remove "$@"; }
+
+dpkg_purge() { dpkg --purge "$@"; }
 
 # A package that was half unpacked, or whose dependencies never came, is beyond dpkg, and apt sees to it.
 dpkg_mend() {
@@ -61,6 +89,27 @@ dpkg_mend() {
 RPM_NAME='%{NAME}%|ARCH?{.%{ARCH}}:{-%{VERSION}-%{RELEASE}}|\n'
 
 rpm_list() { rpm -qa --qf "$RPM_NAME"; }
+
+rpm_present() { rpm_list | sed '/\.i686$/d'; }
+
+rpm_candidates() {
+    builder=$(rpm_builder)
+    for name; do
+        packages=$(dnf --assumeyes --quiet ${builder:+"--enablerepo=$builder"} repoquery --qf '%{name}\n' --whatprovides "$name")
+        for package in $packages; do echo "$name $package"; done
+    done
+}
+
+# dnf has no option that forbids replacing an obsolete package, so its table is read. dnf 5 also says `replacing` of
+# a package's own older version.
+rpm_preview() {
+    builder=$(rpm_builder)
+    dnf --assumeno ${builder:+"--enablerepo=$builder"} --setopt=install_weak_deps=False install --allowerasing "$@" 2>/dev/null |
+        awk '/^[^ ]/ { is_removal = /^Removing/ && !/unused/; next }
+            $1 == "replacing" { sub(/\.(noarch|x86_64|aarch64|i686)$/, "", $2); lost[$2]; next }
+            /^ [^ ]/ { if (is_removal) lost[$1]; else stays[$1] }
+            END { for (name in lost) if (!(name in stays)) print "lost", name }'
+}
 
 rpm_offered() {
     rpm -q --qf '%{NAME} %{VERSION}\n' "$@" | grep -v ' is not installed$' || true
@@ -92,6 +141,8 @@ rpm_files() { rpm --query --list "$1"; }
 rpm_owners() { for file; do rpm --query --file --qf "%{NAME} $file\n" "$file" 2>/dev/null || true; done; }
 
 rpm_remove() { rpm --erase --allmatches "$@"; }
+
+rpm_purge() { :; }
 
 # A package that has to stay can need others in its turn.
 removable() {

@@ -224,6 +224,7 @@ main() {
     account "$1"
     shift
     has_gpu='' has_switch='' has_nvlink5='' with_logs='' with_generations='' with_disk='' seen=''
+    listed='' relied_on=''
     graphics
     section boot-id; cat /proc/sys/kernel/random/boot_id
     [ -z "$has_gpu$nvidia_answers" ] || (PATH=$PATH:/usr/sbin:/sbin; drivers)
@@ -240,6 +241,8 @@ main() {
         file=*) [ -e "$value" ] && section file "$value" ;;
         # With a mark before each line, so that no output is taken for a section.
         task=*) section task "${value%%:*}"; bounded sh -c "${value#*:}" | head -c 65536 | sed 's/^/|/' ;;
+        package=*) listed="$listed $value" ;;
+        relied-on=*) relied_on=$value ;;
         python=*) named_interpreter "$value" ;;
         toolkit=*) toolkit "$value" ;;
         list=logs) with_logs=yes ;; # it comes before any root
@@ -250,6 +253,7 @@ main() {
         root=*) installation "$value"; seen="$seen|$value|" ;;
         esac
     done
+    system_packages "$listed" "$relied_on"
     other_roots | sort -u | while read -r root; do
         case $seen in *"|$root|"*) ;; *) [ ! -d "$root" ] || installation "$root" ;; esac
     done

@@ -28,7 +28,7 @@ function Remove-Package([string] $Name) {
 
 Update-Path
 switch ($verb) {
-    list { Get-ChocolateyPackages | ForEach-Object { $_.Name } }
+    { $_ -in 'list', 'present' } { Get-ChocolateyPackages | ForEach-Object { $_.Name } }
     claimed {
         Get-ChocolateyPackages | Where-Object {
             $notes = [IO.DirectoryInfo] "$($_.Parent.Parent.FullName)\.chocolatey"

@@ -70,6 +70,7 @@ Show-Processor
 Show-Graphics
 Show-Reboots
 Show-Compilers
+Section providers; Get-ChocolateyPackages | ForEach-Object { $_.Name.ToLowerInvariant() } | Where-Object { $_ -notmatch '\s' } | ForEach-Object { "$_ $_" }
 Show-RegisteredInterpreters
 foreach ($vendor in 'NVIDIA GPU Computing Toolkit\CUDA', 'AMD\ROCm') {
     foreach ($folder in Get-Entries "$env:ProgramFiles\$vendor") { Show-Toolkit $folder.FullName }

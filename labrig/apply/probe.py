@@ -16,9 +16,11 @@ from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
 from labrig.machine.parse import parse_probe
 from labrig.plan.stack import wanted_components
+from labrig.plan.system_packages import names_in
 from labrig.resources import FILES
 from labrig.shared.digest import key_of
 from labrig.systems.linux import UNFINISHED_INSTALL, Linux, hash_command
+from labrig.systems.package_roles import library_packages, tool_packages
 from labrig.systems.windows import Windows
 from labrig.transport import channel
 from labrig.transport.connectors import LocalConnector
@@ -38,6 +40,8 @@ def arguments_for(possible: Iterable[Settings], tasks: Tasks) -> set[str]:
             settings.origins.keys() & map(adopt_setting, tasks.applications), "adopt"
         )
         arguments |= {f"{kind}={path.rstrip('/')}" for name, kind in kinds.items() if (path := settings.pinned(name))}
+        # The Windows probe lists all of Chocolatey's packages.
+        arguments |= {f"package={name}" for manager in ("apt", "dnf") for name in names_in(settings, manager)}
     return arguments
 
 
@@ -64,16 +68,18 @@ def probe(host: Host, catalogue: Catalogue, extras: set[str]) -> Machine:
 def for_linux(become: bool | None, catalogue: Catalogue, extras: set[str]) -> tuple[str, str]:
     """Return the probe's command, and the script for its standard input."""
     tools = catalogue.rows("tools")
+    relied_on = tool_packages(catalogue, "apt") | tool_packages(catalogue, "dnf") | library_packages(catalogue)
     arguments = [
         {True: "true", False: "false", None: "auto"}[become],
         *(f"command={name}" for row in tools for name in row.get("commands", ())),
         *(f"file={path}" for row in tools for path in row.get("files", ())),
         f"file={UNFINISHED_INSTALL}",
+        f"relied-on={' '.join(sorted(relied_on))}",
         *("command=uv", "version=uv", "version=g++"),
         *_layout_arguments(catalogue, extras),
         *sorted(extras | {f"root={Linux.shared_root}", f"root={Linux.personal_root}"}),
     ]
-    parts = [f"probe_{part}.sh" for part in ("account", "boot", "drivers", "labrig_env", "adoption")]
+    parts = [f"probe_{part}.sh" for part in ("account", "boot", "drivers", "labrig_env", "adoption", "packages")]
     return shlex.join(["sh", "-s", "--", *arguments]), _script("linux", *parts, "probe.sh")
 
 

@@ -23,6 +23,7 @@ _COMMON: dict[str, tuple[str, str | list[str]]] = {
     "files": (records.INSIDE, r"[^|]+\|[^|]*\|[^|]*\|.+"),
     "launchers": (records.INSIDE, _ANY),
     "ledger": (records.INSIDE, _ANY),
+    "providers": ("", r"\S+ \S+"),
 }
 _LINUX = _COMMON | {
     "uname": ("", [_ANY, _ANY]),

@@ -18,6 +18,7 @@ from labrig.machine.model import Account, Interpreter, Machine, Release
 from labrig.machine.parse_windows import windows_machine
 from labrig.machine.sections import Section, Sections
 from labrig.machine.state_files import parse_state_files
+from labrig.machine.system_packages import parse_system_packages
 from labrig.shared.specs import Toolkit
 
 _LOCAL_FILE_SYSTEMS = ("ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "overlay", "tmpfs", "ntfs")
@@ -35,6 +36,7 @@ def parse_probe(output: str) -> Machine:
             commands={section.subject: section.text for section in sections.all("command")},
             interpreters=tuple(_interpreters(sections)),
             toolkits=tuple(_toolkits(sections)),
+            system_packages=parse_system_packages(sections),
             adoptable={section.subject: parse_adoptable(section.lines) for section in sections.all("adoptable")},
             installations={group[0].subject: _installation(group) for group in sections.groups("root")},
         )

@@ -8,6 +8,7 @@ from labrig.component.gpus import Gpu, visible_devices_env
 from labrig.errors import Problem
 from labrig.listing import first_few
 from labrig.machine.installation import Generation, Installation
+from labrig.plan import system_packages
 from labrig.plan.model import HELD, HostPlan
 from labrig.work.steps import REBOOT
 
@@ -23,7 +24,11 @@ def drift_of(plan: HostPlan, installation: Installation) -> list[Problem]:
     drift = list(dict.fromkeys(problem for live in generations for problem in _generation_drift(live, used)))
     if plan.status == HELD:
         drift = [replace(problem, remedy=f"release the host, and {problem.remedy}") for problem in drift]
-    steps = plan.driver.steps if drift else plan.steps
+    steps = plan.driver.steps if drift else [step for step in plan.steps if step.key != system_packages.INSTALL_STEP]
+    for change in plan.changes:
+        if change.kind == system_packages.CHANGE_KIND and change.after:
+            message = f"the system package {change.name} is not installed"
+            drift.append(Problem("system-package-missing", message, "deploy, which installs it"))
     for step in steps:
         if step.key == REBOOT:
             drift.append(Problem("reboot-pending", f"a reboot is pending: {step.why}", "deploy, which reboots"))

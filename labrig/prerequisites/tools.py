@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from labrig.component.context import Context
-from labrig.errors import PlanAgain
+from labrig.errors import HostError, PlanAgain
 from labrig.prerequisites.installers import Installer
 from labrig.work.steps import Remote, Step
 
-_REBOOT_FIRST = "@reboot-first"
+_REBOOT_FIRST, _UNKNOWN = "@reboot-first", "@unknown"
 
 
 def install_tools(context: Context, tools: Iterable[str]) -> tuple[Step, ...]:
@@ -20,7 +20,7 @@ def install_tools(context: Context, tools: Iterable[str]) -> tuple[Step, ...]:
 
     def run(remote: Remote) -> None:
         if context.machine.windows:
-            _install_with_chocolatey(context, remote, packages)
+            install_with_chocolatey(context, remote, packages)
         else:
             context.packages.install(remote, packages)
 
@@ -38,7 +38,8 @@ def merge_tool_steps(context: Context, steps: Sequence[Step], earlier: Sequence[
     return [*merged, *(step for step in steps if not step.tools)]
 
 
-def _install_with_chocolatey(context: Context, remote: Remote, packages: Sequence[str]) -> None:
+def install_with_chocolatey(context: Context, remote: Remote, packages: Sequence[str], listed_by: str = "") -> None:
+    """Install packages. `listed_by` is the install root whose `system_packages` has them, unless they are tools."""
     system, source = context.system, context.settings["chocolatey_source"]
     if "choco" not in context.machine.commands:
         remote.report("installing Chocolatey")
@@ -46,6 +47,9 @@ def _install_with_chocolatey(context: Context, remote: Remote, packages: Sequenc
     arguments = {name: flags for row in system.rows("tools") for name, flags in row["choco"].items()}
     for package in packages:
         remote.report(f"Chocolatey installs {package}")
-        package_arguments = [*arguments[package], *([f"--source={source}"] if source else [])]
-        if _REBOOT_FIRST in remote.script("windows/install_package.ps1", package, json.dumps(package_arguments)):
+        package_arguments = [*arguments.get(package, ()), *([f"--source={source}"] if source else [])]
+        printed = remote.script("windows/install_package.ps1", package, json.dumps(package_arguments), listed_by)
+        if _UNKNOWN in printed:
+            raise HostError(f"Chocolatey found no package named {package}; check system_packages and chocolatey_source")
+        if _REBOOT_FIRST in printed:
             raise PlanAgain(f"Chocolatey cannot install {package} before the host has been rebooted")

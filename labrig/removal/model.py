@@ -14,7 +14,10 @@ class Item:
 
 @dataclass
 class Removal:
-    """The plan for one host. `paths` go to clear_root in order, and `forget` are the record's lines to drop."""
+    """The plan for one host. `paths` go to clear_root in order, and `forget` are the record's lines to drop.
+
+    `purge` are the packages whose configuration goes with them. A package of `system_packages` can hold users' data.
+    """
 
     root: str
     remove: list[Item] = field(default_factory=list)
@@ -23,6 +26,7 @@ class Removal:
     busy: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
     forget: list[str] = field(default_factory=list)
+    purge: list[str] = field(default_factory=list)
 
     @property
     def has_work(self) -> bool:

@@ -6,24 +6,16 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from labrig.errors import HostError
+from labrig.machine.system_packages import LISTED_KINDS, NAME, PACKAGE, listed_lines
 from labrig.removal.model import Item, Removal
+from labrig.systems.package_roles import DRIVER, DRIVER_HELPERS, PLATFORM
 from labrig.systems.recording import plain_name
 
 FORMAT = 1
 UNDOABLE_KINDS = ("hold", "unit", "file", "render-member", "account", "path", "setting")
 
-_DRIVER = re.compile(r".*(nvidia|amdgpu|firmware|dkms|akmod)|cuda-drivers|libcuda1|linux-headers|kernel-devel")
 _DRIVER_ITSELF = re.compile(r"(?!.*(pinning|firmware)).*(nvidia|amdgpu-dkms|cuda-drivers)")
-# A driver's undeclared dependencies, which build its module for the next kernel, keep it held and update it.
-_DRIVER_HELPERS = re.compile(
-    r"(gcc|make|libc6-dev|glibc-devel|mokutil|ca-certificates|epel-release|.*-versionlock|gpg-pubkey-.*"
-    r"|nvlsm|infiniband-diags)$"
-)
 _DRIVER_FILES = re.compile(r"/etc/(modprobe|modules-load)\.d/|/etc/dnf/modules\.d/|.*/labrig-non-free\.sources$")
-# Other software relies on these packages without the package manager's knowledge.
-_RELIED_ON = re.compile(
-    r"(?i)linux-image-|linux-modules-(?!nvidia)|kernel(-core|-modules.*)?$|vcredist|dotnet|netfx|kb\d+$|chocolatey$"
-)
 _DRIVER_REASON = "it serves the driver; --driver removes it"
 
 
@@ -31,10 +23,12 @@ _DRIVER_REASON = "it serves the driver; --driver removes it"
 class Packages:
     """A host's system packages. `chosen` were installed by name, by labrig or by a person.
 
+    `present` includes packages of which only the configuration is left, and `installed` does not.
     `venv` is a user's virtual environment that is built on a Python package which labrig installed.
     """
 
     present: Collection[str]
+    installed: Collection[str]
     held: Collection[str]
     chosen: Collection[str]
     removable: Callable[[Sequence[str]], list[str]]
@@ -42,23 +36,31 @@ class Packages:
 
 
 def serves_driver(package: str) -> bool:
-    return bool(_DRIVER.match(plain_name(package)))
+    return bool(DRIVER.match(plain_name(package)))
 
 
 class Additions:
     def __init__(self, lines: Sequence[str]) -> None:
         self._lines = [line.partition(" ")[::2] for line in lines if line]
+        self._listed = listed_lines(lines)
         if unknown := [number for number in self.names("format") if number != str(FORMAT)]:
             raise HostError(f"the record of what was added has format {unknown[0]}, which needs a newer labrig")
 
     def names(self, kind: str) -> list[str]:
         return [name for line_kind, name in self._lines if line_kind == kind]
 
+    @property
+    def listed_packages(self) -> set[str]:
+        """The packages that labrig installed for the `system_packages` of any root."""
+        return {line.name for line in self._listed if line.kind != NAME}
+
     def decide(self, removal: Removal, packages: Packages, *, with_driver: bool) -> None:
         installed = [name for name in self.names("installed") if name in packages.present]
+        listed = [name for name in packages.installed if _is_among(name, self.listed_packages)]
+        installed += [name for name in listed if name not in installed]
         unsure = [name for name in packages.present if name not in installed and self._may_have_added(name)]
         driver_reason = _DRIVER_REASON
-        has_driver = any(map(_DRIVER.match, [*unsure, *installed, *self.names("hold")]))
+        has_driver = any(map(DRIVER.match, [*unsure, *installed, *self.names("hold")]))
         has_driver |= any(plain_name(name) in ("dkms", "akmods") for name in packages.present)
         if with_driver:
             # A driver that turns out not to be removable must keep working, so try the decision first.
@@ -66,13 +68,14 @@ class Additions:
             has_driver = any(map(_DRIVER_ITSELF.match, [*unsure, *trial]))
             driver_reason = "it serves a driver that labrig cannot remove" if has_driver else ""
         staying = self._decide_packages(removal, packages, installed, driver_reason if has_driver else "")
+        removal.purge += (name for name in removal.names_to_remove("package") if name not in listed)
         for name in unsure:
             advice = "labrig asked for it, but it may have been there before; remove it if nobody needs it"
-            if _DRIVER.match(name) and not with_driver:
+            if DRIVER.match(name) and not with_driver:
                 removal.keep.append(Item("package", name, _DRIVER_REASON))
             else:
                 removal.by_hand.append(Item("package", name, advice))
-        staying += filter(_DRIVER.match, unsure)
+        staying += filter(DRIVER.match, unsure)
 
         for kind, name in self._lines:
             if not self._decide_line(removal, kind, name, staying, driver_reason):
@@ -83,18 +86,19 @@ class Additions:
     ) -> list[str]:
         """Sort the installed packages into `removal`, and return the kept packages that a later removal may take."""
         our_holds = set(map(plain_name, self.names("hold")))
+        named = {line.name for line in self._listed if line.kind == PACKAGE}
         reasons = {}
         for name in installed:
             plain = plain_name(name)
-            if driver_reason and (_DRIVER.match(plain) or _DRIVER_HELPERS.match(plain) or plain in our_holds):
+            if driver_reason and (DRIVER.match(plain) or DRIVER_HELPERS.match(plain) or plain in our_holds):
                 reasons[name] = driver_reason
             elif packages.venv and re.match("(lib)?python3", plain):
                 reasons[name] = f"the virtual environment {packages.venv} is built on it"
             elif plain in packages.held and plain not in our_holds:
                 reasons[name] = "somebody has put it on hold"
-            elif plain in packages.chosen and not self._lists("package", name):
+            elif plain in packages.chosen and plain not in named and not self._lists("package", name):
                 reasons[name] = "somebody has asked for it since"
-        relied_on = [name for name in installed if _RELIED_ON.match(plain_name(name))]
+        relied_on = [name for name in installed if PLATFORM.match(plain_name(name))]
         wanted = [name for name in installed if name not in reasons and name not in relied_on]
         removable = packages.removable(wanted) if wanted else []
         reasons |= {name: "a package that stays needs it" for name in wanted if name not in removable}
@@ -107,6 +111,8 @@ class Additions:
         """Sort one line into `removal`, and return whether the line stays in the record."""
         if kind in ("package", "found", "installed"):
             return any(_refers_to(name, package) for package in staying)
+        if kind in LISTED_KINDS:
+            return kind != NAME and any(_is_among(package, [name.partition(" ")[0]]) for package in staying)
         if kind == "repository":  # its files have lines of their own
             return bool(driver_reason) and name.partition(" ")[0] in self._driver_repositories()
         if kind == "installer":
@@ -142,6 +148,10 @@ class Additions:
         # The login of a repository under dnf 5 is in variables such as labrig_nvidia_password.
         repository = re.sub(r"^labrig[-_]|_(username|password|enabled)$", "", stem)
         return bool(_DRIVER_FILES.match(path)) or repository in self._driver_repositories()
+
+
+def _is_among(package: str, plain_names: Collection[str]) -> bool:
+    return plain_name(package) in plain_names or package.lower() in plain_names  # Chocolatey ignores case
 
 
 def _refers_to(asked: str, package: str) -> bool:

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 
 from labrig.errors import Deferred, HostError
 from labrig.machine.services import services_in
+from labrig.machine.system_packages import NAME
 from labrig.removal.model import Item, Removal
 from labrig.removal.record import UNDOABLE_KINDS, Additions, Packages, serves_driver
 from labrig.removal.root import FOLDERS, LEASE, ROOT_MARKER, Contents
 from labrig.systems import System, linux
+from labrig.systems.package_list import PackageList
 from labrig.systems.recording import plain_name
 from labrig.terminal_codes import masked
 from labrig.work.steps import Remote
@@ -58,6 +60,8 @@ class Remover:
         if packages := removal.names_to_remove("package"):
             self.remote.report(f"removing {', '.join(packages)}")
             wants_reboot = "@reboot" in self._run("packages", "remove", *packages)
+        if removal.purge and not self.system.machine.windows:
+            self._run("packages", "purge", *removal.purge)
         for kind in UNDOABLE_KINDS:
             if kind != "hold":
                 self._undo(removal, kind)
@@ -105,29 +109,44 @@ class Remover:
         record, machine = Additions(facts["record"]), self.system.machine
         if other := self._other_shared_root():
             why = f"{other} is labrig's too; remove that with --data install_root={other}"
-            removal.keep.append(Item("system", "all that is outside the root", why))
+            removal.keep.append(Item("system", "all else that is outside the root", why))
+            self._plan_own_list(removal)
             return
         removal.remove += (Item("files", path) for path in facts["outside"] if not path.endswith("/"))
         removal.paths += facts["outside"]
-        has_packages = record.names("package") or record.names("installed")
+        has_packages = record.names("package") or record.names("installed") or record.listed_packages
         present = self._run("packages", "list").split() if has_packages else []
+        installed = self._run("packages", "present").split() if record.listed_packages else []
         claimed = self._read_facts("packages", "claimed") if has_packages else defaultdict(list)
         held, chosen = (set(map(plain_name, claimed[kind])) for kind in ("held", "chosen"))
-        venv = self._dependent_venv(record.names("installed"), facts)
+        venv = self._dependent_venv([*record.names("installed"), *record.listed_packages], facts)
         packages = Packages(
-            present, held, chosen, lambda names: self._run("packages", "removable", *names).split(), venv
+            present, installed, held, chosen, lambda names: self._run("packages", "removable", *names).split(), venv
         )
         record.decide(removal, packages, with_driver=self.with_driver)
-        # The driver's libraries are loaded by the desktop, and stay loaded until the reboot.
-        names = [name for name in removal.names_to_remove("package") if not serves_driver(name)]
-        if names and not machine.windows:
-            lines = self._run("packages", "running", *names).splitlines()
-            users = {pid: (package, user) for package, pid, user in map(str.split, lines)}
-            removal.busy += (f"process {pid} of {user} uses {package}" for pid, (package, user) in users.items())
+        self._note_packages_in_use(removal)
         if machine.windows and removal.forget and len(removal.forget) == len(facts["record"]) - 1:
             removal.remove.append(Item("registry", r"HKLM\SOFTWARE\labrig"))
         if self.with_driver and removal.remove and machine.drivers.gpu_jobs:
             removal.busy.append("a job is running on the GPU")
+
+    def _plan_own_list(self, removal: Removal) -> None:
+        """Plan what a deploy would do if this root's `system_packages` were empty."""
+        if not any(line.root == self.root for line in self.system.machine.system_packages.lines):
+            return
+        unneeded = PackageList(self.system, self.root, ()).unneeded(self.remote)
+        removal.remove += (Item("package", name) for name in unneeded.remove)
+        removal.keep += (Item("package", name, why) for name, why in unneeded.keep.items())
+        removal.forget += unneeded.forget
+        self._note_packages_in_use(removal)
+
+    def _note_packages_in_use(self, removal: Removal) -> None:
+        # The driver's libraries are loaded by the desktop, and stay loaded until the reboot.
+        names = [name for name in removal.names_to_remove("package") if not serves_driver(name)]
+        if names and not self.system.machine.windows:
+            lines = self._run("packages", "running", *names).splitlines()
+            users = {pid: (package, user) for package, pid, user in map(str.split, lines)}
+            removal.busy += (f"process {pid} of {user} uses {package}" for pid, (package, user) in users.items())
 
     def _dependent_venv(self, installed: list[str], facts: dict[str, list[str]]) -> str | None:
         """Return a user's virtual environment whose interpreter comes from one of the `installed` packages."""
@@ -143,7 +162,9 @@ class Remover:
             personal = (machine.expand(self.system.personal_root), self.system.per_machine_root)
             if is_marked and root not in (self.root, *personal):
                 return root
-        return None
+        # With `stack: []`, a root has system packages and no folder.
+        listing = (line.root for line in machine.system_packages.lines if line.kind == NAME)
+        return next((root for root in listing if root != self.root), None)
 
     def _undo(self, removal: Removal, kind: str) -> None:
         if names := removal.names_to_remove(kind):

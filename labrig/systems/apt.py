@@ -34,6 +34,13 @@ class Apt(PackageManager):
             install = partial(remote.operation, operations().apt.packages, packages=list(packages), no_recommends=True)
             _retry_while_locked(remote, install)
 
+    def add(self, remote: Remote, names: Sequence[str]) -> None:
+        with _ignoring_other_broken_packages(remote, names):
+            _apt_get(remote, "install", "--no-install-recommends", "--no-remove", *names)
+
+    def remove(self, remote: Remote, packages: Sequence[str]) -> None:
+        _retry_while_locked(remote, partial(super().remove, remote, packages))
+
     def swap_in(self, remote: Remote, packages: Sequence[str]) -> None:
         with self._installing(remote, packages):
             _apt_get(remote, "install", "--no-install-recommends", "--allow-downgrades", *packages)
@@ -113,14 +120,17 @@ class Apt(PackageManager):
 
     def _installing(self, remote: Remote, packages: Sequence[str]) -> AbstractContextManager[None]:
         """Refresh the lists and complete any earlier install. Return a context that records what is installed next."""
+        self.make_ready(remote)
+        forecast = remote.script("linux/packages.sh", "forecast", *packages).split()
+        return recording(remote, packages, set(map(plain_name, [*packages, *forecast])))
+
+    def make_ready(self, remote: Remote) -> None:
         self.refresh(remote)
         try:
             _repair(remote)
         except HostError as error:
             # What is about to be installed may replace the very package that is broken.
             remote.report(f"an earlier install could not be completed: {' '.join(error.evidence[-1:])}")
-        forecast = remote.script("linux/packages.sh", "forecast", *packages).split()
-        return recording(remote, packages, set(map(plain_name, [*packages, *forecast])))
 
     def refresh(self, remote: Remote) -> None:
         try:

@@ -201,11 +201,28 @@ class PackageManager(ABC):
                 versions.setdefault(words[0], []).append(words[1])
         return versions
 
+    def make_ready(self, remote: Remote) -> None:  # noqa: B027
+        """Refresh the lists of packages and complete any earlier install, where the package manager needs that."""
+
     def refresh(self, remote: Remote) -> None:  # noqa: B027
         """Bring the lists of packages up to date, where the package manager does not do so by itself."""
 
     @abstractmethod
     def install(self, remote: Remote, packages: Sequence[str]) -> None: ...
+
+    def preview(self, remote: Remote, names: Sequence[str]) -> tuple[list[str], list[str]]:
+        """Return the packages that `add` would install, if the package manager says, and those that are in its way."""
+        lines = [line.partition(" ") for line in remote.script("linux/packages.sh", "preview", *names).splitlines()]
+        added, lost = (sorted(name for of, _, name in lines if of == kind) for kind in ("added", "lost"))
+        return added, lost
+
+    @abstractmethod
+    def add(self, remote: Remote, names: Sequence[str]) -> None:
+        """Install packages without their optional dependencies. The caller records what was added."""
+
+    def remove(self, remote: Remote, packages: Sequence[str]) -> None:
+        """Remove exactly these packages, and leave their configuration and data."""
+        remote.script("linux/packages.sh", "remove", *packages)
 
     @abstractmethod
     def swap_in(self, remote: Remote, packages: Sequence[str]) -> None:

@@ -25,6 +25,9 @@ class Dnf(PackageManager):
 
         _install_and_record(remote, packages, attempt)
 
+    def add(self, remote: Remote, names: Sequence[str]) -> None:
+        _install(remote, partial(shell, remote, *_DNF, "--setopt=install_weak_deps=False", "install", *names))
+
     def swap_in(self, remote: Remote, packages: Sequence[str]) -> None:
         _install_and_record(remote, packages, partial(shell, remote, *_DNF, "install", "--allowerasing", *packages))
 
@@ -147,16 +150,20 @@ def _login_in_variables(remote: Remote, repository: str, username: str, password
 
 
 def _install_and_record(remote: Remote, packages: Sequence[str], install: Callable[..., None]) -> None:
-    """Run `install` and record what it adds. If it fails, retry with the CodeReady Builder repository.
+    with recording(remote, packages):
+        _install(remote, install)
+
+
+def _install(remote: Remote, install: Callable[..., None]) -> None:
+    """Run `install`. If it fails, retry with the CodeReady Builder repository.
 
     Packages of EPEL and of the vendors can need that repository, which the RHEL-likes leave off. It is turned on for
     the one command, so the host's own settings stay as they are.
     """
-    with recording(remote, packages):
-        try:
-            install()
-        except HostError:
-            if not (builder := remote.script("linux/packages.sh", "builder").strip()):
-                raise
-            remote.report(f"trying again with the {builder} repository")
-            install(f"--enablerepo={builder}")
+    try:
+        install()
+    except HostError:
+        if not (builder := remote.script("linux/packages.sh", "builder").strip()):
+            raise
+        remote.report(f"trying again with the {builder} repository")
+        install(f"--enablerepo={builder}")
