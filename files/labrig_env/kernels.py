@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from labrig.shared.files import read_json, write_json
+from labrig.shared.publishing import KERNEL_MARK, kernel_spec
 from labrig_env import packages
 from labrig_env.errors import BadInput, Failure
 from labrig_env.personal import Personal
@@ -21,20 +22,15 @@ def register(stack: Stack, environment: str, personal: Personal | None, name: st
         raise BadInput(f"a kernel's name has only letters, digits, dots, dashes and underscores, unlike {name!r}")
     target = [str(personal.folder)] if personal else ["--environment", environment]
     file = _data_folder() / "kernels" / name / "kernel.json"
-    if file.exists() and read_json(file).get("metadata", {}).get(_MARK) != target:
+    spec, present = kernel_spec(str(launchers.labrig_env(stack.root)), target, label, {_MARK: target}), read_json(file)
+    if KERNEL_MARK in present.get("metadata", {}) and present.get("argv") == spec["argv"]:
+        print(f"Jupyter already has the kernel {name}, which a deploy wrote in {file.parent}")
+        return
+    if file.exists() and present.get("metadata", {}).get(_MARK) != target:
         raise BadInput(f"{file.parent} is the kernel of something else; choose another name with --name")
 
     _ensure_ipykernel(stack, environment, personal)
-    start = ["python", "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-    write_json(
-        file,
-        {
-            "argv": [str(launchers.labrig_env(stack.root)), "run", *target, "--", *start],
-            "display_name": f"Python (labrig: {label})",
-            "language": "python",
-            "metadata": {"debugger": True, _MARK: target},
-        },
-    )
+    write_json(file, spec)
     print(f"Jupyter now has the kernel {name}, in {file.parent}")
 
 

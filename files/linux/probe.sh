@@ -253,6 +253,7 @@ main() {
         root=*) installation "$value"; seen="$seen|$value|" ;;
         esac
     done
+    lmod
     system_packages "$listed" "$relied_on"
     other_roots | sort -u | while read -r root; do
         case $seen in *"|$root|"*) ;; *) [ ! -d "$root" ] || installation "$root" ;; esac

@@ -34,6 +34,7 @@ function Show-System {
     "administrator=$IsAdministrator"
     "home=$env:USERPROFILE"
     "path=$env:PATH"
+    "jupyter-path=$([Environment]::GetEnvironmentVariable('JUPYTER_PATH', 'Machine'))"
     "program-files=$env:ProgramFiles"
     "long-paths=$(Get-Registry 'SYSTEM\CurrentControlSet\Control\FileSystem' LongPathsEnabled)"
     "smart-app-control=$(Get-Registry 'SYSTEM\CurrentControlSet\Control\CI\Policy' VerifiedAndReputablePolicyState)"

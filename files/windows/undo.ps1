@@ -3,11 +3,12 @@ $kind, $names = $args
 $machine = [Microsoft.Win32.Registry]::LocalMachine
 
 # As it is stored, so that the other entries keep their %VARIABLES%.
-function Remove-FromPath([string] $Folder) {
+function Remove-FromPath([string] $Folder, [string] $Variable) {
     $key = $machine.OpenSubKey('SYSTEM\CurrentControlSet\Control\Session Manager\Environment', $true)
-    $entries = $key.GetValue('Path', '', 'DoNotExpandEnvironmentNames') -split ';'
+    $entries = $key.GetValue($Variable, '', 'DoNotExpandEnvironmentNames') -split ';'
     $others = @($entries | Where-Object { $_.TrimEnd('\') -ne $Folder.TrimEnd('\') })
-    $key.SetValue('Path', ($others -join ';'), $key.GetValueKind('Path'))
+    if ($others -ne '') { $key.SetValue($Variable, ($others -join ';'), $key.GetValueKind($Variable)) }
+    else { $key.DeleteValue($Variable, $false) }
 }
 
 function Remove-Task([string] $Name) {
@@ -21,7 +22,8 @@ function Remove-Task([string] $Name) {
 
 foreach ($name in $names) {
     switch ($kind) {
-        path { Remove-FromPath $name }
+        path { Remove-FromPath $name Path }
+        jupyter-path { Remove-FromPath $name JUPYTER_PATH }
         service { Remove-Task $name; Remove-Task "$name-port" }
         setting { $machine.OpenSubKey('SYSTEM\CurrentControlSet\Control\FileSystem', $true).SetValue($name, 0, 'DWord') }
     }

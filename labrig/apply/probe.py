@@ -15,6 +15,7 @@ from labrig.component.options import adopt_setting
 from labrig.inputs.settings import Settings
 from labrig.machine.model import Machine
 from labrig.machine.parse import parse_probe
+from labrig.machine.publishing import JUPYTER_COMMANDS, LITTLEST_JUPYTERHUB
 from labrig.plan.stack import wanted_components
 from labrig.plan.system_packages import names_in
 from labrig.resources import FILES
@@ -74,19 +75,23 @@ def for_linux(become: bool | None, catalogue: Catalogue, extras: set[str]) -> tu
         *(f"command={name}" for row in tools for name in row.get("commands", ())),
         *(f"file={path}" for row in tools for path in row.get("files", ())),
         f"file={UNFINISHED_INSTALL}",
+        f"file={LITTLEST_JUPYTERHUB}",
+        *(f"command={name}" for name in JUPYTER_COMMANDS),
         f"relied-on={' '.join(sorted(relied_on))}",
         *("command=uv", "version=uv", "version=g++"),
         *_layout_arguments(catalogue, extras),
         *sorted(extras | {f"root={Linux.shared_root}", f"root={Linux.personal_root}"}),
     ]
-    parts = [f"probe_{part}.sh" for part in ("account", "boot", "drivers", "labrig_env", "adoption", "packages")]
+    parts = [
+        f"probe_{part}.sh" for part in ("account", "boot", "drivers", "labrig_env", "adoption", "packages", "lmod")
+    ]
     return shlex.join(["sh", "-s", "--", *arguments]), _script("linux", *parts, "probe.sh")
 
 
 def _for_windows(catalogue: Catalogue, extras: set[str]) -> tuple[str, str]:
     arguments = [
         *(f"command={name}" for row in catalogue.rows("windows_tools") for name in row.get("commands", ())),
-        "command=choco",
+        *(f"command={name}" for name in ("choco", *JUPYTER_COMMANDS)),
         *_layout_arguments(catalogue, extras),
         *sorted(extras | {f"root={Windows.shared_root}", f"root={Windows.personal_root}"}),
     ]

@@ -9,6 +9,7 @@ from labrig.machine.validation import first_mismatch
 from labrig.shared import records
 from labrig.shared.llama_cpp import ModelRecord
 from labrig.shared.paths import ADOPTED, MODEL, SERVICE
+from labrig.shared.publishing import PUBLISHED, PublishedRecord
 
 _NUMBER = r"[0-9]{1,19}"
 _ANY = ".*"
@@ -34,6 +35,7 @@ _LINUX = _COMMON | {
     "kfd": (_NUMBER, rf"\w+ {_NUMBER}"),
     "boot": ("", [_NUMBER, _ANY, _ANY]),
     "module": (r"\S+ \S+", rf"changed: *{_NUMBER}|(?!changed:).*"),
+    "lmod": ("", "/etc/[a-z/]+"),
     "packages": ("", r"\S\S+ +\S.*"),
     "managed-files": ("", rf"{_NUMBER} .+"),
 }
@@ -61,7 +63,12 @@ _RECORDS = {
     "ledger": records.StateRecord,
 }
 # By the start of the file's name.
-_STATE_FILES = {ADOPTED: records.AdoptionRecord, MODEL: ModelRecord, SERVICE: records.ServiceRecord}
+_STATE_FILES = {
+    ADOPTED: records.AdoptionRecord,
+    MODEL: ModelRecord,
+    SERVICE: records.ServiceRecord,
+    PUBLISHED: PublishedRecord,
+}
 
 
 def check(sections: Sections) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from labrig.machine.adoptable import Adoptable
 from labrig.machine.drivers import DriverState
 from labrig.machine.installation import Installation
+from labrig.machine.publishing import Lmod
 from labrig.machine.system_packages import SystemPackages
 from labrig.machine.windows import WindowsState
 from labrig.shared.specs import Toolkit
@@ -95,6 +96,7 @@ class Machine:
     adoptable: Mapping[str, Adoptable] = field(default_factory=dict)
     drivers: DriverState = field(default_factory=DriverState)
     system_packages: SystemPackages = field(default_factory=SystemPackages, kw_only=True)
+    lmod: Lmod | None = field(default=None, kw_only=True)
     windows: WindowsState | None = None
     task_output: Mapping[str, str] = field(default_factory=dict)
     boot_id: str = ""

@@ -16,6 +16,7 @@ from labrig.machine.installation import Generation, Installation
 from labrig.machine.labrig_env import parse_labrig_env
 from labrig.machine.model import Account, Interpreter, Machine, Release
 from labrig.machine.parse_windows import windows_machine
+from labrig.machine.publishing import parse_lmod
 from labrig.machine.sections import Section, Sections
 from labrig.machine.state_files import parse_state_files
 from labrig.machine.system_packages import parse_system_packages
@@ -61,6 +62,7 @@ def _linux_machine(sections: Sections) -> Machine:
         versions=dict(_versions(sections)),
         files=frozenset(section.subject for section in sections.all("file")),
         task_output={run.subject: "\n".join(line[1:] for line in run.lines).strip() for run in sections.all("task")},
+        lmod=parse_lmod(sections),
         has_build_account=bool(sections.one("build-account").lines),
     )
 

@@ -56,6 +56,7 @@ def windows_machine(sections: Sections) -> Machine:
             smart_app_control=facts["smart-app-control"] == "1",
             installed={name: reboot == "True" for name, reboot in sections.one("installed").fields.items()},
             update_awaits_reboot=bool(sections.one("reboot-pending").lines),
+            jupyter_path=facts.get("jupyter-path", ""),
         ),
     )
 

@@ -38,3 +38,4 @@ class WindowsState:
     smart_app_control: bool = False
     installed: Mapping[str, bool] = field(default_factory=dict)
     update_awaits_reboot: bool = False
+    jupyter_path: str = ""

@@ -16,6 +16,7 @@ class Item:
 class Removal:
     """The plan for one host. `paths` go to clear_root in order, and `forget` are the record's lines to drop.
 
+    `published` are the kernels' and modules' files, and then their folders, each ending in a slash.
     `purge` are the packages whose configuration goes with them. A package of `system_packages` can hold users' data.
     """
 
@@ -26,6 +27,7 @@ class Removal:
     busy: list[str] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
     forget: list[str] = field(default_factory=list)
+    published: list[str] = field(default_factory=list)
     purge: list[str] = field(default_factory=list)
 
     @property

@@ -12,7 +12,7 @@ from labrig.systems.package_roles import DRIVER, DRIVER_HELPERS, PLATFORM
 from labrig.systems.recording import plain_name
 
 FORMAT = 1
-UNDOABLE_KINDS = ("hold", "unit", "file", "render-member", "account", "path", "setting")
+UNDOABLE_KINDS = ("hold", "unit", "file", "render-member", "account", "path", "jupyter-path", "setting")
 
 _DRIVER_ITSELF = re.compile(r"(?!.*(pinning|firmware)).*(nvidia|amdgpu-dkms|cuda-drivers)")
 _DRIVER_FILES = re.compile(r"/etc/(modprobe|modules-load)\.d/|/etc/dnf/modules\.d/|.*/labrig-non-free\.sources$")

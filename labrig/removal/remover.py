@@ -8,11 +8,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from labrig.errors import Deferred, HostError
+from labrig.machine.publishing import published_in
 from labrig.machine.services import services_in
 from labrig.machine.system_packages import NAME
 from labrig.removal.model import Item, Removal
 from labrig.removal.record import UNDOABLE_KINDS, Additions, Packages, serves_driver
 from labrig.removal.root import FOLDERS, LEASE, ROOT_MARKER, Contents
+from labrig.shared.publishing import PublishedRecord, mark_of
 from labrig.systems import System, linux
 from labrig.systems.package_list import PackageList
 from labrig.systems.recording import plain_name
@@ -38,6 +40,7 @@ class Remover:
             raise HostError(f"the listing of {self.root} was cut short")
         removal = Removal(self.root)
         self._plan_root(removal, facts)
+        self._plan_published(removal)
         if self.system.machine.account.administrator:
             self._plan_system(removal, facts)
         return removal
@@ -52,6 +55,8 @@ class Remover:
         if services := removal.names_to_remove("service"):
             self.remote.report(f"stopping {', '.join(services)}")
             self._run("undo", "service", *services)
+        if removal.published:  # before the root, which has the record of them
+            self._run("published", "remove", mark_of(self.root), *removal.published)
         if removal.paths:
             self.remote.report(f"clearing {self.root}")
             self._run("clear_root", self.root, *removal.paths)
@@ -99,6 +104,17 @@ class Remover:
         removal.busy += (f"a personal environment is built on {generation}" for generation in leased)
         venvs = [folder for python, folder in _venvs(facts) if python.startswith(self._path("python/"))]
         removal.busy += (f"the virtual environment {folder} is built on labrig's Python" for folder in venvs)
+
+    def _plan_published(self, removal: Removal) -> None:
+        states = published_in(self.system.machine.installation_at(self.root)).values()
+        records = [state.read_as(PublishedRecord) for state in states]
+        if not (written := [path for record in records for path in record.get("written", ())]):
+            return
+        marked = self._run("published", "list", mark_of(self.root), *written).splitlines()
+        files = [path for path in written if path in marked]
+        folders = {f"{folder}/" for record in records for folder in record.get("folders", ())}
+        removal.remove += (Item("files", path) for path in files)
+        removal.published += [*files, *sorted(folders, key=len, reverse=True)]
 
     def _is_in_other_root(self, service: str) -> bool:
         """Return whether the service's unit belongs to another root, as it does after a change of install_root."""

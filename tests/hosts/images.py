@@ -37,6 +37,7 @@ WITH_PACKAGING = (
     "rpm",
     "createrepo-c",
 )
+WITH_JUPYTER_AND_LMOD = (*WITH_PYTHON, "python3-dev", "jupyter-client", "lmod")
 WITH_DNF_5 = (*(package for package in WITH_PACKAGING if not package.startswith("dnf")), "dnf5")
 
 SETUP = (Path(__file__).parent / "image_setup.sh").resolve()
