@@ -18,6 +18,8 @@ from labrig.shared.checkouts import Checkout
 from labrig.shared.publishing import KERNEL_MARK, PublishedRecord, kernel_spec, mark_of
 
 IPYKERNEL = "ipykernel"
+# These bring ipykernel with them. Adding ipykernel would make a new generation with the same packages.
+_WITH_IPYKERNEL = {IPYKERNEL, "jupyter", "jupyterlab", "notebook"}
 _JUPYTER_PACKAGES = {"jupyter", "jupyterlab", "notebook", "jupyterhub"}
 
 
@@ -34,7 +36,7 @@ def with_ipykernel(
     adds_by_itself = has_jupyter(context, environments.values()) and not context.settings["offline"]
 
     def gets_ipykernel(name: str, settings: Settings) -> bool:
-        if settings["jupyter_kernel"] is False or _asks_for(settings, {IPYKERNEL}):
+        if settings["jupyter_kernel"] is False or _asks_for(settings, _WITH_IPYKERNEL):
             return False
         is_forced = settings["jupyter_kernel"] is True
         # `auto` never drops what is live, not even on a host that has gone offline or lost its Jupyter.
@@ -66,7 +68,7 @@ def has_python_packages(stack: Stack) -> bool:
 def adds_ipykernel(stack: Stack, host: Context) -> bool:
     """Return whether `with_ipykernel` has added ipykernel to this environment."""
     written = host.settings.environments().get(stack.name, host.settings)
-    return _asks_for(stack.context.settings, {IPYKERNEL}) and not _asks_for(written, {IPYKERNEL})
+    return _asks_for(stack.context.settings, _WITH_IPYKERNEL) and not _asks_for(written, _WITH_IPYKERNEL)
 
 
 def is_kernel(stack: Stack, host: Context, *, host_has_jupyter: bool) -> bool:
@@ -74,7 +76,7 @@ def is_kernel(stack: Stack, host: Context, *, host_has_jupyter: bool) -> bool:
     if settings["jupyter_kernel"] is False or not has_python_packages(stack):
         return False
     live = host.installation.live.get((stack.name, SLOT))
-    has_ipykernel = _asks_for(settings, {IPYKERNEL}) or bool(live and IPYKERNEL in live.record.get("packages", ()))
+    has_ipykernel = _asks_for(settings, _WITH_IPYKERNEL) or bool(live and IPYKERNEL in live.record.get("packages", ()))
     return has_ipykernel and (settings["jupyter_kernel"] is True or host_has_jupyter or adds_ipykernel(stack, host))
 
 

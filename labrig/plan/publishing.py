@@ -36,7 +36,7 @@ def plan_publishing(plan: HostPlan, context: Context) -> None:
         request = PublishFiles(name, key_of(texts, adds_ipykernel), texts, adds_ipykernel)
         if why := _why_write(state, request) if state else "not written yet":
             what = " and ".join(["Jupyter kernel"] * bool(kernel) + ["module"] * bool(module))
-            job_name = f"{name}-publish-{request.key}"
+            job_name = f"{name}-publish-{request.key[:8]}"
             work = job(context, job_name, request)
             writes.append(Step(job_name, f"Write the {what} of {name}", why, work, environments=(name,)))
         elif state:

@@ -43,7 +43,7 @@ def writes(plan):
         ({}, {"stack": ["torch"]}, False, False),
         ({}, {"stack": [], "python_packages": ["ipykernel"]}, False, False),
         ({}, {"stack": [], "jupyter_kernel": True}, True, True),
-        ({}, {"stack": [], "python_packages": ["JupyterLab>=4"]}, True, True),
+        ({}, {"stack": [], "python_packages": ["JupyterLab>=4"]}, False, True),
         ({}, NUMPY | {"environments": {"hub": {"python_packages": ["jupyterhub"]}}}, True, True),
         ({"file /opt/tljh": ""}, NUMPY, True, True),
         (JUPYTER, {"stack": ["torch"]}, True, True),
