@@ -69,10 +69,13 @@ def test_a_students_batch_job_loads_the_module(small_site, host):
     name = host.run("uname -n").partition(".")[0]
     # With NoInAddrAny, the daemons listen on the address of the host's name.
     host.write("/etc/hosts", f"127.0.0.1 {host.run('uname -n')} {name} localhost\n")
-    host.write("/etc/slurm/slurm.conf", SLURM.format(name=name, controller_port=free_port(), node_port=free_port()))
+    ports = free_port(), free_port()
+    host.write("/etc/slurm/slurm.conf", SLURM.format(name=name, controller_port=ports[0], node_port=ports[1]))
     host.write("/etc/slurm/cgroup.conf", "CgroupPlugin=disabled\n")
     host.run("systemctl start munge && systemd-run -u controller slurmctld -D && systemd-run -u node slurmd -D")
     wait_until(lambda: host.attempt("sinfo --noheader --format %T").stdout.strip() == "idle", "Slurm's node", 60)
+    sockets = Path("/proc/net/tcp").read_text()
+    assert all(f" 0100007F:{port:04X} 00000000:0000 0A " in sockets for port in ports), "Slurm listens on loopback"
 
     job = f"#!/bin/bash -l\nmodule load labrig/course\npython -c '{REPORT}'\n"
     host.run("timeout 120 sbatch --wait --output job.out", "student", job.encode())

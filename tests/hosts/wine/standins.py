@@ -98,9 +98,17 @@ def choco(verb, package, *_):
     if verb == "uninstall":
         shutil.rmtree(folder)
         (CHOCOLATEY / f"{package}.exe").unlink(missing_ok=True)
-        return
+        return None
+    if package == "no-such-package":
+        print(f"{package} not installed. The package was not found with the source(s) listed.")
+        return 1
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / f"{package}.nuspec").write_text(f"<package><metadata><id>{package}</id></metadata></package>")
+    needs = ""
+    if package == "player":
+        choco(verb, "Codecs")
+        needs = '<dependency id="codecs"/>'
+    metadata = f"<id>{package}</id><dependencies>{needs}</dependencies>"
+    (folder / f"{package}.nuspec").write_text(f"<package><metadata>{metadata}</metadata></package>")
     if package == "cmake.install":
         add_to_path(TOOLS / "cmake/data/bin")
     elif package == "ninja":
@@ -112,6 +120,7 @@ def choco(verb, package, *_):
         register(r"SOFTWARE\Microsoft\VisualStudio\14.0\VC\Runtimes\x64", "Version", "v14.44.35211.00")
     elif package == "visualstudio2022-workload-vctools":
         studio("2022", "14.44.35207")
+    return None
 
 
 def compile_with_tinycc(*arguments):
