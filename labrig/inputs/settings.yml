@@ -112,7 +112,7 @@ huggingface_cache:
 jupyter_kernel:
   description: >-
     Whether the environment is a Jupyter kernel for all users. `true` adds ipykernel to its packages, and so does `auto`
-    on a host that has Jupyter. Under `auto`, any environment that has ipykernel is a kernel.
+    on a host that has Jupyter. On such a host, any environment that has ipykernel is a kernel under `auto`.
   type: [string, boolean]
   pattern: ^auto$
   x-expected: auto, true or false

@@ -8,6 +8,7 @@ from labrig.fetch.resolving import Resolver
 from labrig.inputs.lock import Lock
 from labrig.locking.recording_remote import RecordingRemote
 from labrig.locking.targets import Target, TargetPlanner
+from labrig.plan.system_packages import INSTALL_STEP
 from labrig.shared.requests import InstallToolkit
 from labrig.shared.sources import Wheel
 from labrig.site.site import Site
@@ -43,6 +44,7 @@ def offline_needs(site: Site, lock: Lock, target: Target) -> Needs:
     plan = TargetPlanner(site, lock, Resolver(site, network=False, lock=lock)).plan(replace(target, machine=bare))
     needs = Needs()
     online_steps = {step.key: step for step in plan.driver.steps}
+    online_steps |= {step.key: step for step in plan.steps if step.key == INSTALL_STEP}
     for stack in plan.stacks:
         recorder = RecordingRemote()
         setup_keys = [step.key for step in stack.context.system.setup_steps(stack.context.root)]

@@ -9,8 +9,8 @@ from packaging.utils import canonicalize_name
 from labrig.component.choices import Packages
 from labrig.component.context import Context
 from labrig.component.recipes import WheelBuild
-from labrig.inputs.requirements.wanted import wanted_packages
 from labrig.inputs.settings import Settings
+from labrig.inputs.wanted import wanted_packages
 from labrig.machine.publishing import JUPYTER_COMMANDS, LITTLEST_JUPYTERHUB, published_in
 from labrig.plan.packages.environment import SLOT
 from labrig.plan.stack import Stack

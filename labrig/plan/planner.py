@@ -77,7 +77,8 @@ class Planner:
                 plan.worker_python = worker_python(context)
                 return plan
             as_set = environments_of(settings, self.tasks, self.catalogue)
-            environments = publishing.with_ipykernel(as_set, context, self.tasks.applications)
+            choose = partial(self._choose, sources=sources)
+            environments = publishing.with_ipykernel(as_set, context, self.tasks.applications, choose)
             stacks = [
                 self._choose(name, replace(context, settings=environment_settings), sources)
                 for name, environment_settings in environments.items()
@@ -111,7 +112,7 @@ class Planner:
                 plan.steps.append(holds.release_step(context, "the settings have changed since the rollback"))
             plan.steps = sorted(_deduplicate(plan.steps), key=lambda step: step.runs_last)
             plan.worker_python, plan.estimate = worker_python(context, stacks), estimator.estimate(context, plan.steps)
-            _check_owner(plan, context, has_stack=bool(wanted or context.installation.live))
+            _check_owner(plan, context, has_stack=bool(wanted or context.installation.live or plan.changes))
             _check_root(plan, context)
             if not plan.driver.usable:
                 plan.steps = list(plan.driver.steps)
