@@ -39,7 +39,7 @@ def plan_system_packages(plan: HostPlan, context: Context) -> None:
     if missing := packages.missing:
         _check_installable(context, missing)
         if context.machine.windows:  # the root gets its owner's record even with `stack: []`, so it must be protected
-            plan.steps += context.system.setup_steps(context.root)
+            plan.steps += (step for step in context.system.setup_steps(context.root) if step.key == "make_root")
         title, why = f"Install {', '.join(missing)}", "system_packages lists what the host lacks"
         plan.steps.append(Step(INSTALL_STEP, title, why, partial(_install, context, packages), replan=True))
         plan.changes += _changes(missing, None, "installed")

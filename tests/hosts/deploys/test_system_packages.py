@@ -6,6 +6,7 @@ from tests.hosts import images
 from tests.hosts.drivers.test_nvidia_under_dnf import turn_into
 from tests.hosts.nspawn import free_port
 from tests.hosts.vendor_repository import FOLDER, VendorRepository
+from tests.sites import SiteFolder
 
 RECORD = "/var/lib/labrig/added"
 # As PostgreSQL's package does.
@@ -165,3 +166,14 @@ def test_debians_postgresql_keeps_its_databases_when_it_leaves_the_list(boot, si
     site.run("labrig", "remove", "-y")
     assert installed(host, "libglib2.0-0t64", "jq") == []
     assert host.succeeds("ls /var/lib/postgresql/*/main/PG_VERSION")
+
+
+def test_another_site_does_not_remove_the_packages(apt_host, site, tmp_path):
+    site.settings(stack=[], system_packages=["store"])
+    site.deploy()
+    other = SiteFolder.new(tmp_path / "other")
+    other.hosts(ws=apt_host.variables())
+    other.settings(stack=[])
+
+    assert "refused" in other.deploy(expect=1)
+    assert installed(apt_host, "store")

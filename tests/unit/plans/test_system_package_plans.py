@@ -18,7 +18,7 @@ def test_each_package_manager_gets_its_own_list(plan, os, title):
     lists = {"apt": ["a"], "dnf": ["D"], "chocolatey": ["C"]}
     planned = plan(os=os, stack=[], system_packages=lists, environments={"course": {"system_packages": ["x"]}})
 
-    assert titles(planned) == [f"Install {title}, x"]
+    assert titles(planned) == ["Make C:\\labrig"] * (os == "windows-11") + [f"Install {title}, x"]
 
 
 @pytest.mark.parametrize(
