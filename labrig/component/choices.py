@@ -12,6 +12,7 @@ from labrig.errors import Problem
 from labrig.inputs.lock import Pin
 from labrig.machine.model import Interpreter
 from labrig.shared.checkouts import Checkout
+from labrig.shared.requests import Commands
 from labrig.shared.specs import Index, Patch, Toolkit
 from labrig.versions import numbers
 from labrig.work.steps import Step
@@ -95,6 +96,7 @@ class Choice:
     is_customised: the site has named a fork, a patch or a build option, and so has asked for a compile
     precheck: a proof that needs only the base interpreter, and runs before anything large is downloaded
     facts: data for the tasks that depend on this task
+    commands: what the environment's Python must find on PATH, if `install` is `Packages`
     """
 
     how: How
@@ -123,6 +125,7 @@ class Choice:
     remarks: tuple[str, ...] = ()
     is_customised: bool = False
     precheck: Proof | None = None
+    commands: Commands | None = None
 
 
 @dataclass(frozen=True)

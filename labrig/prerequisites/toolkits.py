@@ -10,6 +10,7 @@ from labrig.component.jobs import job
 from labrig.errors import Refusal, Unsuitable
 from labrig.prerequisites import windows_toolkits
 from labrig.prerequisites.repositories import add_repository, repository
+from labrig.shared.paths import TOOLKIT
 from labrig.shared.requests import InstallToolkit
 from labrig.shared.specs import Index, Toolkit
 from labrig.versions import matches, minor, numbers, within
@@ -167,13 +168,14 @@ def _from_wheels(
     top = "venv/Lib/site-packages/_rocm_sdk_devel" if context.machine.windows else "root"
     path = context.path("toolkits", folder, top)
     steps: tuple[Step, ...] = ()
-    if f"toolkits/{folder}/ready" not in context.installation.files:
+    damage = context.installation.state_file(TOOLKIT + folder).damage()
+    if damage or f"toolkits/{folder}/ready" not in context.installation.files:
         if context.settings["offline"] and not context.wheelhouse:
             return None
         source = Index("the vendor's index" if index else "the default index", (requirement,), index)
         request = InstallToolkit(toolkit.kind, folder, top, source)
         work = job(context, folder, request, downloads=True)
-        steps = (Step(folder, f"Install {requirement}", _WHY, work, installs="toolkit"),)
+        steps = (Step(folder, f"Install {requirement}", next(iter(damage), _WHY), work, installs="toolkit"),)
     placed = Toolkit(toolkit.kind, path, toolkit.version, context.system.path(path, toolkit.compiler))
     return ToolkitChoice(placed, "its vendor's wheels", steps)
 

@@ -12,7 +12,7 @@ IN_USE_LOCK = "hold"
 PATCHED = "patched.sha256"
 WORKER_ZIP = "kit.zip"
 # The names of state files start with these:
-ADOPTED, SERVICE, MODEL = "adopted-", "service-", "model-"
+ADOPTED, SERVICE, MODEL, TOOLKIT = "adopted-", "service-", "model-", "toolkit-"
 
 
 def stored_build(artefact: str) -> tuple[str, str]:

@@ -41,6 +41,19 @@ class JobSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Commands:
+    """The commands that an environment's Python finds on PATH, even if the environment is not activated.
+
+    `programs` maps a command to a program outside the environment, which also gets a launcher. `from_packages` are
+    commands that the environment's packages install. With a `toolset`, Python also finds that version of MSVC.
+    """
+
+    programs: Mapping[str, str] = field(default_factory=dict)
+    from_packages: tuple[str, ...] = ()
+    toolset: Toolset | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class Part:
     """A component of a generation. It comes from `indexes`, from the stored build `artefact`, or from a `checkout`.
 
@@ -67,6 +80,7 @@ class Part:
     contents: str = ""
     needs: tuple[str, ...] = ()
     optional: bool = False
+    commands: Commands | None = None
 
 
 class Request:

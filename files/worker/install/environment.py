@@ -1,6 +1,6 @@
 """Makes, proves and switches to a Python environment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from worker import system
 from worker.build import artefacts
 from worker.generations import candidates
 from worker.generations.candidates import Candidate
-from worker.install import checkouts, filling, installed_files, uv_cache, venvs
+from worker.install import checkouts, commands, filling, installed_files, uv_cache, venvs
 from worker.install.left_out import Failures, LeftOut, leaving_out, rejecting, remaining
 from worker.job import Job
 from worker.resources import template
@@ -53,8 +53,10 @@ def _make(job: Job[InstallPackages], candidate: Candidate, left_out: Failures) -
     request, parts = job.request, remaining(job, left_out)
 
     venvs.create(job, venv)
+    wanted = [part.commands for part in parts.values() if part.commands]
+    commands.add_programs(job, venv, wanted)
     filling.fill(job, candidate, left_out, is_generation=True)
-    _add_startup(venv, request)
+    _add_startup(venv, request, commands.search_paths(job, venv, wanted))
     candidate.seal()
     if request.pending:
         candidate.record["pending"] = request.pending
@@ -97,9 +99,9 @@ def prove_all(
             raise failure[1]
 
 
-def _add_startup(venv: Path, request: InstallPackages) -> None:
+def _add_startup(venv: Path, request: InstallPackages, search_paths: Mapping[str, Sequence[str]]) -> None:
     packages = system.site_packages(venv)
     settings = {"env": request.env, "layers": request.base_folders, "hold": str(venv / IN_USE_LOCK)}
     replace_text(packages / "_labrig.py", template("startup.py"))
-    write_json(packages / "_labrig.json", settings)
+    write_json(packages / "_labrig.json", {**settings, "search_paths": search_paths})
     replace_text(packages / "_labrig.pth", "import _labrig\n")

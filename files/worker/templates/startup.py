@@ -94,6 +94,11 @@ with open(__file__.removesuffix(".py") + ".json", encoding="utf-8") as _file:
 for _name, _value in _settings["env"].items():
     os.environ.setdefault(_name, _value)
 
+for _name, _folders in _settings["search_paths"].items():
+    _others = [folder for folder in os.environ.get(_name, "").split(os.pathsep) if folder and folder not in _folders]
+    # Without PATH, programs search a default list, which must stay in effect.
+    os.environ[_name] = os.pathsep.join([*_folders, *(_others or [os.defpath] * (_name == "PATH"))])
+
 with suppress(OSError, KeyError):  # each library's own default then serves
     _keep_caches_local(os.path.dirname(_settings["hold"]))
 

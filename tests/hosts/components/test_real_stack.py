@@ -48,6 +48,9 @@ def test_a_bare_host_gets_the_real_stack_over_ssh_and_damage_is_repaired(boot, s
     assert "Available devices" in host.run(". /opt/labrig/bin/activate && llama-server --list-devices", "student")
     assert host.run("find /opt/labrig/bin /opt/labrig/live /opt/labrig/generations -writable", "student") == ""
 
+    compiled = "import torch; print(int(torch.compile(lambda x: (x + 1).sum(), fullgraph=True)(torch.ones(3))))"
+    assert host.run(f"/opt/labrig/bin/python -c '{compiled}'", "student") == "6"
+
     # A deploy with nothing to do runs a single command.
     lock, before = (site.root / "labrig.lock").read_text(), host.sessions_of("admin")
     site.deploy()

@@ -1,0 +1,1 @@
+"""The compilers that users build their own torch extensions with."""
