@@ -2,18 +2,29 @@
 
 import hashlib
 import http.server
+import json
 import re
 import struct
 import threading
 from contextlib import ExitStack
 from dataclasses import dataclass, field
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 REPO = "lab/tiny"
+_LARGE = (".gguf", ".safetensors", ".bin")
+_FILES_PER_PAGE = 3
 
 
 def sha256(content):
     return hashlib.sha256(content).hexdigest()
+
+
+def git_hash(content):
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
+
+
+def _commit_of(files):
+    return hashlib.sha1(repr(files).encode()).hexdigest()
 
 
 def gguf(metadata=(), tensors=()):
@@ -79,7 +90,7 @@ class Hub:
         self._servers.close()
 
     def commit(self, files):
-        name = hashlib.sha1(repr(files).encode()).hexdigest()
+        name = _commit_of(files)
         self.commits |= {name: files, "main": files}
         return name
 
@@ -97,6 +108,12 @@ class Hub:
         return f"http://127.0.0.1:{server.server_port}"
 
 
+def _tree_entry(path, content):
+    entry = {"type": "file", "path": path, "size": len(content), "oid": git_hash(content)}
+    large = {"oid": git_hash(b"pointer"), "lfs": {"oid": sha256(content), "size": len(content)}}
+    return entry | large if path.endswith(_LARGE) else entry
+
+
 class _Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         hub, path = self.hub, unquote(urlsplit(self.path).path)
@@ -108,6 +125,8 @@ class _Handler(http.server.BaseHTTPRequestHandler):
             self._respond(*hub.refusals.pop(0))
         elif self.role == "hub" and hub.token and self.headers["Authorization"] != f"Bearer {hub.token}":
             self._respond(401)
+        elif api := re.fullmatch(f"/api/models/{REPO}/(revision|tree)/(.+)", path):
+            self._answer_api(*api.groups())
         elif name not in files:
             self._respond(404)
         elif "/resolve/" in path:
@@ -119,12 +138,27 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
     do_HEAD = do_GET
 
+    def _answer_api(self, kind, revision):
+        if (files := self.hub.commits.get(revision)) is None:
+            self._respond(404)
+            return
+        answer, headers = {"id": REPO, "sha": _commit_of(files)}, {}
+        if kind == "tree":
+            start = int(parse_qs(urlsplit(self.path).query).get("cursor", [0])[0])
+            answer = [_tree_entry(*file) for file in list(files.items())[start : start + _FILES_PER_PAGE]]
+            if start + _FILES_PER_PAGE < len(files):
+                # As on a mirror, the link names another server than the one that was asked.
+                page = f"{self.hub.store}/api/models/{REPO}/tree/{revision}"
+                headers["Link"] = f'<{page}?recursive=true&cursor={start + _FILES_PER_PAGE}>; rel="next"'
+        self._respond(200, headers)
+        self.wfile.write(json.dumps(answer).encode())
+
     def _redirect(self, files, name):
-        commit, content = hashlib.sha1(repr(files).encode()).hexdigest(), files[name]
+        commit, content = _commit_of(files), files[name]
         location, etag = f"{self.hub.store}/{commit}/{name}?signature=1", sha256(content)
-        if not name.endswith(".gguf"):
+        if not name.endswith(_LARGE):
             location = f"/small/{commit}/{name}"
-            etag = hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest()
+            etag = git_hash(content)
         # A cache in front of the hub may forward these headers only for HEAD.
         link_headers = {"X-Repo-Commit": commit, "X-Linked-Etag": f'"{etag}"'} if self.command == "HEAD" else {}
         self._respond(302, {"Location": location, **link_headers})

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from labrig.shared import llama_cpp, requests
 from labrig.shared.errors import JobError, PrebuiltError, SourceError
 from labrig.shared.files import Json, read_json
+from labrig.shared.models import MakeRoomForRepository, ShareRepository
 from labrig.shared.publishing import PublishFiles
 from labrig.shared.requests import ArtefactRequest, CompileRequest, JobSettings, Request, load
 from worker import publishing, services, system
@@ -20,6 +21,7 @@ from worker.generations import candidates, rollback
 from worker.install import binary_archives, environment, preflight, program
 from worker.job import Job
 from worker.llama_cpp import bench, inspection, models
+from worker.models import shared_cache
 
 R = TypeVar("R", bound=Request)
 Row = tuple[type[Request], Callable[[Job[Any]], None]]
@@ -51,6 +53,8 @@ JOBS = dict(
         _row(PublishFiles, publishing.publish),
         _row(llama_cpp.FetchModel, models.fetch),
         _row(llama_cpp.MakeRoomForModel, models.make_room),
+        _row(ShareRepository, shared_cache.share),
+        _row(MakeRoomForRepository, shared_cache.make_room),
         _row(llama_cpp.InspectLlama, inspection.inspect),
         _row(llama_cpp.BenchLlama, bench.measure),
     ]

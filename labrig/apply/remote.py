@@ -32,7 +32,7 @@ from labrig.output import console, records
 from labrig.plan.model import HostPlan
 from labrig.resources import shipped_and_site_files
 from labrig.shared.digest import cached_sha256_of
-from labrig.shared.llama_cpp import CachedFile, CacheModel
+from labrig.shared.models import CachedFile, CacheModel, Listing, ListRepository
 from labrig.shared.paths import SENT_WHEELS, WHEELS_ARE_SENT, stored_build
 from labrig.shared.records import JobStatus
 from labrig.shared.requests import InstallPackages, JobSettings, PackagesRequest, Request, to_message
@@ -106,14 +106,18 @@ class Remote:
         size, start = local.stat().st_size, self._worker("join", path)["size"]
         with local.open("rb") as file:
             while start is not None and start < size:
-                self.report(f"sending {subject}, {start >> 20} of {size >> 20} MB")
+                if size >> 20:  # a repository has many small files
+                    self.report(f"sending {subject}, {start >> 20} of {size >> 20} MB")
                 self._put(cast(IO[bytes], archives.Chunk(file, start)), f"{path}.piece", "644")
                 if (end := self._worker("join", path, str(start))["size"]) == start:
                     raise HostError(f"{local} changed while it was being sent")
                 start = end
 
     def cache_model(self, request: CacheModel, settings: Settings) -> list[CachedFile]:
-        return controller_jobs.cache_model(request, self._site.root, settings, self.report)
+        return cast(list[CachedFile], controller_jobs.run(request, self._site.root, settings, self.report))
+
+    def list_repository(self, request: ListRepository, settings: Settings) -> Listing:
+        return cast(Listing, controller_jobs.run(request, self._site.root, settings, self.report))
 
     def send_folder(self, local: Path, path: str) -> None:
         """Mirror a folder on the host. Do so once for a plan, since the host reads every file to compare."""

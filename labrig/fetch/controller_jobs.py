@@ -1,4 +1,4 @@
-"""Runs the worker on the controller to fetch a model, once for all the hosts that need the model.
+"""Runs the worker on the controller to list or fetch a model, once for all the hosts that need the model.
 
 The worker runs in its own process, since hashing a large file here would stall every host's connection.
 """
@@ -20,14 +20,14 @@ from labrig.inputs.settings import Settings
 from labrig.resources import FILES
 from labrig.shared.digest import key_of
 from labrig.shared.files import Json
-from labrig.shared.llama_cpp import CachedFile, CacheModel
-from labrig.shared.requests import dump
+from labrig.shared.requests import Request, dump
 
 _mutexes: dict[str, Lock] = defaultdict(Lock)
 _results: dict[str, dict[str, Any]] = {}
 
 
-def cache_model(request: CacheModel, site: Path, settings: Settings, report: Callable[[str], None]) -> list[CachedFile]:
+def run(request: Request, site: Path, settings: Settings, report: Callable[[str], None]) -> object:
+    """Return the answer to a request of `worker.models.controller`. A run does each distinct request once."""
     cache = str(BuildCache.of(site, settings).folder)
     key = key_of(cache, dump(request))
     with _mutexes[key]:
@@ -35,11 +35,11 @@ def cache_model(request: CacheModel, site: Path, settings: Settings, report: Cal
             _results[key] = _run_worker(cache, request, controller_env(os.environ, proxy_env(settings)), report)
     if failure := _results[key].get("failure"):
         raise HostError(f"on the controller: {failure[0]}", failure[1:])
-    return list(_results[key]["answer"])
+    return _results[key]["answer"]
 
 
-def _run_worker(cache: str, request: CacheModel, env: Mapping[str, str], report: Callable[[str], None]) -> Json:
-    command, pipe = [sys.executable, "-Bm", "worker.llama_cpp.model_cache", cache], subprocess.PIPE
+def _run_worker(cache: str, request: Request, env: Mapping[str, str], report: Callable[[str], None]) -> Json:
+    command, pipe = [sys.executable, "-Bm", "worker.models.controller", type(request).__name__, cache], subprocess.PIPE
     with subprocess.Popen(command, cwd=FILES, env=env, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT) as process:
         assert process.stdin
         assert process.stdout

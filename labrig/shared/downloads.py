@@ -3,8 +3,8 @@
 import os
 import re
 import time
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass, field, replace
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -86,6 +86,20 @@ class Download:
             return Page(responses[-1].url, responses[-1].headers.get_content_type(), responses[-1].read())
 
         return self._request("GET", {"Accept": accept}, page_in, report)
+
+    def pages(self, report: Reporter = _no_report) -> Iterator[bytes]:
+        """Fetch a list that the server splits into pages, each of which names the next in its Link header."""
+
+        def read(responses: list[Any]) -> tuple[bytes, str]:
+            return responses[-1].read(), responses[-1].headers.get("Link", "")
+
+        content, links = self._request("GET", {}, read, report)
+        yield content
+        # Only the query is taken: a mirror's link can name the original server, which must not get the token.
+        while following := re.search(r'<[^>?]*(\?[^>]*)>\s*;\s*rel="?next', links):
+            page = replace(self, url=self.url.partition("?")[0] + following[1])
+            content, links = page._request("GET", {}, read, report)
+            yield content
 
     def _request(self, method: str, headers: Mapping[str, str], read: Callable[[list[Any]], T], report: Reporter) -> T:
         def attempt() -> T:

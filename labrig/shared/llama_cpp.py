@@ -1,27 +1,14 @@
 """The requests and state files of llama.cpp's task."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, TypedDict
 
+from labrig.shared.models import ModelFile
 from labrig.shared.records import Required, Sha256, StateRecord, Word
 from labrig.shared.requests import Request
 
 FINDINGS, BENCH_RESULTS = "llama-findings", "llama-bench"
-
-
-@dataclass
-class ModelFile:
-    """A file of a model, named `file` on the host and `name` at the source. Without `urls`, the controller sends it."""
-
-    file: str
-    name: str
-    sha256: str | None
-    size: int | None = None
-    commit: str | None = None
-    urls: tuple[str, ...] = field(default=(), repr=False)
-    token: str = field(default="", repr=False)
-    from_hub: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,25 +24,9 @@ class MakeRoomForModel(FetchModel):
     """Create the unfinished files that the controller then fills."""
 
 
-@dataclass(frozen=True)
-class CacheModel(Request):
-    """Check the `local` copies of the files on the controller, or else download the files into its cache."""
-
-    files: tuple[ModelFile, ...]
-    local: tuple[str, ...]
-
-
-class CachedFile(TypedDict):
-    """A file at `path` on the controller. `unfinished` is its path below `models/` while it is sent."""
-
-    path: str
-    sha256: str | None
-    size: int
-    commit: str | None
-    unfinished: tuple[str, ...]
-
-
 class ModelRecord(StateRecord, total=False):
+    """The state file of a GGUF model, or of a repository in `huggingface_models`."""
+
     key: Required[str]
     commit: Required[Word | None]
     sha256: Required[list[Sha256]]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from labrig.inputs.settings import Settings
-from labrig.shared.llama_cpp import CachedFile, CacheModel
+from labrig.shared.models import CachedFile, CacheModel, Listing, ListRepository
 from labrig.shared.requests import JobSettings, Request
 from labrig.shared.sources import Source, Wheel
 
@@ -29,11 +29,14 @@ class Remote(Protocol):
     def send_source(self, source: Source, path: str) -> None:
         """Copy a source that is on the controller to the host, as one archive."""
 
-    def resume_upload(self, local: Path, path: str) -> None:
+    def resume_upload(self, local: Path, path: str, subject: str = "it") -> None:
         """Upload the rest of a partly uploaded file. Do nothing if there is no such file."""
 
     def cache_model(self, request: CacheModel, settings: Settings) -> list[CachedFile]:
         """Download a model's files to the controller, once for all hosts."""
+
+    def list_repository(self, request: ListRepository, settings: Settings) -> Listing:
+        """List a repository on Hugging Face from the controller. All hosts of a run get the same answer."""
 
     def send_folder(self, local: Path, path: str) -> None:
         """Mirror a folder of the controller to the host."""

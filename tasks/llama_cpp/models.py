@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from labrig.api import SOURCE, Context, Pin, Refusal, Remote, Step, job, key_of, local_path
-from labrig.shared.llama_cpp import CacheModel, FetchModel, MakeRoomForModel, ModelFile, ModelRecord
+from labrig.shared.llama_cpp import FetchModel, MakeRoomForModel, ModelRecord
+from labrig.shared.models import CacheModel, ModelFile
 from labrig.shared.paths import MODEL
 
 from .model_entries import Entry, conflicts, entries, hub_token, names

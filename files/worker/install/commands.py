@@ -49,9 +49,9 @@ def search_paths(job: Job[InstallPackages], venv: Path, wanted: Sequence[Command
 
 def _find(job: Job[InstallPackages], venv: Path, name: str) -> Path:
     """Return a command's file. If the environment is layered on a Python that has the package, the file is there."""
-    base = Path(job.request.python).parent
-    for folder in (system.venv_python(venv).parent, base, base / "Scripts", *job.settings.path.split(os.pathsep)):
-        if (program := Path(folder, name + system.PROGRAM_SUFFIX)).is_absolute() and program.is_file():
+    base, on_path = Path(job.request.python).parent, map(Path, job.settings.path.split(os.pathsep))
+    for folder in (system.venv_python(venv).parent, base, base / "Scripts", *on_path):
+        if (program := folder / f"{name}{system.PROGRAM_SUFFIX}").is_absolute() and program.is_file():
             return program
     raise JobError(f"no package has installed the command {name}", [f"it is neither in {base} nor on PATH"])
 

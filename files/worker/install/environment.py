@@ -6,6 +6,7 @@ from pathlib import Path
 
 from labrig.shared.errors import JobError
 from labrig.shared.files import replace_text, write_json
+from labrig.shared.models import SHARED_MODELS
 from labrig.shared.paths import IN_USE_LOCK
 from labrig.shared.requests import InstallPackages
 from worker import system
@@ -103,5 +104,7 @@ def _add_startup(venv: Path, request: InstallPackages, search_paths: Mapping[str
     packages = system.site_packages(venv)
     settings = {"env": request.env, "layers": request.base_folders, "hold": str(venv / IN_USE_LOCK)}
     replace_text(packages / "_labrig.py", template("startup.py"))
+    if SHARED_MODELS in request.env:
+        replace_text(packages / "_labrig_huggingface.py", template("huggingface.py"))
     write_json(packages / "_labrig.json", {**settings, "search_paths": search_paths})
     replace_text(packages / "_labrig.pth", "import _labrig\n")

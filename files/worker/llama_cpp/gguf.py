@@ -28,11 +28,6 @@ _FACTS = {
 }
 
 
-def is_gguf(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(len(_MAGIC)) == _MAGIC
-
-
 def facts_of(parts: Sequence[Path]) -> Json:
     """Return a model's facts, or nothing if a header cannot be read. llama.cpp decides whether the model works."""
     try:

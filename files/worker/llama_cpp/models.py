@@ -12,7 +12,7 @@ from labrig.shared.llama_cpp import FetchModel, ModelRecord
 from worker import state_files
 from worker.job import Job
 from worker.llama_cpp import gguf
-from worker.llama_cpp.model_parts import UNFINISHED, ModelDownload, check_room
+from worker.models.parts import UNFINISHED, ModelDownload, check_room
 
 
 def make_room(job: Job[FetchModel]) -> None:

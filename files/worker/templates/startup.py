@@ -88,6 +88,16 @@ def _keep_caches_local(generation: str) -> None:
         os.environ.update(chosen, LABRIG_CACHES=os.pathsep.join(map("=".join, chosen.items())))
 
 
+class _SharedModels:
+    """An import hook that links the shared models into the user's cache, just before huggingface_hub looks there."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        # This module reads the variables that say where the user's cache is, so a script has set them by now.
+        if name == "huggingface_hub.constants":
+            with suppress(Exception):  # huggingface_hub then downloads the models as usual
+                __import__("_labrig_huggingface").link_models(os.environ["LABRIG_HF_CACHE"])
+
+
 with open(__file__.removesuffix(".py") + ".json", encoding="utf-8") as _file:
     _settings = json.load(_file)
 
@@ -101,6 +111,9 @@ for _name, _folders in _settings["search_paths"].items():
 
 with suppress(OSError, KeyError):  # each library's own default then serves
     _keep_caches_local(os.path.dirname(_settings["hold"]))
+
+if _settings["env"].get("LABRIG_HF_CACHE"):
+    sys.meta_path.insert(0, _SharedModels())
 
 for _folder in _settings["layers"]:
     site.addsitedir(_folder)

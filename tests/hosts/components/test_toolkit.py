@@ -35,6 +35,25 @@ exec(zipfile.ZipFile(kit).read("proofs/toolkit.py").decode().removesuffix("main(
 build("cuda")
 print(torch.ops.labrig.square_plus_one)
 """
+# Wine has no real compiler, so this task asks for commands as `toolkit` does, with cmd in place of nvcc.
+WINDOWS_TASK = r"""
+from labrig.api import Choice, Component, Index, Packages
+from labrig.shared.requests import Commands
+
+
+class Compilers(Component):
+    name = "compilers"
+
+    def choose(self, context):
+        programs, toolset = {"nvcc": r"C:\windows\system32\cmd.exe"}, context.system.toolset(None)
+        commands = Commands(programs=programs, from_packages=("ninja",), toolset=toolset)
+        return Choice("install", "a test", install=Packages((Index("the index", ("ninja",)),)), commands=commands)
+"""
+FIND_ON_WINDOWS = """
+import shutil, subprocess
+print(subprocess.call("nvcc /c exit 7"), subprocess.call("ninja --version", stdout=subprocess.DEVNULL))
+print(shutil.which("cl"))
+"""
 PLAIN_CUDA = '#include <cstdio>\n__global__ void kernel() {}\nint main() { kernel<<<1, 1>>>(); puts("linked"); }\n'
 
 
@@ -110,7 +129,26 @@ def test_a_student_compiles_cuda_with_nvidias_wheels_and_a_deleted_toolkit_is_re
     assert host.live("python") == generation
 
     # A toolkit that the host has already is used as it is.
+    site.deploy("-y", "--data", "stack=[torch]")
+    assert not host.succeeds("ls /opt/labrig/bin/nvcc")
     host.run(f"mv $(realpath {home}) /usr/local/cuda && rm -r /opt/labrig/toolkits")
     assert "Install cuda-toolkit" not in site.deploy()
     assert host.run(f"""{PYTHON} -c 'import os; print(os.environ["CUDA_HOME"])'""", "student") == "/usr/local/cuda"
     assert host.run(plain, "student") == "linked"
+
+
+@pytest.mark.slow
+def test_python_on_windows_finds_the_commands_and_msvc_without_activation(pc, site):
+    pc.arrange("studio", 2022, "14.44.35207")
+    pc.put(r"C:\rig\find.py", FIND_ON_WINDOWS)
+    site.hosts(pc=pc.variables())
+    site.write("tasks/compilers.py", WINDOWS_TASK)
+    site.settings(stack=["compilers"])
+
+    site.deploy()
+
+    statuses, compiler = pc.cmd(r"C:\labrig\bin\python C:\rig\find.py").splitlines()
+    assert statuses == "7 0"
+    assert r"MSVC\14.44.35207\bin" in compiler
+    assert pc.cmd(r"C:\labrig\bin\nvcc /c echo hello") == "hello"
+    assert site.json("plan")["pc"]["steps"] == []

@@ -15,15 +15,17 @@ from labrig.errors import InputError
 from labrig.machine.state_files import StateFile
 from labrig.shared import downloads
 from labrig.shared.errors import JobError
-from labrig.shared.llama_cpp import CacheModel, FetchModel, ModelFile, ModelRecord
+from labrig.shared.llama_cpp import FetchModel, ModelRecord
+from labrig.shared.models import CacheModel, ModelFile
 from labrig.site.site import Site
 from tasks.llama_cpp.model_entries import Entry
 from tasks.llama_cpp.models import Model
 from tests.hub import REPO, Hub, gguf, model, sha256
 from tests.jobs import new_job
 from worker import state_files
-from worker.llama_cpp import model_cache, models
+from worker.llama_cpp import models
 from worker.llama_cpp.gguf import facts_of
+from worker.models import controller_cache
 
 MODEL, OTHER_MODEL = model("one"), model("other")
 
@@ -272,7 +274,7 @@ def test_a_partial_download_is_deleted_if_the_disk_fills_up(store, part, fetch, 
 
 def test_the_controller_caches_one_copy_and_replaces_a_damaged_copy(hub, part, tmp_path):
     def gather(**fields):
-        return model_cache.gather(CacheModel((part(token="secret", **fields),), ()), tmp_path, lambda _: None)[0]
+        return controller_cache.gather(CacheModel((part(token="secret", **fields),), ()), tmp_path, lambda _: None)[0]
 
     cached = gather()
     assert "secret" not in json.dumps(cached)

@@ -1,26 +1,12 @@
 """Downloads and checks a model's files on the controller, which then sends them to hosts."""
 
-import json
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from labrig.shared.digest import sha256_of
 from labrig.shared.errors import JobError
-from labrig.shared.files import Json
-from labrig.shared.llama_cpp import CachedFile, CacheModel
-from labrig.shared.requests import load
+from labrig.shared.models import CachedFile, CacheModel
 from worker import system
-from worker.llama_cpp.model_parts import ModelDownload, check_room
-
-
-def cache_model(cache: Path) -> Json:
-    """Do the request on standard input. Progress is printed as lines of JSON, before the answer."""
-    request = load(CacheModel, json.load(sys.stdin.buffer))
-    try:
-        return {"answer": gather(request, cache, lambda text: print(json.dumps({"progress": text}), flush=True))}
-    except (JobError, OSError) as error:
-        return {"failure": [str(error), *getattr(error, "evidence", ())]}
+from worker.models.parts import ModelDownload, check_room
 
 
 def gather(request: CacheModel, cache: Path, report: Callable[[str], None]) -> list[CachedFile]:
@@ -43,26 +29,27 @@ def _fill(folder: Path, parts: list[ModelDownload], report: Callable[[str], None
     for part in lacking:
         part.look_up(report)
     lacking = [part for part in lacking if not _is_cached(folder, part)]
+    if missing := next((part for part in lacking if not part.urls), None):
+        raise JobError(f"the site is offline, and {folder} has no copy of {missing.name}")
     for part in lacking:
         part.begin(folder)
     check_room(folder, lacking)
+    if lacking:
+        more = f" and {len(lacking) - 1} more" * (len(lacking) > 1)
+        report(f"the controller downloads {max(lacking, key=lambda part: part.size or 0).name}{more}, to {folder}")
     for part in lacking:
-        report(f"the controller downloads {part.name}, to {folder}")
-        part.finish(folder, report).replace(folder / str(part.sha256))
-    return [folder / str(part.sha256) for part in parts]
+        part.finish(folder, report).replace(folder / str(part.content_hash))
+    return [folder / str(part.content_hash) for part in parts]
 
 
 def _is_cached(folder: Path, part: ModelDownload) -> bool:
-    path = folder / str(part.sha256)
-    if path.is_file() and sha256_of(path) != part.sha256:
+    path = folder / str(part.content_hash)
+    if path.is_file() and not part.is_at(path):
         path.unlink()
     return path.is_file()
 
 
 def _for_a_host(part: ModelDownload, path: Path) -> CachedFile:
-    size, unfinished = path.stat().st_size, ModelDownload(part.file, part.name, part.sha256).unfinished(Path()).parts
+    size = path.stat().st_size
+    unfinished = ModelDownload(part.file, part.name, part.sha256, git_hash=part.git_hash).unfinished(Path()).parts
     return CachedFile(path=str(path), sha256=part.sha256, size=size, commit=part.commit, unfinished=unfinished)
-
-
-if __name__ == "__main__":
-    print(json.dumps(cache_model(Path(sys.argv[1]))))

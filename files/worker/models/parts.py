@@ -12,8 +12,7 @@ from pathlib import Path
 from labrig.shared.digest import sha256_of
 from labrig.shared.downloads import Download, FileInfo
 from labrig.shared.errors import JobError
-from labrig.shared.llama_cpp import ModelFile
-from worker.llama_cpp import gguf
+from labrig.shared.models import ModelFile
 
 UNFINISHED = ".unfinished"
 _MEGABYTES_LEFT_FREE = 256
@@ -25,11 +24,17 @@ class ModelDownload(ModelFile):
 
     def __post_init__(self) -> None:
         self._source: tuple[Download, FileInfo] | None = None
-        self._git_hash: str | None = None
+        self._git_hash = self.git_hash
+
+    @property
+    def content_hash(self) -> str | None:
+        """Return the hash that names the file in a cache."""
+        return self.git_hash or self.sha256
 
     def look_up(self, report: Callable[[str], None]) -> None:
         """Look up the file's size and, on Hugging Face, its commit and hash."""
         if self.size is not None:
+            self._source = (Download(self.urls[0], self.token), FileInfo(self.size)) if self.urls else None
             return
         failure = JobError("the site is offline, and the wheelhouse has no copy")
         for download in (Download(url, self.token) for url in self.urls):
@@ -61,7 +66,7 @@ class ModelDownload(ModelFile):
 
     def unfinished(self, folder: Path) -> Path:
         """Return the partial file's path. It is named for its content, so that no download resumes another file."""
-        version = self.sha256 or self._git_hash or (self._source and self._source[1].version)
+        version = self.content_hash or self._git_hash or (self._source and self._source[1].version)
         name = f"{self.file}.{hashlib.sha256(version.encode()).hexdigest()[:8]}" if version else self.file
         return folder / UNFINISHED / name
 
@@ -91,12 +96,16 @@ class ModelDownload(ModelFile):
             return self.finish(folder, report)
         return path
 
+    def is_at(self, path: Path) -> bool:
+        """Return whether the file at `path` has the content that `content_hash` stands for."""
+        return (_git_hash_of(path) if self.git_hash else sha256_of(path)) == self.content_hash
+
     def check(self, path: Path) -> None:
         if self._git_hash and _git_hash_of(path) != self._git_hash:
             raise JobError(f"{self.name} does not have the hash that the hub gives for it")
         self._expect(sha256_of(path))
         self.size = path.stat().st_size
-        if self.file.endswith(".gguf") and not gguf.is_gguf(path):
+        if self.file.endswith(".gguf") and not _is_gguf(path):
             raise JobError(f"{self.name} is not a GGUF file", ["it may be a web page, or a pointer of Git LFS"])
 
     def _receive(self, path: Path, download: Download, file_info: FileInfo, report: Callable[[str], None]) -> None:
@@ -118,6 +127,11 @@ def check_room(folder: Path, parts: Iterable[ModelDownload]) -> None:
     if lacking and free < needed:
         spare = f"{_MEGABYTES_LEFT_FREE} MB of that to spare"
         raise JobError(f"the model needs {needed} MB of disk, {spare}, and {folder} has {free} MB free")
+
+
+def _is_gguf(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"GGUF"
 
 
 def _git_hash_of(path: Path) -> str:
