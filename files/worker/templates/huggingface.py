@@ -56,10 +56,10 @@ if sys.platform == "win32":
         """Make a junction to a whole snapshot. Unlike a symbolic link, a junction needs no privilege."""
         import _winapi
 
-        if junction.exists():
+        if junction.exists() and any(junction.iterdir()):
             return
         junction.parent.mkdir(parents=True, exist_ok=True)
-        if os.path.lexists(junction):
+        if os.path.lexists(junction):  # it leads nowhere, or is the empty folder that a failed attempt leaves
             junction.rmdir()
         _winapi.CreateJunction(str(snapshot), str(junction))
 
