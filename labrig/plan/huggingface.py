@@ -20,6 +20,14 @@ from labrig.shared.requests import dump
 from labrig.work.steps import Remote, Step
 
 _SHORT_COMMIT = 12
+# transformers asks the hub for each of these unless the cache says that it is absent. Without a network, that takes
+# 23 seconds of retries for each file.
+_OPTIONAL_FILES = (
+    *("adapter_config.json", "added_tokens.json", "chat_template.jinja", "chat_template.json", "tokenizer.model"),
+    *("special_tokens_map.json", "tokenizer.json", "tokenizer_config.json", "generation_config.json"),
+    *("preprocessor_config.json", "processor_config.json", "custom_generate/generate.py"),
+    *("model.safetensors", "model.safetensors.index.json"),
+)
 
 
 def plan_models(plan: HostPlan, context: Context) -> None:
@@ -83,7 +91,8 @@ class _SharedModel:
         context, settings, repo = self._context, self._context.settings, self._repository.repo
         asked = self._repository.listing_request(settings, self._commit)
         listing = remote.list_repository(asked, settings)
-        selected = self._repository.select([file["path"] for file in listing["files"]])
+        paths = [file["path"] for file in listing["files"]]
+        selected = self._repository.select(paths)
         # The host receives no URL and no token.
         request = ShareRepository(
             state_file=self._state_name,
@@ -94,9 +103,10 @@ class _SharedModel:
             commit=listing["commit"],
             refs=self._repository.refs,
             files=tuple(file for file in listing["files"] if file["path"] in selected),
+            absent=tuple(name for name in _OPTIONAL_FILES if name not in paths),
         )
         megabytes = sum(file["size"] for file in request.files) / 2**20
-        count = f"{len(selected)} of its {len(listing['files'])} files"
+        count = f"{len(selected)} of its {len(paths)} files"
         remote.report(f"taking {count}, {megabytes:.0f} MB, at commit {request.commit[:_SHORT_COMMIT]}")
 
         # A folder that is unsafe or too small is found before the download.

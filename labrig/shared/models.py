@@ -74,7 +74,8 @@ class Listing(TypedDict):
 class ShareRepository(Request):
     """Check the uploaded files, put them in the Hugging Face `cache`, point `refs` to the commit, and write the state.
 
-    Hosts can mount the same cache, so each `machine` has its own folder for uploads.
+    Hosts can mount the same cache, so each `machine` has its own folder for uploads. `absent` are files that
+    libraries look for, and that the repository does not have.
     """
 
     state_file: str
@@ -85,6 +86,7 @@ class ShareRepository(Request):
     commit: str
     refs: tuple[str, ...]
     files: tuple[ListedFile, ...]
+    absent: tuple[str, ...] = ()
 
     @property
     def folder(self) -> str:

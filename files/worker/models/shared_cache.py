@@ -3,6 +3,7 @@
 models--OWNER--NAME/blobs/HASH               a file's content
 models--OWNER--NAME/snapshots/COMMIT/PATH    a link to the blob
 models--OWNER--NAME/refs/BRANCH              a commit
+models--OWNER--NAME/.no_exist/COMMIT/PATH    an empty file, which says that the commit has no such file
 models--OWNER--NAME/.labrig/                 uploads, and files that somebody had changed
 """
 
@@ -43,6 +44,7 @@ class _Repository:
             for file in job.request.files
         }
         self._refs = [self._make_parent("refs", ref) for ref in job.request.refs]
+        self._absent = [self._make_parent(".no_exist", job.request.commit, name) for name in job.request.absent]
         # A blob whose fingerprint is listed here has been checked, and needs no hashing.
         self._checked = dict(state_files.read(job.root, job.request.state_file, ModelRecord).get("files", {}))
 
@@ -80,7 +82,7 @@ class _Repository:
 
     def complete(self, uploaded: dict[str, Path]) -> None:
         """Put the uploaded blobs, the links and the refs in place. A complete cache may be mounted read-only."""
-        if uploaded or self._wrong_links() or self._wrong_refs():
+        if uploaded or self._wrong_links() or self._wrong_refs() or not all(map(Path.exists, self._absent)):
             lock = self._make(".labrig") / "lock"
             with system.waiting_for(lock, lambda: self._job.phase("waiting for another host that shares the folder")):
                 lock.chmod(0o600)  # or any user could hold the lock
@@ -103,6 +105,8 @@ class _Repository:
                 os.link(blob, link)
             else:
                 link.symlink_to(os.path.relpath(blob, link.parent))
+        for marker in self._absent:
+            marker.touch(0o644)
         for ref in self._wrong_refs():
             replace_text(ref, self._request.commit)
 

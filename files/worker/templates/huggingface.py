@@ -36,6 +36,10 @@ def _link_repository(shared: Path, own: Path) -> None:
             blob = Path("blobs", os.path.basename(target))
             _link(str(shared / blob), own / blob)
             _link(target, own / link.relative_to(shared))
+    for marker in filter(Path.is_file, (shared / ".no_exist").rglob("*")):
+        if not (copy := own / marker.relative_to(shared)).exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.touch()
     for ref in filter(Path.is_file, (shared / "refs").rglob("[!.]*")):
         _follow(own / ref.relative_to(shared), ref.read_text(encoding="ascii"), commits)
 

@@ -181,8 +181,10 @@ print(bool(cat @ kitten > 2 * cat @ tax))
     assert python(host, similarities) == "True"
     assert int(host.run("du -sm .cache/huggingface | cut -f 1", "student")) <= 2
     host.run(f"rm -r ~student/.cache; {NO_NETWORK}")
+    unaware = host.attempt("/opt/labrig/bin/python -", "student", similarities.encode())
+    assert unaware.stdout == "True\n"
+    assert "/resolve/" not in unaware.stderr, "no single file is asked for, though the hub's listing is"
     assert python(host, similarities, "HF_HUB_OFFLINE=1") == "True"
-    assert python(host, similarities) == "True"
 
 
 @pytest.mark.slow

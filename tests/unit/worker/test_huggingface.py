@@ -45,7 +45,7 @@ def share(hub, listed, tmp_path, monkeypatch):
     def share():
         found, cache = listed(), tmp_path / "shared"
         fields = {"state_file": "model-tiny", "key": "", "machine": "ws", "repo": REPO, "refs": ("main",)}
-        request = ShareRepository(cache=str(cache), **fields, **found)
+        request = ShareRepository(cache=str(cache), absent=("added_tokens.json",), **fields, **found)
         job = new_job(tmp_path / "root/jobs/one", tmp_path / "root", request)
         shared_cache.make_room(job)
         source = f"{hub.url}/{REPO}/resolve/{found['commit']}"
@@ -163,6 +163,7 @@ def test_the_links_go_to_the_cache_that_the_users_variables_name(share, tmp_path
 
     assert contents(Path.home() / cache / FOLDER / "snapshots" / commit) == FILES
     assert (Path.home() / cache / FOLDER / "refs/main").read_text() == commit
+    assert (Path.home() / cache / FOLDER / ".no_exist" / commit / "added_tokens.json").is_file()
 
 
 def test_a_users_own_files_and_commit_stay(share, own, tmp_path):
