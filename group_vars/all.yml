@@ -46,8 +46,8 @@
 # huggingface_cache: auto
 
 ## Whether the environment is a Jupyter kernel for all users. `true` adds ipykernel to its packages,
-## and so does `auto` on a host that has Jupyter. Under `auto`, any environment that has ipykernel
-## is a kernel.
+## and so does `auto` on a host that has Jupyter. On such a host, any environment that has ipykernel
+## is a kernel under `auto`.
 # jupyter_kernel: auto
 
 ## The folder on the host for each environment's Lmod module. `auto` is Lmod's own, and null writes

@@ -37,6 +37,7 @@ from labrig.shared.paths import SENT_WHEELS, WHEELS_ARE_SENT, stored_build
 from labrig.shared.records import JobStatus
 from labrig.shared.requests import InstallPackages, JobSettings, PackagesRequest, Request, to_message
 from labrig.shared.sources import Source, Wheel
+from labrig.shared.specs import site_options
 from labrig.site.site import Site
 from labrig.systems import system_of
 from labrig.transport import channel, internals
@@ -213,6 +214,8 @@ class Remote:
 
         settings = [stack.context.settings for stack in self._plan.stacks]
         indexes = [index.url for part in request.parts.values() for index in part.indexes]
+        options = site_options(index for part in request.parts.values() for index in part.indexes)
+        indexes += options.urls if options else ()
         indexes += [environment["python_index_url"] for environment in settings]
         urls = list(filter(None, indexes))
         return WheelSender(self._site.root, settings[0], urls, report=self.report, upload=upload, finish=finish)

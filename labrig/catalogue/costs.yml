@@ -15,10 +15,11 @@ compile_slowdowns:
 
 # Megabytes to download, and megabytes once installed. A row with `compiled: true` is for a build from source.
 # `driver`, `toolkit` and `build-tools` count only where the plan installs them.
+# `variant: null` keeps the rows of a vendor's toolkit from counting for the component `toolkit` too.
 sizes:
-  - {component: toolkit, vendor: nvidia, system: linux, download: 935, disk: 1700, <<: &index {
+  - {component: toolkit, variant: null, vendor: nvidia, system: linux, download: 935, disk: 1700, <<: &index {
      source: the sizes of its wheels and of an install, date: 2026-12-31, evidence: resolved}}
-  - {component: toolkit, download: 2500, disk: 6000, <<: &rough {
+  - {component: toolkit, variant: null, download: 2500, disk: 6000, <<: &rough {
      source: assumed from the builds beside it, date: 2026-12-31, evidence: documented}}
   - {component: build-tools, system: windows, download: 2000, disk: 6000, <<: *rough}
   - {component: build-tools, download: 110, disk: 450, <<: *rough}

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from labrig.errors import ExitCode, HostError, Problem
 from labrig.inputs.lock import SOURCE, Lock
 from labrig.locking.environments import Environment, Resolved
+from labrig.plan.huggingface_entries import repositories
 from labrig.plan.model import HELD
 from labrig.plan.packages.locked import locked_versions
 from labrig.shared.url_tokens import masked
@@ -90,6 +91,9 @@ def _environment_contents(site: Site, lock: Lock, environment: Environment) -> I
             for chosen in lock.chosen(SOURCE, asked)[:1]:
                 location = " at ".join(filter(None, [asked["location"], asked.get("ref")]))
                 yield "source", f"{name} from {location}", chosen.get("commit") or chosen["sha256"]
+    for model in repositories([stack.context.settings]):
+        for chosen in lock.chosen(SOURCE, model.asked)[:1]:
+            yield "source", f"the model {model}", chosen["commit"]
     versions = locked_versions(lock, environment.asked)
     yield from (("package", name, version) for name, version in versions.items())
     hashes = lock.hashes(stack.platform).values() if versions else ()

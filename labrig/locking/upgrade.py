@@ -14,6 +14,7 @@ from labrig.fetch.resolving import Resolver, source_requests
 from labrig.inputs.lock import PACKAGES, SOURCE, Pin
 from labrig.inputs.proxy import proxy_env
 from labrig.inputs.schema import suggestion
+from labrig.locking.model_upgrades import MODELS, newest_commits
 from labrig.locking.targets import Target
 from labrig.plan.needs import EXTRAS
 from labrig.shared.sources import SourceRequest
@@ -37,7 +38,7 @@ class Upgrade:
     def of(cls, site: Site, values: Sequence[str]) -> Upgrade:
         """Parse the values of `--upgrade`. An empty value selects everything."""
         packages = {name for pin in site.lock.pins if pin.name == PACKAGES for name in pin.chosen}
-        choices = [*packages, EXTRAS, *site.tasks.prerequisites, *site.tasks.components]
+        choices = [*packages, EXTRAS, MODELS, *site.tasks.prerequisites, *site.tasks.components]
         known = {canonicalize_name(name): name for name in choices}
         names = [name.strip() for value in values for name in value.split(",") if name.strip()]
         if unknown := [name for name in names if canonicalize_name(name) not in known]:
@@ -58,6 +59,8 @@ class SourceUpgrades:
         self._seen: set[SourceRequest] = set()
 
     def check(self, target: Target) -> None:
+        if MODELS in self._upgrade:
+            self.pins += newest_commits(self._site, target.settings)
         for name, request in source_requests(self._site, target.settings):
             if name in self._upgrade and request not in self._seen:
                 self._seen.add(request)

@@ -11,7 +11,7 @@ _FOLDERS = {
     "cache": "cache/.+",
     "work": "work|w",
     "tools": "python|toolkits|tools",
-    "models": "models",
+    "models": "models|huggingface",
     "other": ".*",
 }
 

@@ -72,6 +72,8 @@ def part_of(name: str, stack: Stack) -> Part:
         indexes=packages.indexes,
         constraints=packages.constraints,
         patches=choice.installed_patches,
+        patch_keys=patch_keys(choice),
+        commands=choice.commands,
     )
 
 

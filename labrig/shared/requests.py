@@ -69,6 +69,7 @@ class Part:
     indexes: tuple[Index, ...] = ()
     constraints: tuple[str, ...] = ()
     patches: tuple[Patch, ...] = ()
+    patch_keys: Mapping[str, str] = field(default_factory=dict)
     disk_megabytes: int = 0
     artefact: str = ""
     hashes: Mapping[str, str] = field(default_factory=dict)

@@ -39,7 +39,7 @@ class Candidate:
     def add_part(self, name: str, details: PartRecord) -> None:
         part = self.job.request.parts[name]
         chosen = PartRecord(version=part.version, variant=part.variant, pin=part.pin, asked=part.asked)
-        self.record["parts"][name] = chosen | {"proof": part.proof} | details
+        self.record["parts"][name] = chosen | {"proof": part.proof, "patch_keys": part.patch_keys} | details
 
     def add_build(self, name: str, folder: Path) -> None:
         """Unpack a part's artefact into `folder`."""

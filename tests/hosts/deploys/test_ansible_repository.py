@@ -9,7 +9,7 @@ from tests.sites import REPOSITORY, SiteFolder
 
 SUDO_PASSWORD = "the-example-sudo-password"
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-OFFLINE = "env HF_ENDPOINT=http://127.0.0.1:1 HF_HUB_OFFLINE=1"
+OFFLINE = "env HF_HUB_OFFLINE=1"
 
 
 def files_of(folder):
