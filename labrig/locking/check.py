@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from labrig.errors import HostError, Problem
 from labrig.fetch.resolving import Resolver, source_requests
-from labrig.inputs.lock import SOURCE
+from labrig.inputs.lock import PACKAGES, SOURCE
 from labrig.inputs.settings import is_path
 from labrig.listing import first_few
 from labrig.locking.environments import Environment
@@ -57,7 +57,7 @@ def _unlocked(site: Site, environment: Environment) -> Iterator[str]:
         choice = {key: value for key, value in pin.chosen.items() if key != "toolkit_path"}
         if name != EXTRAS and not any(choice.items() <= each.items() for each in lock.chosen(name, pin.asked)):
             yield f"the version of {qualified(stack.name, name)}"
-    if environment.parts and not environment.locked:
+    if environment.parts and not lock.chosen(PACKAGES, environment.asked):  # a layered environment's list may be empty
         yield f"the packages of the {stack.name} environment"
     hashed = {release.partition("+")[0] for files in lock.hashes(stack.platform).values() for release in files}
     # A repository has no file to hash, and a lower layer's packages are not installed.

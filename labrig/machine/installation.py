@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from labrig.errors import Refusal
+from labrig.machine.forks import fork_release, version_text
 from labrig.machine.labrig_env import LabrigEnv
 from labrig.machine.state_files import StateFile
 from labrig.shared.paths import ADOPTED, BUILDS, DEFAULT_ENVIRONMENT, OWNER, stored_build
@@ -58,6 +59,11 @@ class Generation:
     def inputs(self) -> list[object]:
         """The key and the packages, which are the same for a generation and its repair."""
         return [self.record.get("key"), self.record.get("packages")]
+
+    def version_of(self, name: str) -> str:
+        """Return a part's version and variant, for a person to read."""
+        part = self.parts[name]
+        return version_text(part["version"], part["variant"], fork_release(self.record, name))
 
     def damage(self) -> list[str]:
         """Return how the files differ from the files that were proved."""
@@ -162,7 +168,7 @@ class Installation:
     def summary(self) -> list[str]:
         """Return each live component, with its version."""
         return [
-            " ".join(filter(None, [qualified(environment, name), part["version"], part["variant"]]))
+            f"{qualified(environment, name)} {generation.version_of(name)}"
             for environment, generation in self.live_or_adopted()
             for name, part in generation.parts.items()
             if part["version"]

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from labrig.errors import InputError, Problem
 from labrig.listing import first_few
-from labrig.plan.forks import version_text
+from labrig.machine.forks import version_text
 from labrig.schedule.outcome import NOT_STARTED
 from labrig.terminal_codes import printable
 

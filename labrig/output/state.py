@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from datetime import datetime, timezone
 from typing import Any
 
+from labrig.machine.forks import fork_release
 from labrig.machine.installation import Generation, Installation, qualified
 from labrig.machine.model import Machine
 from labrig.output import documents
 from labrig.plan.changes import requested_packages
-from labrig.plan.forks import fork_release
 from labrig.plan.model import HostPlan
 from labrig.schedule.outcome import Outcome
 
@@ -20,7 +20,7 @@ def installation_of(outcome: Outcome, machine: Machine | None) -> Installation:
 def state_of(outcome: Outcome, machine: Machine | None) -> dict[str, Any]:
     plan, live = outcome.plan or HostPlan(), installation_of(outcome, machine).live_or_adopted()
     components = {
-        qualified(environment, name): _component(part, generation) | {"release": fork_release(generation, name)}
+        qualified(environment, name): _component(part, generation) | {"release": fork_release(generation.record, name)}
         for environment, generation in live
         for name, part in generation.parts.items()
         if part["version"]

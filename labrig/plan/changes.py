@@ -6,9 +6,9 @@ from packaging.requirements import Requirement
 
 from labrig.credentials import redact_values
 from labrig.inputs.wanted import wanted_packages
+from labrig.machine.forks import version_text
 from labrig.machine.installation import Generation
 from labrig.machine.services import services_in
-from labrig.plan.forks import fork_release, version_text
 from labrig.plan.model import Change, EnvironmentPlan, HostPlan
 from labrig.plan.needs import EXTRAS, PYTHON, applies_to_host
 from labrig.plan.parts import patch_keys
@@ -49,9 +49,7 @@ def contents_of(generations: Iterable[Generation]) -> Contents:
     for generation in generations:
         for name, part in generation.parts.items():
             if part["version"]:
-                contents["component", name] = version_text(
-                    part["version"], part["variant"], fork_release(generation, name)
-                )
+                contents["component", name] = generation.version_of(name)
             contents |= {("patch", f"{name}/{patch}"): key for patch, key in part.get("patch_keys", {}).items()}
         contents |= _of_kind("package", generation.record.get("packages", {}))
         contents |= _of_kind("variable", redact_values(generation.record.get("env", {})))

@@ -6,8 +6,8 @@ from typing import Any
 from labrig.component.choices import Choice
 from labrig.component.recipes import BinaryArchive, CMakeBuild, WheelBuild
 from labrig.credentials import redact_build_env, redact_values
+from labrig.machine.forks import release_in
 from labrig.plan.builds.build import Build
-from labrig.plan.forks import release_in
 from labrig.shared.checkouts import Checkout
 
 

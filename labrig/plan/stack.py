@@ -18,7 +18,7 @@ from labrig.errors import Problem, Refusal, Unsuitable
 from labrig.inputs.lock import SOURCE, Lock, Pin
 from labrig.inputs.settings import Settings
 from labrig.inputs.wanted import wanted_packages
-from labrig.plan.forks import fork_release
+from labrig.machine.forks import fork_release
 from labrig.plan.needs import EXTRAS, find_needs, needs_of
 from labrig.shared.records import PartRecord
 from labrig.shared.sources import Source, SourceRequest
@@ -68,7 +68,7 @@ class Stack:
     @property
     def live_releases(self) -> dict[str, str | None]:
         generations = self.context.installation.generations_of(self.name).values()
-        return {name: fork_release(live, name) for live in generations for name in live.parts}
+        return {name: fork_release(live.record, name) for live in generations for name in live.parts}
 
     def is_new(self, name: str) -> bool:
         """Return whether the chosen version or variant of a component differs from the live one."""

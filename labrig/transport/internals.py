@@ -104,15 +104,21 @@ def override_connect(connect: Callable[[Sequence[Host], int], None]) -> None:
 
 
 def override_results(operation: str, unfinished_hosts: Callable[[], Collection[str]]) -> None:
-    """Make pyinfra's summary count `operation` as an error on the unfinished hosts.
+    """Keep pyinfra from calling `operation` a success on the unfinished hosts. Its summary counts an error instead.
 
     The operation itself succeeds on a host that is only deferred, so that the site's own operations still run there.
     """
     run_ops = vars(sys.modules["pyinfra_cli.cli"])["run_ops"]
 
     def run_and_correct(state: State, **options: bool) -> None:
-        run_ops(state, **options)
         hashes = [op_hash for op_hash, meta in state.op_meta.items() if operation in meta.names]
+
+        def is_true(record: logging.LogRecord) -> bool:
+            hosts = map(state.inventory.get_host, unfinished_hosts()) if "Success" in str(record.msg) else ()
+            return not any(host.executing_op_hash in hashes and host.print_prefix in record.msg for host in hosts)
+
+        logging.getLogger("pyinfra").addFilter(is_true)
+        run_ops(state, **options)
         for name, op_hash in product(unfinished_hosts(), hashes):
             if data := state.ops[state.inventory.get_host(name)].get(op_hash):
                 data.operation_meta._success = False

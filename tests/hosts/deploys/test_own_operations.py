@@ -1,6 +1,7 @@
 """`labrig deploy`, and a site's own pyinfra operations beside labrig's."""
 
 import json
+import re
 
 import pytest
 
@@ -73,6 +74,7 @@ def test_pyinfras_summary_counts_an_unfinished_host_as_an_error(small_site, host
 
     (total,) = (line.split()[2:] for line in printed.splitlines() if "Grand total" in line)
     assert total == ["1", "-", "1", "-"]  # Hosts, Success, Error, No Change
+    assert not re.search(r"\[ws\] +Success", printed)
 
 
 _DEFERRING_TASK = """

@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 from tests.hosts.helpers import NO_NETWORK, compiles
+from tests.locking.helpers import changes
 
 PYTHON = "/opt/labrig/bin/python"
 
@@ -67,6 +68,10 @@ def test_a_lost_installed_patch_is_reapplied_and_never_reaches_the_cache_or_othe
         units_installed_patches=[{"src": "whole.py", "dest": "humanize/_version.py"}, {"src": mood, "versions": "<4"}],
     )
 
+    patches = {
+        name: values for (kind, name), values in changes(small_site.json("plan")["ws"]).items() if kind == "patch"
+    }
+    assert patches["doubler/mood.diff"][0] is None
     assert "mood.diff is for units <4, so 4.11.0 goes without it" in small_site.deploy()
 
     assert evaluate(host, "doubler.MOOD") == "patched"
@@ -78,6 +83,8 @@ def test_a_lost_installed_patch_is_reapplied_and_never_reaches_the_cache_or_othe
     assert "humanize/_version.py has lost its patch" in small_site.deploy()
     assert host.run(f"{PYTHON} -c 'from humanize._version import MARK; print(MARK)'") == "our own"
     assert compiles(host) == ["doubler"]
+    small_site.settings(stack=["doubler"])
+    assert "- patch doubler/mood.diff" in small_site.run("labrig", "plan").stdout
 
 
 @pytest.mark.parametrize("setting", ["doubler_patches", "doubler_installed_patches"])
