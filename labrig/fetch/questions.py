@@ -18,6 +18,7 @@ from labrig.fetch.metadata import write_stub_wheel
 from labrig.output import console
 from labrig.shared.open_versions import NO_SOLUTION
 from labrig.shared.requirements import package_of
+from labrig.versions import numbers
 
 # uv does not print what a package requires. So it is offered these two releases too, and asked for the highest and the
 # lowest version that fits. If it takes one of the two, there is no bound on that side.
@@ -83,8 +84,16 @@ class _Search:
         packages = self._question.packages
         for name, specifier in packages.items():
             write_stub_wheel(self._stubs, name, specifier.removeprefix("==") or _HIGHEST)
-        found = self._newest(self._lines)
-        return None if found is None else {name: each.version for name, each in found.items() if name not in packages}
+        if (found := self._newest(self._lines)) is None:
+            return None
+        # uv goes back from a release that has no wheel, unless it is asked for that release.
+        kept: list[str] = []
+        for name, version in self._question.earlier.items():
+            if name in found and name not in packages and numbers(found[name].version) < numbers(version):
+                pins = [*self._pins, *kept, f"{name}=={version}"]
+                if better := self._resolve(self._lines, pins, self._question.earlier):
+                    found, kept = better, [*kept, pins[-1]]
+        return {name: each.version for name, each in found.items() if name not in packages}
 
     def needs(self) -> Answer:
         for name in self._question.packages:

@@ -54,6 +54,11 @@ class AnsibleConfig:
         value = self._value("inventory")
         return [self._path(path, value.folder) for path in _items(value)] if value else []
 
+    def has_personal_inventory(self) -> bool:
+        """Return whether the inventory is named in a file for all of a user's or a machine's projects."""
+        value = self._value("inventory")
+        return bool(value and value.name == "inventory" and self.file in [file.expanduser() for file in _DEFAULT_FILES])
+
     def ignores(self, file_name: str) -> bool:
         """Return whether the configuration leaves out this file of an inventory's folder."""
         patterns = self._value("ignore_patterns")

@@ -9,6 +9,7 @@ from labrig.fetch.indexes import Indexes, Release
 from labrig.fetch.questions import IndexAnswers
 from labrig.fetch.resolving import Resolver
 from labrig.inputs.lock import HASHES, PACKAGES, Lock, Pin, hash_pins, in_order, merged
+from labrig.inputs.wanted import wanted_packages
 from labrig.locking import pin_upgrades
 from labrig.locking.environments import Environment, EnvironmentResolver, Resolved
 from labrig.locking.lock_diff import HostResult, lock_contents
@@ -16,7 +17,7 @@ from labrig.locking.source_cache import SourceCache
 from labrig.locking.targets import Target, TargetPlanner, Targets
 from labrig.locking.upgrade import SourceUpgrades, Upgrade
 from labrig.plan.model import HELD, HostPlan
-from labrig.plan.needs import EXTRAS
+from labrig.plan.needs import EXTRAS, nearest_locked
 from labrig.plan.packages.locked import locked_versions
 from labrig.shared.records import Hashes
 from labrig.versions import numbers
@@ -148,7 +149,9 @@ class Relock:
         self.pins = pin_upgrades.replace_pins(self.pins, replaced)
         if environment.parts:
             former_versions = former.pinned_versions(old) or former.live or former.sibling_versions
-            before = {**environment.request.earlier, **former_versions}
+            context = environment.stack.context
+            nearest = {} if former_versions else nearest_locked(self.lock, context, wanted_packages(context.settings))
+            before = {**nearest, **environment.request.earlier, **former_versions}
             resolved = host.resolved[environment.stack.name] = self._lock_packages(environment, plan, before)
             host.problems += [*resolved.notes, *_missing_packages(environment, resolved)]
             self._lock_hashes(environment, resolved.releases)

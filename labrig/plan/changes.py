@@ -102,9 +102,10 @@ def _planned_packages(
     dropped = requested_packages(generations).keys() - {*wanted.names, *new.versions}
     changing = {name for name in stack.chosen if stack.is_new(name)} | stack.live_parts.keys() - stack.chosen.keys()
     versions = {name: version for name, version in installed.items() if name not in dropped} | dict(new.versions)
+    known = dict(versions)
     for requirement in map(Requirement, wanted.lines):
         name, specifier = package_of(requirement.name), str(requirement.specifier)
-        is_met = name in versions and within(versions[name], specifier)
+        is_met = name in known and within(known[name], specifier)
         if not is_met and name not in changing and applies_to_host(requirement, stack.context, wanted):
             versions[name] = specifier.removeprefix("==") or ANY_VERSION
     return versions

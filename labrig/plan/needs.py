@@ -31,10 +31,12 @@ def needs_of(context: Context, wanted: Wanted, packages: Mapping[str, str], foun
         name, span = package_of(requirement.name), str(requirement.specifier)
         if span and applies_to_host(requirement, context, wanted):
             needs[name].append(Need(span, f"the packages ask for {name} {_in_words(span)}"))
+    pinned = {package_of(line) for line in lines if "==" in line.partition(";")[0]}
+    is_unpinned = pinned.isdisjoint(found.chosen.get(BY, "").split() if found else ())
     for name, span in found.chosen.items() if found else ():
         if found and name in packages:
             reason = f"{found.chosen[BY]} {'need' if ',' in found.chosen[BY] else 'needs'} {name} {_in_words(span)}"
-            needs[name].append(Need(span, reason, may_yield="<" not in span and "==" not in span))
+            needs[name].append(Need(span, reason, may_yield=is_unpinned and "<" not in span and "==" not in span))
     return {name: listed for name, listed in needs.items() if listed}
 
 
@@ -51,26 +53,48 @@ def find_needs(context: Context, lock: Lock, wanted: Wanted, packages: Mapping[s
     parts = (record.get("parts", {}).get(EXTRAS, {}) for record in records)
     known = [pin.chosen for pin in lock.pins if pin.answers(EXTRAS, asked)]
     known += [part["pin"] for part in parts if masked(part.get("asked")) == masked(asked)]
-    entries = list(_entries_with(lock, context, masked({"requirements": lines})["requirements"]))
     if EXTRAS not in lock.released:
         if known:
             return Pin(EXTRAS, asked, known[0])
+        entries = (pin for pin in _entries(lock, context) if _has_exactly(pin, masked(asked), packages))
         if any(entry.chosen.get(context.task) == usual.version for entry in entries):
-            return None  # these packages have been resolved with the usual choice
-    earlier = {name: version for record in records for name, version in record.get("packages", {}).items()}
-    earlier |= entries[0].chosen if entries else {}
+            return None  # a lock without needs has these packages beside the usual choice
+    live = {name: version for record in records for name, version in record.get("packages", {}).items()}
+    earlier = live or nearest_locked(lock, context, wanted)
     question, index = Question(wanted, packages, _likely_python(context, wanted), earlier), context.run_state.index
     answer = index.needs(context, question) if index else None
     answer = next(iter(known), None) if answer is None else answer
     return None if answer is None else Pin(EXTRAS, asked, answer)
 
 
-def _entries_with(lock: Lock, context: Context, lines: list[str]) -> Iterator[Pin]:
+def nearest_locked(lock: Lock, context: Context, wanted: Wanted) -> dict[str, str]:
+    """Return the versions of the latest entry that has most of these requirements, as it had before an edit."""
+    lines = set(masked({"requirements": list(map(without_credentials, wanted.lines))})["requirements"])
+
+    def rank(pin: Pin) -> tuple[int, int]:
+        requirements = set(map(str, pin.asked["requirements"]))
+        return len(requirements & lines), -len(requirements - lines)
+
+    nearest = max(reversed(list(_entries(lock, context))), key=rank, default=None)
+    return dict(nearest.chosen) if nearest and lines and 2 * rank(nearest)[0] >= len(lines) else {}
+
+
+def _entries(lock: Lock, context: Context) -> Iterator[Pin]:
     for pin in lock.pins:
-        if (pin.name, pin.asked.get("system")) == (PACKAGES, context.system.kind):
-            requirements = pin.asked.get("requirements")
-            if isinstance(requirements, list) and requirements[-len(lines) :] == lines:
-                yield pin
+        is_valid = isinstance(pin.asked.get("requirements"), list) and isinstance(pin.asked.get("parts"), Mapping)
+        if (pin.name, pin.asked.get("system")) == (PACKAGES, context.system.kind) and is_valid:
+            yield pin
+
+
+def _has_exactly(entry: Pin, asked: Mapping[str, Any], packages: Mapping[str, str]) -> bool:
+    """Return whether an entry has the site's requirements and constraints, after those of its components."""
+    count, requirements = len(asked["requirements"]), entry.asked["requirements"]
+    of_components = all(str(line).startswith((*packages, *entry.asked["parts"])) for line in requirements[:-count])
+    is_same = (requirements[-count:], entry.asked.get("constraints")) == (
+        asked["requirements"],
+        asked.get("constraints"),
+    )
+    return is_same and of_components
 
 
 def _likely_python(context: Context, wanted: Wanted) -> str:
@@ -95,7 +119,10 @@ def applies_to_host(requirement: Requirement, context: Context, wanted: Wanted) 
         ("win32", "Windows", "nt", "AMD64") if is_windows else ("linux", "Linux", "posix", context.machine.processor)
     )
     values = dict(zip(("sys_platform", "platform_system", "os_name", "platform_machine"), system, strict=True))
-    return requirement.marker.evaluate(values | {"python_version": python, "python_full_version": f"{python}.0"})
+    try:
+        return requirement.marker.evaluate(values | {"python_version": python, "python_full_version": f"{python}.0"})
+    except ValueError:  # a comparison that has no meaning, which uv reports on the host
+        return True
 
 
 def _in_words(specifier: str) -> str:

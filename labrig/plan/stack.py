@@ -38,7 +38,6 @@ class Stack:
     skipped: dict[str, Problem] = field(default_factory=dict)
     pins: dict[str, Pin] = field(default_factory=dict)
     preferred: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    needs_pin: Pin | None = None
 
     @property
     def runtime(self) -> Runtime | None:
@@ -133,9 +132,12 @@ def _add_choice(task: Component | Prerequisite, stack: Stack, source: Source | N
     """Add the task's usual choice, or another if the environment's packages need another."""
     choice, asked, context = _choose(task, stack, source, {})
     if needs := _needs(task, stack, context, choice):
-        usual, (choice, asked, context) = choice, _choose(task, stack, source, needs)
-        if choice.pin != usual.pin:  # it is locked apart, so that no other environment takes it
-            choice, asked, context = _choose(task, stack, source, needs, is_apart=True)
+        usual, (choice, plain, context) = choice, _choose(task, stack, source, needs)
+        # A choice for the packages is locked apart, so that no other environment takes it.
+        apart = {"needed": " ".join(f"{name}{need.specifier}" for name in sorted(needs) for need in needs[name])}
+        was_apart = stack.live_parts.get(task.name, {}).get("asked") == masked(plain | apart)
+        if choice.pin != usual.pin or was_apart or stack.lock.chosen(task.name, plain | apart):
+            choice, asked, context = _choose(task, stack, source, needs, apart)
             unmet = (need for need in needs.get(task.name, ()) if not within(usual.version or "0", need.specifier))
             choice = replace(choice, why=next(chain(unmet, *needs.values())).reason)
     choice = stack.chosen[task.name] = with_overrides(choice, context) if isinstance(task, Component) else choice
@@ -147,12 +149,10 @@ def _needs(task: Component | Prerequisite, stack: Stack, context: Context, usual
     packages = task.follows(context.settings)
     if not packages or context.adopted:
         return {}
-    wanted, found = wanted_packages(context.settings), None
-    if isinstance(task, Component) and not packages.keys() >= set(wanted.names):
-        found = stack.needs_pin = find_needs(context, stack.lock, wanted, packages, usual)
-        # An entry that says nothing is written only to replace an entry that did.
-        if found and (found.chosen or any(map(found.is_for_same_request, stack.lock.pins))):
-            stack.pins[EXTRAS] = found
+    wanted = wanted_packages(context.settings)
+    has_others = isinstance(task, Component) and not packages.keys() >= set(wanted.names)
+    if found := find_needs(context, stack.lock, wanted, packages, usual) if has_others else None:
+        stack.pins[EXTRAS] = found
     return needs_of(context, wanted, packages, found)
 
 
@@ -161,15 +161,15 @@ def _choose(
     stack: Stack,
     source: Source | None,
     needs: Mapping[str, Sequence[Need]],
-    *,
-    is_apart: bool = False,
+    apart: Mapping[str, str] | None = None,
 ) -> tuple[Choice, dict[str, Any], Context]:
     """Return the task's choice, the lock's key for the choice, and the context in which the task chose."""
     context, lock = stack.context, stack.lock
     asked: dict[str, Any] = {"system": context.system.kind, "targets": context.targets or ["cpu"]}
     asked |= {name: context.settings[name] for name in task.pinned_by if context.settings[name] not in ("auto", None)}
-    if (preferred := stack.preferred.get(task.name, ())) or is_apart:
+    if preferred := stack.preferred.get(task.name, ()):
         asked["for"] = stack.name
+    asked |= apart or {}
     live = stack.live_parts.get(task.name, {})
     live_pin = live["pin"] if masked(live.get("asked")) == masked(asked) else {}
     # What is live outranks what other hosts of this kind have locked, until an upgrade names its successor.

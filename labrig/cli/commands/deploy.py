@@ -1,3 +1,4 @@
+import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,7 +31,8 @@ def command(
     """Probe the hosts, show the plan and apply it. This is the run of `pyinfra inventory.py deploy.py`."""
     if list_hosts:
         site, hosts = checked_site(options)
-        click.echo("\n".join(host for host in hosts if not exclude or host not in site.select(exclude)))
+        hosts = [host for host in hosts if not exclude or host not in site.select(exclude)]
+        click.echo(json.dumps({"format": 1, "hosts": hosts}) if as_json else "\n".join(hosts))
         return
     from pyinfra_cli.main import main  # first, since it patches the standard library for gevent
 

@@ -32,8 +32,9 @@ def inventory_paths(site: Path, named: Sequence[str], config: AnsibleConfig, war
         return [site / path for path in named]
     default, configured = site / "inventory", config.inventories()
     outside = (path for path in configured if not path.resolve().is_relative_to(default.resolve()))
-    # Ansible's inventory may list every server of the lab, so it never adds hosts to a site's own inventory.
-    if default.exists() and not (site / SITE_FILE).exists() and (ignored := next(outside, None)):
+    # Ansible's inventory may list every server of the lab, so only a repository that labrig shares adds hosts.
+    is_shared = (site / SITE_FILE).exists() and not config.has_personal_inventory()
+    if default.exists() and not is_shared and (ignored := next(outside, None)):
         if config.file and config.file.parent == site:
             warnings.note(f"{label(ignored)}: Ansible's inventory is not read, since the site has {label(default)}")
         return [default]

@@ -74,6 +74,13 @@ def parse_requirement(text: str, origin: Origin) -> Requirement:
     return requirement
 
 
+def as_constraint(requirement: Requirement, origin: Origin) -> str:
+    """Return a constraint's text. The lock stores that text, so a URL with its password must not be in it."""
+    if requirement.extras or requirement.url:
+        raise InputError(f"{origin}: expected the constraint on {requirement.name} to have no extras and no URL")
+    return str(requirement)
+
+
 def local_path_error(path: str, origin: Origin) -> InputError:
     return InputError(
         f"{origin}: {path} is a path, which hosts cannot install from; put its wheel in the `wheelhouse` and name "

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NoReturn
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, unquote
 
 from packaging.requirements import Requirement
 from packaging.version import Version
@@ -16,7 +16,7 @@ from labrig.credentials import contains_secret
 from labrig.errors import InputError, Origin
 from labrig.inputs import bounds
 from labrig.inputs.reading import label, read_text
-from labrig.inputs.requirements.contents import Contents, local_path_error, parse_requirement
+from labrig.inputs.requirements.contents import Contents, as_constraint, local_path_error, parse_requirement
 from labrig.shared import url_tokens
 from labrig.shared.requirements import release_key
 
@@ -79,9 +79,10 @@ class _Reader:
             requirement = _requirement(text, origin)
             if options and options.hash:
                 self._add_hashes(requirement, options.hash, origin)
-            if is_constraint and (requirement.extras or requirement.url):
-                raise InputError(f"{origin}: expected a constraint with no extras and no URL, found {text!r}")
-            (self._contents.constraints if is_constraint else self._contents.requirements).append(str(requirement))
+            if is_constraint:
+                self._contents.constraints.append(as_constraint(requirement, origin))
+            else:
+                self._contents.requirements.append(str(requirement))
         elif options and (included := options.requirement or options.constraint):
             self._include(included, origin, folder, is_constraint=not options.requirement)
         elif options:
@@ -159,9 +160,9 @@ def _requirement(text: str, origin: Origin) -> Requirement:
 
 def _named_url(url: str, origin: Origin) -> str:
     """Return a bare URL as `NAME @ URL`."""
-    parts = urlsplit(url)
-    file, egg = unquote(parts.path.rpartition("/")[2]), parse_qs(parts.fragment).get("egg", [""])[0]
+    address, _, fragment = url.partition("#")
+    file, egg = unquote(address.partition("?")[0].rpartition("/")[2]), parse_qs(fragment).get("egg", [""])[0]
     if not egg and not file.endswith(".whl"):
         raise InputError(f"{origin}: expected the package's name before its URL, as in `NAME @ {url}`")
-    fragment = "&".join(item for item in parts.fragment.split("&") if not item.startswith("egg="))
-    return f"{egg or file.partition('-')[0]} @ {url.partition('#')[0]}{'#' * bool(fragment)}{fragment}"
+    fragment = "&".join(item for item in fragment.split("&") if not item.startswith("egg="))
+    return f"{egg or file.partition('-')[0]} @ {address}{'#' * bool(fragment)}{fragment}"

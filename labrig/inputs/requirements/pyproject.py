@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 from labrig.errors import InputError, Origin
 from labrig.inputs.reading import label, read_text
 from labrig.inputs.requirements import pip_files
-from labrig.inputs.requirements.contents import Contents, local_path_error, parse_requirement
+from labrig.inputs.requirements.contents import Contents, as_constraint, local_path_error, parse_requirement
 from labrig.shared import url_tokens
 
 _TYPE_NAMES: dict[type, str] = {dict: "a table", list: "a list", str: "text"}
@@ -47,7 +47,9 @@ class _Project:
         for name in extras:
             self._add_extra(name)
         constraints = self._texts("tool", "uv", "constraint-dependencies")
-        self._contents.constraints += [str(parse_requirement(line, self._origin)) for line in constraints]
+        self._contents.constraints += [
+            as_constraint(parse_requirement(line, self._origin), self._origin) for line in constraints
+        ]
         for index in self._indexes():
             if index.get("default"):
                 self._contents.index_url = index["url"]

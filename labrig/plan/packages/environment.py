@@ -167,9 +167,9 @@ def environment_request(stack: Stack, builds: Mapping[str, Build], tasks: Tasks)
     for name, checkout in trees.checkouts_of(stack).items():
         parts[name] = replace(parts[name], checkout=checkout, contents=trees.contents_key(checkout))
     if extras.lines:
-        indexes, needs = (default_index(extras.lines, extras.options),), stack.needs_pin
+        indexes = (default_index(extras.lines, extras.options),)
         parts[EXTRAS] = Part(proof=imports_proof(stack.context), indexes=indexes)
-        if needs:
+        if needs := stack.pins.get(EXTRAS):
             parts[EXTRAS] = replace(parts[EXTRAS], asked=needs.asked, pin=needs.chosen)
     return replace(request, parts=parts)
 

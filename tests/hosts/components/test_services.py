@@ -50,6 +50,10 @@ def test_a_service_is_installed_updated_rolled_back_and_removed(site, host):
         True
     ]
 
+    site.settings(**echo.settings | {"echo_word": "other"})
+    restart = {"environment": "default", "kind": "service", "name": "echo", "from": "running", "to": "restarted"}
+    assert site.json("plan")["ws"]["changes"] == [restart]
+
     # A failed service is replaced by the last working service, even from a generation that is no longer live.
     output = echo.deploy(1, echo_word="crash", echo_version="1.17.0")
     assert "*** is no good" in output

@@ -174,3 +174,10 @@ def test_the_output_of_ansible_inventory_gives_the_same_settings(repository, fla
     for inventory in ("saved/hosts.json", "saved/script"):
         assert Site(repository.root, [inventory]).settings("ws").values == expected
     assert (expected["huggingface_token"], expected["runtime_env"]) == ("hf_secret", {"PROMPT": "{{ a }}"})
+
+
+def test_a_personal_configuration_does_not_replace_the_sites_hosts(repository):
+    repository.write("inventory/hosts.ini", "desk")
+    repository.write("labrig.site.yml", "")
+    repository.write("../home/.ansible.cfg", f"[defaults]\ninventory = {repository.root}/hosts")
+    assert json.loads(repository.run("labrig", "deploy", "--list-hosts", "--json").stdout)["hosts"] == ["desk"]

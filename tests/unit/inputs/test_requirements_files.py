@@ -192,6 +192,12 @@ def test_every_conda_package_without_an_equivalent_is_named(wanted):
         ("pyproject.toml", "[tool.poetry.dependencies]\nsix = '*'", "poetry export"),
         ("pyproject.toml", "[project]\ndynamic = ['dependencies']", "known only after a build"),
         ("pyproject.toml", "[project]\ndependencies = ['a']\n[tool.uv.sources]\na = {path = '..'}", "is a path"),
+        (
+            "pyproject.toml",
+            "[project]\ndependencies = []\n[tool.uv]\nconstraint-dependencies = ['a @ https://me:pw@own.example/a.zip']",
+            "no extras and no URL",
+        ),
+        ("r.txt", "http://[bad/x.zip", "the package's name before its URL"),
         ("environment.yml", "name: course", "a list of `dependencies`"),
         ("environment.yml", "dependencies: [numpy 1.2|1.3]", "the version of numpy has no equivalent"),
         ("setup.py", "", "expected a requirements file"),
