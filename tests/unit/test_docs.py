@@ -72,10 +72,12 @@ def add_named_files_and_variables(block, folder, monkeypatch):
     """Create stand-ins for the site files and the environment variables that the block names."""
     for name in re.findall(r"lookup\('env', '(\w+)'\)", block.text):
         monkeypatch.setenv(name, "stand-in")
+    for path in re.findall(r"[\w/]*pyproject\.toml", block.text):
+        folder.write(path, "[project]\ndependencies = []\n[dependency-groups]\nplots = ['six']\ndev = []")
     paths = re.findall(r"(?<=[ \[])[\w-]+(?:/[\w.-]+)+(?=[\s,\]}])", block.text)
     for path in (*paths, *re.findall(r"wheelhouse: (\w+)\s", block.text)):
         if "." in path.rpartition("/")[2]:
-            folder.write(path, DIFF)
+            folder.write(path, "six" if path.endswith(".txt") else DIFF)
         else:
             (folder.root / path).mkdir(parents=True, exist_ok=True)
 

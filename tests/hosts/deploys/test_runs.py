@@ -93,10 +93,9 @@ def test_ctrl_c_leaves_the_compile_running_for_the_next_run(small_site, host, fl
 
 _INTERRUPT_IN_A_THREAD = """
 import signal, threading, time
-from pathlib import Path
 
 def interrupt():
-    while not Path("interrupt").exists():
+    while not any(getattr(thread, "is_authenticated", bool)() for thread in threading.enumerate()):
         time.sleep(0.1)
     signal.raise_signal(signal.SIGINT)
 
@@ -107,12 +106,8 @@ threading.Thread(target=interrupt, daemon=True).start()
 @pytest.mark.parametrize("command", ["pyinfra inventory.py deploy.py -y", "labrig plan"])
 def test_ctrl_c_ends_the_run_when_it_arrives_in_a_thread_as_in_paramikos(small_site, host, command):
     small_site.write("tasks/interrupt.py", _INTERRUPT_IN_A_THREAD)
-    host.write("/usr/local/bin/nvidia-smi", "#!/bin/sh\ntouch /tmp/probing\nsleep 8\n", "755")
-    with small_site.start(*command.split()) as run:
-        wait_until(lambda: host.succeeds("test -e /tmp/probing"), "the probe")
-        small_site.write("interrupt", "")
-        output = run.communicate(timeout=60)[1]
-    assert (run.returncode, "Traceback" in output) == (130, False), output
+    host.write("/usr/local/bin/nvidia-smi", "#!/bin/sh\nsleep 20\n", "755")  # the probe outlasts the wait
+    small_site.run(*command.split(), expect=130)
 
 
 def test_a_hung_nvidia_smi_does_not_hang_the_probe(small_site, host):
