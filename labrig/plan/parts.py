@@ -124,4 +124,10 @@ def why_replace(live: Generation | None, key: str, parts: Mapping[str, Part]) ->
             changes.append(f"{name} needs another build")
         elif old.get("contents", "") != part.contents:
             changes.append(f"the sources or patches of {name} have changed")
+        elif _imported_packages(old["proof"]) != _imported_packages(part.proof):
+            changes.append("the list of packages has changed")
     return ", ".join(changes) or "its settings, its patches or the hardware have changed"
+
+
+def _imported_packages(proof: ProofRecord | None) -> object:
+    return proof.get("options", {}).get("packages") if proof and proof.get("script") == IMPORTS else None
