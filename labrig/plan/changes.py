@@ -11,7 +11,7 @@ from labrig.machine.installation import Generation
 from labrig.machine.services import services_in
 from labrig.plan.model import Change, EnvironmentPlan, HostPlan
 from labrig.plan.needs import EXTRAS, PYTHON, applies_to_host
-from labrig.plan.parts import patch_keys
+from labrig.plan.parts import packages_request, patch_keys
 from labrig.plan.services import wanted_services
 from labrig.plan.stack import Stack
 from labrig.shared.paths import DEFAULT_ENVIRONMENT
@@ -102,7 +102,7 @@ def _planned_packages(
     dropped = requested_packages(generations).keys() - {*wanted.names, *new.versions}
     changing = {name for name in stack.chosen if stack.is_new(name)} | stack.live_parts.keys() - stack.chosen.keys()
     versions = {name: version for name, version in installed.items() if name not in dropped} | dict(new.versions)
-    known = dict(versions)
+    known = {**packages_request(stack, ()).base_packages, **versions}
     for requirement in map(Requirement, wanted.lines):
         name, specifier = package_of(requirement.name), str(requirement.specifier)
         is_met = name in known and within(known[name], specifier)
