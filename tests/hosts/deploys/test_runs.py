@@ -99,6 +99,7 @@ def interrupt():
         time.sleep(0.1)
     signal.raise_signal(signal.SIGINT)
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a test run in the background inherits SIG_IGN
 threading.Thread(target=interrupt, daemon=True).start()
 """
 
