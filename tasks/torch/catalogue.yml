@@ -48,7 +48,7 @@ torch:
      default: cu128, variants: [cu128, cu126, cu129, rocm6.4, cpu], <<: *metadata}
   - {version: "2.7.1", torchvision: "0.22.1", torchaudio: "2.7.1", triton: "3.3.1", python: ">=3.10,<3.14",
      default: cu126, variants: [cu128, cu126, rocm6.3, cpu], <<: *metadata}
-  # Earlier patch releases, which packages such as vLLM pin.
+  # Earlier patch releases, which packages such as vLLM pin. Their variants are assumed from the later patch release.
   - {version: "2.14.0", torchvision: "0.29.0", torchaudio: "2.11.0", triton: "3.8", python: ">=3.10,<3.15",
      compatible: *stable_abi, default: cu130, variants: [cu130, cu126, cu132, cpu], <<: &patch_release {
      source: package metadata, date: 2027-01-04, evidence: resolved}}
