@@ -19,10 +19,11 @@ def _database_flags() -> list[str]:
 
 
 def main() -> None:
-    plug_in = ("comfyui_node.py", "custom_nodes/labrig_proof.py")
-    started = web.start("main.py", "--base-directory", "--listen", "/system_stats", plug_in, *_database_flags())
+    web.add_plug_in("comfyui_node.py", "custom_nodes/labrig_proof.py")
+    with web.running("main.py", "--base-directory", "--listen", "/system_stats", *_database_flags()) as started:
+        answer = started.json("/system_stats")
     with check("device") as result:
-        device = started.answer["devices"][0]
+        device = answer["devices"][0]
         result.message = device["name"]
         web.expect_device(device["type"], "cpu" if options()["backend"] == "cpu" else "cuda")
 

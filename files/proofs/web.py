@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,17 +17,28 @@ from typing import Any
 from proofs.harness import Busy, Wrong, check, expect, options
 
 LOOPBACK = "127.0.0.1"
+DATA = Path("data").resolve()
+"""The data folder that the application gets. A proof puts its plug-ins and models there before the start."""
+
+_REPORT, _LOG = Path("report.json").resolve(), Path("application.log").resolve()
+
+
+def request(host: str, port: int, path: str, body: Any = None, seconds: float = 10) -> tuple[int, bytes]:
+    """Return the status and content of a GET, or of a POST of `body` as JSON. No proxy is used."""
+    with closing(http.client.HTTPConnection(host, port, timeout=seconds)) as connection:
+        if body is None:
+            connection.request("GET", path)
+        else:
+            connection.request("POST", path, json.dumps(body), {"Content-Type": "application/json"})
+        response = connection.getresponse()
+        return response.status, response.read()
 
 
 def ask(host: str, port: int, path: str) -> Any:
-    """Return the JSON at `path`, bypassing proxies, or None if not ready. A server can listen before it has routes."""
-    with (
-        suppress(OSError, ValueError, http.client.HTTPException),
-        closing(http.client.HTTPConnection(host, port, timeout=10)) as connection,
-    ):
-        connection.request("GET", path)
-        response = connection.getresponse()
-        return json.load(response) if response.status == 200 else None
+    """Return the JSON at `path`, or None if the server is not ready. A server can listen before it has routes."""
+    with suppress(OSError, ValueError, http.client.HTTPException):
+        status, content = request(host, port, path)
+        return json.loads(content) if status == 200 else None
     return None
 
 
@@ -35,49 +46,77 @@ def expect_device(found: str, wanted: str) -> None:
     expect(found == wanted, f"it works on the device {found}, not {wanted}")
 
 
+def add_plug_in(file: str, path: str) -> None:
+    """Copy a file of the proofs to `path` in the data folder."""
+    (DATA / path).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(Path(__file__).with_name(file), DATA / path)
+
+
 @dataclass
-class Started:
-    """A started application. `answer` is from its API, and `report` is what the proof's plug-in saw from inside."""
+class Server:
+    """A running application."""
 
-    answer: Any
-    report: dict[str, Any]
-    log: str
+    port: int
+
+    @property
+    def log(self) -> str:
+        return _LOG.read_text(encoding="utf-8", errors="replace")
+
+    @property
+    def report(self) -> Any:
+        """Return what the proof's plug-in has seen inside the application, and written to LABRIG_REPORT."""
+        return json.loads(_REPORT.read_text(encoding="utf-8"))
+
+    def request(self, path: str, body: Any = None) -> tuple[int, bytes]:
+        return request(LOOPBACK, self.port, path, body, seconds=300)
+
+    def content(self, path: str, body: Any = None) -> bytes:
+        status, content = self.request(path, body)
+        if status != 200:
+            self.fail(f"{path} answers with status {status}: {content[:500].decode(errors='replace')}")
+        return content
+
+    def json(self, path: str, body: Any = None) -> Any:
+        return json.loads(self.content(path, body))
+
+    def fail(self, reason: str) -> None:
+        """End the check with the end of the log. If the GPU's memory ran out, the proof is tried again later."""
+        is_full = options()["backend"] != "cpu" and "out of memory" in self.log
+        raise (Busy if is_full else Wrong)("\n".join([reason, *self.log.splitlines()[-12:]]))
 
 
-def start(script: str, data_flag: str, address_flag: str, path: str, plug_in: tuple[str, str], *more: str) -> Started:
-    """Run the application until `path` answers. `plug_in` is a file of the proofs, and its path among the user's."""
-    data, report, log = (Path.cwd() / name for name in ("data", "report.json", "application.log"))
-    (data / plug_in[1]).parent.mkdir(parents=True)
-    shutil.copyfile(Path(__file__).with_name(plug_in[0]), data / plug_in[1])
+@contextmanager
+def running(script: str, data_flag: str, address_flag: str, status_path: str, *more: str) -> Iterator[Server]:
+    """Run the application for the length of the block, which starts when `status_path` answers."""
     with socket.create_server((LOOPBACK, 0)) as free:
-        port = free.getsockname()[1]
-    command = [*_command(script, data_flag, data), address_flag, LOOPBACK, "--port", str(port), *more]
-    env = {"LABRIG_APP_DATA": str(data), "LABRIG_REPORT": str(report), "PYTHONUNBUFFERED": "1"}
+        server = Server(free.getsockname()[1])
+    command = [*_command(script, data_flag), address_flag, LOOPBACK, "--port", str(server.port), *more]
+    with ExitStack() as stack:
+        with check("start"):
+            process = stack.enter_context(_process(command))
+            while ask(LOOPBACK, server.port, status_path) is None:
+                if process.poll() is not None:
+                    server.fail("it ended before it answered")
+                time.sleep(0.2)
+            if not _REPORT.exists():
+                server.fail("it did not run the proof's plug-in")
+        yield server
 
-    with check("start"), _running(command, env, log) as process:
-        while (answer := ask(LOOPBACK, port, path)) is None and process.poll() is None:
-            time.sleep(0.2)
-        output = log.read_text(encoding="utf-8", errors="replace")
-        if answer is None or not report.exists():
-            reason = "it did not run the proof's plug-in" if answer is not None else "it ended before it answered"
-            is_full = options()["backend"] != "cpu" and "out of memory" in output
-            raise (Busy if is_full else Wrong)("\n".join([reason, *output.splitlines()[-12:]]))
-    return Started(answer, json.loads(report.read_text(encoding="utf-8")), output)
 
-
-def _command(script: str, data_flag: str, data: Path) -> list[str]:
+def _command(script: str, data_flag: str) -> list[str]:
     """Return the launcher's command. An install with the option `checkout` has no launcher, and takes `arguments`."""
     if checkout := options().get("checkout"):
-        return [sys.executable, "-B", str(Path(checkout, script)), data_flag, str(data), *options()["arguments"]]
+        return [sys.executable, "-B", str(Path(checkout, script)), data_flag, str(DATA), *options()["arguments"]]
     return [str(Path(sys.executable).with_name(options()["name"]))]
 
 
 @contextmanager
-def _running(command: Sequence[str], env: dict[str, str], log: Path) -> Iterator[subprocess.Popen[bytes]]:
+def _process(command: Sequence[str]) -> Iterator[subprocess.Popen[bytes]]:
     """Run the command for the length of the block. Any processes that it has started end with the proof."""
-    with log.open("wb") as output:
+    env = os.environ | {"LABRIG_APP_DATA": str(DATA), "LABRIG_REPORT": str(_REPORT), "PYTHONUNBUFFERED": "1"}
+    with _LOG.open("wb") as output:
         streams: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
-        with subprocess.Popen(command, cwd=options().get("checkout"), env=os.environ | env, **streams) as process:
+        with subprocess.Popen(command, cwd=options().get("checkout"), env=env, **streams) as process:
             try:
                 yield process
             finally:

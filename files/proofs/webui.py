@@ -7,8 +7,9 @@ from proofs.harness import check, expect, options
 
 
 def main() -> None:
-    plug_in = ("webui_script.py", "extensions/labrig-proof/scripts/labrig_proof.py")
-    report = web.start("launch.py", "--data-dir", "--server-name", "/internal/ping", plug_in).report
+    web.add_plug_in("webui_script.py", "extensions/labrig-proof/scripts/labrig_proof.py")
+    with web.running("launch.py", "--data-dir", "--server-name", "/internal/ping") as server:
+        report = server.report
     with check("device", "float32") as result:
         result.message = f"torch {report['torch']} on {report['device']}"
         web.expect_device(report["device"], "cpu" if options()["backend"] == "cpu" else "cuda")

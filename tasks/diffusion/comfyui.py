@@ -12,7 +12,6 @@ from labrig.api import (
     Choice,
     Context,
     Launch,
-    Mode,
     Problem,
     Proof,
     Refusal,
@@ -27,15 +26,9 @@ from labrig.api import (
 )
 
 from ..torch.extensions import backend
+from .attention import ATTENTION, attention_modes
 from .base import FOR_OPENCV, Entry, WebApplication, request_of, shared_models
 
-# In order of preference. xformers has no flag: it is used whenever it imports, and older releases put it before flash.
-ATTENTION = {
-    "sage": Mode("sage", ("--use-sage-attention",), "sageattention"),
-    "flash": Mode("flash", ("--use-flash-attention", "--disable-xformers"), "flash-attn"),
-    "xformers": Mode("xformers", (), "xformers"),
-    "pytorch": Mode("pytorch", ("--use-pytorch-cross-attention", "--disable-xformers")),
-}
 _ATTENTION_FLAGS = ("split-cross", "quad-cross", "pytorch-cross", "sage", "flash", "ck")
 _NODES, _PATHS = "comfyui_nodes", "labrig_paths.yaml"
 
@@ -73,7 +66,7 @@ class ComfyUI(WebApplication):
             remedy = "set torch_version for it under `environments: {comfyui: ...}`"
             raise Refusal("wrong-torch", f"it needs torch {row['torch']}, not {torch}", remedy)
         nodes, commits = _node_trees(context)
-        modes = _modes(context)
+        modes = attention_modes(context)
         folder_flags = ("--base-directory", "{data}", "--extra-model-paths-config", f"{{tree}}/{_PATHS}")
         arguments = (*folder_flags, *(["--cpu"] if backend(context) == "cpu" else []), *context.own("args"))
         # ComfyUI lists custom_nodes, and does not create the folder.
@@ -111,20 +104,6 @@ def _cuda_advice(context: Context) -> Iterator[Problem]:
     else:
         remedy = f"set cuda_version: {oldest} and torch_version: auto under `environments: {{comfyui: ...}}`"
     yield Problem("older-cuda", message, remedy, needs_action=False)
-
-
-def _modes(context: Context) -> tuple[Mode, ...]:
-    sage = context.chosen.get("sageattention")
-    usable = {name: mode for name, mode in ATTENTION.items() if mode.needs in (None, *context.chosen)}
-    if sage and sage.proof and sage.proof.options["series"] == 3:
-        del usable["sage"]
-    if not (wanted := context.own("attention")):
-        # SageAttention rounds to 8 bits, which changes the images, so the site must have listed it by name.
-        return tuple(mode for name, mode in usable.items() if name != "sage" or mode.needs in context.listed)
-    if wanted not in usable:
-        message = "--use-sage-attention is for SageAttention 1 and 2"
-        raise Refusal("wrong-attention", message, "choose version 3 in a workflow, with KJNodes")
-    return (usable[wanted],)
 
 
 def _nodes(settings: Settings) -> list[Entry]:

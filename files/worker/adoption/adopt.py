@@ -23,7 +23,8 @@ from worker import logs, state_files, system
 from worker.adoption import staging
 from worker.build import work_dirs
 from worker.generations.candidates import Candidate
-from worker.install import checkouts, environment, uv_cache, venvs
+from worker.generations.modes import prove_some_mode
+from worker.install import environment, uv_cache, venvs
 from worker.install.left_out import Failures
 from worker.job import Job
 
@@ -138,7 +139,7 @@ def _prove(job: Job[AdoptInstall], candidate: Candidate, left_out: Failures) -> 
     def configure(mode: Mode) -> None:
         candidate.add_proof_options(application, arguments=mode.arguments)
 
-    checkouts.prove_some_mode(candidate, application, job.request.modes, configure)
+    prove_some_mode(candidate, application, job.request.modes, configure)
 
 
 def _set_unfinished(job: Job[AdoptInstall], unfinished: bool) -> AdoptionRecord:

@@ -1,6 +1,6 @@
 """Puts an application's source trees in a generation, and gives it a command."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from functools import partial
@@ -16,6 +16,7 @@ from worker import system
 from worker.build import patching
 from worker.fetch import sources
 from worker.generations.candidates import Candidate
+from worker.generations.modes import prove_some_mode
 from worker.install import venvs
 from worker.job import Job
 from worker.resources import template
@@ -118,20 +119,3 @@ def prove(candidate: Candidate, name: str, launch: Launch) -> None:
         write_json(system.site_packages(candidate.folder) / f"{_MODULE}.json", settings)
 
     prove_some_mode(candidate, name, launch.modes, configure)
-
-
-def prove_some_mode(candidate: Candidate, name: str, known: Sequence[Mode], configure: Callable[[Mode], None]) -> None:
-    """Prove the modes whose parts are installed, in order, and keep the first mode that passes."""
-    job, parts = candidate.job, candidate.record["parts"]
-    modes = [mode for mode in known if mode.needs in (None, *parts)]
-    for mode in modes:
-        configure(mode)
-        parts[name]["mode"] = mode.name
-        candidate.add_proof_options(name, mode=mode.name)
-        try:
-            return candidate.prove(name)
-        except JobError as error:
-            if mode is modes[-1] or error.state != "failed":
-                raise
-            job.phase(f"{name} does without {mode.name}: {error.evidence[0]}")
-    raise JobError(f"{name} has no way to run without {', '.join(str(mode.needs) for mode in known)}")

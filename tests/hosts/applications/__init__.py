@@ -47,3 +47,18 @@ def torch_index(folder, *versions, variant="cpu"):
         for release in releases
         for name in ("torch", "torchvision", "torchaudio")
     ]
+
+
+def comfyui_settings(site, served):
+    """Return the settings for ComfyUI from a repository in the site, with a custom node."""
+    folder, url = served
+    torch_index(folder, "2.14.1", "2.7.1")
+    repository("comfyui", site.root / "ComfyUI")
+    repository("node", site.root / "text-node")
+    return {
+        "stack": ["comfyui"],
+        "torch_index_url": url,
+        "comfyui_source": "ComfyUI",
+        "comfyui_ref": "main",
+        "comfyui_nodes": [{"source": "text-node", "ref": "main"}],
+    }

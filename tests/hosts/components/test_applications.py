@@ -1,16 +1,13 @@
 """ComfyUI and the WebUIs, as small repositories of their shape."""
 
 import json
-import shutil
 
 import pytest
 
-from labrig.catalogue import Catalogue
 from proofs.web import ask
 from tests.hosts import images
-from tests.hosts.applications import HERE, repository, stub_opencv_libraries, torch_index, wheel
-from tests.hosts.fake_hardware import RTX_3090, add_cuda_library, add_running_driver, pci_tree
-from tests.hosts.helpers import NO_NETWORK
+from tests.hosts.applications import HERE, comfyui_settings, repository, stub_opencv_libraries, torch_index, wheel
+from tests.hosts.applications.webuis import webui_settings
 from tests.hosts.nspawn import free_port
 
 DATA = "labrig-data/comfyui"
@@ -23,18 +20,7 @@ def host(boot):
 
 @pytest.fixture
 def comfyui(site, served):
-    """Return the settings for ComfyUI from a repository in the site, with a custom node."""
-    folder, url = served
-    torch_index(folder, "2.14.1", "2.7.1")
-    repository("comfyui", site.root / "ComfyUI")
-    repository("node", site.root / "text-node")
-    return {
-        "stack": ["comfyui"],
-        "torch_index_url": url,
-        "comfyui_source": "ComfyUI",
-        "comfyui_ref": "main",
-        "comfyui_nodes": [{"source": "text-node", "ref": "main"}],
-    }
+    return comfyui_settings(site, served)
 
 
 def state(host, user="student"):
@@ -138,73 +124,6 @@ def test_application_services_have_private_data_and_restart_after_an_update(site
     site.deploy()
     assert served()["nodes"] == ["own.py"]
     assert host.run("cat /opt/labrig/data/comfyui/output/starts.txt").split() == ["started"] * 2
-
-
-def test_comfyui_never_uses_an_attention_backend_that_falls_back_to_torch(site, boot, served, comfyui, tmp_path):
-    host = stub_opencv_libraries(boot(pci_tree(tmp_path, RTX_3090)))
-    add_running_driver(host, "580.95.05")
-    add_cuda_library(host)
-    torch_index(served[0], "2.14.1", variant="cu130")
-    # This flash_attn passes its own proof, but lacks an argument that ComfyUI gives.
-    older = {"flash_attn.py": "def flash_attn_func(q, k, v, causal=False):\n    return q\n"}
-    site.hosts(ws=host.variables())
-    comfyui |= {"driver_manage": False, "environments": {"comfyui": {"stack_extra": ["flash-attn"]}}}
-    comfyui["flash_attn_source"] = wheel(site.root, "flash_attn", "2.8.2", older).name
-
-    def attention():
-        return site.json("plan")["ws"]["components"]["comfyui"]["variant"]
-
-    site.settings(**comfyui, comfyui_attention="flash")
-    output = site.deploy(expect=1)
-    assert "flash attention fell back to torch's" in output
-    assert "Flash Attention failed" in output
-    assert not host.succeeds("ls /opt/labrig/bin/comfyui")
-
-    site.settings(**comfyui)
-    assert "comfyui does without flash" in site.deploy()
-    assert attention() == "pytorch"
-
-    site.settings(**comfyui | {"flash_attn_source": wheel(site.root, "flash_attn", "2.8.3").name})
-    site.deploy()
-    assert (attention(), state(host)["devices"][0]["type"]) == ("flash", "cuda")
-
-
-def webui_settings(site, name):
-    """Return the settings for a stand-in WebUI. They name Python 3.13, because a test host cannot get 3.11."""
-    cloned = Catalogue.load(site.root).rows(name)[0]["repositories"]
-    return {
-        f"{name}_source": str(HERE / "webui"),
-        f"{name}_repositories": {folder: {"source": str(HERE / "cloned")} for folder in cloned},
-        "environments": {name: {"python_version": "3.13"}},
-    }
-
-
-def test_each_webui_gets_a_separate_torch_and_installs_offline_from_a_bundle(site, host, served, comfyui):
-    folder, url = served
-    shutil.make_archive(folder / "forge", "zip", HERE, "webui")
-    automatic1111, forge = webui_settings(site, "automatic1111"), webui_settings(site, "forge")
-    settings = automatic1111 | forge | {"environments": automatic1111["environments"] | forge["environments"]}
-    settings |= {"stack": ["torch", "automatic1111", "forge"], "torch_index_url": url, "forge_args": ["--api"]}
-    settings["forge_source"] = f"{url}/forge.zip"
-    site.hosts(ws=host.variables())
-    site.settings(**settings)
-    site.run("labrig", "bundle", "wheels")
-    shutil.rmtree(folder)
-    host.run(f"{NO_NETWORK}; mkdir -p /opt/labrig/models/diffusion/checkpoints")
-    site.settings(**settings, offline=True, wheelhouse="wheels")
-
-    site.deploy()
-
-    assert host.run("/opt/labrig/bin/python -c 'import torch; print(torch.__version__)'") == "2.14.1+cpu"
-    first, second = (
-        json.loads(host.run(f"/opt/labrig/bin/{name} --dump-sysinfo", "student")) for name in ("automatic1111", "forge")
-    )
-    assert (first["torch"], first["use_cpu"], first["api"]) == ("2.7.1+cpu", ["all"], False)
-    assert (second["always_cpu"], second["api"]) == (True, True)
-    assert second["data_dir"] == "/home/student/labrig-data/forge"
-    assert second["uploads"] == "/home/student/labrig-data/forge/tmp"
-    assert (second["ckpt_dir"], second["lora_dir"]) == ("/opt/labrig/models/diffusion/checkpoints", None)
-    assert site.json("verify")["ws"]["status"] == "ok"
 
 
 @pytest.mark.slow

@@ -1,0 +1,65 @@
+"""The checks that the proofs of all web applications have: the page, the log and a picture."""
+
+import re
+from collections.abc import Iterable
+from html.parser import HTMLParser
+from io import BytesIO
+from urllib.parse import quote, urljoin, urlsplit
+
+from PIL import Image
+
+from proofs.harness import check, expect
+from proofs.web import Server
+
+_COLOURS = re.compile(r"\x1b\[[\d;]*m")
+_LINES_SHOWN = 12
+
+
+class _Page(HTMLParser):
+    """Collects the addresses of a page's scripts and styles."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.addresses: list[str] = []
+        self.feed(text)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        values = {name: value or "" for name, value in attrs}
+        if tag == "script" and values.get("src"):
+            self.addresses.append(values["src"])
+        elif tag == "link" and {"stylesheet", "modulepreload"} & set(values.get("rel", "").split()):
+            self.addresses.append(values.get("href", ""))
+
+
+def check_page(server: Server, more: Iterable[str] = (), optional: str = "$^") -> None:
+    """Load the page, each script and style that it names, and `more`. Those that match `optional` may be missing.
+
+    Files on other servers, such as fonts, are not loaded.
+    """
+    with check("page") as result:
+        named = [*_Page(server.content("/").decode()).addresses, *more]
+        paths = {urljoin("/", quote(name, safe="/?&=%:")) for name in named if not urlsplit(name).netloc}
+        expect(paths, "the page names no script or style")
+        statuses = {path: server.request(path)[0] for path in sorted(paths) if not re.search(optional, path)}
+        refused = [f"{status} for {path}" for path, status in statuses.items() if status != 200]
+        summary = f"{len(refused)} of the page's {len(statuses)} scripts and styles do not load"
+        expect(not refused, "\n".join([summary, *refused[:_LINES_SHOWN]]))
+        result.message = f"{len(statuses)} scripts and styles load"
+
+
+def check_log(server: Server, errors: str, harmless: str = "$^") -> None:
+    """Fail if a line of the log starts a traceback or matches `errors`, unless the line matches `harmless`."""
+    with check("log"):
+        lines = _COLOURS.sub("", server.log).splitlines()
+        pattern = re.compile(rf"^\s*Traceback \(most recent call last\)|{errors}")
+        for number, line in enumerate(lines):
+            is_error = pattern.search(line) and not re.search(harmless, line)
+            expect(not is_error, "\n".join(["its log has an error", *lines[number : number + _LINES_SHOWN]]))
+
+
+def expect_picture(content: bytes, size: tuple[int, int]) -> None:
+    """Expect a picture of this size. A model that overflows gives a picture of one colour."""
+    picture = Image.open(BytesIO(content))
+    expect(picture.size == size, f"the picture's size is {picture.size}, not {size}")
+    darkest, brightest = picture.convert("L").getextrema()
+    expect(darkest != brightest, "the picture is blank")
