@@ -12,7 +12,7 @@ from labrig_env import activation, checking, kernels, listing, rebasing
 from labrig_env.activation import Activation
 from labrig_env.errors import FAILED, INTERRUPTED, OK, BadInput, Failure
 from labrig_env.personal import Personal
-from labrig_env.stack import Stack
+from labrig_env.stack import Generation, Stack
 
 Options = argparse.Namespace
 
@@ -49,7 +49,11 @@ def new(stack: Stack, options: Options) -> int:
 
 def rebase(stack: Stack, options: Options) -> int:
     """Move DIR to the stack that is live now, with your own packages."""
-    rebasing.rebase(stack, options.folder, options.environment, resolve=not options.no_deps)
+
+    def live(personal: Personal) -> Generation:
+        return stack.live_python(options.environment or personal.environment)
+
+    rebasing.rebase(stack, options.folder, live, resolve=not options.no_deps)
     return OK
 
 

@@ -75,6 +75,14 @@ class Personal:
         """Return the constraints file as a URL, since pip and uv both split this setting at spaces."""
         return (self.folder / venvs.CONSTRAINTS).as_uri()
 
+    @property
+    def follows_application(self) -> bool:
+        """Return whether an application rebases the environment at each start, so that it needs no lease."""
+        return bool(self.record.get("follows_application"))
+
+    def is_on(self, generation: Generation) -> bool:
+        return self.record["generation"] == generation.name and self.is_usable()
+
     def is_usable(self) -> bool:
         is_same = self.stack.generation(self.record["generation"]).record.get("key") == self.record["key"]
         return is_same and self.record["folder"] == str(self.folder) and self.python.exists()
@@ -85,7 +93,7 @@ class Personal:
             reason = f"has moved, or this host lacks its stack, {self.record['generation']}"
             raise Failure(f"{self.folder} {reason}; `labrig-env rebase` puts it on the live one")
         if not self._leases():
-            leases.take(self.stack.root, self.record["generation"], self.marker)
+            self._take_lease()
         return self.stack.generation(self.record["generation"])
 
     def release(self) -> None:
@@ -102,9 +110,10 @@ class Personal:
             "site_packages": str(system.site_packages(generation.folder)),
             "python": interpreter_of(generation),
             "token": secrets.token_hex(8),
+            "follows_application": self.follows_application,
         }
         self.marker.touch()
-        leases.take(self.stack.root, generation.name, self.marker)
+        self._take_lease()
         write_json(self.folder / RECORD, self.record)
 
         run(system.venv_python(generation.folder), "-Im", "venv", "--without-pip", self.folder)
@@ -128,8 +137,14 @@ class Personal:
     def install(self, *arguments: str) -> None:
         self._uv("install", "--constraint", self.constraints, *arguments)
 
+    @property
+    def _uv_program(self) -> str:
+        """Return the uv to run. An application brings its own, since a service's account may not reach the host's."""
+        own = system.venv_python(Path(self.record["generation_folder"])).with_name(f"uv{system.PROGRAM_SUFFIX}")
+        return str(own) if self.follows_application and own.exists() else self.stack.uv()
+
     def _uv(self, command: str, *arguments: str | Path) -> None:
-        run(self.stack.uv(), "pip", command, "--quiet", "--python", self.python, *arguments)
+        run(self._uv_program, "pip", command, "--quiet", "--python", self.python, *arguments)
 
     def _install_stubs(self, generation: Generation) -> None:
         if former := packages.stubs(self.folder):
@@ -156,9 +171,13 @@ class Personal:
             pip.write(file)
         if "uv" not in owned:
             script = shell.script(
-                "guarded_uv", FOLDER=str(self.folder), CONSTRAINTS=self.constraints, UV=self.stack.uv()
+                "guarded_uv", FOLDER=str(self.folder), CONSTRAINTS=self.constraints, UV=self._uv_program
             )
             replace_text(self.python.with_name(shell.launcher_name("uv")), script, 0o755)
+
+    def _take_lease(self) -> None:
+        if not self.follows_application:
+            leases.take(self.stack.root, self.record["generation"], self.marker)
 
     def _leases(self) -> list[leases.Lease]:
         found = leases.all_of(self.stack.root, self.record.get("generation"))

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,8 +21,12 @@ _VENV_FILES = re.compile(
 )
 
 
-def rebase(stack: Stack, folder: Path, environment: str | None, *, resolve: bool) -> None:
-    backup = folder.with_name(f"{folder.name}.before-rebase")
+def backup_of(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.before-rebase")
+
+
+def rebase(stack: Stack, folder: Path, target: Callable[[Personal], Generation], *, resolve: bool) -> None:
+    backup = backup_of(folder)
     Personal.open(stack, backup if (backup / RECORD).exists() else folder)  # nothing is written beside any other folder
     lock = folder.with_name(f".{folder.name}.rebase-lock")
     with system.waiting_for(lock, lambda: print("Waiting for another rebase of it.")):
@@ -32,13 +37,13 @@ def rebase(stack: Stack, folder: Path, environment: str | None, *, resolve: bool
                 print(f"What it had made is now {rest}, which you can delete.")
             backup.rename(folder)
         old = Personal.open(stack, folder)
-        generation = stack.live_python(environment or old.environment)
-        if old.record["generation"] == generation.name and old.is_usable():
+        generation = target(old)
+        if old.is_on(generation):
             print(f"{folder} is on the live generation already, {old.generation().name}.")
             return
         if mount := next((path for path, _, _ in os.walk(folder) if os.path.ismount(path)), None):
             raise Failure(f"Something is mounted at {mount}, which a rebase would copy. Unmount it first.")
-        new = Personal(stack, folder, {})
+        new = Personal(stack, folder, dict(old.record, token=None))
         folder.rename(backup)
         try:
             folder.mkdir()

@@ -5,6 +5,8 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from labrig.shared.files import read_record
+from labrig.shared.paths import DRAFT_RECORD
 from labrig.shared.records import RECORD_FORMAT, GenerationRecord
 from labrig_env.errors import BadInput, Failure
 from worker import system
@@ -33,7 +35,7 @@ class Stack:
 
     def generation(self, name: str) -> Generation:
         folder = self.root / "generations" / name
-        record = layout.record_of(folder)
+        record = layout.record_of(folder) or read_record(folder / DRAFT_RECORD, GenerationRecord)
         if record.get("format", 0) > RECORD_FORMAT:
             raise Failure(f"{name} has format {record['format']}, which a newer labrig wrote")
         return Generation(name, folder, record)

@@ -30,8 +30,9 @@ def main() -> None:
     log = started.log.replace("\\", "/")
     for node in options().get("nodes", ()):
         with check(node):
-            reasons = re.findall(rf"Cannot import .*/{re.escape(node)} .*", log)
-            is_loaded = re.search(rf"\d seconds: .*/{re.escape(node)}\s*$", log, re.MULTILINE)
+            name = re.escape(node.rpartition("/")[2])
+            reasons = re.findall(rf"Cannot import .*/{name} .*", log)
+            is_loaded = re.search(rf"\d seconds: .*/{name}\s*$", log, re.MULTILINE)
             expect(is_loaded, "\n".join(["ComfyUI did not load it", *reasons]))
 
     mode, report = options()["mode"], started.report

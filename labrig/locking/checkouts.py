@@ -27,18 +27,20 @@ class Requirements(NamedTuple):
 
 
 def checkout_requirements(checkout: Checkout, source_cache: SourceCache, indexes: Indexes) -> Requirements:
-    per_tree = [_tree_requirements(tree, source_cache, indexes) for tree in checkout.trees if tree.requirements]
+    per_tree = [_tree_requirements(tree, source_cache, indexes) for tree in checkout.trees if tree.requirements_files]
     lines = [*checkout.packages, *(line for tree in per_tree for line in tree.lines)]
     return Requirements(lines, all(tree.is_complete for tree in per_tree))
 
 
 def _tree_requirements(tree: Tree, source_cache: SourceCache, indexes: Indexes) -> Requirements:
-    if any(edit.file == tree.requirements for patch in tree.patches for edit in patch.edits):
+    if any(edit.file in tree.requirements_files for patch in tree.patches for edit in patch.edits):
         return Requirements([], is_complete=False)
     archive = archives.source_archive(tree.source) if tree.source.local else source_cache.get(tree.source, indexes)[0]
     try:
         with _open_archive(archive) as read_file:
-            lines = requirements.read(str(tree.requirements), tree.ignored, read_file)
+            lines = [
+                line for file in tree.requirements_files for line in requirements.read(file, tree.ignored, read_file)
+            ]
     except (tarfile.TarError, zipfile.BadZipFile):
         raise HostError(f"{tree.source.name} is not an archive") from None
     named = list(filter(_has_a_name, lines))

@@ -12,15 +12,21 @@ class Tree:
     """A source tree, placed at `folder` inside the application's tree. The application's own `folder` is empty.
 
     requirements: the path of the tree's requirements file, which may be missing
-    ignored: the packages in that file that are skipped
+    more_requirements: the paths of further such files
+    ignored: the packages in those files that are skipped
     """
 
     folder: str
     source: Source
     _: KW_ONLY
     requirements: str | None = None
+    more_requirements: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
     patches: tuple[Patch, ...] = ()
+
+    @property
+    def requirements_files(self) -> list[str]:
+        return [file for file in (self.requirements, *self.more_requirements) if file]
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,8 @@ class Launch:
     where_present: flags, each passed with its folder if the folder exists
     imports: folders of the tree to import from
     variables: each is set, with `{data}` filled in, unless the user has already set it
+    working_folder: where the application starts
+    copies: folders of the tree whose plug-ins write beside their own code, each with the name of its copy in `{data}`
     """
 
     script: str
@@ -51,6 +59,8 @@ class Launch:
     where_present: Mapping[str, str] = field(default_factory=dict)
     imports: tuple[str, ...] = ()
     variables: Mapping[str, str] = field(default_factory=dict)
+    working_folder: str = "{tree}"
+    copies: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ WHEELS_ARE_SENT = f"{SENT_WHEELS}/sent"
 MANIFEST = "labrig-bundle.json"
 # In a generation:
 RECORD = "generation.json"
+DRAFT_RECORD = "candidate.json"  # stands in for the record while an application is proved
 IN_USE_LOCK = "hold"
 PATCHED = "patched.sha256"
 WORKER_ZIP = "kit.zip"

@@ -30,7 +30,7 @@ def adopted_choice(context: Context, managed: Choice) -> Choice:
 def _without_folders(arguments: Sequence[str]) -> Iterator[str]:
     """Leave out each flag whose value is a folder of a managed install."""
     for word, following in zip(arguments, [*arguments[1:], ""], strict=True):
-        if not any(text.startswith(("{data}", "{tree}")) for text in (word, following)):
+        if not any("{data}" in text or "{tree}" in text for text in (word, following)):
             yield word
 
 

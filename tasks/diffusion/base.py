@@ -28,6 +28,7 @@ from .adoption import adopted_choice
 
 Entry = Mapping[str, Any]
 FOR_OPENCV = ("libGL", "GLib")
+_FOR_USERS_VENV = ("pip", "uv")
 
 
 class WebApplication(Application):
@@ -75,6 +76,7 @@ class WebApplication(Application):
         clones = any(tree.source.kind == "git" for tree in choice.install.trees) and not context.settings["offline"]
         return replace(
             choice,
+            install=replace(choice.install, packages=(*choice.install.packages, *_FOR_USERS_VENV)),
             why=f"{choice.why}; from {source.name}" if source else choice.why,
             tools=context.require(*self.tools, *(["git"] if clones else [])),
             service=self._service(context) if context.own("service") else None,

@@ -1,3 +1,4 @@
+#   packages       what it imports, though the requirements of some releases lack it
 #   model_folders  the kinds of model that are looked for in the shared folder
 comfyui:
   - version: "0.45.1"
@@ -5,6 +6,7 @@ comfyui:
     requirements: requirements.txt
     python: ">=3.10"
     torch: ">=2.7"
+    packages: [requests]
     model_folders: [audio_encoders, checkpoints, clip_vision, controlnet, diffusers, diffusion_models, embeddings,
                     gligen, hypernetworks, loras, model_patches, photomaker, style_models, text_encoders,
                     upscale_models, vae, vae_approx]

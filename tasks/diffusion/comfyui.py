@@ -31,6 +31,11 @@ from .base import FOR_OPENCV, Entry, WebApplication, request_of, shared_models
 
 _ATTENTION_FLAGS = ("split-cross", "quad-cross", "pytorch-cross", "sage", "flash", "ck")
 _NODES, _PATHS = "comfyui_nodes", "labrig_paths.yaml"
+_FOLDER_FLAGS = (
+    *("--base-directory", "{data}"),
+    *("--database-url", "sqlite:///{data}/user/comfyui.db"),  # the database does not follow the base directory
+    *("--extra-model-paths-config", f"{{tree}}/{_PATHS}"),
+)
 
 
 class ComfyUI(WebApplication):
@@ -67,17 +72,24 @@ class ComfyUI(WebApplication):
             raise Refusal("wrong-torch", f"it needs torch {row['torch']}, not {torch}", remedy)
         nodes, commits = _node_trees(context)
         modes = attention_modes(context)
-        folder_flags = ("--base-directory", "{data}", "--extra-model-paths-config", f"{{tree}}/{_PATHS}")
-        arguments = (*folder_flags, *(["--cpu"] if backend(context) == "cpu" else []), *context.own("args"))
-        # ComfyUI lists custom_nodes, and does not create the folder.
-        launch = Launch("main.py", arguments, modes, data_folders=("custom_nodes", "models", "user"))
+        arguments = (*_FOLDER_FLAGS, *(["--cpu"] if backend(context) == "cpu" else []), *context.own("args"))
+        launch = Launch(
+            "main.py",
+            arguments,
+            modes,
+            data_folders=("custom_nodes", "models", "user"),  # ComfyUI lists custom_nodes, and does not create it
+            # ComfyUI-Manager gives the first variable to the nodes' installers, which put models below that folder.
+            variables={"COMFYUI_FOLDERS_BASE_PATH": "{data}", "LABRIG_SITE_NODES": "{data}/site_nodes"},
+            working_folder="{data}",  # nodes write to relative paths such as output/
+            copies={"custom_nodes": "site_nodes"},
+        )
+        tree = replace(tree, more_requirements=("manager_requirements.txt",))
+        files = {_PATHS: _search_paths(context, row), "custom_nodes/.keep": ""}
         options = {"name": self.name, "backend": backend(context), "nodes": [node.folder for node in nodes]}
         return replace(
             choice,
             why=f"with {', or else '.join(mode.name for mode in modes)} attention",
-            install=Checkout(
-                (tree, *nodes), launch, files={_PATHS: _search_paths(context, row), "custom_nodes/.keep": ""}
-            ),
+            install=Checkout((tree, *nodes), launch, tuple(row.get("packages", ())), files),
             proof=Proof("comfyui", options, per_gpu=backend(context) != "cpu"),
             python=row["python"],
             wanted_tools=FOR_OPENCV if nodes else (),
@@ -143,5 +155,6 @@ def _folder_name(location: str) -> str:
 def _search_paths(context: Context, row: Row) -> str:
     """Return ComfyUI's file of search paths as JSON, which is valid YAML. Relative paths start at that file."""
     shared = {kind: shared_models(context, kind) for kind in row["model_folders"]}
-    paths = {"shared": shared, "installed": {"custom_nodes": "custom_nodes", "configs": "models/configs"}}
+    nodes = {"base_path": "${LABRIG_SITE_NODES}", "custom_nodes": "."}
+    paths = {"shared": shared, "installed": {"configs": "models/configs"}, "site_nodes": nodes}
     return json.dumps(paths, indent=2, ensure_ascii=False) + "\n"

@@ -10,6 +10,7 @@ from labrig.shared import requirements
 from labrig.shared.checkouts import Checkout, Launch, Mode
 from labrig.shared.errors import JobError
 from labrig.shared.files import remove, replace_text, write_json
+from labrig.shared.paths import DRAFT_RECORD, WORKER_ZIP
 from labrig.shared.requests import Request
 from labrig.shared.requirements import package_of
 from worker import system
@@ -64,10 +65,9 @@ def requirements_of(venv: Path, checkout: Checkout) -> dict[str, list[str]]:
     """Return the application's requirements, by the file that lists them."""
     found = {"labrig": list(checkout.packages)}
     for tree in checkout.trees:
-        if tree.requirements:
-            contents = partial(_contents, venv / FOLDER / tree.folder)
-            file = Path(tree.folder, tree.requirements).as_posix()
-            found[file] = requirements.read(tree.requirements, tree.ignored, contents)
+        contents = partial(_contents, venv / FOLDER / tree.folder)
+        for file in tree.requirements_files:
+            found[Path(tree.folder, file).as_posix()] = requirements.read(file, tree.ignored, contents)
     return found
 
 
@@ -115,7 +115,12 @@ def add_command(job: Job[Request], venv: Path, name: str) -> None:
 def prove(candidate: Candidate, name: str, launch: Launch) -> None:
     def configure(mode: Mode) -> None:
         settings = {**asdict(launch), "name": name, "tree": str(candidate.folder / FOLDER), "format": _FORMAT}
+        settings["kit"] = str(candidate.folder / WORKER_ZIP)
         settings["arguments"] = [*mode.arguments, *launch.arguments]
         write_json(system.site_packages(candidate.folder) / f"{_MODULE}.json", settings)
 
-    prove_some_mode(candidate, name, launch.modes, configure)
+    write_json(candidate.folder / DRAFT_RECORD, candidate.record)
+    try:
+        prove_some_mode(candidate, name, launch.modes, configure)
+    finally:
+        (candidate.folder / DRAFT_RECORD).unlink()

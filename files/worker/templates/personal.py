@@ -4,6 +4,7 @@ import json
 import os
 import site
 import sys
+from contextlib import suppress
 
 
 class _RealRecords:
@@ -23,11 +24,10 @@ class _RealRecords:
 
 def _is_here(generation: str, key: str) -> bool:
     """Return whether this host has the generation. A host that mounts this folder may have another of the same name."""
-    try:
-        with open(os.path.join(generation, "generation.json"), encoding="utf-8") as file:
+    for record in ("generation.json", "candidate.json"):
+        with suppress(OSError, ValueError, KeyError), open(os.path.join(generation, record), encoding="utf-8") as file:
             return bool(json.load(file)["key"] == key)
-    except (OSError, ValueError, KeyError):
-        return False
+    return False
 
 
 with open(os.path.join(sys.prefix, "labrig-env.json"), encoding="utf-8") as _file:

@@ -32,7 +32,7 @@ def setup_key(checkout: Checkout) -> str:
 
 def _content(tree: Tree) -> list[object]:
     edits = [asdict(edit) for patch in tree.patches for edit in patch.edits]
-    return [tree.folder, tree.source.identity, tree.requirements, tree.ignored, edits]
+    return [tree.folder, tree.source.identity, tree.requirements, tree.ignored, edits, *tree.more_requirements]
 
 
 def source_pins(checkout: Checkout, live_part: PartRecord) -> list[Pin]:

@@ -1,9 +1,11 @@
 import argparse
+from pathlib import Path
 
 parser = argparse.ArgumentParser()
 parser.add_argument("--listen", default="127.0.0.1")
 parser.add_argument("--port", type=int, default=8188)
 parser.add_argument("--base-directory")
+parser.add_argument("--database-url", default=f"sqlite:///{Path(__file__).parents[1]}/user/comfyui.db")
 parser.add_argument("--preview-method")
 parser.add_argument("--extra-model-paths-config", nargs="+", default=[])
 for flag in ("--cpu", "--disable-xformers", "--quick-test-for-ci"):
