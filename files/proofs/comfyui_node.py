@@ -16,9 +16,24 @@ from comfy import model_management
 from comfy.ldm.modules.attention import optimized_attention
 from torch.nn import functional
 
-NODE_CLASS_MAPPINGS: dict[str, Any] = {}
 _HEADS, _TOKENS, _WIDTH = 8, 1024, 64
 _REPORT = Path(os.environ["LABRIG_REPORT"])
+
+
+class Widen:
+    """Pads a text encoder's output to the width that the proof's UNet takes, whose own encoder is much larger."""
+
+    CATEGORY, FUNCTION, RETURN_TYPES = "labrig", "widen", ("CONDITIONING",)
+
+    @classmethod
+    def INPUT_TYPES(cls) -> dict[str, Any]:
+        return {"required": {"conditioning": ("CONDITIONING",), "width": ("INT", {})}}
+
+    def widen(self, conditioning: Any, width: int) -> tuple[Any]:
+        return ([[functional.pad(text, (0, width - text.shape[-1])), {}] for text, _ in conditioning],)
+
+
+NODE_CLASS_MAPPINGS = {"LabrigWiden": Widen}
 
 
 def _trace_of(work: Any) -> Any:

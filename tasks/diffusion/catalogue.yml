@@ -1,7 +1,8 @@
 #   packages       what it imports, though the requirements of some releases lack it
 #   model_folders  the kinds of model that are looked for in the shared folder
 comfyui:
-  - version: "0.45.1"
+  - &comfyui
+    version: "0.45.1"
     commit: 02457b8c8cad2da1801ef69bd9c6d654c751d32c
     requirements: requirements.txt
     python: ">=3.10"
@@ -15,6 +16,21 @@ comfyui:
     evidence: documented
     unconfirmed: the flags are from the revisions around this commit; if one for attention is wrong, its proof fails
       and the next kind of attention is used
+  - {<<: *comfyui, version: "0.33.0", commit: 2f35f4a08176d993cded35dac3332be4f7287f41, unconfirmed: null,
+     source: its repository at this commit, date: 2027-01-04, evidence: resolved, ran: {pytorch: [cpu]}}
+
+patches:
+  # --front-end-version downloads into the tree. The working folder is the user's data folder.
+  - name: front ends in the data folder
+    component: comfyui
+    versions: ">=0.3"
+    edits:
+      - file: app/frontend_management.py
+        find: 'Path(__file__).parents[1] / "web_custom_versions"'
+        replace: 'Path("web_custom_versions").resolve()'
+    source: "Comfy-Org/ComfyUI: app/frontend_management.py"
+    date: 2027-01-04
+    evidence: documented
 
 # The oldest CUDA that ComfyUI asks for in its torch, where every card has `oldest_target` or a newer one.
 # With an older CUDA, ComfyUI starts, but turns off comfy-kitchen's kernels, so quantised models are much slower.

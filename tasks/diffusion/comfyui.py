@@ -83,7 +83,9 @@ class ComfyUI(WebApplication):
             working_folder="{data}",  # nodes write to relative paths such as output/
             copies={"custom_nodes": "site_nodes"},
         )
-        tree = replace(tree, more_requirements=("manager_requirements.txt",))
+        patches = context.patches("front ends in the data folder", row["version"])
+        lenient = tuple(replace(patch, lenient=True) for patch in patches)  # ComfyUI works without the patch
+        tree = replace(tree, more_requirements=("manager_requirements.txt",), patches=lenient)
         files = {_PATHS: _search_paths(context, row), "custom_nodes/.keep": ""}
         options = {"name": self.name, "backend": backend(context), "nodes": [node.folder for node in nodes]}
         return replace(
