@@ -11,7 +11,7 @@ from labrig.shared.files import Json
 from labrig_env import copies, rebasing
 from labrig_env.activation import Activation
 from labrig_env.errors import FAILED, INTERRUPTED, Failure
-from labrig_env.personal import RECORD, Personal
+from labrig_env.personal import RECORD, SYSTEM_CERTIFICATES, Personal
 from labrig_env.stack import Generation, Stack
 from worker import system
 from worker.install import venvs
@@ -38,7 +38,7 @@ def start(launch: Json, arguments: Sequence[str]) -> int:
     def filled_in(text: str) -> str:
         return text.replace("{data}", str(data)).replace("{tree}", str(tree))
 
-    for variable, value in launch["variables"].items():
+    for variable, value in (SYSTEM_CERTIFICATES | launch["variables"]).items():
         os.environ.setdefault(variable, filled_in(value))
     if imports := [str(tree / folder) for folder in launch["imports"]]:
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [*imports, os.environ.get("PYTHONPATH")]))

@@ -23,6 +23,8 @@ from worker.resources import template
 
 FORMAT = 1
 RECORD = "labrig-env.json"
+# Without these, uv refuses the certificate of a site's own proxy or index. The name changed between uv's releases.
+SYSTEM_CERTIFICATES = {"UV_SYSTEM_CERTS": "1", "UV_NATIVE_TLS": "1"}
 
 
 @dataclass
@@ -192,7 +194,7 @@ def interpreter_of(generation: Generation) -> str:
 def run(*command: str | Path) -> None:
     """Run a command without the constraints of whichever environment is active."""
     env = {name: value for name, value in os.environ.items() if name not in ("UV_CONSTRAINT", "PIP_CONSTRAINT")}
-    env = {"UV_SYSTEM_CERTS": "1", "UV_NATIVE_TLS": "1"} | env
+    env = SYSTEM_CERTIFICATES | env
     done = subprocess.run(command, env=env, input=b"", stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False)
     if done.returncode:
         raise Failure(f"{Path(command[0]).name} failed:\n{done.stdout.decode(errors='replace').strip()}")

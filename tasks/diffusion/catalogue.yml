@@ -8,8 +8,9 @@ comfyui:
     python: ">=3.10"
     torch: ">=2.7"
     packages: [requests]
-    model_folders: [audio_encoders, checkpoints, clip_vision, controlnet, diffusers, diffusion_models, embeddings,
-                    gligen, hypernetworks, loras, model_patches, photomaker, style_models, text_encoders,
+    model_folders: [LLM, audio_encoders, background_removal, checkpoints, clip_vision, controlnet, detection, diffusers,
+                    diffusion_models, embeddings, frame_interpolation, geometry_estimation, gligen, hypernetworks,
+                    latent_upscale_models, loras, model_patches, optical_flow, photomaker, style_models, text_encoders,
                     upscale_models, vae, vae_approx]
     source: "Comfy-Org/ComfyUI: main.py, folder_paths.py, comfy/cli_args.py, comfy/ldm/modules/attention.py"
     date: 2026-12-25
