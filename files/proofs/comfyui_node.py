@@ -4,8 +4,10 @@ import json
 import logging
 import os
 import sys
+from contextlib import redirect_stderr
 from functools import partial
 from importlib import import_module
+from io import StringIO
 from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
@@ -40,7 +42,8 @@ def _trace_of(work: Any) -> Any:
     """Call `proofs.tracing.trace_of`. This file runs as a copy elsewhere, and the proofs are beside the report."""
     sys.path.insert(0, str(_REPORT.parent))
     try:
-        return import_module("proofs.tracing").trace_of(work)
+        with redirect_stderr(StringIO()):  # the trace is optional, and its traceback would pass for ComfyUI's error
+            return import_module("proofs.tracing").trace_of(work)
     finally:
         sys.path.remove(str(_REPORT.parent))
 

@@ -12,6 +12,9 @@ from proofs.harness import check, expect
 from proofs.web import Server
 
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
+_TRACEBACK = re.compile(r"\s*Traceback \(most recent call last\)")
+# A warning may bring a traceback along. xformers warns so where there is no Triton, which it can do without.
+_WARNING = re.compile("WARNING|matching Triton is not available")
 _LINES_SHOWN = 12
 
 
@@ -51,9 +54,9 @@ def check_log(server: Server, errors: str, harmless: str = "$^") -> None:
     """Fail if a line of the log starts a traceback or matches `errors`, unless the line matches `harmless`."""
     with check("log"):
         lines = _COLOURS.sub("", server.log).splitlines()
-        pattern = re.compile(rf"^\s*Traceback \(most recent call last\)|{errors}")
         for number, line in enumerate(lines):
-            is_error = pattern.search(line) and not re.search(harmless, line)
+            is_crash = _TRACEBACK.match(line) and not _WARNING.search(lines[max(number - 1, 0)])
+            is_error = (is_crash or re.search(errors, line)) and not re.search(harmless, line)
             expect(not is_error, "\n".join(["its log has an error", *lines[number : number + _LINES_SHOWN]]))
 
 

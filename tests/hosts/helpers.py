@@ -34,12 +34,13 @@ def write_wheel(folder, name, files, version="1.0", needs=(), *, wrongly_listed=
     }
     record = [f"{about}/RECORD,,"]
     folder.mkdir(parents=True, exist_ok=True)
-    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as archive:
+    with zipfile.ZipFile(path := folder / f"{name}-{version}-py3-none-any.whl", "w") as archive:
         for file, text in files.items():
             digest = hashlib.sha256(b"other" if file in wrongly_listed else text.encode()).digest()
             record.append(f"{file},sha256={base64.urlsafe_b64encode(digest).decode().rstrip('=')},{len(text)}")
             archive.writestr(file, text)
         archive.writestr(f"{about}/RECORD", "\n".join(record))
+    return path
 
 
 def commit_all(folder):

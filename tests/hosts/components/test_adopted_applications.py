@@ -8,20 +8,22 @@ from tests.hosts import adoptable, images
 from tests.hosts.adoptable import contents
 from tests.hosts.applications import HERE, torch_index, wheel
 from tests.hosts.fake_hardware import RTX_3090, add_cuda_library, add_running_driver, pci_tree
-from tests.hosts.helpers import download
+from tests.hosts.helpers import download, write_wheel
 from tests.hosts.wine import from_conda_forge, made_once
 
 TORCH = """-c "import torch; print(torch.__version__)" """
-CREATE_DATABASE = """
-if not args.database_url:
-    open(__file__.replace("cli_args.py", "../user/comfyui.db"), "w").close()
-"""
+COMFYUI_NEEDS = ("humanize==4.9.0", "numpy==2.3.5", "safetensors==0.7.0", "pillow==12.0.0")
+
+
+def download_for_comfyui(folder):
+    download(folder, "--only-binary=:all:", "--python-version=3.13", *COMFYUI_NEEDS)
+    write_wheel(folder, "requests", {"requests.py": ""})
 
 
 @pytest.fixture
 def old_torch(tmp_path):
-    """Return an old torch wheel, in a folder that also has the install's other package."""
-    download(tmp_path / "wheels", "humanize==4.9.0")
+    """Return an old torch wheel, in a folder that also has the install's other packages."""
+    download_for_comfyui(tmp_path / "wheels")
     return wheel(tmp_path / "wheels", "torch", "2.1.2")
 
 
@@ -33,9 +35,7 @@ def settings(served):
 
 def comfyui(folder):
     shutil.copytree(HERE / "comfyui", folder)
-    flags = (folder / "comfy/cli_args.py").read_text()
-    flags = flags.replace("args = parser", 'parser.add_argument("--database-url")\nargs = parser') + CREATE_DATABASE
-    adoptable.checkout(folder, {"comfy/cli_args.py": flags})
+    adoptable.checkout(folder, {"user/.keep": ""})
     return folder
 
 
@@ -88,7 +88,7 @@ def test_each_adopted_application_gets_the_torch_that_suits_the_application_and_
 def test_an_owners_newer_torch_is_kept_unless_the_site_pins_an_older_version(site, boot, served, tmp_path):
     host = boot()
     torch_index(served[0], "2.14.1", "2.15.0")
-    download(tmp_path / "wheels", "humanize==4.9.0")
+    download_for_comfyui(tmp_path / "wheels")
     install_dir = install(host, comfyui(tmp_path / "comfyui"), wheel(tmp_path / "wheels", "torch", "2.15.0+cpu"))
     settings = {"torch_index_url": served[1], "stack": ["comfyui"], "comfyui_adopt": install_dir}
     site.hosts(ws=host.variables())
@@ -152,7 +152,7 @@ def test_an_adopted_comfyui_gets_the_real_torch_and_can_be_restored(site, boot, 
 def test_portable_one_click_and_cloned_installs_are_adopted_on_windows(site, pc, settings, old_torch, tmp_path):
     top = tmp_path / "installs"
     comfyui(top / "portable/ComfyUI")
-    adoptable.embedded_python(top / "portable/python_embeded", "../ComfyUI", "humanize", old_torch)
+    adoptable.embedded_python(top / "portable/python_embeded", "../ComfyUI", *COMFYUI_NEEDS, "requests", old_torch)
     webui(top / "one-click/webui")
     adoptable.embedded_python(top / "one-click/system/python", "../../webui", old_torch)
     webui(top / "clone")

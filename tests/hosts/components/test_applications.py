@@ -1,4 +1,4 @@
-"""ComfyUI and the WebUIs, as small repositories of their shape."""
+"""ComfyUI, as a small repository of its shape, and the applications' services."""
 
 import json
 
@@ -8,6 +8,7 @@ from proofs.web import ask
 from tests.hosts import images
 from tests.hosts.applications import HERE, comfyui_settings, repository, stub_opencv_libraries, torch_index, wheel
 from tests.hosts.applications.webuis import webui_settings
+from tests.hosts.helpers import write_wheel
 from tests.hosts.nspawn import free_port
 
 DATA = "labrig-data/comfyui"
@@ -54,12 +55,23 @@ def test_comfyui_is_installed_upgraded_rolled_back_and_removed(site, boot, comfy
     site.deploy()
     assert host.sessions_of("admin") == sessions + 1
     checks = {check["name"]: check for check in site.json("verify")["ws"]["checks"] if check["component"] == "comfyui"}
-    assert list(checks) == ["start", "device", "custom_nodes/text-node", "attention"]
+    assert list(checks) == [
+        "start",
+        "device",
+        "custom_nodes/text-node",
+        "attention",
+        "page",
+        "node list",
+        "picture",
+        "log",
+    ]
+    assert checks["page"]["message"] == "3 scripts and styles load"
     assert checks["attention"]["kernel"] == "attention_pytorch"
 
     # A branch that has moved changes nothing until the lock does.
     main = (HERE / "comfyui/main.py").read_text().replace('"first"', '"second"')
-    repository("comfyui", site.root / "ComfyUI", {"main.py": main, "requirements.txt": "humanize==4.12.0\n"})
+    requirements = (HERE / "comfyui/requirements.txt").read_text().replace("4.11.0", "4.12.0")
+    repository("comfyui", site.root / "ComfyUI", {"main.py": main, "requirements.txt": requirements})
     assert site.json("plan")["ws"]["status"] == "ok"
     site.run("labrig", "lock", "--upgrade", "comfyui")
     assert "humanize: 4.12.0" in (site.root / "labrig.lock").read_text()
@@ -75,6 +87,80 @@ def test_comfyui_is_installed_upgraded_rolled_back_and_removed(site, boot, comfy
     site.deploy()
     assert host.run("ls /opt/labrig/bin") == ""
     assert host.run(f"cat {DATA}/output/starts.txt", "student").split() == ["started"] * 3
+
+
+def test_a_users_packages_and_a_nodes_files_are_private_and_follow_an_update(site, host, served, comfyui):
+    folder, url = served
+    site.hosts(ws=host.variables())
+    site.settings(**comfyui, keep_generations=1)
+    site.deploy()
+    own = write_wheel(folder, "own", {"own.py": ""}, needs=["torch", "humanize"])
+    greedy = write_wheel(folder, "greedy", {"greedy.py": ""}, needs=["torch==2.7.1"])
+    # This node installs what it needs in each of the ways that ComfyUI-Manager and the nodes' own scripts do.
+    installer = f"""
+import subprocess, sys
+for pip in ([sys.executable, "-m", "pip"], [sys.executable, "-m", "uv", "pip"], ["pip"]):
+    install = [*pip, "install", "--no-index", "--find-links", "{url}/torch/"]
+    assert subprocess.call([*install, "{url}/{greedy.name}"], stdout=sys.stderr) != 0
+    assert subprocess.call([*install, "{url}/{own.name}"], stdout=sys.stderr) == 0
+"""
+    host.run(f"mkdir -p {DATA}/custom_nodes; cat >{DATA}/custom_nodes/installer.py", "student", installer.encode())
+
+    found = json.loads(host.run("/opt/labrig/bin/comfyui --enable-manager --quick-test-for-ci", "student"))
+
+    assert (found["nodes"], found["manager"]) == (["installer.py", "text-node"], True)
+    assert found["python"] == f"/home/student/{DATA}/venv/bin/python"
+    where = f"{DATA}/venv/bin/python -c 'import own, torch; print(own.__file__, torch.__file__)'"
+    own_file, torch_file = host.run(where, "student").split()
+    assert own_file.startswith(f"/home/student/{DATA}/venv/")
+    assert torch_file.startswith(host.live("python", "comfyui"))
+    state(host, "admin")
+    assert not host.succeeds(where, "admin")
+    host.run(f"cd {DATA}; ls user/comfyui.db text-node.log; rm custom_nodes/installer.py", "student")
+    host.run(f"echo mine >{DATA}/site_nodes/text-node/settings.json", "student")
+
+    before = host.live("python", "comfyui")
+    commit = repository("node", site.root / "text-node", {"web/text.js": "// second"})
+    site.settings(**comfyui | {"comfyui_nodes": [{"source": "text-node", "ref": commit}]}, keep_generations=1)
+    site.deploy()
+
+    assert not host.succeeds(f"ls {before}/generation.json"), "a user's venv keeps no generation"
+    assert state(host)["nodes"] == ["text-node"]
+    assert host.run(where, "student").split()[1].startswith(host.live("python", "comfyui"))
+    assert host.run(f"cd {DATA}/site_nodes/text-node; cat settings.json web/text.js", "student") == "mine\n// second"
+
+    # A first start that was cut short is finished, and a venv of the user's own making is left alone.
+    host.run(f"cd {DATA}/venv; rm constraints.txt lib/*/site-packages/_labrig_personal.pth", "admin")
+    assert state(host, "admin")["python"] == f"/home/admin/{DATA}/venv/bin/python"
+    host.run(f"rm -r {DATA}/venv; python3 -m venv --without-pip {DATA}/venv", "admin")
+    start = host.attempt("/opt/labrig/bin/comfyui --quick-test-for-ci", "admin")
+    assert "is a venv that labrig did not make" in start.stderr
+    assert json.loads(start.stdout)["nodes"] == ["text-node"]
+    start = host.attempt("LABRIG_APP_DATA=/opt/mine /opt/labrig/bin/comfyui", "student")
+    assert (start.returncode, "Permission denied: /opt/mine" in start.stderr) == (1, True)
+
+
+def test_comfyuis_proof_fails_on_a_broken_page_a_bad_picture_or_an_error_in_the_log(site, host, comfyui):
+    site.hosts(ws=host.variables())
+    # The proof must not need the log level or the folders that the site gives its users.
+    site.settings(**comfyui, comfyui_args=["--verbose", "ERROR", "--output-directory", "/srv/closed"])
+    site.deploy()
+    tree = f"{host.live('python', 'comfyui')}/app"
+
+    def failure(file, old, new):
+        host.run(f"cd {tree}; cp {file} /tmp/whole; sed -i 's|{old}|{new}|' {file}; ! cmp {file} /tmp/whole")
+        checks = json.loads(host.attempt("labrig-env check -e comfyui comfyui --json", "student").stdout)["checks"]
+        host.run(f"cp /tmp/whole {tree}/{file}")
+        (failed,) = [check for check in checks if not check["passed"]]
+        return f"{failed['name']}: {failed['message']}"
+
+    assert failure("web/index.html", "page.js", "gone.js").splitlines() == [
+        "page: 1 of the page's 3 scripts and styles do not load",
+        "404 for /gone.js",
+    ]
+    assert failure("server.py", "), 64)", "), 0)") == "picture: the picture is blank"
+    assert failure("server.py", '"numpy"', '"other"').startswith("picture: KSampler failed: ")
+    assert "[ERROR] Failed to initialize database" in failure("main.py", "create table", "make table")
 
 
 def test_a_custom_node_cannot_replace_torch_or_go_live_broken(site, host, served, comfyui):

@@ -1,3 +1,9 @@
+from pathlib import Path
+
 import six
+
+# Many nodes write their settings beside their code, or below the working folder, as they load.
+Path(__file__).with_name("settings.json").touch()
+Path("text-node.log").touch()
 
 NODE_CLASS_MAPPINGS = {"Text": six.text_type}
