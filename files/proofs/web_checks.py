@@ -9,12 +9,9 @@ from urllib.parse import quote, urljoin, urlsplit
 from PIL import Image
 
 from proofs.harness import check, expect
+from proofs.log_errors import from_first_error
 from proofs.web import Server
 
-_COLOURS = re.compile(r"\x1b\[[\d;]*m")
-_TRACEBACK = re.compile(r"\s*Traceback \(most recent call last\)")
-# A warning may bring a traceback along. xformers warns so where there is no Triton, which it can do without.
-_WARNING = re.compile("WARNING|matching Triton is not available")
 _LINES_SHOWN = 12
 
 
@@ -51,13 +48,9 @@ def check_page(server: Server, more: Iterable[str] = (), optional: str = "$^") -
 
 
 def check_log(server: Server, errors: str, harmless: str = "$^") -> None:
-    """Fail if a line of the log starts a traceback or matches `errors`, unless the line matches `harmless`."""
     with check("log"):
-        lines = _COLOURS.sub("", server.log).splitlines()
-        for number, line in enumerate(lines):
-            is_crash = _TRACEBACK.match(line) and not _WARNING.search(lines[max(number - 1, 0)])
-            is_error = (is_crash or re.search(errors, line)) and not re.search(harmless, line)
-            expect(not is_error, "\n".join(["its log has an error", *lines[number : number + _LINES_SHOWN]]))
+        lines = from_first_error(server.log, errors, harmless)
+        expect(not lines, "\n".join(["its log has an error", *lines[:_LINES_SHOWN]]))
 
 
 def expect_picture(content: bytes, size: tuple[int, int]) -> None:

@@ -87,7 +87,8 @@ def _add_labrig_package(venv: Path, request: AdoptInstall) -> list[Path]:
 
     dist_info = packages / f"{_PACKAGE}-1.dist-info"
     replace_text(dist_info / "METADATA", f"Metadata-Version: 2.1\nName: {_PACKAGE}\nVersion: 1\n")
-    files = [*startup, *headers, *created_by_patches, dist_info / "METADATA", dist_info / "RECORD"]
+    replace_text(dist_info / "WHEEL", venvs.PURE_WHEEL)  # without this file, `uv pip check` calls the package broken
+    files = [*startup, *headers, *created_by_patches, *(dist_info / name for name in ("METADATA", "WHEEL", "RECORD"))]
     with (dist_info / "RECORD").open("w", encoding="utf-8", newline="") as record:
         csv.writer(record).writerows([Path(os.path.relpath(path, packages)).as_posix(), "", ""] for path in files)
     return [*patched, *startup, *(path for path in headers if path.name == "Python.h" or path.suffix == ".lib")]

@@ -17,6 +17,7 @@ from worker.job import Job
 from worker.sharing.reuse import Reuse
 
 CONSTRAINTS, OVERRIDES, _LOCKED = "constraints.txt", "overrides.txt", "locked.txt"
+PURE_WHEEL = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 STUB_MARK = "LABRIG_STUB"
 _COMMANDS = "labrig_commands-1"
 
@@ -58,7 +59,7 @@ def install_commands(
     name, _, version = release.partition("-")
     metadata = {
         "METADATA": f"Metadata-Version: 2.1\nName: {package_of(name)}\nVersion: {version}\n",
-        "WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+        "WHEEL": PURE_WHEEL,
         "entry_points.txt": entry_points,
     }
     wheel = write_wheel(venv, release, metadata, modules)

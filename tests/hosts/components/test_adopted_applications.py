@@ -97,6 +97,7 @@ def test_an_owners_newer_torch_is_kept_unless_the_site_pins_an_older_version(sit
     assert "downgraded" not in site.deploy()
     assert host.run(f"comfyui/venv/bin/python {TORCH}", "student") == "2.15.0+cpu"
     assert site.json("plan")["ws"]["steps"] == []
+    assert "labrig" not in host.attempt("uv pip check --python comfyui/venv", "student").stderr
 
     site.settings(**settings, torch_version="2.14.1")
     assert [problem["code"] for problem in site.json("plan")["ws"]["problems"]] == ["adopt-downgrade"]

@@ -1,3 +1,4 @@
+import logging
 from pathlib import Path
 
 import six
@@ -5,5 +6,10 @@ import six
 # Many nodes write their settings beside their code, or below the working folder, as they load.
 Path(__file__).with_name("settings.json").touch()
 Path("text-node.log").touch()
+
+try:
+    import optional_kernels  # noqa: F401
+except ImportError:
+    logging.warning("Text: the fast kernels are unavailable.", exc_info=True)
 
 NODE_CLASS_MAPPINGS = {"Text": six.text_type}
