@@ -6,6 +6,10 @@ if sys.argv[1] == "labrig-env":
     from labrig_env import cli
 
     sys.exit(cli.main(sys.argv[2], sys.argv[3:]))
+elif sys.argv[1] == "application":
+    from labrig_env import applications
+
+    sys.exit(applications.start(sys.argv[2], sys.argv[3:]))
 else:
     from worker import commands
 

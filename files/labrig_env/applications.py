@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from labrig.shared.errors import JobError
-from labrig.shared.files import Json
+from labrig.shared.files import Json, read_json
 from labrig_env import copies, rebasing
 from labrig_env.activation import Activation
 from labrig_env.errors import FAILED, INTERRUPTED, Failure
@@ -19,8 +19,9 @@ from worker.install import venvs
 VENV = "venv"
 
 
-def start(launch: Json, arguments: Sequence[str]) -> int:
-    """Run the application that `launch` describes. `launch` has the fields of a `Launch`."""
+def start(launch_file: str, arguments: Sequence[str]) -> int:
+    """Run the application that a file with the fields of a `Launch` describes."""
+    launch = read_json(Path(launch_file))
     name, tree = launch["name"], Path(launch["tree"])
     stack = Stack(tree.parents[3])
     generation = stack.generation("/".join(tree.parts[-3:-1]))

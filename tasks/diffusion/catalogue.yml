@@ -1,23 +1,23 @@
 #   packages       what it imports, though the requirements of some releases lack it
 #   model_folders  the kinds of model that are looked for in the shared folder
 comfyui:
-  - &comfyui
-    version: "0.45.1"
+  - version: "0.45.1"
     commit: 02457b8c8cad2da1801ef69bd9c6d654c751d32c
-    requirements: requirements.txt
-    python: ">=3.10"
-    torch: ">=2.7"
-    packages: [requests]
-    model_folders: [LLM, audio_encoders, background_removal, checkpoints, clip_vision, controlnet, detection, diffusers,
-                    diffusion_models, embeddings, frame_interpolation, geometry_estimation, gligen, hypernetworks,
-                    latent_upscale_models, loras, model_patches, optical_flow, photomaker, style_models, text_encoders,
-                    upscale_models, vae, vae_approx]
+    <<: &comfyui
+      requirements: requirements.txt
+      python: ">=3.10"
+      torch: ">=2.7"
+      packages: [requests]
+      model_folders: [LLM, audio_encoders, background_removal, checkpoints, clip_vision, controlnet, detection,
+                      diffusers, diffusion_models, embeddings, frame_interpolation, geometry_estimation, gligen,
+                      hypernetworks, latent_upscale_models, loras, model_patches, optical_flow, photomaker,
+                      style_models, text_encoders, upscale_models, vae, vae_approx]
     source: "Comfy-Org/ComfyUI: main.py, folder_paths.py, comfy/cli_args.py, comfy/ldm/modules/attention.py"
     date: 2026-12-25
     evidence: documented
     unconfirmed: the flags are from the revisions around this commit; if one for attention is wrong, its proof fails
       and the next kind of attention is used
-  - {<<: *comfyui, version: "0.33.0", commit: 2f35f4a08176d993cded35dac3332be4f7287f41, unconfirmed: null,
+  - {<<: *comfyui, version: "0.33.0", commit: 2f35f4a08176d993cded35dac3332be4f7287f41,
      source: its repository at this commit, date: 2027-01-04, evidence: resolved, ran: {pytorch: [cpu]}}
 
 patches:
