@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -81,7 +82,7 @@ class Server:
 
     def fail(self, reason: str) -> None:
         """End the check with the end of the log. If the GPU's memory ran out, the proof is tried again later."""
-        is_full = options()["backend"] != "cpu" and "out of memory" in self.log
+        is_full = options()["backend"] != "cpu" and re.search("out of memory|OutOfMemoryError", self.log)
         raise (Busy if is_full else Wrong)("\n".join([reason, *self.log.splitlines()[-12:]]))
 
 
