@@ -30,8 +30,7 @@ def start(launch_file: str, arguments: Sequence[str]) -> int:
         with redirect_stdout(sys.stderr):
             personal = _prepare(launch, stack, generation, data)
     except OSError as error:
-        reason = f"{error.strerror}: {error.filename or data}"
-        print(f"{name}: cannot prepare your data folder. {reason}. LABRIG_APP_DATA names another.", file=sys.stderr)
+        print(f"{name}: cannot prepare {data}: {error}. LABRIG_APP_DATA names another folder.", file=sys.stderr)
         return FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -53,14 +52,14 @@ def start(launch_file: str, arguments: Sequence[str]) -> int:
 def _prepare(launch: Json, stack: Stack, generation: Generation, data: Path) -> Personal | None:
     """Bring the data folder up to date with the generation, and return the user's venv if it works."""
     data.mkdir(0o700, parents=True, exist_ok=True)  # what is in it gets run
-    for folder in launch["data_folders"]:
+    for folder in (*launch["data_folders"], *launch["copies"].values()):
         (data / folder).mkdir(parents=True, exist_ok=True)
     with system.waiting_for(data / ".start-lock", lambda: print(f"Waiting for another start of {launch['name']}.")):
         for folder, copy in launch["copies"].items():
             copies.update(Path(launch["tree"], folder), data / copy, generation.record["key"])
         try:
             return _venv(stack, generation, data / VENV)
-        except (Failure, JobError) as error:
+        except (Failure, JobError, OSError) as error:
             print(f"labrig-env: {error}\n{launch['name']} starts without your own packages, and cannot install any.")
             return None
 

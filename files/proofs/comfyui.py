@@ -9,7 +9,7 @@ from proofs.harness import check, expect, options
 # SageAttention rounds to 8 bits.
 _LIMITS = {"sage": 0.08, "float16": 4e-3, "float32": 1e-5}
 # Older releases print no level, so their errors are known by their words.
-_ERRORS = r"\[(ERROR|CRITICAL)\]|(IMPORT|PRESTARTUP) FAILED|^Failed to initialize|^labrig-env: "
+_ERRORS = r"\[(ERROR|CRITICAL)\]|(IMPORT|PRESTARTUP) FAILED|^Failed to initialize"
 _USER_STYLE = r"/user\.css$"  # the page names it, and a user may write it
 
 

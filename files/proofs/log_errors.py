@@ -12,15 +12,18 @@ _HARMLESS_LEAD = re.compile("WARNING|matching Triton is not available|[Tt]he abo
 def from_first_error(log: str, errors: str, harmless: str = "$^") -> list[str]:
     """Return the log's lines from the first error on.
 
-    An error is a line that matches `errors`, or a traceback that belongs to no warning. Plug-ins warn with a traceback
-    of each optional part that they cannot load. A line that matches `harmless` is never an error.
+    An error is a line that matches `errors`, a failure of labrig's launcher, or a traceback that belongs to no warning.
+    Plug-ins warn with a traceback of each optional part that they cannot load.
+    A line that matches `harmless` is never an error.
     """
     lines = _COLOURS.sub("", log).splitlines()
     level = lead = ""
     for number, line in enumerate(lines):
         level = found[1] if (found := _LEVEL.match(line)) else level
         is_crash = _TRACEBACK.match(line) and level != "WARNING" and not _HARMLESS_LEAD.search(lead)
-        if (is_crash or re.search(errors, line)) and not re.search(harmless, line):
+        if (
+            is_crash or line.startswith(("Exception in thread", "labrig-env: ")) or re.search(errors, line)
+        ) and not re.search(harmless, line):
             return lines[number:]
         lead = line.strip() or lead
     return []

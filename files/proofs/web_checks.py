@@ -8,7 +8,7 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from PIL import Image
 
-from proofs.harness import check, expect
+from proofs.harness import check, expect, options
 from proofs.log_errors import from_first_error
 from proofs.web import Server
 
@@ -48,9 +48,11 @@ def check_page(server: Server, more: Iterable[str] = (), optional: str = "$^") -
 
 
 def check_log(server: Server, errors: str, harmless: str = "$^") -> None:
-    with check("log"):
-        lines = from_first_error(server.log, errors, harmless)
-        expect(not lines, "\n".join(["its log has an error", *lines[:_LINES_SHOWN]]))
+    """Fail on an error in the log. An adopted install's requirements are its owner's, so its error is only reported."""
+    with check("log") as result:
+        if lines := from_first_error(server.log, errors, harmless):
+            result.message = f"its log has an error: {lines[0]}"
+            expect(options().get("checkout"), "\n".join(["its log has an error", *lines[:_LINES_SHOWN]]))
 
 
 def expect_picture(content: bytes, size: tuple[int, int]) -> None:

@@ -48,7 +48,7 @@ class Launch:
     imports: folders of the tree to import from
     variables: each is set, with `{data}` filled in, unless the user has already set it
     working_folder: where the application starts
-    copies: folders of the tree whose plug-ins write beside their own code, each with the name of its copy in `{data}`
+    copies: the tree's folders of plug-ins, each with the folder in `{data}` that gets writable copies of the plug-ins
     """
 
     script: str

@@ -30,7 +30,7 @@ from .attention import ATTENTION, attention_modes
 from .base import FOR_OPENCV, Entry, WebApplication, request_of, shared_models
 
 _ATTENTION_FLAGS = ("split-cross", "quad-cross", "pytorch-cross", "sage", "flash", "ck")
-_NODES, _PATHS = "comfyui_nodes", "labrig_paths.yaml"
+_NODES, _PATHS, _SITE_NODES = "comfyui_nodes", "labrig_paths.yaml", "site_nodes"
 _FOLDER_FLAGS = (
     *("--base-directory", "{data}"),
     *("--database-url", "sqlite:///{data}/user/comfyui.db"),  # the database does not follow the base directory
@@ -78,16 +78,20 @@ class ComfyUI(WebApplication):
             arguments,
             modes,
             data_folders=("custom_nodes", "models", "user"),  # ComfyUI lists custom_nodes, and does not create it
-            # ComfyUI-Manager gives the first variable to the nodes' installers, which put models below that folder.
-            variables={"COMFYUI_FOLDERS_BASE_PATH": "{data}", "LABRIG_SITE_NODES": "{data}/site_nodes"},
-            working_folder="{data}",  # nodes write to relative paths such as output/
-            copies={"custom_nodes": "site_nodes"},
+            variables={
+                "COMFYUI_FOLDERS_BASE_PATH": "{data}",  # ComfyUI-Manager passes it to the nodes' installers
+                "GIT_PYTHON_REFRESH": "quiet",  # otherwise ComfyUI-Manager does not start without git
+            },
+            # Nodes write beside their own code, and expect to be in custom_nodes below the working folder.
+            working_folder="{data}",
+            copies={_SITE_NODES: "custom_nodes"},
         )
         patches = context.patches("front ends in the data folder", row["version"])
         lenient = tuple(replace(patch, lenient=True) for patch in patches)  # ComfyUI works without the patch
         tree = replace(tree, more_requirements=("manager_requirements.txt",), patches=lenient)
         files = {_PATHS: _search_paths(context, row), "custom_nodes/.keep": ""}
-        options = {"name": self.name, "backend": backend(context), "nodes": [node.folder for node in nodes]}
+        copied = [node.folder.replace(_SITE_NODES, "custom_nodes", 1) for node in nodes]
+        options = {"name": self.name, "backend": backend(context), "nodes": copied}
         return replace(
             choice,
             why=f"with {', or else '.join(mode.name for mode in modes)} attention",
@@ -146,7 +150,7 @@ def _node_trees(context: Context) -> tuple[list[Tree], dict[str, str]]:
         if folder in trees or not folder.strip("."):
             raise Refusal("node-name", f"a node cannot have the folder {folder!r}", "give each a `name` of its own")
         ignored = tuple(entry.get("ignore", ()))
-        trees[folder] = Tree(f"custom_nodes/{folder}", source, requirements="requirements.txt", ignored=ignored)
+        trees[folder] = Tree(f"{_SITE_NODES}/{folder}", source, requirements="requirements.txt", ignored=ignored)
     return list(trees.values()), commits
 
 
@@ -157,6 +161,5 @@ def _folder_name(location: str) -> str:
 def _search_paths(context: Context, row: Row) -> str:
     """Return ComfyUI's file of search paths as JSON, which is valid YAML. Relative paths start at that file."""
     shared = {kind: shared_models(context, kind) for kind in row["model_folders"]}
-    nodes = {"base_path": "${LABRIG_SITE_NODES}", "custom_nodes": "."}
-    paths = {"shared": shared, "installed": {"configs": "models/configs"}, "site_nodes": nodes}
+    paths = {"shared": shared, "installed": {"custom_nodes": "custom_nodes", "configs": "models/configs"}}
     return json.dumps(paths, indent=2, ensure_ascii=False) + "\n"

@@ -220,8 +220,8 @@ gpu2:
 - thesis-python-4ed8aa4700e85914
 - xformers-02eac52093c96d62
 studio1:
-- comfyui-preflight-22bf7906339ae54f
-- comfyui-python-4e03602321be2252
+- comfyui-preflight-8f797c435693da27
+- comfyui-python-9b488641893a2c3f
 - default-preflight-2980bd5bb835ac9d
 - default-python-28b5675f6c0ab82f
 - default-python-28b5675f6c0ab82f-first

@@ -90,6 +90,8 @@ def test_an_owners_newer_torch_is_kept_unless_the_site_pins_an_older_version(sit
     torch_index(served[0], "2.14.1", "2.15.0")
     download_for_comfyui(tmp_path / "wheels")
     install_dir = install(host, comfyui(tmp_path / "comfyui"), wheel(tmp_path / "wheels", "torch", "2.15.0+cpu"))
+    # An error that the owner lives with does not stop the adoption.
+    host.run("sed -i 's/create table/make table/' comfyui/main.py", "student")
     settings = {"torch_index_url": served[1], "stack": ["comfyui"], "comfyui_adopt": install_dir}
     site.hosts(ws=host.variables())
     site.settings(**settings)

@@ -116,8 +116,8 @@ for pip in ([sys.executable, "-m", "pip"], [sys.executable, "-m", "uv", "pip"], 
     assert torch_file.startswith(host.live("python", "comfyui"))
     state(host, "admin")
     assert not host.succeeds(where, "admin")
-    host.run(f"cd {DATA}; ls user/comfyui.db text-node.log; rm custom_nodes/installer.py", "student")
-    host.run(f"echo mine >{DATA}/site_nodes/text-node/settings.json", "student")
+    host.run(f"cd {DATA}; ls user/comfyui.db custom_nodes/text-node/log; rm custom_nodes/installer.py", "student")
+    host.run(f"echo mine >{DATA}/custom_nodes/text-node/settings.json", "student")
 
     before = host.live("python", "comfyui")
     commit = repository("node", site.root / "text-node", {"web/text.js": "// second"})
@@ -127,7 +127,7 @@ for pip in ([sys.executable, "-m", "pip"], [sys.executable, "-m", "uv", "pip"], 
     assert not host.succeeds(f"ls {before}/generation.json"), "a user's venv keeps no generation"
     assert state(host)["nodes"] == ["text-node"]
     assert host.run(where, "student").split()[1].startswith(host.live("python", "comfyui"))
-    assert host.run(f"cd {DATA}/site_nodes/text-node; cat settings.json web/text.js", "student") == "mine\n// second"
+    assert host.run(f"cd {DATA}/custom_nodes/text-node; cat settings.json web/text.js", "student") == "mine\n// second"
 
     # A first start that was cut short is finished, and a venv of the user's own making is left alone.
     host.run(f"cd {DATA}/venv; rm constraints.txt lib/*/site-packages/_labrig_personal.pth", "admin")
@@ -137,7 +137,7 @@ for pip in ([sys.executable, "-m", "pip"], [sys.executable, "-m", "uv", "pip"], 
     assert "is a venv that labrig did not make" in start.stderr
     assert json.loads(start.stdout)["nodes"] == ["text-node"]
     start = host.attempt("LABRIG_APP_DATA=/opt/mine /opt/labrig/bin/comfyui", "student")
-    assert (start.returncode, "Permission denied: /opt/mine" in start.stderr) == (1, True)
+    assert (start.returncode, "cannot prepare /opt/mine" in start.stderr) == (1, True)
 
 
 def test_comfyuis_proof_fails_on_a_broken_page_a_bad_picture_or_an_error_in_the_log(site, host, comfyui):
@@ -175,7 +175,7 @@ def test_a_custom_node_cannot_replace_torch_or_go_live_broken(site, host, served
         return site.deploy(expect=expect)
 
     output = deploy_with({"requirements.txt": "six\ntorch==2.7.1\n"})
-    assert "custom_nodes/text-node/requirements.txt asks for torch==2.7.1" in output
+    assert "site_nodes/text-node/requirements.txt asks for torch==2.7.1" in output
     other = wheel(served[0], "torch", "2.14.1+cu130")
     assert "would replace torch" in deploy_with({"requirements.txt": f"six\ntorch @ {served[1]}/{other.name}\n"})
     same_version = wheel(served[0], "torch", "2.14.1+cpu")

@@ -133,7 +133,7 @@ def test_comfyui_nodes_get_folder_names_and_pinned_commits(choice, folder):
     nodes = ["kjnodes", {"name": "florence2", "ref": commit}, "https://user:secret@git.invalid/lab/Tiles.git"]
     chosen = choice("comfyui", comfyui_nodes=nodes)
 
-    trees = {tree.folder.removeprefix("custom_nodes/"): tree.source for tree in chosen.install.trees[1:]}
+    trees = {tree.folder.removeprefix("site_nodes/"): tree.source for tree in chosen.install.trees[1:]}
     assert list(trees) == ["ComfyUI-KJNodes", "ComfyUI-Florence2", "Tiles"]
     assert (trees["ComfyUI-KJNodes"].commit, trees["ComfyUI-Florence2"].commit) == (chosen.pin["kjnodes"], commit)
 

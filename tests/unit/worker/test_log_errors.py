@@ -14,6 +14,8 @@ CHAINED = f"{TRACEBACK}\nThe above exception was the direct cause of the followi
         (f"A matching Triton is not available, some optimizations will not be enabled\n{CHAINED}", None),
         ("[ERROR] harmless\n", None),
         (f"[WARNING] slow\n[INFO] started\n{CHAINED}", "Traceback (most recent call last):"),
+        (f"[WARNING] slow\nException in thread 2:\n{TRACEBACK}", "Exception in thread 2:"),
+        ("labrig-env: uv failed", "labrig-env: uv failed"),
         (f"WARNING: slow\nloading\n{TRACEBACK}", "Traceback (most recent call last):"),
         (f"[WARNING] slow\n{TRACEBACK}\x1b[31m[ERROR]\x1b[0m no database", "[ERROR] no database"),
     ],

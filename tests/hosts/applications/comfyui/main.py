@@ -22,9 +22,8 @@ base = Path(args.base_directory or Path(__file__).parent)
 paths = {"custom_nodes": [base / "custom_nodes"], "checkpoints": [base / "models/checkpoints"]}
 for config in map(Path, args.extra_model_paths_config):
     for section in json.loads(config.read_text(encoding="utf-8")).values():
-        top = config.parent / os.path.expandvars(section.pop("base_path", ""))
         for kind, path in section.items():
-            paths.setdefault(kind, []).append(top / path)
+            paths.setdefault(kind, []).append(config.parent / path)
 
 loaded, classes, scripts = [], {}, {}
 for node in [folder / name for folder in paths["custom_nodes"] for name in os.listdir(folder)]:  # noqa: PTH208
