@@ -35,7 +35,7 @@ class Tensor:
         return self
 
     detach = double = softmax = cumsum = norm = transpose = __matmul__ = __add__ = __sub__ = _same
-    __mul__ = __truediv__ = _same
+    __mul__ = __truediv__ = requires_grad_ = _same
     mT = property(_same)
 
     def __float__(self):
@@ -55,11 +55,20 @@ def manual_seed(_):
 
 
 def _events():
-    fields = {"name": "flash_fwd_kernel nms", "self_cpu_time_total": 1, "time_range": Names(elapsed_us=lambda: 1)}
+    fields = {
+        "name": "flash_fwd_kernel flash_bwd_kernel nms",
+        "self_cpu_time_total": 1,
+        "time_range": Names(elapsed_us=lambda: 1),
+    }
     return [Names(device_type=Names(name=kind), **fields) for kind in ("CPU", "CUDA")]
 
 
+def stack(tensors):
+    return tensors[0]
+
+
 randn = tensor
+autograd = Names(grad=lambda output, inputs, upstream: inputs, set_multithreading_enabled=contextlib.nullcontext)
 profiler = Names(
     ProfilerActivity=Names(CPU="CPU", CUDA="CUDA"),
     supported_activities=lambda: ["CPU", "CUDA"],
