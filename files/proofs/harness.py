@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import sys
 import time
 import traceback
@@ -19,6 +20,10 @@ class Busy(Exception):
     """The GPU has no free memory at the moment, which is no fault of the component."""
 
 
+class Unsupported(Exception):
+    """This build does not offer what the check is about, so the check is skipped and the proof goes on."""
+
+
 @dataclass
 class Check:
     name: str
@@ -27,10 +32,9 @@ class Check:
     kernel: str | None = None
     relative_error: float | None = None
     seconds: float = 0
-    kernel_seconds: float | None = None
-    torch_seconds: float | None = None
     message: str = ""
     deferred: bool = False
+    skipped: bool = False
 
     def expect_error_below(self, error: float, limit: float) -> None:
         self.relative_error = error if math.isfinite(error) else None
@@ -54,6 +58,8 @@ def check(name: str, dtype: str | None = None) -> Iterator[Check]:
     try:
         yield result
         result.passed = True
+    except Unsupported as error:
+        result.passed, result.skipped, result.message = True, True, str(error)
     except (Wrong, Busy) as error:
         result.message, result.deferred = str(error), isinstance(error, Busy)
         print("@@conclusive", flush=True)  # the worker need not ask whether the profiler was to blame
@@ -64,3 +70,16 @@ def check(name: str, dtype: str | None = None) -> Iterator[Check]:
     print(f"@@check {json.dumps(asdict(result))}", flush=True)
     if not result.passed:
         sys.exit(0)
+
+
+@contextmanager
+def unsupported_if(pattern: str) -> Iterator[None]:
+    """Skip the check if its block raises an error that matches `pattern`. A wrong result still fails the check."""
+    try:
+        yield
+    except (Wrong, Busy):
+        raise
+    except Exception as error:
+        if not re.search(pattern, str(error)):
+            raise
+        raise Unsupported(str(error).strip().splitlines()[0][:200]) from None

@@ -1,12 +1,14 @@
-"""Proves that xformers has loaded its native library, and that its default attention operator is correct."""
+"""Proves that xformers has loaded its native library, and that its default attention operators are correct."""
 
-from proofs import attention
+from proofs import attention, attention_libraries
 from proofs.harness import Check, check, expect, options
 from proofs.tensors import Tensor, dtypes
 
 KERNELS = "(?i)flash|fmha"
 # Its own operators, and the kernels in torch that it calls directly.
 LAUNCHERS = r"^xformers\w*::|^aten::_\w+_attention_forward|fmha_forward"
+BACKWARD_KERNELS = "flash_bwd_|FlashAttnBwd|fmha_cutlassB"
+BACKWARD_LAUNCHERS = r"^xformers\w*::.*(bwd|backward)|^aten::_\w+_attention_backward"
 # Its fp32 kernel multiplies in three passes of TF32.
 FLOAT32_LIMIT = 1e-4
 
@@ -23,14 +25,11 @@ def main() -> None:
         )
         from xformers.ops import fmha
 
-    def mask(causal: bool) -> object:
-        return fmha.attn_bias.LowerTriangularMask() if causal else None
-
-    def attend(q: Tensor, k: Tensor, v: Tensor, causal: bool) -> Tensor:
-        return fmha.memory_efficient_attention(q, k, v, attn_bias=mask(causal))
+    attend = attention_libraries.xformers(options())
 
     def name_operator(result: Check, q: Tensor, causal: bool) -> None:
-        operator = fmha.dispatch._dispatch_fw(fmha.Inputs(q, q, q, attn_bias=mask(causal)), False).NAME
+        inputs = fmha.Inputs(q, q, q, attn_bias=attention_libraries.xformers_mask(causal))
+        operator = fmha.dispatch._dispatch_fw(inputs, False).NAME
         result.kernel = f"{operator} {result.kernel or ''}".strip()
         if options()["arch"] in options()["fa3"] and result.dtype != "float32":
             expect(operator.startswith("fa3F"), f"it selected {operator}, not FA3")
@@ -38,6 +37,7 @@ def main() -> None:
     for dtype in dtypes(device):
         limit = FLOAT32_LIMIT if dtype == "float32" else None
         attention.prove(device, dtype, attend, KERNELS, limit, name_operator, launchers=LAUNCHERS)
+        attention.prove_gradients(device, dtype, attend, BACKWARD_KERNELS, limit, launchers=BACKWARD_LAUNCHERS)
 
 
 main()

@@ -17,8 +17,9 @@ from labrig.machine.forks import version_text
 from labrig.schedule.outcome import NOT_STARTED
 from labrig.terminal_codes import printable
 
+NOT_PROVED = "not proved"
 STYLES = {"ok": "green", "removed": "green", "changes": "cyan"}
-STYLES |= dict.fromkeys(("deferred", "interrupted", "incomplete", "drifted", "held", NOT_STARTED), "yellow")
+STYLES |= dict.fromkeys(("deferred", "interrupted", "incomplete", "drifted", "held", NOT_STARTED, NOT_PROVED), "yellow")
 # In a log file, a line is better long than folded.
 _UNFOLDED_WIDTH = 240
 _NAMES_SHOWN = 12

@@ -11,6 +11,7 @@ from labrig.output import documents
 from labrig.plan.changes import requested_packages
 from labrig.plan.model import HostPlan
 from labrig.schedule.outcome import Outcome
+from labrig.shared.records import not_proved
 
 
 def installation_of(outcome: Outcome, machine: Machine | None) -> Installation:
@@ -64,7 +65,8 @@ def _component(part: Mapping[str, Any], generation: Generation) -> dict[str, Any
         "source": part.get("source"),
         "generation": generation.name,
         "proved": datetime.fromtimestamp(proved, timezone.utc).isoformat() if proved else None,
-        "checks": len(checks),
+        "checks": sum(not check.get("skipped") for check in checks),
+        "not_proved": not_proved(checks),
         "kernels": list(dict.fromkeys(filter(None, (check.get("kernel") for check in checks)))),
         "relative_error": max(errors, default=None),
         "seconds": round(sum(check.get("seconds") or 0 for check in checks), 3),

@@ -46,11 +46,12 @@ class ProofRecord(TypedDict, total=False):
 
 
 class Check(TypedDict, total=False):
-    """The result of one check of a proof."""
+    """The result of one check of a proof. A `skipped` check counts as passed, and its message has the reason."""
 
     name: Any
     passed: bool
     deferred: bool
+    skipped: bool
     message: str | None
     gpu: str | None
     dtype: Any
@@ -62,7 +63,8 @@ class Check(TypedDict, total=False):
 class PartRecord(TypedDict, total=False):
     """A component in a generation. `hashes` are by a source's name, and `archives` by its identity.
 
-    `patch_keys` has a short hash of each patch, by the patch's name.
+    `patch_keys` has a short hash of each patch, by the patch's name. `mode` is the first of an application's
+    `modes` that passed its proof.
     """
 
     version: Required[str | None]
@@ -78,6 +80,7 @@ class PartRecord(TypedDict, total=False):
     artefact: Annotated[str, re.compile(INSIDE)]
     contents: str
     mode: str
+    modes: list[str]
     patch_keys: Mapping[str, str]
 
 
@@ -296,6 +299,15 @@ def releases_with_other_files(installed: Hashes, locked: Hashes) -> list[str]:
         for release, digests in files.items()
         if set(digests).isdisjoint(locked.get(index, {}).get(release, digests))
     ]
+
+
+def not_proved(checks: Sequence[Check]) -> list[str]:
+    """Return each reason for which checks were skipped, after the names of those checks."""
+    skipped: dict[str | None, dict[str, None]] = {}
+    for check in (check for check in checks if check.get("skipped")):
+        label = f"{check.get('name')} in {dtype}" if (dtype := check.get("dtype")) else str(check.get("name"))
+        skipped.setdefault(check.get("message"), {})[label] = None
+    return [f"{', '.join(labels)}: {reason}" for reason, labels in skipped.items()]
 
 
 def bytes_in(found: PruneList) -> int:

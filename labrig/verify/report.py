@@ -11,11 +11,12 @@ from rich.text import Text
 from labrig.errors import ExitCode
 from labrig.machine.installation import qualified
 from labrig.output import console, documents
+from labrig.output.kernels import short_name
 from labrig.verify import checks
 from labrig.verify.inspection import Check
 from labrig.verify.verification import Verification
 
-_HEADINGS = ("component", "check", "GPU", "type", "result", "error", "time, and torch's", "kernel or message")
+_HEADINGS = ("component", "check", "GPU", "type", "result", "error", "kernel or message")
 
 
 def run_checks(verification: Verification) -> ExitCode:
@@ -58,8 +59,7 @@ def show(verification: Verification) -> None:
 def _row(check: Check) -> list[str | Text]:
     error = "" if check["relative_error"] is None else f"{check['relative_error']:.1e}"
     result = "ok" if check["passed"] else "deferred" if check["deferred"] else "failed"
-    detail = ": ".join(filter(None, [(check["kernel"] or "")[:70], check["message"]]))
+    detail = ": ".join(filter(None, [short_name(check["kernel"] or ""), check["message"]]))
     name = qualified(check["environment"], check["component"])
-    times = [f"{check[key] * 1000:.3f}" for key in ("kernel_seconds", "torch_seconds") if check[key]]
     labels = [name, check["name"], check["gpu"] or "", check["dtype"] or ""]
-    return [*labels, console.status_text(result), error, f"{', '.join(times)} ms" if times else "", detail]
+    return [*labels, console.status_text(console.NOT_PROVED if check["skipped"] else result), error, detail]

@@ -26,13 +26,15 @@ from labrig.verify.inspection import Check, Inspection, run_worker_checks
 
 _SERVICE_SUFFIX = " service"
 _BLANK_CHECK: Check = {
+    "name": None,
+    "passed": False,
     "gpu": None,
     "dtype": None,
     "kernel": None,
     "relative_error": None,
     "seconds": 0,
-    "kernel_seconds": None,
-    "torch_seconds": None,
+    "message": "",
+    "skipped": False,
     "deferred": False,
 }
 
@@ -132,7 +134,8 @@ class Verification:
     def _prove(self, host: HostVerification, subjects: Sequence[Subject]) -> None:
         for subject in subjects:
             labels = {"component": subject.component, "environment": subject.environment}
-            host.checks += (labels | _BLANK_CHECK | check for check in self._checks_of(host, subject))
+            for check in self._checks_of(host, subject):
+                host.checks.append(labels | {key: check.get(key, blank) for key, blank in _BLANK_CHECK.items()})
         failures = [HostError(f"{check['name']}: {check['message']}") for check in host.checks if not check["passed"]]
         self._fleet.explain(subjects[0].host, failures)
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from labrig.shared.errors import JobError
 from labrig.shared.files import remove, replace_text, write_json
 from labrig.shared.paths import IN_USE_LOCK, PATCHED, RECORD, WORKER_ZIP
-from labrig.shared.records import RECORD_FORMAT, Check, GenerationRecord, PartRecord, ProofRecord
+from labrig.shared.records import RECORD_FORMAT, Check, GenerationRecord, PartRecord, ProofRecord, not_proved
 from labrig.shared.requests import GenerationRequest, Request, WriteLaunchers
 from worker import system
 from worker.build import artefacts
@@ -94,6 +94,8 @@ class Candidate:
             if str(part["source"]).endswith(".whl") and not self.job.request.parts[name].has_a_fallback:
                 evidence.append(f"it is the wheel {part['source']}; naming a tree or a ref as its source compiles it")
             raise JobError(f"the proof of {name} failed", evidence)
+        for line in not_proved(checks):
+            self.job.phase(f"not proved for {name}: {line}")
 
     def switch(self) -> None:
         commands = sorted(path.name.removesuffix(system.PROGRAM_SUFFIX) for path in system.programs_in(self.folder))

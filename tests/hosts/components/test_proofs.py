@@ -7,6 +7,7 @@ import pytest
 
 from labrig.catalogue import Catalogue
 from labrig.fetch.worker_zip import worker_zip
+from labrig.shared.records import not_proved
 from tests.hosts import images
 from tests.hosts.helpers import prove
 from tests.hosts.nspawn import Host
@@ -20,6 +21,16 @@ OPTIONS = {
     "sageattention": {"series": 2},
     "xformers": {"fa3": ["sm_89"]},
     "torch": {"companions": []},
+}
+_SIZES = {"batch": 1, "heads": 2, "head_size": 64, "dtype": "bfloat16"}
+OPTIONS["attention_bench"] = {
+    "device": "cpu",
+    "function": None,
+    "libraries": {name: {"script": name, "options": OPTIONS[name]} for name in ("flash_attn", "sageattention")},
+    "shapes": [
+        {"name": "image", "tokens": 600, "training": False, **_SIZES},
+        {"name": "training", "tokens": 128, "training": True, **_SIZES},
+    ],
 }
 
 
@@ -53,13 +64,29 @@ def checks_of(host, script, fault=None, seconds=300, backend="cpu", profiler="")
     return prove(host, FOLDER, "component")
 
 
-def test_a_correct_kernel_passes_and_its_error_and_timings_are_reported(torch_host):
+def test_a_correct_kernel_passes_and_its_error_is_reported(torch_host):
     _, *checks = checks_of(torch_host, "flash_attn", "none")
 
-    assert [check["name"] for check in checks] == ["attention", "causal attention", "large values"]
-    for check in checks:
-        assert (check["passed"], check["kernel"]) == (True, "flash::flash_fwd_kernel")
-        assert min(check["relative_error"], check["kernel_seconds"], check["torch_seconds"]) > 0
+    assert [(check["name"], check["kernel"]) for check in checks] == [
+        *((name, "flash::flash_fwd_kernel") for name in ("attention", "causal attention", "large values")),
+        *((name, "flash::flash_bwd_kernel") for name in ("gradients", "causal gradients")),
+    ]
+    assert all(check["passed"] and not check["skipped"] and check["relative_error"] > 0 for check in checks)
+
+
+def test_a_build_without_a_backward_pass_passes_and_says_what_was_not_proved(torch_host):
+    checks = checks_of(torch_host, "flash_attn", "no backward")
+
+    assert all(check["passed"] for check in checks)
+    assert not_proved(checks) == [
+        "gradients in bfloat16, causal gradients in bfloat16: This flash attention build does not support backward."
+    ]
+
+
+def test_the_real_8_bit_optimizer_passes_on_the_cpu(torch_host):
+    checks = [check for check in checks_of(torch_host, "bitsandbytes") if check["name"] == "8-bit Adam"]
+
+    assert [(check["passed"], check["skipped"]) for check in checks] == [(True, False)] * 2
 
 
 @pytest.mark.parametrize(
@@ -72,11 +99,17 @@ def test_a_correct_kernel_passes_and_its_error_and_timings_are_reported(torch_ho
         ("flash_attn", "elsewhere", "attention", "the result is on meta"),
         ("flash_attn", "crash", "proof", "the proof crashed"),
         ("flash_attn", "hang", "proof", "no answer"),
+        ("flash_attn", "wrong dk", "gradients", "the relative error is 0.05"),
+        ("flash_attn", "no mask in backward", "causal gradients", "the relative error"),
+        ("flash_attn", "another backward", "gradients", "kernel ran on cpu, only"),
+        ("flash_attn", "broken backward", "gradients", "invalid argument"),
         ("sageattention", "wrong", "attention", "the relative error is 0.1"),
         ("sageattention", "fp16 sums", "large values", "the relative error is inf"),
         ("sageattention", "another kernel", "attention", "kernel ran on cpu, only"),
         ("xformers", "wrong", "attention", "the relative error is 0.1"),
         ("xformers", "none", "attention", "it selected cutlassF, not FA3"),
+        ("xformers", "wrong dk", "gradients", "the relative error is 0.05"),
+        ("bitsandbytes", "an optimizer that forgets", "8-bit Adam", "the relative error"),
         ("torch", "skew torch.nn.functional scaled_dot_product_attention", "attention", "the relative error is 0.1"),
         ("bitsandbytes", "skew bitsandbytes matmul_4bit", "nf4 matmul", "the relative error is 0.1"),
     ],
@@ -100,7 +133,8 @@ def test_a_faulty_kernel_fails_the_proof(torch_host, script, fault, name, messag
 def test_a_correct_kernel_passes_when_the_profiler_fails(torch_host, profiler_fault):
     _, *checks = checks_of(torch_host, "flash_attn", "none", profiler=profiler_fault)
 
-    assert [(check["passed"], check["kernel"]) for check in checks] == [(True, "launched by flash_attn_2_cuda.fwd")] * 3
+    launchers = [f"launched by flash_attn_2_cuda.{name}" for name in ["fwd"] * 3 + ["bwd"] * 2]
+    assert [(check["passed"], check["kernel"]) for check in checks] == [(True, name) for name in launchers]
 
 
 def test_a_call_to_the_wrong_kernel_is_caught_without_the_profiler(torch_host):
@@ -108,6 +142,36 @@ def test_a_call_to_the_wrong_kernel_is_caught_without_the_profiler(torch_host):
 
     assert (last["name"], last["passed"]) == ("attention", False)
     assert "it called nothing that matches ^flash_attn_2" in last["message"]
+
+
+def bench_results(host, fault):
+    """Return the benchmark's error, or else its message, for each shape and library."""
+    lines = checks_of(host, "attention_bench", fault)
+    assert all(line["passed"] for line in lines)
+    timings = [line for line in lines if line["name"] == "timing"]
+    assert all(timing["seconds"] > 0 for timing in timings if "message" not in timing)
+    return {
+        (timing["shape"], timing["library"]): timing.get("message") or timing["relative_error"] for timing in timings
+    }
+
+
+def test_the_benchmark_reports_each_librarys_error_in_both_passes(torch_host):
+    right = pytest.approx(0, abs=0.005)
+    assert bench_results(torch_host, "wrong dk") == {
+        ("image", "torch"): right,
+        ("image", "flash_attn"): right,
+        ("image", "sageattention"): right,
+        ("training", "torch"): right,
+        ("training", "flash_attn"): pytest.approx(0.05, abs=0.02),
+        ("training", "sageattention"): "it has no backward pass",
+    }
+
+
+def test_the_benchmark_goes_on_after_a_shape_that_does_not_fit(torch_host):
+    results = bench_results(torch_host, "little memory")
+
+    assert results["image", "flash_attn"] == "it does not fit in the GPU's free memory"
+    assert max(results["image", "torch"], results["training", "flash_attn"]) < 0.005
 
 
 def test_the_trace_detects_data_copied_from_the_gpu_to_the_cpu(torch_host):

@@ -1,5 +1,5 @@
 import flash_attn_2_cuda
-from faulty import FAULT, attend
+from faulty import FAULT, attend, with_backward
 from torch import Tensor, library
 
 
@@ -12,4 +12,4 @@ def _forward(q: Tensor, k: Tensor, v: Tensor, causal: bool) -> Tensor:
 
 
 def flash_attn_func(q, k, v, causal):
-    return _forward(q, k, v, causal)
+    return with_backward(_forward, flash_attn_2_cuda.bwd)(q, k, v, causal)

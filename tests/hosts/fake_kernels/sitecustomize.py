@@ -16,6 +16,16 @@ if os.environ["FAULT"].startswith("skew "):
     real = getattr(module, function)
     setattr(module, function, lambda *arguments, **options: real(*arguments, **options) * 1.1)
 
+if os.environ["FAULT"] == "an optimizer that forgets":
+    functional = importlib.import_module("bitsandbytes.functional")
+    update = functional.optimizer_update_8bit_blockwise
+
+    def forgetful(name, gradient, weights, *others, **options):
+        update(name, gradient, weights, *others, **options)
+        others[0].fill_(127)  # the code for 0
+
+    functional.optimizer_update_8bit_blockwise = forgetful
+
 
 class BrokenProfiler:
     def __init__(self, activities):
