@@ -2,8 +2,9 @@
 
 from labrig.catalogue import Catalogue, Row
 from labrig.component.addresses import Address
+from labrig.component.attention import AttentionBench
 from labrig.component.base import Application, Component, Driver, Prerequisite, Probe
-from labrig.component.bench import Bench, Measurement, Rate
+from labrig.component.bench import AttentionUse, Bench, Measurement, Rate
 from labrig.component.choices import Choice, DriverChoice, Packages, Proof, Runtime, Service, ToolkitChoice
 from labrig.component.context import Context
 from labrig.component.gpus import Gpu
@@ -20,6 +21,7 @@ from labrig.prerequisites.installers import Installer
 from labrig.prerequisites.repositories import add_repository, repository
 from labrig.prerequisites.toolkits import cuda_toolkit, driver_error, rocm_toolkit, vulkan_sdk
 from labrig.prerequisites.tools import install_tools
+from labrig.shared.attention import BASELINE, AttentionRecord
 from labrig.shared.checkouts import Checkout, Launch, Mode, Tree
 from labrig.shared.digest import key_of
 from labrig.shared.paths import DEFAULT_ENVIRONMENT

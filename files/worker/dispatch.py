@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from labrig.shared import llama_cpp, requests
+from labrig.shared.attention import KeepAttention, MeasureAttention
 from labrig.shared.errors import JobError, PrebuiltError, SourceError
 from labrig.shared.files import Json, read_json
 from labrig.shared.models import MakeRoomForRepository, ShareRepository
 from labrig.shared.publishing import PublishFiles
 from labrig.shared.requests import ArtefactRequest, CompileRequest, JobSettings, Request, load
-from worker import publishing, services, system
+from worker import attention, publishing, services, system
 from worker.adoption import adopt
 from worker.build import cmake, toolkit, wheels
 from worker.build.build_dir import download_lock, in_build_dir
@@ -57,6 +58,8 @@ JOBS = dict(
         _row(MakeRoomForRepository, shared_cache.make_room),
         _row(llama_cpp.InspectLlama, inspection.inspect),
         _row(llama_cpp.BenchLlama, bench.measure),
+        _row(MeasureAttention, attention.measure),
+        _row(KeepAttention, attention.keep),
     ]
 )
 

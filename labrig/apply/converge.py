@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from datetime import datetime, timezone
-from itertools import groupby
+from itertools import groupby, takewhile
 
 import gevent
 from gevent.lock import Semaphore
@@ -58,17 +58,31 @@ class _StepRunner:
             if steps[0].key in self._finished:
                 outcome.step = steps[0].name
                 raise HostError("the step ran, but is still needed", [steps[0].why])
-            remote = Remote(self._host, fleet.site, fleet.machines[self._host.name], outcome.plan)
-            for batch in _batches(steps):
-                if not self._run_batch(batch, remote) or batch[-1].replan:
-                    break
-            outcome.step = None
-            self._mutex.ensure()
-            fleet.probe_and_plan(self._host)
+            if key := steps[0].measures:
+                with fleet.measurements.turn(key):
+                    self._plan_again()  # a like host may have measured meanwhile, or a job may have begun
+                    if [step.key for step in outcome.steps_to_try()[:1]] == [steps[0].key]:
+                        self._run_steps(outcome.steps_to_try()[:1])
+            else:
+                self._run_steps(list(takewhile(lambda step: not step.measures, steps)))
         if outcome.environment_failures:
             step, error = min(outcome.environment_failures, key=lambda failure: isinstance(failure[1], Deferred))
             outcome.step = step.name
             raise error
+
+    def _run_steps(self, steps: Sequence[Step]) -> None:
+        """Run steps for as long as their plan is valid, and plan again."""
+        assert self._outcome.plan
+        remote = Remote(self._host, self._fleet.site, self._fleet.machines[self._host.name], self._outcome.plan)
+        for batch in _batches(steps):
+            if not self._run_batch(batch, remote) or batch[-1].replan:
+                break
+        self._outcome.step = None
+        self._plan_again()
+
+    def _plan_again(self) -> None:
+        self._mutex.ensure()
+        self._fleet.probe_and_plan(self._host)
 
     def _run_batch(self, batch: Sequence[Step], remote: Remote) -> bool:
         """Run the steps, and return whether the plan is still valid. After a failure, no further step starts."""
@@ -136,7 +150,10 @@ class _StepRunner:
             )
             raise
         except HostError as error:
-            if step.optional and type(error) is HostError:
+            if step.measures and type(error) in (HostError, Deferred):
+                progress.report(f"left to a later deploy: {error}")
+                outcome.postponed[step.measures] = str(error)
+            elif step.optional and type(error) is HostError:
                 progress.report(f"leaving it out: {error}")
                 outcome.left_out |= dict.fromkeys(step.optional, error)
             elif type(error) in (HostError, Deferred) and self._has_other_work(step):

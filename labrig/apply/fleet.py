@@ -14,6 +14,7 @@ from pyinfra.api import Host
 
 from labrig.apply import identity, probe
 from labrig.apply.host_mutex import HostMutex, host_mutex
+from labrig.apply.measurements import Measurements
 from labrig.component.context import RunState
 from labrig.doctor.diagnosis import causes_of
 from labrig.errors import Deferred, HostError, InputError
@@ -75,6 +76,7 @@ class Fleet:
         self.connections: dict[str, Host] = {}
         self.caches: dict[str, BuildCache] = {}
         self.builders: set[str] = set()
+        self.measurements = Measurements()
         self._members: dict[str, Member] = {}
         self._planner = Planner(site.root, site.catalogue, site.tasks, site.lock)
         self._resolver, self._index = Resolver(site, network=True), IndexAnswers()
@@ -126,6 +128,8 @@ class Fleet:
         cache = self.caches.setdefault(host.name, BuildCache.of(site.root, settings))
         rejected = {name: str(error) for name, error in outcome.rejected.items()}
         run_state = RunState(cache, outcome.abandoned, now, rejected, self.claimant(host.name), self._index)
+        self.measurements.collect(machine)
+        run_state = replace(run_state, measurements=dict(self.measurements.known), postponed=dict(outcome.postponed))
         plan = outcome.plan = planner.plan(machine, settings, self._resolver.sources(settings), run_state)
         if plan.status == "changes" and host.name not in self._members:
             policy, builds = site.policy(settings), host.name in self.builders

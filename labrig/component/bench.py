@@ -40,3 +40,17 @@ class Bench:
     next_step: Callable[[], Step]
     measurements: tuple[Measurement, ...] = ()
     measured: int | None = None
+
+
+@dataclass(frozen=True)
+class AttentionUse:
+    """How an application uses attention, for `labrig bench attention`.
+
+    chosen: the component whose attention the application gets
+    function: the function in the application's tree through which it calls torch's attention
+    env: the variables that the application sets for torch as it starts
+    """
+
+    chosen: str
+    function: str | None = None
+    env: Mapping[str, str] = field(default_factory=dict)

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from labrig.catalogue import Evidence
 from labrig.component.addresses import Address
-from labrig.component.bench import Bench
+from labrig.component.bench import AttentionUse, Bench
 from labrig.component.recipes import Recipe
 from labrig.errors import Problem
 from labrig.inputs.lock import Pin
@@ -126,6 +126,7 @@ class Choice:
     is_customised: bool = False
     precheck: Proof | None = None
     commands: Commands | None = None
+    attention: AttentionUse | None = None
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from labrig.machine.installation import Installation
 from labrig.machine.model import Interpreter, Machine
 from labrig.machine.windows import WindowsState
 from labrig.resources import shipped_and_site_files
+from labrig.shared.attention import AttentionRecord
 from labrig.shared.digest import key_of
 from labrig.shared.paths import DEFAULT_ENVIRONMENT
 from labrig.shared.records import PartRecord
@@ -53,6 +54,8 @@ class RunState:
     rejected: the prebuilt artefacts that have failed on the host in this run, each with the reason
     claimant: the site that claims the install root, or None for a described machine
     index: answers questions about an environment's packages, unless the plan may use no network
+    measurements: the measurements of attention that the run's hosts have, by their keys
+    postponed: the keys of the measurements that this run could not make on the host, each with the reason
     """
 
     cached: Container[str] = ()
@@ -61,6 +64,8 @@ class RunState:
     rejected: Mapping[str, str] = field(default_factory=dict)
     claimant: Claimant | None = None
     index: PackageIndex | None = None
+    measurements: Mapping[str, AttentionRecord] = field(default_factory=dict)
+    postponed: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

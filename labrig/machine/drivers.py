@@ -113,6 +113,11 @@ class DriverState:
     gpu_programs: tuple[str, ...] = ()
     fabric: Fabric | None = None
 
+    @property
+    def why_gpu_is_busy(self) -> str | None:
+        programs = f" ({', '.join(self.gpu_programs)})" if self.gpu_programs else ""
+        return f"a job is running on the GPU{programs}" if self.gpu_jobs else None
+
 
 def parse_driver_state(sections: Sections) -> DriverState:
     if not sections.has("boot"):

@@ -7,6 +7,7 @@ from labrig.errors import HostError
 from labrig.machine.sections import Section, Sections
 from labrig.machine.validation import first_mismatch
 from labrig.shared import records
+from labrig.shared.attention import ATTENTION, AttentionRecord
 from labrig.shared.llama_cpp import ModelRecord
 from labrig.shared.paths import ADOPTED, MODEL, SERVICE
 from labrig.shared.publishing import PUBLISHED, PublishedRecord
@@ -65,6 +66,7 @@ _RECORDS = {
 # By the start of the file's name.
 _STATE_FILES = {
     ADOPTED: records.AdoptionRecord,
+    ATTENTION: AttentionRecord,
     MODEL: ModelRecord,
     SERVICE: records.ServiceRecord,
     PUBLISHED: PublishedRecord,

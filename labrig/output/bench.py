@@ -15,9 +15,10 @@ from labrig.schedule.outcome import Outcome
 
 Document = Mapping[str, Any]
 SKIPPED = "skipped"
+SEE_LOGS = "`labrig logs` has the whole output"
 
-_ALL_FAILED = Problem("bench-failed", "no setting could be measured", "`labrig logs` has the whole output")
-_BENCH_LATER = "run `labrig bench` again after that"
+_ALL_FAILED = Problem("bench-failed", "no setting could be measured", SEE_LOGS)
+_BENCH_LATER = "run the benchmark again after that"
 
 
 def results(bench: Bench | None) -> dict[str, Any] | None:
@@ -31,19 +32,26 @@ def results(bench: Bench | None) -> dict[str, Any] | None:
     }
 
 
-def document(outcome: Outcome, *, is_measured: bool) -> Document:
-    status, problems, bench = outcome.status, outcome.problems, bench_of(outcome.plan)
+def model_document(outcome: Outcome, *, is_measured: bool) -> Document:
+    bench = bench_of(outcome.plan) if is_measured else None
+    has_rates = bench and any(measurement.rates for measurement in bench.measurements)
+    return document(outcome, {"bench": results(bench)}, [] if has_rates else [_ALL_FAILED], is_measured=bool(bench))
+
+
+def document(outcome: Outcome, found: Document, failures: Sequence[Problem], *, is_measured: bool) -> Document:
+    """Return a host's entry for any benchmark, with the keys of `found`."""
+    status, problems = outcome.status, outcome.problems
     if status == "deferred" and outcome.failure:
         problems = [Problem(status, "\n".join([str(outcome.failure), *outcome.failure.evidence]), _BENCH_LATER)]
-    elif is_measured and bench:
-        status = "ok" if any(measurement.rates for measurement in bench.measurements) else "failed"
-        problems = [_ALL_FAILED] * (status == "failed") + [problem for problem in problems if not problem.needs_action]
+    elif is_measured and not outcome.failure:
+        status = "failed" if failures else "ok"
+        problems = [*failures, *(problem for problem in problems if not problem.needs_action)]
     elif not outcome.is_stopped and status != HELD:
         status, problems = SKIPPED, []
     steps = outcome.plan.steps if is_measured and outcome.plan else []
     return {
         "status": status,
-        "bench": results(bench) if is_measured else None,
+        **found,
         "pending": [{"name": step.name, "why": step.why} for step in steps],
         "problems": documents.problems(problems),
     }
@@ -68,6 +76,10 @@ def show(hosts: Mapping[str, Document]) -> None:
         rows = [row for name, bench in benches.items() for row in _rows(name, bench, list(units))]
         console.line("", stderr=False)
         console.table(rows, headings, stderr=False)
+    show_statuses(hosts)
+
+
+def show_statuses(hosts: Mapping[str, Document]) -> None:
     for name, host in hosts.items():
         if host["status"] != "ok" or host["problems"] or host["pending"]:
             summary = "it has nothing to measure" if host["status"] == SKIPPED else ""

@@ -14,7 +14,7 @@ from typing import Any
 from labrig.errors import ExitCode, HostError, InputError, NewerFormat
 from labrig.machine.installation import qualified
 from labrig.machine.model import Machine
-from labrig.output import bench
+from labrig.output import attention, bench
 from labrig.output.state import state_of
 from labrig.plan.model import bench_of
 from labrig.schedule.outcome import Outcome
@@ -84,6 +84,7 @@ def _of_host(outcome: Outcome, machine: Machine | None, interrupted: bool) -> di
         "left_out": {qualified(*name.split("/", 1)): _failure(error) for name, error in outcome.left_out.items()},
         "failure": outcome.failure and _failure(outcome.failure) | {"step": outcome.step},
         "bench": bench.results(bench_of(plan)),
+        "attention": attention.results(plan),
     }
 
 
@@ -103,7 +104,7 @@ def write(site: Path, record: Record) -> None:
         _prune(site)
 
 
-def add_bench(site: Path, results: Mapping[str, Record | None]) -> None:
+def add_bench(site: Path, key: str, results: Mapping[str, object]) -> None:
     """Add each host's results to the last deploy that included the host, since that deploy's stack was measured."""
     remaining = dict(results)
     for path in reversed(_paths(site)):
@@ -112,7 +113,7 @@ def add_bench(site: Path, results: Mapping[str, Record | None]) -> None:
         written, record = path.stat(), read(site, path.stem)
         if hosts := remaining.keys() & record["hosts"].keys():
             for host in hosts:
-                record["hosts"][host]["bench"] = remaining.pop(host)
+                record["hosts"][host][key] = remaining.pop(host)
             _write_atomically(path, record)
             os.utime(path, (written.st_atime, written.st_mtime))  # the time tells which logs belong to the run
 

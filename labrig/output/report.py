@@ -9,7 +9,8 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from labrig.output import bench, console
+from labrig.output import attention, bench, console
+from labrig.output.kernels import short_name
 from labrig.output.records import Record
 from labrig.output.status import cards, driver
 
@@ -26,7 +27,8 @@ def page(record: Record) -> str:
     )
     templates.filters |= {"duration": _duration, "tone": _tone, "label": console.version_of, "when": _when}
     templates.filters |= {"cards": cards, "driver": driver, "error": lambda error: f"{error:.1e}" if error else "exact"}
-    templates.filters |= {"setup": bench.setup, "rate": bench.rate}
+    templates.filters |= {"setup": bench.setup, "rate": bench.rate, "short_name": short_name}
+    templates.filters |= {"sizes": attention.sizes, "figures": attention.figures, "hosts": console.host_list}
     hosts = record["hosts"]
     columns = [name for key in ("components", "wanted") for host in hosts.values() for name in host[key]]
     problem_groups = _group_by_problems(hosts)
@@ -39,6 +41,7 @@ def page(record: Record) -> str:
         worked={name: host for name, host in hosts.items() if host["steps"]},
         proved={name: host for name, host in hosts.items() if host["components"]},
         charts=_charts(hosts),
+        attention=attention.by_measurement(hosts),
         longest=max((step["seconds"] for host in hosts.values() for step in host["steps"]), default=0) or 1,
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from labrig.component.attention import AttentionBench
 from labrig.component.bench import Bench
 from labrig.component.choices import DriverChoice
 from labrig.component.gpus import Gpu
@@ -138,3 +139,12 @@ def bench_of(plan: HostPlan | None) -> Bench | None:
     """Return the first benchmark that a component of the host offers."""
     choices = (choice for stack in (plan.stacks if plan else ()) for choice in stack.chosen.values())
     return next((choice.bench for choice in choices if choice.bench), None)
+
+
+def attention_benches(plan: HostPlan | None) -> list[AttentionBench]:
+    """Return the benchmark of each environment that has an attention library live."""
+    benches = []
+    for stack in plan.stacks if plan else ():
+        use = next((choice.attention for choice in stack.chosen.values() if choice.attention), None)
+        benches.append(AttentionBench(replace(stack.context, environment=stack.name), use))
+    return [bench for bench in benches if bench.libraries]

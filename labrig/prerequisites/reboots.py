@@ -11,10 +11,7 @@ from labrig.work.steps import REBOOT, Step
 
 def why_wait(context: Context) -> str | None:
     """Return the reason that disruptive work, such as a driver change or a service's restart, must wait, or None."""
-    state = context.machine.drivers
-    if state.gpu_jobs:
-        return "a job is running on the GPU" + (f" ({', '.join(state.gpu_programs)})" if state.gpu_programs else "")
-    return _why_out_of_hours(context)
+    return context.machine.drivers.why_gpu_is_busy or _why_out_of_hours(context)
 
 
 def wait_note(work: str, subject: str, reason: str) -> Problem:

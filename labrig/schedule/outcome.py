@@ -38,6 +38,7 @@ class Outcome:
     abandoned: the artefacts that the fleet's cache failed to supply
     passed: the keys of the checks that have passed
     rejected: the prebuilt files that have failed on the host, by artefact
+    postponed: the measurements that could not be made, by key, each with the reason
     environment_failures: the steps that have stopped their own environments, while the others went on
     wave: the wave that the host is expected in, or has started in
     disturbed_at: when the run began to change the host's driver or to reboot it
@@ -52,6 +53,7 @@ class Outcome:
     abandoned: set[str] = field(default_factory=set)
     passed: set[str] = field(default_factory=set)
     rejected: dict[str, HostError] = field(default_factory=dict)
+    postponed: dict[str, str] = field(default_factory=dict)
     environment_failures: list[tuple[Step, HostError]] = field(default_factory=list)
     causes: list[Problem] = field(default_factory=list)
     seconds: float = 0

@@ -67,6 +67,8 @@ class Step:
     `environments`: the step serves only these. If it fails, the host's other environments still get their steps.
     `removes`: the step removes something, which must stay as long as its replacement has failed.
     `runs_last`: the step can stop the host, and must not delay any other step.
+    `measures`: the key of the measurement that the step gets. Hosts with the same key take turns, so that only one
+        measures. The step depends on what is live, so it runs only from a fresh plan. Its failure stops nothing.
     """
 
     key: str
@@ -85,3 +87,4 @@ class Step:
     environments: tuple[str, ...] = ()
     removes: bool = False
     runs_last: bool = False
+    measures: str | None = None

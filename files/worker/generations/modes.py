@@ -11,6 +11,7 @@ def prove_some_mode(candidate: Candidate, name: str, known: Sequence[Mode], conf
     """Prove the modes whose parts are installed, in order, and keep the first mode that passes."""
     job, parts = candidate.job, candidate.record["parts"]
     modes = [mode for mode in known if mode.needs in (None, *parts)]
+    parts[name]["modes"] = [mode.name for mode in known]
     for mode in modes:
         configure(mode)
         parts[name]["mode"] = mode.name

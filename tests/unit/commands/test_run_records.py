@@ -98,10 +98,16 @@ def test_text_from_a_host_or_user_is_escaped_in_the_html_report(record):
     live |= {
         "proved": record["started"],
         "checks": 1,
-        "kernels": [HTML_INJECTION],
+        "kernels": [HTML_INJECTION, f"flash::kernel<{HTML_INJECTION}>"],
+        "not_proved": [HTML_INJECTION],
         "relative_error": 0.001,
         "seconds": 1,
     }
+    ran = {"library": HTML_INJECTION, "seconds": 1, "speed": 1, "peak_mb": 1, "relative_error": 0.001}
+    shape = dict.fromkeys(("name", "batch", "heads", "head_size", "dtype"), HTML_INJECTION) | {"tokens": 1}
+    shape |= {"training": False, "timings": [ran, ran | {"seconds": None, "speed": None, "message": HTML_INJECTION}]}
+    measured = dict.fromkeys(("environment", "gpu", "measured_on", "baseline", "chosen"), HTML_INJECTION)
+    measured |= {"measured": record["started"], "failure": None, "shapes": [shape]}
     host = record["hosts"]["ws0"] | dict.fromkeys(("status", "system", "install_root"), HTML_INJECTION)
     host |= {
         "gpus": [{"name": HTML_INJECTION, "arch": HTML_INJECTION, "used": True}],
@@ -111,6 +117,7 @@ def test_text_from_a_host_or_user_is_escaped_in_the_html_report(record):
         "skipped": {"other": HTML_INJECTION},
         "left_out": {f"{HTML_INJECTION}2": failure},
         "failure": failure,
+        "attention": [measured, measured | {"failure": HTML_INJECTION}],
         "problems": [{"message": HTML_INJECTION, "remedy": HTML_INJECTION}] * 2,
         "steps": [{"name": HTML_INJECTION, "seconds": 2, "passed": False}],
     }

@@ -251,7 +251,7 @@ def test_a_benchmark_fails_if_every_configuration_crashed(radeon):
     radeon.settings |= server_settings(service=False)
     radeon.deploy()
     radeon.bench()
-    assert bench.document(Outcome(radeon.plan()), is_measured=True)["status"] == "failed"
+    assert bench.model_document(Outcome(radeon.plan()), is_measured=True)["status"] == "failed"
 
 
 @pytest.mark.parametrize(("experts", "setting"), [(18000, "expert_offload"), (0, "gpu_layers")])
