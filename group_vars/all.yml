@@ -484,7 +484,8 @@
 ## `source`, `ref` and the requirements to `ignore`.
 # comfyui_nodes: []
 
-## The attention that ComfyUI uses. `auto` is the best one in the stack that passes its proof.
+## The attention that ComfyUI uses. `auto` measures the libraries in the stack, and takes the
+## fastest that is accurate enough and passes its proof.
 # comfyui_attention: auto
 
 ## More arguments for ComfyUI, one word in each item.

@@ -37,7 +37,9 @@ comfyui_nodes:
   x-sources: true
   default: []
 comfyui_attention:
-  description: The attention that ComfyUI uses. `auto` is the best one in the stack that passes its proof.
+  description: >-
+    The attention that ComfyUI uses. `auto` measures the libraries in the stack, and takes the fastest that is accurate
+    enough and passes its proof.
   type: string
   enum: [auto, pytorch, xformers, flash, sage]
   default: auto
