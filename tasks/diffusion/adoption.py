@@ -24,6 +24,7 @@ def adopted_choice(context: Context, managed: Choice) -> Choice:
     mode = next((mode for mode in launch.modes if mode.name == proved), launch.modes[0])
     why = f"{choice.why}; {mode.name} attention takes {' '.join(mode.arguments) or 'no flag'}"
     notes = (*managed.notes, *_unused_settings_note(context))
+    choice = replace(choice, remarks=managed.remarks, afterwards=managed.afterwards, attention=managed.attention)
     return replace(choice, why=why, env=managed.env, notes=notes, facts={**managed.facts, **choice.facts})
 
 

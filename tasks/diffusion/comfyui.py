@@ -26,7 +26,7 @@ from labrig.api import (
 )
 
 from ..torch.extensions import backend
-from .attention import ATTENTION, attention_modes
+from .attention import ATTENTION, choose_attention
 from .base import FOR_OPENCV, Entry, WebApplication, request_of, shared_models
 
 _ATTENTION_FLAGS = ("split-cross", "quad-cross", "pytorch-cross", "sage", "flash", "ck")
@@ -71,12 +71,12 @@ class ComfyUI(WebApplication):
             remedy = "set torch_version for it under `environments: {comfyui: ...}`"
             raise Refusal("wrong-torch", f"it needs torch {row['torch']}, not {torch}", remedy)
         nodes, commits = _node_trees(context)
-        modes = attention_modes(context)
+        attention = choose_attention(context)
         arguments = (*_FOLDER_FLAGS, *(["--cpu"] if backend(context) == "cpu" else []), *context.own("args"))
         launch = Launch(
             "main.py",
             arguments,
-            modes,
+            attention.modes,
             data_folders=("custom_nodes", "models", "user"),  # ComfyUI lists custom_nodes, and does not create it
             variables={
                 "COMFYUI_FOLDERS_BASE_PATH": "{data}",  # ComfyUI-Manager passes it to the nodes' installers
@@ -93,8 +93,7 @@ class ComfyUI(WebApplication):
         copied = [node.folder.replace(_SITE_NODES, "custom_nodes", 1) for node in nodes]
         options = {"name": self.name, "backend": backend(context), "nodes": copied}
         return replace(
-            choice,
-            why=f"with {', or else '.join(mode.name for mode in modes)} attention",
+            attention.added_to(choice),
             install=Checkout((tree, *nodes), launch, tuple(row.get("packages", ())), files),
             proof=Proof("comfyui", options, per_gpu=backend(context) != "cpu"),
             python=row["python"],

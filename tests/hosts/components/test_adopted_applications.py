@@ -7,6 +7,7 @@ import pytest
 from tests.hosts import adoptable, images
 from tests.hosts.adoptable import contents
 from tests.hosts.applications import HERE, torch_index, wheel
+from tests.hosts.fake_bench import WITH_FAKE_BENCH, runs, set_speeds
 from tests.hosts.fake_hardware import RTX_3090, add_cuda_library, add_running_driver, pci_tree
 from tests.hosts.helpers import download, write_wheel
 from tests.hosts.wine import from_conda_forge, made_once
@@ -115,6 +116,8 @@ def test_an_adopted_application_goes_without_libraries_that_fail_on_the_gpu(
     add_running_driver(host, "580.95.05")
     add_cuda_library(host)
     torch_index(served[0], "2.14.1", variant="cu130")
+    settings |= WITH_FAKE_BENCH
+    set_speeds(host, {"flash-attn": 2})
     # This flash_attn passes its own proof, but lacks an argument that ComfyUI gives.
     older = {"flash_attn.py": "def flash_attn_func(q, k, v, causal=False):\n    return q\n"}
     settings |= {"comfyui_adopt": install(host, comfyui(tmp_path / "comfyui"), old_torch), "driver_manage": False}
@@ -130,6 +133,7 @@ def test_an_adopted_application_goes_without_libraries_that_fail_on_the_gpu(
 
     assert "leaving out triton" in output
     assert "comfyui does without flash" in output
+    assert runs(host) == ["student"]
     assert host.run(f"comfyui/venv/bin/python {TORCH}", "student") == "2.14.1+cu130"
     assert "--use-pytorch-cross-attention" in site.json("plan")["ws"]["components"]["comfyui"]["why"]
 

@@ -57,7 +57,8 @@ def test_the_stack_is_chosen_for_the_card_and_the_installs_python(portable):
     assert (components["python"]["version"], components["torch"]["variant"][:2]) == ("3.12", "cu")
     assert plan.environments["default"].components["python"]["version"] == "3.13"
     assert components["comfyui"]["how"] == "adopt"
-    assert components["comfyui"]["why"].endswith("sage attention takes --use-sage-attention")
+    assert "pytorch attention takes --use-pytorch-cross-attention" in components["comfyui"]["why"]
+    assert [step.name.split()[1] for step in plan.steps[-2:]] == ["Back", "Measure"]
 
 
 @pytest.mark.parametrize(

@@ -71,9 +71,7 @@ def test_comfyui_shares_the_builds_of_the_stack(plan):
     [
         ([], {}, ["pytorch"]),
         ([RTX_4090], {}, ["pytorch"]),
-        ([RTX_4090], {"stack": "auto", "stack_extra": ["comfyui"]}, ["flash", "xformers", "pytorch"]),
-        ([RTX_4090], {"stack_extra": ["sageattention"]}, ["sage", "pytorch"]),
-        ([RX_7900], {"stack": "auto", "stack_extra": ["comfyui"]}, ["flash", "pytorch"]),
+        ([RTX_4090], {"stack": "auto", "stack_extra": ["comfyui"]}, ["pytorch"]),
         ([RTX_4090], {"comfyui_attention": "sage"}, ["sage"]),
         ([RTX_4090], {"comfyui_attention": "pytorch", "stack_extra": ["xformers"]}, ["pytorch"]),
     ],
