@@ -51,7 +51,9 @@ def _workflow() -> dict[str, Any]:
         "clip": node("CLIPLoader", clip_name=_MODEL, type="stable_diffusion"),
         "text": node("CLIPTextEncode", clip=["clip", 0], text="a workstation in a lab"),
         "positive": node("LabrigWiden", conditioning=["text", 0], width=diffusion_model.CONTEXT),
-        "negative": node("ConditioningZeroOut", conditioning=["positive", 0]),
+        # With a negative prompt of zeros, SageAttention 2 would divide by zero.
+        "other text": node("CLIPTextEncode", clip=["clip", 0], text="blurred"),
+        "negative": node("LabrigWiden", conditioning=["other text", 0], width=diffusion_model.CONTEXT),
         "empty": node("EmptyLatentImage", width=_SIZE, height=_SIZE, batch_size=1),
         "sample": node("KSampler", model=["checkpoint", 0], latent_image=["empty", 0], **prompts, **sampling),
         "decode": node("VAEDecode", samples=["sample", 0], vae=["checkpoint", 2]),

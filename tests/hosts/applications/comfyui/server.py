@@ -8,9 +8,7 @@ from urllib.parse import parse_qs, urlsplit
 from PIL import Image
 from safetensors import safe_open
 
-STOCK = (
-    "CheckpointLoaderSimple CLIPLoader CLIPTextEncode ConditioningZeroOut EmptyLatentImage KSampler VAEDecode SaveImage"
-)
+STOCK = "CheckpointLoaderSimple CLIPLoader CLIPTextEncode EmptyLatentImage KSampler VAEDecode SaveImage"
 WEB = Path(__file__).with_name("web")
 HISTORY = {}
 
