@@ -17,6 +17,7 @@ from labrig.shared.files import Json, remove
 from labrig.shared.requests import Request
 from labrig.shared.requirements import package_of
 from worker import file_lists, system
+from worker.install import uv
 from worker.job import Job
 from worker.resources import worker_zip
 
@@ -33,7 +34,11 @@ def lock(job: Job[Request]) -> IO[bytes]:
 
 def releases(job: Job[Request]) -> set[str]:
     """Return the releases that the cache has unpacked."""
-    folders = job.private_cache("uv").glob(f"{_ARCHIVES}/*.dist-info")
+    return _releases_in(job.private_cache("uv"))
+
+
+def _releases_in(cache: Path) -> set[str]:
+    folders = cache.glob(f"{_ARCHIVES}/*.dist-info")
     return {f"{package_of(name)}=={version}" for name, _, version in (path.stem.rpartition("-") for path in folders)}
 
 
@@ -54,7 +59,13 @@ def keeping_downloads_on_error(job: Job[Request]) -> Iterator[None]:
 
 
 def drop(job: Job[Request]) -> None:
-    remove(job.root / "cache" / _ASIDE)
+    """Delete the packages that were set aside. uv notices that a download is gone, but not that a local wheel is."""
+    aside = job.root / "cache" / _ASIDE
+    packages = sorted({release.partition("==")[0] for release in _releases_in(aside)})
+    remove(aside)
+    if packages and (job.settings.wheelhouse or job.settings.wheels_via_controller):
+        with lock(job):
+            uv.forget(job, packages, job.root)
 
 
 def trim(job: Job[Request]) -> None:

@@ -13,6 +13,7 @@ import pytest
 from tests.hosts import adoptable
 from tests.hosts.helpers import NO_NETWORK, download, write_wheel
 from tests.hosts.nspawn import free_port
+from worker.install.uv_cache import LIMIT_BYTES
 
 PYTHON = "/opt/labrig/bin/python"
 MODULE = "humanize/number.py"
@@ -62,6 +63,18 @@ def test_a_change_and_a_second_environment_take_packages_and_bytecode_without_th
     file = host.run(f"{PYTHON} -c 'import humanize; print(humanize.intcomma.__code__.co_filename)'", "student")
     assert file.startswith(host.live("python"))
     assert "number.cpython-313.pyc matches" in host.run(f"{PYTHON} -v -c 'import humanize' 2>&1", "student")
+
+
+def test_a_large_wheel_of_the_wheelhouse_is_installed_again_after_it_has_left_the_cache(site, host):
+    write_wheel(site.root / "wheels", "large", {"large.py": "", "large.txt": " " * (LIMIT_BYTES + 1)})
+    site.hosts(ws=host.variables())
+    site.settings(stack=[], python_packages=["large"], offline=True, wheelhouse="wheels")
+    site.deploy()
+    host.run(f"rm -r {host.live('python')}")
+
+    site.deploy()
+
+    assert host.succeeds(f"{PYTHON} -c 'import large'", "student")
 
 
 def test_a_patch_reaches_no_other_generation_and_ends_with_its_setting(small_site, host):
