@@ -12,8 +12,13 @@ _NAME = re.compile(r"[\w.-]*")
 
 def read(file: str, ignored: Collection[str], contents: Callable[[str], bytes | None]) -> list[str]:
     """Return a file's requirements, without options: a tree may not choose the index. `contents` reads a file."""
-    unwanted = set(map(package_of, ignored))
-    return [line for line in _lines(file, contents, set()) if package_of(line) not in unwanted]
+    unwanted = set(map(_identity, ignored))
+    return [line for line in _lines(file, contents, set()) if _identity(line) not in unwanted]
+
+
+def _identity(requirement: str) -> str:
+    """Return a requirement's package. A bare URL names no package, and stands for itself."""
+    return requirement if re.match(r"[\w+]+://", requirement) else package_of(requirement)
 
 
 def _lines(file: str, contents: Callable[[str], bytes | None], seen: set[str]) -> Iterator[str]:
