@@ -106,6 +106,7 @@ def set_aside(cache: str, aside: str, venv: str | None = None) -> Json:
         for index in Path(cache).glob("files-v*"):  # uv's further links to the same files, by their hashes
             remove(index)
     _move(archives, Path(cache), Path(aside))
+    _separate_equal_files(Path(cache), Path(aside))
     if venv:
         _copy_shared_files(Path(venv), Path(aside))
     return {}
@@ -124,11 +125,27 @@ def _move(archives: list[Path], source: Path, target: Path) -> None:
             archive.rename(path)
 
 
+def _separate_equal_files(cache: Path, aside: Path) -> None:
+    """Give each file in `aside` an inode that no other package's file has. uv links the files that are equal.
+
+    The files in `aside` become root's. One with two links would stay so, and uv could not install that file again.
+    """
+    seen = {status.st_ino for status in file_lists.files_in(cache).values()}
+    for name, status in file_lists.files_in(aside).items():
+        if status.st_nlink > 1 and status.st_ino in seen:
+            _replace_by_copy(aside, name)
+        seen.add(status.st_ino)
+
+
 def _copy_shared_files(venv: Path, aside: Path) -> None:
     """Replace each file that has a link anywhere else by a copy. This does not depend on how uv lays out its cache."""
     files = file_lists.files_in(venv)
     links = Counter(status.st_ino for status in (*files.values(), *file_lists.files_in(aside).values()))
     for name, status in files.items():
         if status.st_nlink > links[status.st_ino]:
-            system.copy_file(f"{venv}/{name}", f"{venv}/.copy")
-            os.replace(f"{venv}/.copy", f"{venv}/{name}")
+            _replace_by_copy(venv, name)
+
+
+def _replace_by_copy(folder: Path, name: str) -> None:
+    system.copy_file(f"{folder}/{name}", f"{folder}/.copy")
+    os.replace(f"{folder}/.copy", f"{folder}/{name}")

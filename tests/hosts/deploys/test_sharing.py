@@ -264,3 +264,21 @@ def test_an_ordinary_accounts_own_root_gets_clones_on_xfs(small_site, boot, tmp_
     first, second = host.run("ls /srv/xfs/labrig/generations/default/*/lib/*/site-packages/large.bin").split()
     assert not host.succeeds(f"printf X | dd of={first} conv=notrunc && cmp {first} {second}", "student")
     small_site.run("labrig", "verify")
+
+
+def test_packages_with_equal_files_can_be_installed_again_after_a_failed_proof(small_site, host, served):
+    """uv keeps one copy of such a file in its cache, and a large package leaves the cache while it is proved."""
+    equal = "# equal\n" * 1000
+    large = {"large/first.py": equal, "large/second.py": equal, "large/padding": " " * (257 << 20)}
+    write_wheel(served[0], "large", large)
+    write_wheel(served[0], "small", {"small.py": equal})
+    packages = [f"{name} @ {served[1]}/{name}-1.0-py3-none-any.whl" for name in ("large", "small")]
+    settings = {"stack": ["units"], "python_packages": packages}
+    small_site.settings(**settings, units_fault="wrong")
+    assert "the sum is wrong" in small_site.deploy(expect=1)
+
+    small_site.settings(**settings)
+    small_site.deploy()
+
+    assert not host.run("find /opt/labrig/cache/uv -type f -user root")
+    assert not shared_with_generations(host, "/opt/labrig/cache")
