@@ -1,21 +1,95 @@
-"""Proves that a WebUI starts, serves its page, and computes on the right device with the torch that it was given."""
+"""Proves that a WebUI starts without an error, serves its page, and samples a picture on the right device."""
 
+import base64
+import json
+import os
+import time
 from importlib.metadata import version
 
-from proofs import web
+from proofs import web, webui_model
 from proofs.harness import check, expect, options
+from proofs.web_checks import check_log, check_page, expect_picture
+
+_MODELS = web.DATA / "models"
+_CHECKPOINT = _MODELS / "Stable-diffusion" / "labrig-proof.safetensors"
+_SETTINGS, _PASSWORDS = web.DATA / "config.json", web.DATA / "passwords.txt"
+_SIZE = (64, 64)
+# The forms of the WebUI's own reports and of Python's logging, and Python's line for a thread that has crashed.
+_ERRORS = r"^\*\*\* |^[\w ]+: \w+Error$|^(ERROR|CRITICAL)\b| - (ERROR|CRITICAL) - |^Exception in "
+_SECONDS_FOR_API = 120
 
 
 def main() -> None:
     web.add_plug_in("webui_script.py", "extensions/labrig-proof/scripts/labrig_proof.py")
-    with web.running("launch.py", "--data-dir", "--server-name", "/internal/ping") as server:
-        report = server.report
+    webui_model.write(_CHECKPOINT)
+    # A live preview would download a model of its own.
+    _SETTINGS.write_text(json.dumps({"live_previews_enable": False}), encoding="utf-8")
+    _PASSWORDS.touch()
+    os.environ["HF_HUB_OFFLINE"] = "1"
+    with web.running("launch.py", "--data-dir", "--server-name", "/internal/ping", *_arguments()) as server:
+        _check_device(server)
+        _check_extensions(server)
+        if not options().get("checkout"):
+            # Without Triton, as on Windows, xformers logs a traceback and works.
+            check_log(server, _ERRORS, "^Traceback" if "A matching Triton is not available" in server.log else "$^")
+        check_page(server)
+        _check_picture(server)
+
+
+def _arguments() -> list[str]:
+    """Return flags that override the site's, so that no shared model, setting or password decides the result."""
+    values = {
+        "--ckpt": _CHECKPOINT,
+        "--ckpt-dir": _CHECKPOINT.parent,
+        "--vae-dir": _MODELS / "VAE",
+        "--lora-dir": _MODELS / "Lora",
+        "--ui-settings-file": _SETTINGS,
+        "--gradio-auth-path": _PASSWORDS,
+        "--subpath": "",
+    }
+    arguments = ["--api", *(f"{flag}={value}" for flag, value in values.items())]
+    if checkout := options().get("checkout"):
+        # An adopted WebUI's own data folder is its tree, which Gradio therefore serves.
+        arguments += ["--skip-install", f"--gradio-allowed-path={checkout}"]
+    return arguments
+
+
+def _check_device(server: web.Server) -> None:
     with check("device", "float32") as result:
+        report = server.report
         result.message = f"torch {report['torch']} on {report['device']}"
         web.expect_device(report["device"], "cpu" if options()["backend"] == "cpu" else "cuda")
         found, meant = (text.partition("+")[0] for text in (report["torch"], version("torch")))
         expect(found == meant, f"it runs torch {found}, not {meant}")
         result.expect_error_below(report["error"], 2e-3)  # it turns TF32 on
+
+
+def _check_extensions(server: web.Server) -> None:
+    """Check the built-in extensions. An adopted WebUI's requirements are its owner's, so a failure is only reported."""
+    with check("extensions") as result:
+        deadline = time.monotonic() + _SECONDS_FOR_API
+        # The WebUI answers before it has added its API. The plug-in's route comes last.
+        while (loaded := web.ask(web.LOOPBACK, server.port, "/labrig/extensions")) is None:
+            if time.monotonic() > deadline:
+                server.fail("it did not finish starting")
+            time.sleep(0.2)
+        failed = [name for name, has_loaded in loaded.items() if not has_loaded]
+        result.message = f"{len(loaded) - len(failed)} built-in extensions load"
+        if failed:
+            result.message += f", but not {', '.join(failed)}"
+            causes = [line.strip() for line in server.log.splitlines() if "Error" in line]
+            expect(options().get("checkout"), "\n".join([result.message, *causes[:12]]))
+
+
+def _check_picture(server: web.Server) -> None:
+    with check("picture") as result:
+        width, height = _SIZE
+        job = {"prompt": "a proof", "steps": 2, "sampler_name": "Euler", "seed": 1, "width": width, "height": height}
+        images = server.json("/sdapi/v1/txt2img", job)["images"]
+        if not images:
+            server.fail("txt2img gave no picture")
+        expect_picture(base64.b64decode(images[0]), _SIZE)
+        result.message = f"txt2img samples {width} x {height} pixels from a model with random weights"
 
 
 main()

@@ -1,6 +1,6 @@
 """AUTOMATIC1111's WebUI and its forks."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -11,7 +11,7 @@ from labrig.api import (
     Context,
     Launch,
     Mode,
-    Problem,
+    Patch,
     Proof,
     Refusal,
     Row,
@@ -25,10 +25,13 @@ from ..torch.extensions import backend
 from .base import FOR_OPENCV, WebApplication, request_of, shared_models
 
 # Without these flags, the WebUI installs its own torch, clones repositories, and downloads a model.
-_NO_SETUP = ("--skip-prepare-environment", "--skip-install", "--skip-version-check", "--no-download-sd-model")
+_NO_SETUP = ("--skip-prepare-environment", "--skip-version-check", "--no-download-sd-model")
+# Gradio serves only the data folder unless it is told more, and the page's scripts are in the tree.
+_FOLDER_FLAGS = ("--data-dir", "{data}", "--gradio-allowed-path", "{tree}")
 _MODEL_FLAGS = {"--ckpt-dir": "checkpoints", "--vae-dir": "vae", "--lora-dir": "loras"}
-# The WebUI creates these folders in its tree if they are missing, but users cannot write there.
-_FOLDERS = ("config_states", "localizations", "tmp")
+# The WebUI's tree comes with these folders, so it does not create them all.
+_DATA_FOLDERS = ("embeddings", "extensions", "models/Stable-diffusion", "models/VAE", "tmp")
+_GRADIO_PATCH = "a hidden install root"
 
 
 class WebUI(WebApplication):
@@ -61,15 +64,18 @@ class WebUI(WebApplication):
         for_device = row["flags"]["cpu"] if backend(context) == "cpu" else ()
         launch = Launch(
             "launch.py",
-            (*_NO_SETUP, "--data-dir", "{data}", *for_device, *context.own("args")),
+            (*_NO_SETUP, *_FOLDER_FLAGS, *for_device, *context.own("args")),
             (Mode(attention, tuple(row["flags"][attention])),),
-            data_folders=("extensions", "models", "tmp"),
+            data_folders=_DATA_FOLDERS,
             where_present={flag: shared_models(context, kind) for flag, kind in _MODEL_FLAGS.items()},
+            working_folder="{data}",  # the WebUI and its extensions write to relative paths
             imports=("repositories/CLIP",),
             # By default all users' uploads go to /tmp/gradio, which belongs to the first user.
             variables={"GRADIO_TEMP_DIR": "{data}/tmp"},
         )
-        trees, files = (tree, *_repositories(context, row)), {f"{folder}/.keep": "" for folder in _FOLDERS}
+        tree = replace(tree, ignored=tuple(row.get("ignore", ())), patches=_patches_of_tree(context))
+        # The WebUI lists this folder, and a fork may lack it.
+        trees, files = (tree, *_repositories(context, row)), {"localizations/.keep": ""}
         env = {"GIT_PYTHON_REFRESH": "quiet"}  # otherwise the WebUI does not start without git
         if backend(context) == "hip":
             env["TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL"] = "1"  # torch's fused attention on Radeon cards
@@ -79,8 +85,19 @@ class WebUI(WebApplication):
             install=Checkout(trees, launch, tuple(row["packages"]), files),
             proof=Proof("webui", {"name": self.name, "backend": backend(context)}, per_gpu=backend(context) != "cpu"),
             env=env,
-            notes=tuple(_notes(context)),
+            wanted_tools=("git",),  # with which a user installs an extension
+            installed_patches=_patches(context, [_GRADIO_PATCH] if "/." in context.root.replace("\\", "/") else []),
         )
+
+
+def _patches(context: Context, names: Iterable[str]) -> tuple[Patch, ...]:
+    """Return the catalogue's patches. Each is optional, since a site's row or patch may have changed the same lines."""
+    return tuple(replace(patch, lenient=True) for name in names for patch in context.patches(name, None))
+
+
+def _patches_of_tree(context: Context) -> tuple[Patch, ...]:
+    names = dict.fromkeys(row["name"] for row in context.catalogue.rows("patches", component=context.task))
+    return _patches(context, (name for name in names if name != _GRADIO_PATCH))
 
 
 def _repositories(context: Context, row: Row) -> Iterator[Tree]:
@@ -95,12 +112,6 @@ def _repositories(context: Context, row: Row) -> Iterator[Tree]:
         else:
             message = f"it has the repositories {', '.join(row['repositories'])}, not {name}"
             raise Refusal("unknown-repository", message, "give its source")
-
-
-def _notes(context: Context) -> Iterator[Problem]:
-    if "/." in context.root and not context.adopted:
-        message = f"Gradio may refuse to serve the scripts of {context.task} from a hidden folder, as {context.root} is"
-        yield Problem("hidden-root", message, "set install_root to a path without one", needs_action=False)
 
 
 class Automatic1111(WebUI):
