@@ -21,7 +21,7 @@ def prepare() -> None:
     if os.name == "nt" and not os.environ.get("SD_WEBUI_RESTART"):
         _supervise()
     os.environ["SD_WEBUI_RESTART"] = "1"  # otherwise the page offers only "Apply and quit"
-    _enable_restart(dict(os.environ), os.getcwd())
+    _enable_restart(dict(os.environ), Path.cwd())
     _use_data_folder()
     _prepare_extensions()
 
@@ -38,7 +38,7 @@ def _supervise() -> None:
     sys.exit(status)
 
 
-def _enable_restart(env: dict[str, str], folder: str) -> None:
+def _enable_restart(env: dict[str, str], folder: Path) -> None:
     """Replace the WebUI's restart, which leaves a file in the tree for webui.sh."""
 
     def restart_program() -> None:
@@ -77,5 +77,5 @@ def _prepare_extensions() -> None:
         launch_utils.git_pull_recursive(folder)
     if not args.skip_install:
         for name in launch_utils.list_extensions(args.ui_settings_file):
-            launch_utils.run_extension_installer(os.path.join(folder, name))
+            launch_utils.run_extension_installer(str(Path(folder, name)))
         importlib.invalidate_caches()

@@ -22,8 +22,8 @@ _SECONDS_FOR_API = 120
 def main() -> None:
     web.add_plug_in("webui_script.py", "extensions/labrig-proof/scripts/labrig_proof.py")
     webui_model.write(_CHECKPOINT)
-    # A live preview would download a model of its own.
-    _SETTINGS.write_text(json.dumps({"live_previews_enable": False}), encoding="utf-8")
+    if options().get("checkout"):  # without labrig's patch, the live preview may download a model
+        _SETTINGS.write_text(json.dumps({"live_previews_enable": False}), encoding="utf-8")
     _PASSWORDS.touch()
     os.environ["HF_HUB_OFFLINE"] = "1"
     with web.running("launch.py", "--data-dir", "--server-name", "/internal/ping", *_arguments()) as server:

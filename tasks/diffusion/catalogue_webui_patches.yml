@@ -35,6 +35,22 @@ patches:
       - {file: modules/cache.py, <<: *relative}
       - {file: modules/shared_gradio_themes.py, find: "join(script_path, 'tmp'", replace: "join('tmp'"}
     <<: *all
+  # The default preview downloads a model in the middle of a job, and without a network the job fails.
+  - &preview
+    name: a preview without a download
+    component: automatic1111
+    edits: [{file: modules/shared_options.py, find: 'OptionInfo("Approx NN"', replace: 'OptionInfo("Approx cheap"'}]
+    <<: *all
+  # The WebUI checks a pickle itself. That check refuses the files that torch 2.7 saves, and from 2.6 on torch's own
+  # check refuses many a .ckpt.
+  - name: pickles on a newer torch
+    component: automatic1111
+    edits:
+      - {file: modules/safe.py, find: "|version|byteorder|", replace: '|version|byteorder|\.format_version|\.storage_alignment|'}
+      - file: modules/safe.py
+        find: "return unsafe_torch_load(filename, *args, **kwargs)"
+        replace: 'return unsafe_torch_load(filename, *args, **{"weights_only": False, **kwargs})'
+    <<: *all
   # Gradio 3 serves no file below a hidden folder. This makes an exception of the folders that hold Gradio itself.
   - &hidden
     name: a hidden install root
@@ -50,6 +66,7 @@ patches:
   - {<<: *start, component: forge}
   - {<<: *style, component: forge}
   - {<<: *tmp, component: forge}
+  - {<<: *preview, component: forge}
   # On an NVIDIA card, Forge would install its own bitsandbytes over the stack's for each user.
   - name: no bitsandbytes at start-up
     component: forge
@@ -73,6 +90,7 @@ patches:
   - {<<: *start, component: reforge}
   - {<<: *style, component: reforge}
   - {<<: *tmp, component: reforge}
+  - {<<: *preview, component: reforge}
   - {<<: *hidden, component: reforge}
   - name: ControlNet's presets in the data folder
     component: reforge

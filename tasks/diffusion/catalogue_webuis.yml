@@ -37,7 +37,7 @@ forge:
   - <<: *webui
     version: "2.0.1"
     commit: dfdcbab685e57677014f05a3309b48cc87383167
-    packages: &forge_packages [ftfy, regex, tqdm, "setuptools<81", joblib, fvcore,
+    packages: &forge_packages [ftfy, regex, tqdm, "setuptools<81", joblib, fvcore, addict, yapf, prettytable,
                                "mediapipe==0.10.9; python_version < '3.12'"]
     flags: &forge_flags {cpu: [--always-cpu], pytorch: [--attention-pytorch], xformers: [--xformers]}
     repositories:

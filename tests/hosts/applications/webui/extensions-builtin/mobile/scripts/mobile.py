@@ -1,0 +1,1 @@
+"""A built-in extension that needs nothing."""

@@ -1,0 +1,2 @@
+app_started = []
+on_app_started = app_started.append

@@ -1,0 +1,3 @@
+"""Imports a package that the requirements lack."""
+
+import joblib
