@@ -83,7 +83,7 @@ def _site_rows(table: Text, rows: Any, file: str) -> list[Row]:
     # A row must have whatever every shipped row of its table has.
     required = {"source", "date", "evidence"}
     if shipped := _shipped_tables().get(table):
-        required |= set.intersection(*map(set, shipped)) - {"unconfirmed"}
+        required |= set.intersection(*map(set, shipped)) - {"unconfirmed", "ran"}
     for row in rows:
         where = f"{Origin(file, next(iter(row)).origin.line)}: {table}"
         if missing := sorted(required - row.keys()):
