@@ -36,7 +36,7 @@ def test_each_webui_gets_a_separate_torch_and_installs_offline_from_a_bundle(sit
     shutil.make_archive(folder / "forge", "zip", site.root, "forge")
     settings |= {"stack_extra": ["torch"], "forge_args": ["--api"], "forge_source": f"{url}/forge.zip"}
     site.settings(**settings)
-    site.run("labrig", "bundle", "wheels")
+    site.run("labrig", "bundle", "wheels", expect=3)  # some packages have no wheel, and the host builds those
     shutil.rmtree(folder)
     host.run(f"{NO_NETWORK}; mkdir -p /opt/labrig/models/diffusion/checkpoints")
     site.settings(**settings, offline=True, wheelhouse="wheels")
