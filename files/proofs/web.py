@@ -87,15 +87,20 @@ class Server:
 
 
 @contextmanager
-def running(script: str, data_flag: str, address_flag: str, status_path: str, *more: str) -> Iterator[Server]:
-    """Run the application for the length of the block, which starts when `status_path` answers."""
+def running(
+    script: str, data_flag: str, address_flag: str, status_path: str, *more: str, after: str = ""
+) -> Iterator[Server]:
+    """Run the application for the length of the block, which starts when `status_path` answers.
+
+    No request is sent until the log has the text `after`.
+    """
     with socket.create_server((LOOPBACK, 0)) as free:
         server = Server(free.getsockname()[1])
     command = [*_command(script, data_flag), address_flag, LOOPBACK, "--port", str(server.port), *more]
     with ExitStack() as stack:
         with check("start"):
             process = stack.enter_context(_process(command))
-            while ask(LOOPBACK, server.port, status_path) is None:
+            while after not in server.log or ask(LOOPBACK, server.port, status_path) is None:
                 if process.poll() is not None:
                     server.fail("it ended before it answered")
                 time.sleep(0.2)
