@@ -3,7 +3,6 @@
 import base64
 import json
 import os
-import time
 from importlib.metadata import version
 
 from proofs import web, webui_model
@@ -16,7 +15,8 @@ _SETTINGS, _PASSWORDS = web.DATA / "config.json", web.DATA / "passwords.txt"
 _SIZE = (64, 64)
 # The forms of the WebUI's own reports and of Python's logging, and Python's line for a thread that has crashed.
 _ERRORS = r"^\*\*\* |^[\w ]+: \w+Error$|^(ERROR|CRITICAL)\b| - (ERROR|CRITICAL) - |^Exception in "
-_SECONDS_FOR_API = 120
+# The WebUI listens before it has added its API, and a request in between makes it crash.
+_STARTED = "Startup time:"
 
 
 def main() -> None:
@@ -26,7 +26,8 @@ def main() -> None:
         _SETTINGS.write_text(json.dumps({"live_previews_enable": False}), encoding="utf-8")
     _PASSWORDS.touch()
     os.environ["HF_HUB_OFFLINE"] = "1"
-    with web.running("launch.py", "--data-dir", "--server-name", "/internal/ping", *_arguments()) as server:
+    flags = ("--data-dir", "--server-name")
+    with web.running("launch.py", *flags, "/internal/ping", *_arguments(), after=_STARTED) as server:
         _check_device(server)
         _check_extensions(server)
         if not options().get("checkout"):
@@ -67,12 +68,7 @@ def _check_device(server: web.Server) -> None:
 def _check_extensions(server: web.Server) -> None:
     """Check the built-in extensions. An adopted WebUI's requirements are its owner's, so a failure is only reported."""
     with check("extensions") as result:
-        deadline = time.monotonic() + _SECONDS_FOR_API
-        # The WebUI answers before it has added its API. The plug-in's route comes last.
-        while (loaded := web.ask(web.LOOPBACK, server.port, "/labrig/extensions")) is None:
-            if time.monotonic() > deadline:
-                server.fail("it did not finish starting")
-            time.sleep(0.2)
+        loaded = server.json("/labrig/extensions")
         failed = [name for name, has_loaded in loaded.items() if not has_loaded]
         result.message = f"{len(loaded) - len(failed)} built-in extensions load"
         if failed:

@@ -41,6 +41,15 @@ patches:
     component: automatic1111
     edits: [{file: modules/shared_options.py, find: 'OptionInfo("Approx NN"', replace: 'OptionInfo("Approx cheap"'}]
     <<: *all
+  # The WebUI listens before it adds its API, and crashes if a request comes in between, as a service's check can.
+  - &api
+    name: a request during the start
+    component: automatic1111
+    edits:
+      - file: modules/api/api.py
+        find: '    @app.middleware("http")'
+        replace: "    app.middleware_stack = None\n\n    @app.middleware(\"http\")"
+    <<: *all
   # The WebUI checks a pickle itself. That check refuses the files that torch 2.7 saves, and from 2.6 on torch's own
   # check refuses many a .ckpt.
   - name: pickles on a newer torch
@@ -91,6 +100,7 @@ patches:
   - {<<: *style, component: reforge}
   - {<<: *tmp, component: reforge}
   - {<<: *preview, component: reforge}
+  - {<<: *api, component: reforge}
   - {<<: *hidden, component: reforge}
   - name: ControlNet's presets in the data folder
     component: reforge

@@ -3,6 +3,8 @@ import http.server
 import io
 import json
 import os
+import threading
+import time
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import unquote, urlsplit
@@ -10,12 +12,15 @@ from urllib.parse import unquote, urlsplit
 import clip
 import torch
 from modules import cache, options, paths_internal, restart, safe, script_callbacks, script_loading
+from modules.api import api
 from modules.cmd_args import args
 from modules.shared_gradio_themes import THEMES
 from modules.shared_options import options as settings
 from PIL import Image
 
 TREE = Path(__file__).parent
+IS_FORGE = (TREE / "modules_forge").exists()
+APP = api.App()
 
 
 def txt2img(width, height, save_images=False, **_):
@@ -73,6 +78,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.answer(*((200, file.read_text()) if file.is_file() else (404, "")))
 
     def answer(self, status, text):
+        APP.middleware_stack = "built"
         self.send_response(status)
         self.end_headers()
         self.wfile.write(text.encode())
@@ -82,7 +88,7 @@ def main():
     assert (TREE / "repositories/BLIP/name.txt").is_file(), "Couldn't find BLIP"
     for folder in (paths_internal.config_states_dir, f"{args.data_dir}/outputs", args.lora_dir or args.data_dir):
         Path(folder).mkdir(exist_ok=True)
-    if (TREE / "modules_forge").exists():
+    if IS_FORGE:
         from modules_forge.initialization import initialize_forge
 
         initialize_forge(ROUTES)
@@ -90,10 +96,14 @@ def main():
     if args.dump_sysinfo:
         Path("sysinfo.json").write_text(json.dumps(state()))
         return
+    server = http.server.HTTPServer((args.server_name, args.port), Handler)
+    (serving := threading.Thread(target=server.serve_forever, daemon=True)).start()
+    time.sleep(0.5)  # it answers before it has its API
     if args.api:
         ROUTES["/sdapi/v1/txt2img"] = txt2img
+        if not IS_FORGE:
+            api.add_middleware(APP)
     for callback in script_callbacks.app_started:
         callback(None, SimpleNamespace(add_api_route=ROUTES.__setitem__))
-    server = http.server.HTTPServer((args.server_name, args.port), Handler)
-    print("Startup time: none.")
-    server.serve_forever()
+    print("Startup time: 0.5s.")
+    serving.join()
