@@ -85,7 +85,6 @@ class WebUI(WebApplication):
             install=Checkout(trees, launch, tuple(row["packages"]), files),
             proof=Proof("webui", {"name": self.name, "backend": backend(context)}, per_gpu=backend(context) != "cpu"),
             env=env,
-            wanted_tools=("git",),  # with which a user installs an extension
             installed_patches=_patches(context, [_GRADIO_PATCH] if "/." in context.root.replace("\\", "/") else []),
         )
 

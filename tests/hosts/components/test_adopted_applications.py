@@ -72,7 +72,8 @@ def test_each_adopted_application_gets_the_torch_that_suits_the_application_and_
         settings[f"{name}_adopt"] = install(host, tree, old_torch, python)
     before = contents(host, "/home/student", "venv")
     site.hosts(ws=host.variables())
-    site.settings(**settings, stack=list(torch_versions), environments={"forge": {"python_packages": ["markupsafe"]}})
+    packages = ["markupsafe", "pillow>12.0.0"]  # the install's own pillow is for another Python
+    site.settings(**settings, stack=list(torch_versions), environments={"forge": {"python_packages": packages}})
 
     site.deploy()
 
@@ -168,7 +169,8 @@ def test_portable_one_click_and_cloned_installs_are_adopted_on_windows(site, pc,
     before = contents(pc, "/C:/ai", "python_embeded", "system", "venv")
     settings |= {"comfyui_adopt": r"C:\ai\portable", "forge_adopt": "C:/ai/one-click/", "reforge_adopt": r"C:\ai\clone"}
     site.hosts(pc=pc.variables())
-    site.settings(**settings, stack=["comfyui", "forge", "reforge"])
+    environments = {name: {"python_packages": ["pillow"]} for name in ("forge", "reforge")}
+    site.settings(**settings, stack=["comfyui", "forge", "reforge"], environments=environments)
 
     site.deploy()
 

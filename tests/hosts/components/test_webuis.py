@@ -12,6 +12,15 @@ from tests.hosts.applications.webui_user import running, use
 from tests.hosts.applications.webuis import webui_settings
 from tests.hosts.helpers import NO_NETWORK
 
+RESTART_ONCE = """
+import os
+from modules import restart
+
+print("restarted:", has_restarted := "SD_WEBUI_RESTARTING" in os.environ)
+if not has_restarted:
+    restart.restart_program()
+"""
+
 
 @pytest.fixture
 def host(boot):
@@ -92,3 +101,18 @@ def test_a_webui_that_starts_but_does_not_work_fails_its_proof(site, host, setti
         file.write_text(text)
 
     assert not host.succeeds("ls /opt/labrig/bin/automatic1111")
+
+
+@pytest.mark.slow
+def test_a_webui_is_proved_and_restarts_on_windows(site, pc, served):
+    torch_index(served[0], "2.7.1")
+    site.hosts(pc=pc.variables())
+    settings = webui_settings(site, "automatic1111") | {"stack": ["automatic1111"], "torch_index_url": served[1]}
+    site.settings(**settings | {"environments": {"automatic1111": {"python_version": "3.12"}}})
+
+    assert "passing over" not in site.deploy()
+
+    pc.cmd(r"mkdir C:\data\extensions\restart\scripts")
+    pc.put("C:/data/extensions/restart/scripts/restart.py", RESTART_ONCE)
+    output = pc.cmd(r"set LABRIG_APP_DATA=C:\data&& C:\labrig\bin\automatic1111 --dump-sysinfo")
+    assert re.findall("restarted: .*?e", output) == ["restarted: False", "restarted: True"]
