@@ -31,8 +31,7 @@ def main() -> None:
         _check_device(server)
         _check_extensions(server)
         if not options().get("checkout"):
-            # Without Triton, as on Windows, xformers logs a traceback and works.
-            check_log(server, _ERRORS, "^Traceback" if "A matching Triton is not available" in server.log else "$^")
+            check_log(server, _ERRORS)
         check_page(server)
         _check_picture(server)
 
