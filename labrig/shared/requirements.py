@@ -17,8 +17,8 @@ def read(file: str, ignored: Collection[str], contents: Callable[[str], bytes | 
 
 
 def _identity(requirement: str) -> str:
-    """Return a requirement's package. A bare URL names no package, and stands for itself."""
-    return requirement if re.match(r"[\w+]+://", requirement) else package_of(requirement)
+    """Return a requirement's package. A bare URL names no package, so the name of its file stands for it."""
+    return package_of(requirement.rpartition("/")[2] if re.match(r"[\w+]+://", requirement) else requirement)
 
 
 def _lines(file: str, contents: Callable[[str], bytes | None], seen: set[str]) -> Iterator[str]:

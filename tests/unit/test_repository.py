@@ -42,7 +42,8 @@ def test_the_worker_zip_imports_on_a_bare_python(tmp_path):
 @pytest.mark.parametrize("pattern", ["worker/templates/*.py", "worker/adoption/in_place.py", "patches/*.py"])
 def test_standalone_files_import_only_the_standard_library(pattern):
     text = "\n".join(path.read_text() for path in (REPOSITORY / "files").glob(pattern))
-    assert set() < set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", text)) <= sys.stdlib_module_names
+    allowed = sys.stdlib_module_names | {"modules"}  # a WebUI's own package, for the file that is added to its tree
+    assert set() < set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", text)) <= allowed
 
 
 def test_generated_files_are_current():

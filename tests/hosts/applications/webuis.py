@@ -8,12 +8,12 @@ from tests.hosts.applications import HERE
 
 def webui_tree(site, name):
     """Return the folder of the site that holds the stand-in of this WebUI."""
-    tree, row = site.root / name, Catalogue.load(site.root).rows(name)[0]
+    tree = site.root / name
     for shape in filter(lambda folder: folder.exists(), (HERE / "webui", HERE / "webui_forks" / name)):
         shutil.copytree(shape, tree, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
     if name == "reforge":
         with (tree / "requirements_versions.txt").open("a") as requirements:
-            print(*row["ignore"], file=requirements)
+            print("http://127.0.0.1:9/pydantic-1.10.15-py3-none-any.whl", file=requirements)
     return tree
 
 
