@@ -63,7 +63,9 @@ class WebApplication(Application):
 
     def choose(self, context: Context) -> Choice:
         row = known_releases(context, self.name)[0]
-        choice = Choice("download", "", row["version"], evidence=row["evidence"], pin={"version": row["version"]})
+        choice = Choice(
+            "download", "", row["version"], evidence=context.evidence(row, "pytorch"), pin={"version": row["version"]}
+        )
         if source := context.source:
             choice = replace(choice, version=source.identity[:12], evidence="documented")
         if source and source.is_wheel:

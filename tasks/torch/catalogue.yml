@@ -43,11 +43,11 @@ torch:
   - {version: "2.10.0", torchvision: "0.25.0", torchaudio: "2.10.0", triton: "3.6.0", python: ">=3.10,<3.15",
      default: cu128, variants: [cu130, cu128, cu126, rocm7.1, cpu], <<: *metadata}
   - {version: "2.9.1", torchvision: "0.24.1", torchaudio: "2.9.1", triton: "3.5.1", python: ">=3.10,<3.15",
-     default: cu128, variants: [cu130, cu128, cu126, rocm6.4, cpu], <<: *metadata}
+     default: cu128, variants: [cu130, cu128, cu126, rocm6.4, cpu], ran: {cpu: [cpu]}, <<: *metadata}
   - {version: "2.8.0", torchvision: "0.23.0", torchaudio: "2.8.0", triton: "3.4.0", python: ">=3.10,<3.14",
      default: cu128, variants: [cu128, cu126, cu129, rocm6.4, cpu], <<: *metadata}
   - {version: "2.7.1", torchvision: "0.22.1", torchaudio: "2.7.1", triton: "3.3.1", python: ">=3.10,<3.14",
-     default: cu126, variants: [cu128, cu126, rocm6.3, cpu], <<: *metadata}
+     default: cu126, variants: [cu128, cu126, rocm6.3, cpu], ran: {cpu: [cpu]}, <<: *metadata}
   # Earlier patch releases, which packages such as vLLM pin. Their variants are assumed from the later patch release.
   - {version: "2.14.0", torchvision: "0.29.0", torchaudio: "2.11.0", triton: "3.8", python: ">=3.10,<3.15",
      compatible: *stable_abi, default: cu130, variants: [cu130, cu126, cu132, cpu], <<: &patch_release {

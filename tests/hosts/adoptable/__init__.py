@@ -23,7 +23,8 @@ def embedded_python(folder, search_first, *requirements):
     """Make a Python like python.org's embeddable package: a zipped library, a ._pth file, no venv and no headers."""
     full = downloads() / "python"
     folder.mkdir(parents=True)
-    for pattern in ("python*.exe", "*.dll", "DLLs/*.pyd", "Library/bin/lib*.dll", "Library/bin/ffi*.dll"):
+    libraries = (f"Library/bin/{name}*.dll" for name in ("lib", "ffi", "sqlite3"))
+    for pattern in ("python*.exe", "*.dll", "DLLs/*.pyd", *libraries):
         for file in full.glob(pattern):
             shutil.copy(file, folder)
     with zipfile.ZipFile(folder / "python312.zip", "w") as library:
