@@ -128,9 +128,9 @@ class Fleet:
         cache = self.caches.setdefault(host.name, BuildCache.of(site.root, settings))
         rejected = {name: str(error) for name, error in outcome.rejected.items()}
         run_state = RunState(cache, outcome.abandoned, now, rejected, self.claimant(host.name), self._index)
-        self.measurements.collect(machine)
         run_state = replace(run_state, measurements=dict(self.measurements.known), postponed=dict(outcome.postponed))
         plan = outcome.plan = planner.plan(machine, settings, self._resolver.sources(settings), run_state)
+        self.measurements.collect(machine.installation_at(plan.root))
         if plan.status == "changes" and host.name not in self._members:
             policy, builds = site.policy(settings), host.name in self.builders
             self._members[host.name] = canaries.member(host.name, plan, machine, settings, policy, builds)

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 
 from gevent.lock import Semaphore
 
-from labrig.machine.model import Machine
+from labrig.machine.installation import Installation
 from labrig.shared.attention import ATTENTION, AttentionRecord
+from labrig.shared.records import RECORD_FORMAT
 
 
 class Measurements:
@@ -17,14 +18,13 @@ class Measurements:
         self.known: dict[str, AttentionRecord] = {}
         self._turns: dict[str, Semaphore] = defaultdict(Semaphore)
 
-    def collect(self, machine: Machine) -> None:
-        for installation in machine.installations.values():
-            for name, state_file in installation.state_files.items():
-                record = state_file.read_as(AttentionRecord)
-                # A failure may be that host's alone.
-                if name.startswith(ATTENTION) and record.get("timings") and not record["failure"]:
-                    other = self.known.get(record["key"], record)
-                    self.known[record["key"]] = max(record, other, key=lambda found: found["time"])
+    def collect(self, installation: Installation) -> None:
+        for name, state_file in installation.state_files.items():
+            record = state_file.read_as(AttentionRecord)
+            is_readable = name.startswith(ATTENTION) and record.get("format") == RECORD_FORMAT
+            if is_readable and record["timings"] and not record["failure"]:  # a failure may be that host's alone
+                other = self.known.get(record["key"], record)
+                self.known[record["key"]] = max(record, other, key=lambda found: found["time"])
 
     @contextmanager
     def turn(self, key: str) -> Iterator[None]:

@@ -14,6 +14,7 @@ from labrig.shared.paths import DEFAULT_ENVIRONMENT
 from labrig.work.steps import Step
 
 _HAS_KERNELS = re.compile(r"torch|.*triton.*|nvidia-cudnn.*")
+_RETRY_SECONDS = 7 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class AttentionBench:
         context, machine = self.context, self.context.machine
         record, parts = (self.live.record, self.live.parts) if self.live else ({}, {})
         displays = machine.windows.displays if machine.windows else {}
-        drivers = [displays[gpu.address].version for gpu in context.gpus if gpu.address in displays]
+        drivers: list[object] = [displays[gpu.address].version for gpu in context.gpus if gpu.address in displays]
         hardware = [(gpu.pci, gpu.name) for gpu in context.gpus], context.system.kind, machine.wsl
         names = ["torch", "triton", *self.libraries, *([context.environment] if self.use else [])]
         identifying = ("version", "variant", "artefact", "patch_keys")
@@ -51,25 +52,43 @@ class AttentionBench:
         packages = {name: found for name, found in record.get("packages", {}).items() if _HAS_KERNELS.fullmatch(name)}
         selectors = {gpu.selected_by for gpu in context.gpus}
         env = {name: value for name, value in record.get("env", {}).items() if name not in selectors}
-        return key_of(hardware, drivers, machine.nvidia.version, machine.drivers.amdgpu_loaded, builds, packages, env)
+        drivers += [machine.nvidia.version, machine.drivers.amdgpu_loaded]
+        # The version of an adopted application is unknown, and decides which of torch's kernels is the baseline.
+        install = [self._host, record.get("places")] if context.adopted else None
+        return key_of(hardware, drivers, builds, packages, env, install)
+
+    @property
+    def _host(self) -> str:
+        return self.context.run_state.claimant.host if self.context.run_state.claimant else ""
+
+    @property
+    def _stored(self) -> AttentionRecord:
+        record = self.context.installation.state_file(ATTENTION + self.context.environment).read_as(AttentionRecord)
+        return record if record.get("key") == self.key else {}
 
     @property
     def record(self) -> AttentionRecord | None:
         """Return the host's measurement, unless it is of other cards, another driver or other builds."""
-        record = self.context.installation.state_file(ATTENTION + self.context.environment).read_as(AttentionRecord)
-        return record if record.get("key") == self.key else None
+        return self._stored if self._stored and not self._stored.get("was_busy") else None
 
     @property
     def why_wait(self) -> str | None:
         """Return the reason that the GPU cannot be measured now."""
         return self.context.machine.drivers.why_gpu_is_busy or self.context.run_state.postponed.get(self.key)
 
+    @property
+    def why_deploy_waits(self) -> str | None:
+        """Add a recent attempt to `why_wait`. A service can fill a GPU for good, and deploys must still converge."""
+        stored, now = self._stored, self.context.run_state.now
+        is_recent = now and stored.get("was_busy") and now.timestamp() < stored["time"] + _RETRY_SECONDS
+        return self.why_wait or (f"at the last attempt {stored['failure']}" if is_recent else None)
+
     def step(self, why: str) -> Step | None:
         """Return the step with which a deploy gets the measurement, or None if that must wait."""
         run_state = self.context.run_state
         if (shared := run_state.measurements.get(self.key)) and self.key not in run_state.postponed:
             return self.copying_step(shared)
-        return None if self.why_wait else self.measuring_step(why)
+        return None if self.why_deploy_waits else self.measuring_step(why)
 
     def measuring_step(self, why: str) -> Step:
         context, use = self.context, self.use
@@ -78,7 +97,7 @@ class AttentionBench:
             subject=self.live.name if self.live else "",
             is_adopted=bool(context.adopted),
             key=self.key,
-            host=context.run_state.claimant.host if context.run_state.claimant else "",
+            host=self._host,
             shapes=SHAPES,
             function=use.function if use else None,
             env=dict(use.env) if use else {},

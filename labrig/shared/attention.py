@@ -57,6 +57,7 @@ class AttentionRecord(StateRecord, total=False):
     """A measurement. `key` identifies the cards, the driver and the builds, and `host` is where it was made.
 
     `baseline` is the application's function through which torch's attention was called, if there is one.
+    With `was_busy` nothing was measured, and `failure` says what kept the GPU busy.
     """
 
     key: Required[str]
@@ -67,6 +68,7 @@ class AttentionRecord(StateRecord, total=False):
     shapes: Required[list[Shape]]
     timings: Required[list[Timing]]
     failure: Required[str | None]
+    was_busy: bool
 
 
 @dataclass(frozen=True, kw_only=True)

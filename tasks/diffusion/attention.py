@@ -62,7 +62,8 @@ def _automatic(context: Context, usable: Mapping[str, str]) -> Attention:
     allowed = [name for name, library in usable.items() if name != "sage" or library in context.listed]
     bench = AttentionBench(context, _USE)
     live = bench.live.parts.get(context.task, {}) if bench.live else {}
-    order = [name for name in live.get("modes", [live.get("mode", PYTORCH)]) if name in allowed] + [PYTORCH]
+    # A record that names its mode alone was made by trying every allowed mode.
+    order = [name for name in live.get("modes", allowed if "mode" in live else ()) if name in allowed] + [PYTORCH]
     in_use = live["mode"] if live.get("mode") in order else order[0]
     if not allowed:
         return Attention(order, in_use)
@@ -72,6 +73,8 @@ def _automatic(context: Context, usable: Mapping[str, str]) -> Attention:
             remark = f"the benchmark failed, and `labrig bench attention` tries again: {record['failure']}"
             return Attention(order, in_use, remark)
         ranking = Ranking(record, usable, allowed, failed=order[: order.index(in_use)])
+        if not ranking.baselines:
+            return Attention(order, in_use, "the libraries could not be compared, since torch's own ran at no shape")
         if not ranking.confirms(in_use):
             ranking = replace(ranking, failed=())
             order = ranking.order()
@@ -83,4 +86,4 @@ def _automatic(context: Context, usable: Mapping[str, str]) -> Attention:
         return Attention(order, in_use, f"{names} will be measured once installed")
     if step := bench.step(f"comfyui_attention is auto, and there is no measurement of {names} for this card and build"):
         return Attention(order, in_use, f"{names} will be measured against torch's own, and the fastest is taken", step)
-    return Attention(order, in_use, f"a later deploy measures {names}, since {bench.why_wait}")
+    return Attention(order, in_use, f"a later deploy measures {names}, since {bench.why_deploy_waits}")

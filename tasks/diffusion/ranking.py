@@ -46,10 +46,10 @@ class Ranking:
     def explain(self, mode: str) -> str:
         others = ", ".join(self._describe(name) for name in self._scores if name != mode)
         if mode == PYTORCH:
-            return f"no usable library is more than {self._noise:.0%} faster" + f" ({others})" * bool(others)
-        return f"{mode} was measured at {self._speeds[mode]:.2f}x the speed of torch's own" + f" ({others})" * bool(
-            others
-        )
+            verdict = f"no usable library is more than {self._noise:.0%} faster"
+        else:
+            verdict = f"{mode} was measured at {self._speeds[mode]:.2f}x the speed of torch's own"
+        return f"{verdict} ({others})" if others else verdict
 
     def _describe(self, mode: str) -> str:
         score = self._scores[mode]
@@ -76,17 +76,21 @@ class Ranking:
         measured = {timing["library"] for timing in self.record["timings"]}
         return {name: self._score(name) for name, library in self.libraries.items() if library in measured}
 
+    @cached_property
+    def baselines(self) -> dict[str, float]:
+        """Return the time of torch's own attention, at each shape of an image or video model that it could run."""
+        shapes = {shape["name"] for shape in self.record["shapes"] if not shape["training"]}
+        own = (timing for timing in self.record["timings"] if timing["library"] == BASELINE and timing.get("seconds"))
+        return {timing["shape"]: timing["seconds"] for timing in own if timing["shape"] in shapes}
+
     def _score(self, mode: str) -> Score:
-        """Score a mode on the shapes of image and video models that torch's own attention could run."""
         timings = {(timing["shape"], timing["library"]): timing for timing in self.record["timings"]}
         speeds = []
-        for shape in (shape["name"] for shape in self.record["shapes"] if not shape["training"]):
-            if not (baseline := timings.get((shape, BASELINE), {}).get("seconds")):
-                continue
+        for shape, baseline in self.baselines.items():
             if not (timing := timings.get((shape, self.libraries[mode]), {})).get("seconds"):
                 return Score(objection=f"did not run at the shape of {shape}")
             limit = _SAGE_ERROR_LIMIT if mode == "sage" else _ERROR_LIMITS.get(timing.get("dtype", ""), 0)
             if (error := timing.get("relative_error", 1)) > limit:
                 return Score(objection=f"has an error of {error:.1e} at the shape of {shape}")
             speeds.append(baseline / timing["seconds"])
-        return Score(geometric_mean(speeds)) if speeds else Score(objection="could not be compared at any shape")
+        return Score(geometric_mean(speeds))

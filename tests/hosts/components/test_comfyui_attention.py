@@ -117,10 +117,13 @@ def test_a_busy_gpu_or_a_failing_benchmark_never_stops_a_deploy(site, gpu_host, 
     assert runs(host) == []
 
     host.run("rm /run/gpu-jobs")
-    for gpu, reason in (({"full": True}, "the GPU has only 9 MB free"), ({"spread": 0.4}, "the timings vary by 40%")):
-        set_speeds(host, gpu)
-        assert f"left to a later deploy: {reason}" in site.deploy()
+    set_speeds(host, {"full": True})
+    assert "left to a later deploy: the GPU has only 9 MB free" in site.deploy()
+    assert "1 up to date" in site.deploy()
+    set_speeds(host, {"spread": 0.4})
+    assert "the timings vary by 40%" in site.run("labrig", "bench", "attention", "--wait", "0", expect=3).stdout
 
+    host.run("rm /opt/labrig/state/attention-comfyui.*")
     set_speeds(host, {"torch": "crash"})
     assert "the benchmark failed: the process crashed" in site.deploy()
     assert "1 up to date" in site.deploy()
@@ -135,3 +138,9 @@ def test_a_busy_gpu_or_a_failing_benchmark_never_stops_a_deploy(site, gpu_host, 
     torch, flash = result["shapes"][0]["timings"]
     assert (torch["speed"], flash["speed"], result["chosen"]) == (1, None, "torch")
     assert "it stopped the benchmark" in flash["message"]
+
+    # A crash in training, or a wild result, costs a library only that shape.
+    set_speeds(host, {"flash-attn": 2, "LLM training": {"flash-attn": "crash"}, "Flux": {"error": 1e30}})
+    (result,) = site.json("bench", "attention")["ws"]["attention"]
+    assert [shape["timings"][1]["speed"] for shape in result["shapes"]] == [2, None, 2, None]
+    assert result["chosen"] == "flash-attn"

@@ -18,13 +18,17 @@ def bench(options, speeds):
         report("device", passed=False, deferred=True, message="the GPU has only 9 MB free")
         return
     report("device", message="a stand-in")
-    for library in ("torch", *options["libraries"]):
-        report("running", library=library)
-        if (speed := speeds.get(library, 1)) == "crash":
-            os.abort()
-        figures = {"seconds": 0.002 / speed, "spread": speeds.get("spread", 0.01), "relative_error": 1e-4}
-        for shape in options["shapes"]:
-            report("timing", shape=shape["name"], library=library, dtype=shape["dtype"], peak_mb=12, **figures)
+    libraries = ("torch", *options["libraries"])
+    for shape in options["shapes"]:
+        at_shape = speeds | speeds.get(shape["name"], {})
+        for library in libraries:
+            report("running", library=library)
+            if at_shape.get(library) == "crash":
+                os.abort()
+        for library in libraries:
+            figures = {"seconds": 0.002 / at_shape.get(library, 1), "spread": speeds.get("spread", 0.01)}
+            figures |= {"relative_error": at_shape.get("error", 1e-4), "peak_mb": 12}
+            report("timing", shape=shape["name"], library=library, dtype=shape["dtype"], **figures)
 
 
 if "proofs.attention_bench" in sys.orig_argv:

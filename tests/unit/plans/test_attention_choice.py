@@ -1,10 +1,12 @@
 """How `comfyui_attention: auto` decides, given what is live and what was measured."""
 
 from dataclasses import replace
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
 from labrig.apply.described import describe
+from labrig.apply.measurements import Measurements
 from labrig.component.context import RunState
 from labrig.machine.installation import Generation, Installation
 from labrig.machine.state_files import StateFile
@@ -97,6 +99,7 @@ def measuring_steps(plan):
         ("pytorch", {"sage": 2}, [], "sage 2.00x but the stack does not name sageattention"),
         ("flash", {"flash": 1.01, "xformers": 1.05}, ["flash"], "1.01x the speed"),
         ("flash", {"flash": 1.2, "xformers": 1.3}, ["xformers", "flash"], "1.30x the speed"),
+        ("flash", {"torch": None, "flash": 2}, ["flash"], "could not be compared"),
         ("flash", {"flash": 0.99}, [], "(flash 0.99x)"),
         ("flash", {"flash": 2, "error": 0.01}, [], "has an error"),
     ],
@@ -173,3 +176,29 @@ def test_a_busy_host_waits_unless_a_like_host_has_measured(folder):
     assert (measuring_steps(studio.plan()), studio.plan().problems) == ([], [])
     assert measuring_steps(studio.plan(measurements=known)) == ["comfyui: Take the measurement of attention from ws9"]
     assert measuring_steps(studio.plan(measurements=known, postponed={studio.key: "the copy failed"})) == []
+
+
+def test_a_gpu_that_the_benchmark_found_busy_is_tried_again_after_a_week(folder):
+    studio, now = Studio(folder).make_live(), datetime.now(timezone.utc)
+    studio.measure().update(timings=[], failure="the GPU has only 9 MB free", was_busy=True, time=int(now.timestamp()))
+
+    assert measuring_steps(studio.plan(now=now + timedelta(days=6))) == []
+    assert measuring_steps(studio.plan(now=now + timedelta(days=8))) == [MEASURE]
+
+
+def test_a_record_without_its_modes_keeps_the_order_that_it_was_made_with(folder):
+    studio = Studio(folder).make_live("flash")
+    (installation,) = studio.machine.installations.values()
+    del installation.live["comfyui", "python"].parts["comfyui"]["modes"]
+
+    assert studio.choice()[0] == ["flash", "xformers", "pytorch"]
+
+
+def test_a_measurement_in_a_newer_format_is_not_shared():
+    record = {"format": 1, "key": "a", "time": 1, "timings": list(timings()), "failure": None}
+    files = {"attention-a": StateFile(record), "attention-b": StateFile({"format": 99, "key": "b", "timings": [{}]})}
+    measurements = Measurements()
+
+    measurements.collect(Installation(state_files=files))
+
+    assert list(measurements.known) == ["a"]
