@@ -5,7 +5,7 @@ import six
 
 # Many nodes write their settings beside their code, or below the working folder, as they load.
 Path(__file__).with_name("settings.json").touch()
-Path("custom_nodes/text-node/log").touch()
+Path("custom_nodes", Path(__file__).parent.name, "log").touch()
 
 try:
     import optional_kernels  # noqa: F401
