@@ -30,8 +30,7 @@ def main() -> None:
     with web.running("launch.py", *flags, "/internal/ping", *_arguments(), after=_STARTED) as server:
         _check_device(server)
         _check_extensions(server)
-        if not options().get("checkout"):
-            check_log(server, _ERRORS)
+        check_log(server, _ERRORS)
         check_page(server)
         _check_picture(server)
 
