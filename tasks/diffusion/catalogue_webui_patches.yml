@@ -81,6 +81,7 @@ patches:
     component: forge
     edits: [{file: modules_forge/initialization.py, find: "  try_install_bnb()", replace: "  pass"}]
     <<: *all
+    evidence: documented
   - name: Spaces in the data folder
     component: forge
     edits:
@@ -95,6 +96,7 @@ patches:
           from modules.paths_internal import data_path
               result = os.path.join(data_path, 'forge_spaces', os.path.basename(os.path.dirname(caller_file)))
     <<: *all
+    evidence: documented
 
   - {<<: *start, component: reforge}
   - {<<: *style, component: reforge}
