@@ -28,7 +28,7 @@ class Excerpt:
 def pages():
     return [
         path
-        for pattern in ("README.md", "docs/*.md", "examples/**/README.md")
+        for pattern in ("README.md", "docs/**/*.md", "examples/**/README.md")
         for path in sorted(REPOSITORY.glob(pattern))
     ]
 
