@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Runs labrig from a clone, on a machine that has only Python. It makes .venv beside this file.
 
+python3 bootstrap.py install
 python3 bootstrap.py deploy [pyinfra arguments]
 python3 bootstrap.py test [--quick] [pytest arguments]
 
@@ -12,6 +13,7 @@ from __future__ import annotations
 import hashlib
 import importlib.util
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -78,6 +80,14 @@ def install(extras: str) -> None:
         stamp.write_text(wanted)
 
 
+def install_only(arguments: list[str]) -> None:
+    if arguments:
+        sys.exit("`bootstrap.py install` takes no arguments.")
+    install("")
+    activate = SCRIPTS / "activate" if os.name == "nt" else f". {shlex.quote(str(SCRIPTS / 'activate'))}"
+    print(f"labrig is installed. To put labrig on PATH in this shell, run: {activate}")
+
+
 def deploy(arguments: list[str]) -> None:
     install("")
     command = [str(SCRIPTS / "pyinfra"), "inventory.py", "deploy.py", *arguments]
@@ -112,7 +122,7 @@ def test(arguments: list[str]) -> None:
 def main() -> None:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("labrig needs Python {}.{} or newer to run; the hosts need none.".format(*OLDEST_PYTHON))
-    commands = {"deploy": deploy, "test": test}
+    commands = {"install": install_only, "deploy": deploy, "test": test}
     if len(sys.argv) < 2 or sys.argv[1] not in commands:
         print(__doc__, file=sys.stderr)
         sys.exit(0 if {"-h", "--help"} & set(sys.argv) else 2)
