@@ -1,12 +1,11 @@
 """Writes the files of a new site, for `labrig init`."""
 
-import json
-import textwrap
+import re
 from pathlib import Path
 
 from labrig.component.loader import load_tasks
 from labrig.errors import InputError
-from labrig.inputs import site_ids
+from labrig.inputs import editor_schema, site_ids
 from labrig.inputs.inventory.sources import SITE_FILE, YAML_SUFFIXES
 from labrig.inputs.schema import settings_schema
 from labrig.inputs.settings import PREFIX, PREFIX_ONLY
@@ -14,11 +13,12 @@ from labrig.resources import FILES
 
 _ANSIBLE_FILES = ("ansible.cfg", "roles", "playbooks", "site.yml", "hosts", "hosts.ini", "hosts.yml", "inventories")
 _INVENTORY_FILES = ("inventory", "inventory.ini", "inventory.yml", "group_vars", "host_vars")
-_FOR_ANSIBLE_REPOSITORY = f"""\
-# Settings for every host, which the inventory's variables outrank. Ansible does not read this file.
-
+_SETTINGS_FILE = "group_vars/all.yml"
+_FOR_ANSIBLE_REPOSITORY = f"""
 ## Other roles share the inventory, so labrig reads only the variables whose names start with {PREFIX}.
+## Ansible does not read this file, and the inventory's variables override it.
 {PREFIX_ONLY}: true
+
 """
 
 
@@ -30,11 +30,19 @@ def site_files(root: Path) -> dict[str, str]:
     }
     if not _is_site(root):  # a site that has been deployed may have clones, which must get the same id
         files[site_ids.FILE] = site_ids.text_of()
+    tasks = load_tasks(root)
+    files[editor_schema.FILE] = editor_schema.text_of(settings_schema(tasks.components, tasks.settings))
     if _is_ansible_repository(root):
-        files = {name: text for name, text in files.items() if not name.startswith("inventory/")}
-        return files | {SITE_FILE: _FOR_ANSIBLE_REPOSITORY + _commented_settings(root, PREFIX)}
-    heading = "# Settings for every host. Each is shown with its default: uncomment what you change.\n"
-    return files | {"group_vars/all.yml": heading + _commented_settings(root, "")}
+        files[SITE_FILE] = _for_ansible_repository(files.pop(_SETTINGS_FILE))
+        return {name: text for name, text in files.items() if not name.startswith("inventory/")}
+    return files
+
+
+def _for_ansible_repository(settings: str) -> str:
+    """Return the starting settings with prefixed names, for a file in the site's top folder."""
+    heading, _, examples = settings.partition("\n\n")
+    examples = re.sub(r"(?m)^# (?=\w+:)", f"# {PREFIX}", examples)
+    return f"{heading.replace('=../', '=./')}\n{_FOR_ANSIBLE_REPOSITORY}{examples}"
 
 
 def _is_ansible_repository(root: Path) -> bool:
@@ -65,32 +73,26 @@ def _is_entry(root: Path, name: str) -> bool:
     return _calls_labrig(root / name) or ((root / name).is_file() and not (root / SITE_FILE).exists())
 
 
-def _commented_settings(root: Path, prefix: str) -> str:
-    tasks, lines = load_tasks(root), []
-    for name, rule in settings_schema(tasks.components, tasks.settings)["properties"].items():
-        if not rule.get("x-reserved"):
-            lines += ["", *textwrap.wrap(rule["description"], 100, initial_indent="## ", subsequent_indent="## ")]
-            lines.append(f"# {prefix}{name}: {format_default(rule['default'])}")
-    return "\n".join(lines) + "\n"
-
-
-def format_default(default: object) -> str:
-    return default if isinstance(default, str) else json.dumps(default)
-
-
 def write_site(root: Path) -> dict[str, bool]:
-    """Write the missing files, and return whether each file was written. No file is overwritten."""
+    """Write the missing files, and return whether each file was written. Only the schema is ever replaced."""
     written = {}
     try:
         for name, text in site_files(root).items():
             path = root / name
-            written[name] = not _is_taken(root, name)
+            written[name] = _is_outdated_schema(path, text) or not _is_taken(root, name)
             if written[name]:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"{error.filename}: cannot write the site: {error.strerror}") from None
     return written
+
+
+def _is_outdated_schema(path: Path, text: str) -> bool:
+    if path.name != editor_schema.FILE or not path.is_file():
+        return False
+    present = path.read_text(encoding="utf-8", errors="replace")
+    return editor_schema.COMMENT in present and present != text
 
 
 def _is_taken(root: Path, name: str) -> bool:

@@ -1,8 +1,7 @@
 """The manual's examples go through labrig's own loaders and parsers. Nothing connects to a host."""
 
-import importlib
 import itertools
-import pkgutil
+import json
 import re
 import shlex
 import subprocess
@@ -13,7 +12,7 @@ import pytest
 import yaml
 
 from labrig.apply.described import plan_described
-from labrig.cli import commands
+from labrig.cli import load_commands
 from labrig.errors import InputError
 from labrig.inputs.connection import RULES as CONNECTION_RULES
 from labrig.output.documents import plan_of
@@ -21,11 +20,9 @@ from labrig.site.site import Site
 from tests.sites import REPOSITORY, SCRIPTS
 from tests.unit.pages import anchors, excerpts, pages
 
+DOCS = REPOSITORY / "docs"
 EXCERPTS = [excerpt for page in pages() for excerpt in excerpts(page)]
-COMMANDS = {
-    module.name: importlib.import_module(f"{commands.__name__}.{module.name}").command
-    for module in pkgutil.iter_modules(commands.__path__)
-}
+COMMANDS = load_commands().commands
 FOLDERS = "benchmarks|docs|examples|files|labrig|tasks|tests|tools"
 PLACEHOLDER = re.compile(r"\b[A-Z]+\b(?!\.md)|[*<{]|\.\.\.")
 DIFF = "--- a/file\n+++ b/file\n@@ -1 +1 @@\n-old\n+new\n"
@@ -203,13 +200,6 @@ def test_command_lines_parse():
     assert_no_errors(error for excerpt in EXCERPTS for error in command_errors(excerpt))
 
 
-def test_the_commands_page_lists_every_command():
-    page = (REPOSITORY / "docs/commands.md").read_text("utf-8")
-    assert_no_errors(
-        f"add `labrig {name}` to the table in docs/commands.md" for name in COMMANDS if f"| `labrig {name}" not in page
-    )
-
-
 # Links and files
 
 
@@ -244,10 +234,23 @@ def test_named_files_exist():
     assert_no_errors(error for excerpt in EXCERPTS for error in file_errors(excerpt))
 
 
-def test_the_readme_lists_every_page():
-    readme = (REPOSITORY / "README.md").read_text("utf-8")
-    names = [f"docs/{page.name}" for page in REPOSITORY.glob("docs/*.md")]
-    assert_no_errors(f"add {name} to the table of pages in README.md" for name in names if f"]({name})" not in readme)
+def test_the_introduction_links_to_every_page():
+    index = (DOCS / "index.md").read_text("utf-8")
+    names = [page.relative_to(DOCS).as_posix() for page in DOCS.glob("*/*.md")]
+    assert_no_errors(f"add {name} to docs/index.md" for name in names if f"]({name})" not in index)
+
+
+def test_every_guide_is_followed_by_a_test():
+    tests = "".join(path.read_text() for path in REPOSITORY.glob("tests/hosts/guides/test_*.py"))
+    names = [page.relative_to(DOCS).as_posix() for page in (*DOCS.glob("guides/*"), *DOCS.glob("getting-started/*"))]
+    assert_no_errors(f"no test in tests/hosts/guides follows {name}" for name in names if f'"{name}"' not in tests)
+
+
+def test_the_manual_builds_into_a_searchable_site(tmp_path):
+    """mkdocs.yml makes a broken link, a broken anchor and a page outside the navigation errors."""
+    subprocess.run([SCRIPTS / "mkdocs", "build", "--site-dir", tmp_path], cwd=REPOSITORY, check=True)
+    sections = json.loads((tmp_path / "search/search_index.json").read_text("utf-8"))["docs"]
+    assert "reference/settings/#maintenance_window" in {section["location"] for section in sections}
 
 
 # The checks themselves
@@ -278,7 +281,7 @@ class Never(Component):
         ("```console\n$ labrig plan --data stacks=torch\n```\n", "stacks is no setting"),
         ("So:\n\n    pyinfra inventory.py deploy.py --check\n", "pyinfra has no --check"),
         ("[a page](nowhere.md)", "leads to no file"),
-        ("[`a` heading](commands.md#nowhere)", "exit-codes"),
+        ("[`a` heading](reference/commands.md#nowhere)", "labrig-plan"),
         ("`tasks/nowhere.py`", "has no tasks/nowhere.py"),
         ("`python -m benchmarks.nowhere`", "no module"),
     ],

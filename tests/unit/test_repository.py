@@ -48,7 +48,7 @@ def test_standalone_files_import_only_the_standard_library(pattern):
 
 def test_generated_files_are_current():
     for name, text in (site_files(REPOSITORY) | reference.pages()).items():
-        assert (REPOSITORY / name).read_text() == text, "run `python tools/reference.py`"
+        assert (REPOSITORY / name).read_text() == text, "run `python -m tools.reference`"
 
 
 @pytest.mark.parametrize("example", sorted(REPOSITORY.glob("examples/*/inventory")), ids=lambda path: path.parent.name)

@@ -6,20 +6,31 @@ import click
 @click.command("init")
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 def command(folder: Path) -> None:
-    """Write a new site in FOLDER. No file is overwritten."""
+    """Create a site in FOLDER.
+
+    A site is the folder with your inventory and settings. In an Ansible repository, this command adds labrig's files
+    beside yours and adds no host. None of your files is overwritten. Run the command again after you upgrade labrig or
+    add a task, to update labrig.schema.json, from which editors complete the settings.
+
+    \b
+    Examples:
+      labrig init ~/lab
+      labrig init .
+    """
     from labrig.inputs.inventory.sources import SITE_FILE
     from labrig.site.scaffold import write_site
 
     files = write_site(folder)
     for name, written in files.items():
-        click.echo(f"wrote {folder / name}" if written else f"left out {folder / name}: the folder has its own")
+        click.echo(f"Wrote {folder / name}" if written else f"Skipped {folder / name}, since the folder has its own")
     if SITE_FILE in files:
         click.echo(
             "\nThe folder holds files for Ansible, so labrig adds no host and reads only the variables named labrig_*."
-            f"\nSettings for all hosts go in {folder / SITE_FILE}. `labrig inventory` lists the hosts that a deploy "
-            "would reach; choose among them with --limit."
+            f"\nPut the settings for all hosts in {folder / SITE_FILE}."
+            "\nRun `labrig deploy --list-hosts` to see which hosts a deploy would reach. --limit chooses fewer."
         )
-        return
-    click.echo(f"\nList your hosts in {folder / 'inventory'}, then run `labrig deploy` in {folder}.")
-    if files["inventory/hosts.yml"]:
-        click.echo("The inventory starts with localhost. Take that out unless this machine is to get the stack too.")
+    elif files["inventory/hosts.yml"]:
+        click.echo(
+            f"\nNext, list your hosts in {folder / 'inventory/hosts.yml'}, and run `labrig plan` in {folder}."
+            "\nThe inventory starts with localhost. Remove that host unless labrig should set up this machine too."
+        )

@@ -80,7 +80,7 @@ def test_init_does_not_shadow_the_files_of_an_ansible_project(tmp_path, variable
     project.write(f"group_vars/{variables}", '{"b": 2}')
 
     written = [name for name, is_written in write_site(tmp_path).items() if is_written]
-    assert written == ["deploy.py", "inventory.py", "labrig.id", "labrig.site.yml"]
+    assert written == ["deploy.py", "inventory.py", "labrig.id", "labrig.schema.json", "labrig.site.yml"]
 
     site = Site(tmp_path)
     assert site.inventory.ansible_listing(["ws"])["_meta"]["hostvars"] == {"ws": {"a": 1, "b": 2}}

@@ -167,7 +167,7 @@ def test_bad_arguments_are_explained(folder, arguments, message):
 
 @pytest.fixture
 def documented_row():
-    return re.search("```yaml\n(.*?)```", (REPOSITORY / "docs/known-failures.md").read_text("utf-8"), re.DOTALL)[1]
+    return re.search("```yaml\n(.*?)```", (REPOSITORY / "docs/reference/doctor.md").read_text("utf-8"), re.DOTALL)[1]
 
 
 def test_a_site_can_add_a_known_failure(folder, documented_row):
