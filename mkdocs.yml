@@ -1,14 +1,7 @@
-# The manual as a searchable site. docs/contributing/development.md says how to build it.
+# The manual as a searchable site. Zensical reads this file: run `zensical serve`.
 site_name: labrig
-strict: true
-validation:
-  omitted_files: warn
-  absolute_links: warn
-  unrecognized_links: warn
-  anchors: warn
 
 theme:
-  name: material
   font: false  # the site then loads nothing from other servers
   features: [content.code.copy, navigation.footer, search.highlight]
 markdown_extensions:

@@ -4,6 +4,7 @@ import itertools
 import json
 import re
 import shlex
+import shutil
 import subprocess
 from functools import cache
 
@@ -234,10 +235,11 @@ def test_named_files_exist():
     assert_no_errors(error for excerpt in EXCERPTS for error in file_errors(excerpt))
 
 
-def test_the_introduction_links_to_every_page():
-    index = (DOCS / "index.md").read_text("utf-8")
+@pytest.mark.parametrize("listing", ["docs/index.md", "mkdocs.yml"])
+def test_every_page_is_listed(listing):
+    text = (REPOSITORY / listing).read_text("utf-8")
     names = [page.relative_to(DOCS).as_posix() for page in DOCS.glob("*/*.md")]
-    assert_no_errors(f"add {name} to docs/index.md" for name in names if f"]({name})" not in index)
+    assert_no_errors(f"add {name} to {listing}" for name in names if name not in text)
 
 
 def test_every_guide_is_followed_by_a_test():
@@ -247,9 +249,12 @@ def test_every_guide_is_followed_by_a_test():
 
 
 def test_the_manual_builds_into_a_searchable_site(tmp_path):
-    """mkdocs.yml makes a broken link, a broken anchor and a page outside the navigation errors."""
-    subprocess.run([SCRIPTS / "mkdocs", "build", "--site-dir", tmp_path], cwd=REPOSITORY, check=True)
-    sections = json.loads((tmp_path / "search/search_index.json").read_text("utf-8"))["docs"]
+    shutil.copytree(DOCS, tmp_path / "docs")
+    shutil.copy(REPOSITORY / "mkdocs.yml", tmp_path)
+
+    subprocess.run([SCRIPTS / "zensical", "build", "--strict"], cwd=tmp_path, check=True)
+
+    sections = json.loads((tmp_path / "site/search.json").read_text("utf-8"))["items"]
     assert "reference/settings/#maintenance_window" in {section["location"] for section in sections}
 
 

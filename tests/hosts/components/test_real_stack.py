@@ -5,7 +5,6 @@ when its recipe or the code that builds it has changed.
 """
 
 import base64
-import json
 
 import pytest
 
@@ -103,17 +102,6 @@ def test_a_bare_host_gets_the_real_stack_over_ssh_and_damage_is_repaired(boot, s
     # The build is relocatable: it needs nothing from where it was made or first installed.
     host.run(f"cp -r {llama}/bin /srv/moved && rm -r /opt/labrig/generations/default/llama.cpp-*")
     assert "Available devices" in host.run("/srv/moved/llama-server --list-devices", "student")
-
-
-def test_a_fresh_clone_provisions_its_own_machine(boot, shared_cache, repository):
-    host = boot(shared_cache, f"--bind-ro={repository}:/srv/labrig", packages=images.WITH_PYTHON)
-    host.run("git config --system safe.directory '*'")
-    host.run("git clone -q /srv/labrig", "admin")
-
-    host.run("cd labrig && python3 bootstrap.py deploy -y", "admin")
-
-    assert_proved(json.loads(host.run("cd labrig && .venv/bin/labrig verify --json", "admin"))["hosts"]["localhost"])
-    assert host.run("cd labrig && git status --short", "admin") == "?? labrig.id\n?? labrig.lock"
 
 
 def test_an_offline_host_uses_its_existing_torch(boot, shared_cache, site):

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 from importlib.metadata import version
 
@@ -73,11 +74,11 @@ def test_the_schema_offers_every_setting_and_refuses_no_example(folder):
 
 def test_init_updates_its_own_schema_and_no_other(folder):
     schema = folder.root / "labrig.schema.json"
-    folder.write("tasks/mine.yml", {"my_port": {"description": "A port.", "type": "integer", "default": 1}})
+    shutil.copytree(REPOSITORY / "examples/own-task", folder.root, dirs_exist_ok=True)
 
-    assert [name for name, written in write_site(folder.root).items() if written] == [schema.name]
-    assert "labrig_my_port" in json.loads(schema.read_text())["properties"]
+    assert re.findall("Wrote (.*)", folder.run("labrig", "init", ".").stdout) == [schema.name]
+    assert "labrig_faiss_index" in json.loads(schema.read_text())["properties"]
 
     schema.write_text("{}")
-    write_site(folder.root)
+    folder.run("labrig", "init", ".")
     assert schema.read_text() == "{}"
