@@ -1,4 +1,4 @@
-# A machine with a vendor's image and no network. `labrig bundle wheels` fills wheels/; see docs/lock.md.
+# A machine with a vendor's image and no network. `labrig bundle wheels` fills wheels/; see docs/guides/offline-lab.md.
 offline: true
 wheelhouse: wheels
 driver_manage: false

@@ -1,4 +1,4 @@
-# An RX 6800 that serves one model. Deploy, run `labrig bench`, and deploy again; see docs/llama-server.md.
+# An RX 6800 that serves one model. Deploy, run `labrig bench`, and deploy again; see docs/guides/serving-a-model.md.
 stack: [llama.cpp]
 
 # Put your fork here. Its branch is locked as a commit, which `labrig lock --upgrade llama.cpp` moves.
