@@ -1,5 +1,5 @@
 # flash-attn, xformers, SageAttention and bitsandbytes.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: ["flash_fwd_launch_template.h*): invalid argument", "flash_bwd_launch_template.h*): invalid argument",
             "fmha_*launch_template.h*): invalid argument"]
@@ -8,9 +8,10 @@ failures:
       - code: fa3-on-blackwell
         when: blackwell
         cause: xformers picked flash-attn 3, whose Hopper kernels cannot start on Blackwell
-        remedy: use labrig's xformers, which has FA3 patched off on such hosts, or torch's own attention
+        remedy: list xformers in `stack`, since labrig's build turns flash-attn 3 off on such hosts, or use torch's own
+          attention
       - code: attention-launch
-        cause: the card refused a flash attention kernel that was made for another card or shape
+        cause: the GPU refused a flash attention kernel that was made for another GPU or tensor shape
         remedy: use torch's own attention, and run `labrig verify` to see whether the library works at all
     source: facebookresearch/xformers#1323
     <<: &december {date: 2026-12-25, evidence: documented}
@@ -26,10 +27,10 @@ failures:
     show: [cards]
     causes:
       - code: attention-lacks-card
-        cause: this attention library has no kernels for the card's generation; flash-attn 2 and SageAttention need
+        cause: this attention library has no kernels for the GPU's generation; flash-attn 2 and SageAttention need
           Ampere or later, and flash-attn 3 needs Hopper
-        remedy: use torch's own attention (attn_implementation="sdpa") or another backend, or a later release that has
-          the card
+        remedy: use torch's own attention (attn_implementation="sdpa") or another backend, or install a later release
+          that supports the GPU
       - {code: attention-api, unless: [before-ampere, own-step]}
     source: the messages of flash-attn, SageAttention and vLLM
     <<: &january {date: 2027-01-04, evidence: documented}
@@ -66,8 +67,8 @@ failures:
     causes:
       - code: attention-lengths
         cause: the sequence lengths that were passed to flash-attn are empty, or have the wrong type or shape
-        remedy: pass int32 cumulative lengths with one more entry than the batch; with transformers, upgrade it and
-          check the attention mask
+        remedy: pass int32 cumulative lengths with one more entry than the batch; if you use transformers, upgrade
+          transformers and check the attention mask
     source: flash-attn's flash_api.cpp
     <<: *january
 
@@ -76,9 +77,9 @@ failures:
     show: [cards, live-torch]
     causes:
       - code: sage-kernel-missing
-        cause: SageAttention's compiled kernel did not load, because it was built for another torch, CUDA or card
-        remedy: uninstall it, then take the wheel for this torch or rebuild it from a clean checkout; labrig does so for
-          sageattention in `stack`
+        cause: SageAttention's compiled kernel did not load, because it was built for another torch, CUDA or GPU
+        remedy: uninstall SageAttention, then install the wheel for this torch or rebuild from a clean checkout; labrig
+          does this if you list sageattention in `stack`
       - {code: attention-lacks-card, likelier: before-ampere}
       - sage-too-old
     source: thu-ml/SageAttention#173, woct0rdho/SageAttention#50
@@ -120,7 +121,8 @@ failures:
       - built-for-another-torch
       - cpu-torch
       - code: xformers-built-without-cuda
-        cause: xformers was compiled where no CUDA toolkit or GPU was visible, as pip does when no wheel matches
+        cause: xformers was compiled where no CUDA toolkit or GPU was visible, which can happen when pip finds no
+          matching wheel
         remedy: list xformers in `stack`, or install its wheel from the same index as torch
     source: yufu-wang/PromptHMR#4, facebookresearch/xformers#800
     <<: *january
@@ -130,9 +132,9 @@ failures:
     show: [cards]
     causes:
       - code: xformers-no-operator
-        cause: none of this xformers' kernels supports the card, device, dtype or mask; the message lists each kernel's
+        cause: this xformers has no kernel that supports the GPU, device, dtype or mask; the error gives each kernel's
           reason
-        remedy: use fp16 or bf16 tensors on the GPU, upgrade xformers for a new card, or remove xformers so that torch's
+        remedy: use fp16 or bf16 tensors on the GPU, upgrade xformers for a new GPU, or remove xformers so that torch's
           own attention is used
       - built-for-another-torch
     source: kijai/ComfyUI-DepthAnythingV2#27
@@ -141,7 +143,7 @@ failures:
   - signs: [Requires Flash-Attention version >=, you need flash_attn package version to be]
     causes:
       - code: flash-attn-version
-        cause: xformers accepts only a range of flash-attn releases, and the installed release is outside it
+        cause: the installed flash-attn is outside the range of releases that xformers accepts
         remedy: install a flash-attn in the range that the message gives, upgrade xformers, or remove flash-attn
     source: xformers' ops/fmha/flash.py
     <<: *january
@@ -150,11 +152,12 @@ failures:
             A tensor with all NaNs was produced, A tensor with NaNs was produced]
     causes:
       - code: fp16-overflow
-        cause: values overflowed into NaN, as they do in an attention kernel that sums in fp16; images come out black
-        remedy: turn SageAttention off in the application, or use a kernel that accumulates in fp32; else try bf16 or
-          fp32
+        cause: values overflowed into NaN, which makes images come out black; an attention kernel that sums in fp16 can
+          cause this
+        remedy: turn SageAttention off in the application, or use a kernel that accumulates in fp32; otherwise, try bf16
+          or fp32
       - code: fp16-vae
-        cause: the VAE or the model overflows in fp16, as on GTX 16 cards, or the VAE belongs to another model
+        cause: the VAE or the model overflows in fp16, as on GTX 16 GPUs, or the VAE belongs to another model
         remedy: run the VAE in fp32 (--fp32-vae in ComfyUI, --no-half-vae in the WebUIs), or use the model's own VAE
     source: thu-ml/SageAttention#93, Comfy-Org/ComfyUI#9077, Haoming02/sd-webui-forge-classic#180
     <<: *december
@@ -165,9 +168,10 @@ failures:
     show: [live-torch]
     causes:
       - code: bitsandbytes-library
-        cause: bitsandbytes has no library under the name that it derives from torch's CUDA or ROCm release
-        remedy: upgrade it, or list bitsandbytes in `stack`, which takes a wheel only if it has that library; or set
-          BNB_ROCM_VERSION or BNB_CUDA_VERSION to one that it has
+        cause: bitsandbytes has no library whose name matches torch's CUDA or ROCm release
+        remedy: upgrade bitsandbytes, or list it in `stack` so that labrig installs a wheel only if the wheel has that
+          library. You can also set BNB_ROCM_VERSION or BNB_CUDA_VERSION to a release that bitsandbytes has a library
+          for
       - bitsandbytes-too-old
       - cuda-library-missing
     source: bitsandbytes-foundation/bitsandbytes#2014
@@ -201,7 +205,8 @@ failures:
     show: [cards]
     causes:
       - code: bitsandbytes-int8
-        cause: this release of bitsandbytes has no 8-bit matrix product for the card, as before 0.45 on Hopper
+        cause: this release of bitsandbytes has no 8-bit matrix product for the GPU; for example, releases before 0.45
+          have none for Hopper
         remedy: upgrade bitsandbytes, or load the model in 4 bits
       - {code: wrong-current-device, likelier: several-gpus}
     source: bitsandbytes' messages
@@ -211,7 +216,7 @@ failures:
             "Error operation not supported at line*pythonInterface"]
     causes:
       - code: paged-optimiser
-        cause: bitsandbytes' paged optimisers need unified memory, which WSL2, Windows and vGPUs lack in part
+        cause: bitsandbytes' paged optimisers need unified memory, which WSL2, Windows and vGPUs support only in part
         remedy: upgrade bitsandbytes, or use an optimiser that is not paged
     source: bitsandbytes' messages
     <<: *january
@@ -222,7 +227,7 @@ failures:
     causes:
       - code: bitsandbytes-override
         cause: BNB_CUDA_VERSION or BNB_ROCM_VERSION does not suit this build of torch
-        remedy: unset the variable
+        remedy: unset BNB_CUDA_VERSION and BNB_ROCM_VERSION
     source: bitsandbytes' cextension.py
     <<: *january
 
@@ -235,7 +240,8 @@ failures:
     causes:
       - code: bitsandbytes-too-old
         cause: bitsandbytes or accelerate is missing, or is too old for this transformers or Triton
-        remedy: upgrade both, or list bitsandbytes in `stack`; the message also appears when torch sees no GPU
+        remedy: upgrade bitsandbytes and accelerate, or list bitsandbytes in `stack`; the same error appears when torch
+          sees no GPU
       - cpu-torch
     source: bitsandbytes-foundation/bitsandbytes#1492
     <<: *january
@@ -265,8 +271,8 @@ failures:
             has been loaded with `device_map='auto'` in any distributed mode]
     causes:
       - code: quantised-model-misuse
-        cause: a quantised model was moved, cast, quantised again or trained as if it were a plain one
-        remedy: place it with device_map and not .to(), train it through LoRA adapters, and upgrade transformers,
+        cause: a quantised model was moved, cast, quantised again or trained as if it were not quantised
+        remedy: place the model with device_map instead of .to(), train through LoRA adapters, and upgrade transformers,
           accelerate and bitsandbytes together
       - bitsandbytes-too-old
     source: the messages of transformers and bitsandbytes

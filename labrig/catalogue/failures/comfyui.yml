@@ -1,14 +1,14 @@
 # ComfyUI, its workflows and its custom nodes.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [(IMPORT FAILED), "Cannot import * module for custom nodes"]
     warning: true
     causes:
       - code: node-import-failed
         cause: a custom node could not be imported, most often because its requirements are not installed in ComfyUI's
-          Python or it does not suit this ComfyUI
-        remedy: list it in comfyui_nodes, which installs its requirements; by hand, update the node and install its
-          requirements.txt with ComfyUI's own python
+          Python or the node does not suit this ComfyUI
+        remedy: list the node in comfyui_nodes, so that labrig installs its requirements; without labrig, update the
+          node and install its requirements.txt with ComfyUI's own python
       - comfyui-too-old
     source: ComfyUI's nodes.py
     <<: &january {date: 2027-01-04, evidence: documented}
@@ -30,8 +30,8 @@ failures:
     causes:
       - code: comfyui-model-missing
         cause: the workflow names a model file, or an option, that is not on this host
-        remedy: put the file in the right folder under diffusion_models_path or ComfyUI's models, refresh the page, and
-          choose it in the node
+        remedy: put the file in the right folder under diffusion_models_path or ComfyUI's models folder, refresh the
+          page, and choose the file in the node
       - comfyui-too-old
       - workflow-invalid
     source: ComfyUI's execution.py
@@ -44,7 +44,7 @@ failures:
     causes:
       - code: workflow-invalid
         cause: a node's input is missing or wrong, often because the node has changed since the workflow was saved
-        remedy: connect or set the input that the message names, or add the node afresh
+        remedy: connect or set the input that the message names, or delete the node and add it again
       - node-outdated
       - comfyui-model-missing
     source: ComfyUI's execution.py
@@ -61,8 +61,8 @@ failures:
             "KeyError: 'l'", "KeyError: 'g'", "'NoneType' object has no attribute 'encode_image'"]
     causes:
       - code: wrong-loader
-        cause: the file is not what that loader reads, such as a bare diffusion model, without a text encoder or VAE, in
-          the checkpoint loader
+        cause: the loader cannot read this kind of file; for example, the checkpoint loader cannot read a diffusion
+          model that has no text encoder or VAE
         remedy: use Load Diffusion Model with separate CLIP and VAE loaders, or the loader that the model's page names
       - code: comfyui-too-old
         cause: ComfyUI, or the node that loads the model, is older than the model
@@ -100,8 +100,8 @@ failures:
       - code: node-outdated
         cause: a custom node does not suit this ComfyUI; nodes that patch ComfyUI break even workflows that do not use
           them
-        remedy: update the node in the traceback together with ComfyUI, or remove it; --disable-all-custom-nodes shows
-          whether a node is at fault
+        remedy: update ComfyUI and the node that the traceback names, or remove the node; start ComfyUI with
+          --disable-all-custom-nodes to see whether a node is at fault
       - comfyui-too-old
     source: Comfy-Org/ComfyUI#7822, kijai/ComfyUI-WanVideoWrapper#950
     <<: *january
@@ -155,7 +155,8 @@ failures:
       - code: embedded-python-path
         cause: ComfyUI's folder is not on Python's path, because an embedded Python ignores the script's folder, or a
           node was run alone
-        remedy: add ComfyUI's folder to the embedded Python's ._pth file or use a full Python, and start main.py
+        remedy: add ComfyUI's folder to the embedded Python's ._pth file or use a full Python, and start ComfyUI through
+          main.py
     source: Comfy-Org/ComfyUI#2350
     <<: *january
 

@@ -1,5 +1,5 @@
 # Compilers and toolkits.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: ["The detected CUDA version * mismatches the version that was used to compile",
             Cuda extensions are being compiled with a version of Cuda that does not match,
@@ -8,11 +8,13 @@ failures:
     causes:
       - code: wrong-nvcc-first
         when: several-toolkits
-        cause: the build found the wrong one of the host's CUDA toolkits first
-        remedy: point CUDA_HOME and PATH at the right one; under labrig, name it in toolkit_path or leave that auto
+        cause: the host has several CUDA toolkits, and the build found the wrong toolkit first
+        remedy: point CUDA_HOME and PATH at the right toolkit; for labrig's builds, set toolkit_path to that toolkit or
+          to auto
       - code: toolkit-is-not-torchs
-        cause: nvcc is of another CUDA major than torch's build
-        remedy: install the toolkit of torch's release beside it; labrig does so for a library in `stack`
+        cause: nvcc has a different major version of CUDA from the version that torch was built with
+        remedy: install the toolkit of torch's CUDA release beside the existing toolkit; labrig does this for a library
+          that you list in `stack`
     source: thu-ml/SageAttention#212
     <<: &december {date: 2026-12-25, evidence: documented}
 
@@ -27,9 +29,9 @@ failures:
     causes:
       - {code: wrong-nvcc-first, when: a-toolkit-suits}
       - code: toolkit-too-old
-        cause: the CUDA toolkit is older than the target, as after a change of card
-        remedy: install a later one (12.8 or later for Blackwell); with toolkit_path and cuda_version auto, a deploy
-          does
+        cause: the CUDA toolkit is too old for the GPU that the build targets, which can happen after a change of GPU
+        remedy: install a later toolkit (12.8 or later for Blackwell); a deploy does this if toolkit_path and
+          cuda_version are both auto
     source: ggml-org/llama.cpp#13271
     <<: *december
 
@@ -39,8 +41,8 @@ failures:
     causes:
       - {code: wrong-nvcc-first, when: a-toolkit-suits}
       - code: toolkit-too-new
-        cause: CUDA 13 no longer compiles for Maxwell, Pascal and Volta
-        remedy: use CUDA 12, or take those targets out of the build if no card needs them
+        cause: CUDA 13 cannot compile for Maxwell, Pascal and Volta GPUs
+        remedy: use CUDA 12, or take those targets out of the build if no GPU needs them
     source: nvcc's own lists
     <<: *december
 
@@ -48,8 +50,10 @@ failures:
     show: [toolkits]
     causes:
       - code: msvc-too-new
-        cause: this CUDA toolkit does not accept the version of cl, which an update moves even within one year's edition
-        remedy: install an earlier MSVC toolset and select it with `vcvarsall -vcvars_ver`, or a later CUDA toolkit
+        cause: this CUDA toolkit does not accept the version of MSVC (cl); an update changes that version even within
+          one edition of Visual Studio
+        remedy: install an earlier MSVC toolset and select it with `vcvarsall -vcvars_ver`, or install a later CUDA
+          toolkit
     source: pytorch/vision#8492
     <<: *december
 
@@ -58,8 +62,8 @@ failures:
     show: [toolkits]
     causes:
       - code: gcc-too-new
-        cause: this CUDA toolkit does not accept so new a GCC
-        remedy: take a later toolkit, as toolkit_path auto does, or name an earlier g++ in CUDAHOSTCXX
+        cause: GCC is too new for this CUDA toolkit
+        remedy: use a later toolkit, as labrig does if toolkit_path is auto, or set CUDAHOSTCXX to an earlier g++
     source: crt/host_config.h
     <<: *december
 
@@ -73,8 +77,8 @@ failures:
     usual: true
     causes:
       - code: toolkit-minor-differs
-        cause: nvcc is of another release than torch's CUDA, which matters if the build then fails, most often because
-          the toolkit is too old
+        cause: nvcc and torch have different CUDA releases; this matters only if the build then fails, most often
+          because the toolkit is too old
         remedy: install the toolkit of torch's own CUDA release, and point CUDA_HOME at it
     source: PyTorch's cpp_extension.py, Dao-AILab/flash-attention#231
     <<: *january
@@ -83,7 +87,7 @@ failures:
     causes:
       - code: toolkit-and-glibc
         cause: this CUDA toolkit's math headers clash with a later glibc (cospi, sinpi, rsqrt)
-        remedy: take a later toolkit, or build in a container of a distribution that the toolkit supports
+        remedy: install a later toolkit, or build in a container of a distribution that the toolkit supports
     source: nvcc's messages
     <<: *january
 
@@ -122,11 +126,12 @@ failures:
       - code: no-toolkit
         when: no-toolkit
         cause: no CUDA toolkit is installed; the driver and torch's wheels have no nvcc
-        remedy: "deploy `stack_extra: [toolkit]`, or list the component in `stack` so that labrig builds it; a container
-          needs a devel image"
+        remedy: "add `stack_extra: [toolkit]` to your settings and deploy, or list the component in `stack` so that
+          labrig builds it; in a container, use a devel image"
       - code: toolkit-not-found
         cause: the build does not find the CUDA toolkit, or the toolkit lacks its headers
-        remedy: "set CUDA_HOME to a whole toolkit and put its bin folder on PATH, as `stack_extra: [toolkit]` does"
+        remedy: "set CUDA_HOME to a complete toolkit and put its bin folder on PATH; a deploy with
+          `stack_extra: [toolkit]` does this"
       - {code: cpu-torch, unless: [llama-cpp, own-step]}
     source: Dao-AILab/flash-attention#420, Dao-AILab/flash-attention#447
     <<: *january
@@ -182,9 +187,10 @@ failures:
             project.license` must be valid exactly by one definition, "module 'setuptools*' has no attribute"]
     causes:
       - code: build-tool
-        cause: a build tool (ninja, CMake, wheel, packaging or Rust) is missing, or is of an unsuitable release
-        remedy: install it in the environment that builds, as with `pip install ninja cmake wheel packaging`; an old
-          project under CMake 4 needs CMAKE_POLICY_VERSION_MINIMUM=3.5
+        cause: a build tool (ninja, CMake, wheel, packaging or Rust) is missing, or its version does not suit the
+          project
+        remedy: install the tool in the environment that runs the build, for example with
+          `pip install ninja cmake wheel packaging`; an old project under CMake 4 needs CMAKE_POLICY_VERSION_MINIMUM=3.5
     source: the messages of PyTorch, CMake and setuptools
     <<: *january
 
@@ -200,7 +206,8 @@ failures:
       - code: no-development-package
         cause: the development files (headers, or the library to link) of a dependency are not installed, or are not on
           the search path
-        remedy: install the -dev package or SDK that the message names (system_packages), or turn that feature off
+        remedy: install the -dev package or SDK that the message names (list the package in system_packages), or turn
+          that feature off
       - {code: toolkit-not-found, unless: own-step}
       - {code: source-and-headers, unless: own-step}
     source: the messages of CMake and GCC
@@ -222,7 +229,7 @@ failures:
     causes:
       - code: no-target-for-build
         cause: the build sees no GPU, as in a container's build step, so it does not know what to compile for
-        remedy: set TORCH_CUDA_ARCH_LIST or CMAKE_CUDA_ARCHITECTURES to the card's compute capability
+        remedy: set TORCH_CUDA_ARCH_LIST or CMAKE_CUDA_ARCHITECTURES to the GPU's compute capability
     source: SageAttention's setup.py, PyTorch's cpp_extension.py
     <<: *january
 
@@ -271,8 +278,8 @@ failures:
     echo: true
     causes:
       - code: no-prebuilt-wheel
-        cause: no ready wheel matched this torch, CUDA and Python, so pip compiled the library, and the compile failed
-          further up in the log
+        cause: no prebuilt wheel matched this torch, CUDA and Python, so pip compiled the library, and the compile
+          failed further up in the log
         remedy: list the library in `stack`, or install a wheel that matches exactly (VLLM_USE_PRECOMPILED=1 for vLLM's
           source); `pip install -v` shows the compiler's first error
       - out-of-memory
@@ -288,8 +295,10 @@ failures:
             The command line is too long, path too long]
     causes:
       - code: long-path
-        cause: a path is beyond Windows' 260 characters; pip's temporary folder appears twice in an object's path
-        remedy: build in a short folder with a short TEMP, and set both git's core.longpaths and LongPathsEnabled
+        cause: a path is longer than Windows' limit of 260 characters; pip's temporary folder appears twice in an object
+          file's path
+        remedy: build in a folder with a short path, point TEMP at a short path, and turn on both git's core.longpaths
+          and Windows' LongPathsEnabled
     source: facebookresearch/xformers#1132
     <<: *december
 
@@ -298,7 +307,7 @@ failures:
             "'cstddef' file not found", "'utility' file not found", "'iostream' file not found"]
     causes:
       - code: no-cxx-headers
-        cause: clang, which compiles HIP, chose the newest GCC on the host, and that one has no C++ headers
+        cause: clang, which compiles HIP, chose the newest GCC on the host, and that GCC has no C++ headers
         remedy: install libstdc++-N-dev for the highest N in /usr/lib/gcc/x86_64-linux-gnu
     source: ggml-org/llama.cpp#6523
     <<: *december
@@ -311,8 +320,8 @@ failures:
     causes:
       - code: toolkit-and-compiler
         cause: the CUDA or ROCm toolkit does not work with this host compiler, or with its 32-bit tools
-        remedy: use a compiler that the toolkit supports, from an x64 prompt on Windows, or a later toolkit; delete the
-          build folder first
+        remedy: delete the build folder, then build with a later toolkit or with a compiler that the toolkit supports
+          (on Windows, from an x64 prompt)
       - toolkit-not-found
     source: the messages of CMake and nvcc
     <<: *january

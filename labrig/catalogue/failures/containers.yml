@@ -1,5 +1,5 @@
 # Containers with GPUs.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: ["could not select device driver * with capabilities", "unknown or invalid runtime name: nvidia",
             Unknown runtime specified nvidia, "nvidia-container-runtime*executable file not found",
@@ -8,8 +8,8 @@ failures:
     causes:
       - code: no-container-toolkit
         cause: NVIDIA's container toolkit is not installed, or the runtime has not been configured and restarted since
-        remedy: "deploy `stack_extra: [containers]`; by hand, install nvidia-container-toolkit, run `nvidia-ctk runtime
-          configure`, and restart Docker"
+        remedy: "add `stack_extra: [containers]` to your settings and deploy; without labrig, install
+          nvidia-container-toolkit, run `nvidia-ctk runtime configure`, and restart Docker"
       - docker-cannot-see-driver
     source: NVIDIA/nvidia-docker#1190, Docker's messages
     <<: &january {date: 2027-01-04, evidence: documented}
@@ -20,10 +20,10 @@ failures:
             "nvidia-container-runtime-hook*no such file or directory"]
     causes:
       - code: container-hook-missing
-        cause: the runtime calls a program of the toolkit that is not there under that name, because the toolkit's
-          packages are incomplete or of mixed versions
+        cause: the runtime cannot find a program of NVIDIA's container toolkit under the expected name, because the
+          toolkit's packages are incomplete or of mixed versions
         remedy: "reinstall all of the toolkit's packages at one version (`stack_extra: [containers]`); an old release
-          calls the hook nvidia-container-toolkit, and a symbolic link bridges the two names"
+          names the hook nvidia-container-toolkit, so add a symbolic link for the missing name"
       - no-container-toolkit
     source: NVIDIA/nvidia-docker#1017
     <<: *january
@@ -47,8 +47,8 @@ failures:
     causes:
       - code: stale-cdi-file
         cause: the CDI file names driver files, devices or sockets that are gone, as after a driver upgrade
-        remedy: "generate the CDI file again, and start nvidia-persistenced if its socket is named; `stack_extra:
-          [containers]` follows driver changes"
+        remedy: "generate the CDI file again, and start nvidia-persistenced if the error names its socket;
+          `stack_extra: [containers]` updates the file when the driver changes"
       - {code: old-container-toolkit, unless: own-step}
     source: the messages of crun, runc and the CDI library
     <<: *january
@@ -65,8 +65,8 @@ failures:
     causes:
       - {code: no-nvidia-driver, unless: driver-works}
       - code: docker-cannot-see-driver
-        cause: Docker Desktop, or Docker from a snap, runs apart from the host's driver; or the toolkit's `root` setting
-          names the wrong folder
+        cause: Docker Desktop, or Docker from a snap, cannot reach the host's driver, or the container toolkit's `root`
+          setting names the wrong folder
         remedy: use Docker Engine from packages (`docker context use default`), and check `root` in
           /etc/nvidia-container-runtime/config.toml
       - old-container-toolkit
@@ -79,8 +79,9 @@ failures:
   - signs: ["nvidia-container-cli*initialization error: nvml error: driver/library version mismatch"]
     causes:
       - code: driver-mismatch
-        cause: the driver's libraries were upgraded under the module that is loaded
-        remedy: reboot once the running jobs have ended, and keep driver_hold on so that no upgrade moves them again
+        cause: the driver's libraries were upgraded while the old kernel module is still loaded
+        remedy: "reboot after the running jobs have ended, and keep `driver_hold: true` so that upgrades leave the
+          driver's libraries alone"
     source: NVIDIA/libnvidia-container
     <<: *january
 
@@ -90,8 +91,8 @@ failures:
         needs: container
         cause: the running container lost its GPUs when systemd reloaded its cgroups, or never had them because
           no-cgroups is true
-        remedy: restart the container; to prevent it, use CDI devices or Docker's cgroupfs driver, and set no-cgroups =
-          false unless the runtime is rootless
+        remedy: restart the container. To keep the GPUs in future, use CDI devices or Docker's cgroupfs driver, and set
+          no-cgroups = false unless the runtime is rootless
       - {code: driver-was-reset, unless: driver-works}
     source: NVIDIA/nvidia-container-toolkit#48, NVIDIA/nvidia-container-toolkit#1227
     <<: *january
@@ -99,9 +100,9 @@ failures:
   - signs: ["nvidia-container-cli*mount error: file creation failed", "nvidia-container-cli*mount error*file exists"]
     causes:
       - code: image-has-driver-files
-        cause: the image already holds files of NVIDIA's driver, as one that was built with the NVIDIA runtime does, or
-          the path is read-only
-        remedy: delete libnvidia-* and libcuda.so* from the image, and build it with the plain runtime
+        cause: the image already holds files of NVIDIA's driver, as happens when an image is built with the NVIDIA
+          runtime, or the path is read-only
+        remedy: delete libnvidia-* and libcuda.so* from the image, and build the image with the plain runtime
       - old-container-toolkit
     source: NVIDIA/libnvidia-container
     <<: *january
@@ -110,8 +111,8 @@ failures:
             cgroup subsystem devices not found, "nvidia-container-cli*devices.allow"]
     causes:
       - code: container-cgroups
-        cause: the toolkit may not change the device cgroup, as in a rootless runtime or inside LXC, or is too old for
-          cgroup v2
+        cause: the container toolkit is not allowed to change the device cgroup, as in a rootless runtime or inside LXC,
+          or is too old for cgroup v2
         remedy: upgrade the toolkit and use CDI devices, or set no-cgroups = true for a rootless runtime
       - old-container-toolkit
     source: NVIDIA/libnvidia-container
@@ -148,7 +149,7 @@ failures:
     causes:
       - code: container-unknown-device
         cause: the container asks for a GPU number or UUID that the host does not have
-        remedy: correct --gpus or NVIDIA_VISIBLE_DEVICES, using `nvidia-smi -L`
+        remedy: list the host's GPUs with `nvidia-smi -L`, and correct --gpus or NVIDIA_VISIBLE_DEVICES
       - old-container-toolkit
     source: NVIDIA/nvidia-container-toolkit#108
     <<: *january
@@ -156,10 +157,10 @@ failures:
   - signs: [error gathering device information while adding custom device]
     causes:
       - code: container-device-missing
-        cause: a device that the container asks for is not on the host, because its driver is not loaded, or Docker
-          Desktop runs apart from the host
+        cause: the container asks for a device that is missing, because the device's driver is not loaded or Docker
+          Desktop cannot reach the host's devices
         remedy: load the driver (amdgpu for /dev/kfd, nvidia_uvm for /dev/nvidia-uvm), and use Docker Engine; WSL2 has
-          /dev/dxg in their place
+          /dev/dxg instead of these devices
       - no-amdgpu
     source: Docker's messages
     <<: *january
@@ -180,7 +181,8 @@ failures:
     causes:
       - code: gpus-option-quoting
         cause: Docker split the list of GPUs at its commas, or a Compose file has both count and device_ids
-        remedy: write --gpus '"device=0,1"' with both pairs of quotes, or keep one of the two keys
+        remedy: write --gpus '"device=0,1"' with both pairs of quotes, or keep only count or only device_ids in the
+          Compose file
     source: Docker's messages
     <<: *january
 
@@ -202,7 +204,8 @@ failures:
     causes:
       - code: docker-socket
         cause: the Docker daemon is not running, or this user may not use it
-        remedy: start the daemon, or use rootless Podman or Docker; membership of the docker group amounts to root
+        remedy: start the daemon, or use rootless Podman or Docker; adding a user to the docker group amounts to giving
+          that user root access
     source: Docker's messages
     <<: *january
 
@@ -211,7 +214,7 @@ failures:
       - code: no-such-image
         cause: the registry has no image with that name and tag; nvidia/cuda has no `latest`, and its old tags are
           deleted
-        remedy: name in full a tag that the registry lists, or log in for a private image
+        remedy: give the full name of a tag that the registry lists, or log in if the image is private
     source: Docker's messages
     <<: *january
 
@@ -220,8 +223,7 @@ failures:
     general: true
     causes:
       - code: wrong-architecture
-        cause: the program or image is for another processor, such as x86-64 on an Arm host, or its download is
-          incomplete
+        cause: the program or image is for another CPU, such as x86-64 on an Arm host, or its download is incomplete
         remedy: download the build for the architecture that `uname -m` prints
     source: the messages of Linux and Docker
     <<: *january

@@ -1,5 +1,5 @@
 # Errors of CUDA and its libraries while a program runs.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [device-side assert triggered, cudaErrorAssert, Assertion `srcIndex < srcSelectDimSize` failed,
             Assertion `t >= 0 && t < n_classes` failed, "Assertion*index out of bounds*failed",
@@ -11,8 +11,8 @@ failures:
       - code: index-out-of-range
         cause: an index is outside its tensor, such as a label beyond the number of classes, or a token or position
           beyond the embedding table
-        remedy: check the labels, the tokenizer and the sequence length against the model; CUDA_LAUNCH_BLOCKING=1, or a
-          run on the CPU, shows the real line
+        remedy: check the labels, the tokenizer and the sequence length against the model; set CUDA_LAUNCH_BLOCKING=1,
+          or run on the CPU, to see the line that really failed
       - not-a-number
     source: PyTorch's messages
     <<: &january {date: 2027-01-04, evidence: documented}
@@ -33,18 +33,18 @@ failures:
     show: [cards]
     causes:
       - code: kernel-bug
-        cause: a GPU kernel read or wrote outside its memory, through a bug in the library, or an index or tensor too
-          large for 32 bits
-        remedy: upgrade the program and its kernel libraries; try a smaller batch, or no flash attention or CUDA graphs;
-          CUDA_LAUNCH_BLOCKING=1 names the kernel
+        cause: a GPU kernel read or wrote outside its memory, because the library has a bug, or an index or tensor is
+          too large for 32 bits
+        remedy: upgrade the program and its kernel libraries. Try a smaller batch, or turn off flash attention or CUDA
+          graphs. Set CUDA_LAUNCH_BLOCKING=1 to see which kernel fails
       - code: wrong-current-device
         likelier: several-gpus
-        cause: a kernel ran on one GPU with tensors of another
+        cause: a kernel ran on one GPU with tensors that are on another GPU
         remedy: call torch.cuda.set_device for the tensors' GPU, or show the process one GPU with CUDA_VISIBLE_DEVICES
       - code: unstable-gpu
-        cause: the GPU is unstable, through overclocking, heat, power or a hardware fault
-        remedy: run at stock clocks or a lower power limit, look for Xids with `labrig status`, and try the job on
-          another card
+        cause: the GPU is unstable because of overclocking, heat, power or a hardware fault
+        remedy: run at stock clocks or a lower power limit, look for Xid errors with `labrig status`, and try the job on
+          another GPU
       - {code: amd-firmware-bug, needs: [amd, ryzen-ai]}
     source: CUDA's messages
     <<: *january
@@ -83,7 +83,7 @@ failures:
         remedy: end the GPU's processes and run `sudo rmmod nvidia_uvm; sudo modprobe nvidia_uvm`, or reboot; a
           container also needs /dev/nvidia-uvm
       - code: driver-was-reset
-        cause: the driver has crashed or lost the GPU, or was updated while it ran
+        cause: the driver has crashed or lost the GPU, or was updated while in use
         remedy: reboot, update the driver, and read `labrig status` or Windows' Event Viewer for the reason
       - unstable-gpu
     source: ollama/ollama#3024, Ollama's troubleshooting guide
@@ -95,7 +95,7 @@ failures:
     causes:
       - code: exclusive-gpu
         likelier: exclusive-mode
-        cause: the GPU admits one process at a time, and another process has it
+        cause: the GPU allows only one process at a time, and another process is using the GPU
         remedy: choose a free GPU with CUDA_VISIBLE_DEVICES, or run `nvidia-smi -c DEFAULT`
       - {code: vgpu-limit, needs: vgpu}
       - driver-was-reset
@@ -109,18 +109,19 @@ failures:
       - code: async-allocator
         unless: [vllm, llama-cpp]
         likelier: comfyui
-        cause: the card, its driver mode or a vGPU lacks the asynchronous allocator (cudaMallocAsync) that ComfyUI turns
+        cause: the GPU, its driver mode or a vGPU lacks the asynchronous allocator (cudaMallocAsync) that ComfyUI turns
           on
-        remedy: add --disable-cuda-malloc to comfyui_args; elsewhere, unset PYTORCH_CUDA_ALLOC_CONF
+        remedy: for ComfyUI, add --disable-cuda-malloc to comfyui_args; for other programs, unset
+          PYTORCH_CUDA_ALLOC_CONF
       - code: vgpu-limit
         likelier: vgpu
         cause: the GPU is a vGPU that has no licence, or whose profile lacks unified memory, virtual memory management
           or peer access
-        remedy: check the licence in `nvidia-smi -q`, turn on unified memory for the vGPU, or pass the whole card
+        remedy: check the licence in `nvidia-smi -q`, turn on unified memory for the vGPU, or pass the whole GPU
           through; build llama.cpp with GGML_CUDA_NO_VMM
       - code: no-cuda-ipc
         unless: [comfyui, llama-cpp]
-        cause: this system cannot share CUDA memory between processes, as Windows, WSL2 and Jetson cannot
+        cause: this system cannot share CUDA memory between processes; Windows, WSL2 and Jetson have this limit
         remedy: send CPU tensors between processes, and use num_workers=0 for a dataset on the GPU
     source: Comfy-Org/ComfyUI#940
     <<: *january
@@ -130,7 +131,8 @@ failures:
       - code: mig-slice
         needs: mig
         cause: the GPU is split by MIG, and a process can use one slice only
-        remedy: name one slice's MIG- UUID, from `nvidia-smi -L`, in CUDA_VISIBLE_DEVICES
+        remedy: set CUDA_VISIBLE_DEVICES to the UUID of one slice; `nvidia-smi -L` lists these UUIDs, which begin with
+          MIG-
       - code: visible-devices-late
         cause: CUDA_VISIBLE_DEVICES was changed after torch had counted the GPUs
         remedy: set the variable before Python starts, or before torch is imported
@@ -147,13 +149,14 @@ failures:
     causes:
       - code: no-such-device
         cause: the program asks for more GPUs, or a higher GPU number, than it can see
-        remedy: count from 0 within CUDA_VISIBLE_DEVICES, start no more processes than there are GPUs, and load
-          checkpoints with map_location
+        remedy: number the GPUs from 0 within CUDA_VISIBLE_DEVICES, start no more processes than there are GPUs, and
+          load checkpoints with map_location
       - visible-devices-late
       - code: launcher-hides-gpus
         unless: own-step
         cause: a launcher such as Ray, Slurm or a container gave the process fewer GPUs than the host has
-        remedy: request all the GPUs from the launcher (num_gpus, --gres, --gpus), or start the program without it
+        remedy: request all the GPUs from the launcher (num_gpus, --gres, --gpus), or start the program without the
+          launcher
     source: the messages of CUDA, PyTorch and vLLM
     <<: *january
 
@@ -198,10 +201,10 @@ failures:
     causes:
       - {code: mixed-cuda-libraries, unless: amd-only}
       - code: cuda-library-bug
-        cause: this build of torch, or its cuBLAS, cuDNN or cuFFT, is for a CUDA release that is older than the card or
-          has a bug on it
-        remedy: upgrade torch, which brings later CUDA libraries, and the driver; torch.backends.cudnn.enabled = False
-          tests cuDNN
+        cause: this build of torch, or its cuBLAS, cuDNN or cuFFT, is for a CUDA release that is older than the GPU or
+          has a bug on this GPU
+        remedy: upgrade the driver and torch, which brings later CUDA libraries; set torch.backends.cudnn.enabled =
+          False to see whether cuDNN is at fault
       - {code: index-out-of-range, unless: llama-cpp}
       - gpu-memory
     source: pytorch/pytorch#174320
@@ -261,8 +264,8 @@ failures:
     causes:
       - code: cuda-graph
         cause: code that synchronises or allocates ran while a CUDA graph was recorded, or a graph's output was reused
-        remedy: turn CUDA graphs off (--enforce-eager in vLLM), or keep .item() and copies to the CPU out of the graph,
-          and clone its outputs
+        remedy: turn CUDA graphs off (--enforce-eager in vLLM), or keep .item() and copies to the CPU out of the graph
+          and clone the graph's outputs
     source: the messages of CUDA and PyTorch
     <<: *january
 
@@ -278,9 +281,9 @@ failures:
     show: [cards]
     causes:
       - code: card-lacks-dtype
-        cause: the card lacks the number format or instruction that the code uses; bf16 needs Ampere, fp8 (e4m3) needs
+        cause: the GPU lacks the number format or instruction that the code uses; bf16 needs Ampere, fp8 (e4m3) needs
           Ada, and fp4 needs Blackwell
-        remedy: use float16 (--dtype half in vLLM), fp8_e5m2, or a quantisation that the card supports, or run without
+        remedy: use float16 (--dtype half in vLLM), fp8_e5m2, or a quantisation that the GPU supports, or run without
           torch.compile
       - {code: extension-lacks-target, unless: own-step}
       - {code: triton-version, unless: own-step}

@@ -1,5 +1,5 @@
 # Jobs on several GPUs or hosts: NCCL and torch.distributed.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [Watchdog caught collective operation timeout, Some NCCL operations have failed or timed out,
             NCCL communicator was aborted, ProcessGroupNCCL's watchdog got stuck,
@@ -7,9 +7,10 @@ failures:
     general: true
     causes:
       - code: ranks-diverged
-        cause: the ranks did not all reach the same collective, because one crashed, was slow, or had other data or code
-        remedy: read every rank's log for an earlier error, give the ranks equally many batches, or raise the timeout of
-          init_process_group
+        cause: the ranks did not all reach the same collective operation, because a rank crashed, was slow, or had
+          different data or code
+        remedy: read every rank's log for an earlier error, give each rank the same number of batches, or raise the
+          timeout of init_process_group
       - {code: peer-to-peer, unless: windows, likelier: iommu}
       - {code: nccl-interface, likelier: several-nodes}
       - nccl-settings
@@ -26,8 +27,8 @@ failures:
     causes:
       - code: peer-to-peer
         cause: peer-to-peer copies between the GPUs do not work, most often because of the IOMMU or PCIe ACS
-        remedy: set NCCL_P2P_DISABLE=1 (and --disable-custom-all-reduce for vLLM); to mend it, boot with iommu=pt and
-          turn ACS off. `labrig verify` tries a copy and an all-reduce
+        remedy: as a workaround, set NCCL_P2P_DISABLE=1 (and --disable-custom-all-reduce for vLLM). To fix the cause,
+          boot with iommu=pt and turn ACS off. `labrig verify` tests a copy and an all-reduce
       - {code: nccl-release, unless: own-step}
     source: local-inference-lab/rtx6kpro#15, NCCL's messages
     <<: *january
@@ -84,7 +85,7 @@ failures:
     causes:
       - code: nvls
         cause: NVLink SHARP could not be set up, most often because Fabric Manager or the NVSwitches are in a bad state
-        remedy: set NCCL_NVLS_ENABLE=0; to mend it, reset the GPUs and restart Fabric Manager
+        remedy: as a workaround, set NCCL_NVLS_ENABLE=0. To fix the cause, reset the GPUs and restart Fabric Manager
     source: NCCL's transport/nvls.cc
     <<: *january
 
@@ -106,7 +107,7 @@ failures:
     causes:
       - code: mixed-network-cards
         cause: NCCL chose network cards that do not go together, such as InfiniBand with RoCE
-        remedy: name cards of one kind in NCCL_IB_HCA on every host
+        remedy: list only network cards of one kind in NCCL_IB_HCA, on every host
     source: NCCL's messages
     <<: *january
 
@@ -125,9 +126,9 @@ failures:
     show: [driver]
     causes:
       - code: nccl-cuda-mismatch
-        cause: NCCL was built for a later CUDA than the driver runs, or is too old for the card
-        remedy: install the NCCL build for the driver's CUDA release, or upgrade both; NCCL_DEBUG=INFO shows CUDA's own
-          error, and NCCL_CUMEM_HOST_ENABLE=0 helps in containers and virtual machines
+        cause: NCCL was built for a later CUDA than the driver supports, or is too old for the GPU
+        remedy: install the NCCL build for the driver's CUDA release, or upgrade NCCL and the driver. Set
+          NCCL_DEBUG=INFO to see CUDA's own error. In a container or virtual machine, try NCCL_CUMEM_HOST_ENABLE=0
       - {code: peer-to-peer, likelier: [iommu, virtual-machine]}
       - gpu-memory
     source: NVIDIA/nccl-tests#6
@@ -142,7 +143,7 @@ failures:
       - {code: nccl-interface, likelier: several-nodes}
       - code: nccl-release
         cause: this release of NCCL does not know the host's GPUs or topology, or has a bug with them
-        remedy: install another release of NCCL, first the latest and then the last that worked
+        remedy: install the latest release of NCCL; if the error remains, go back to the last release that worked
       - code: nccl-settings
         cause: an NCCL_ variable, /etc/nccl.conf, a network plugin or a topology file does not suit this host, or
           differs between the hosts
@@ -181,8 +182,8 @@ failures:
             trying to initialize the default process group twice, LOCAL_RANK is not in the environment]
     causes:
       - code: not-launched-as-distributed
-        cause: the script expects a distributed launcher's variables or arguments, and did not get them in that form
-        remedy: start it with torchrun, read LOCAL_RANK from the environment, and call init_process_group first
+        cause: the script did not get the variables or arguments that it expects from a distributed launcher
+        remedy: start the script with torchrun, read LOCAL_RANK from the environment, and call init_process_group first
     source: PyTorch's torch/distributed
     <<: *january
 
@@ -197,8 +198,9 @@ failures:
   - signs: [Expected to have finished reduction in the prior iteration, Expected to mark a variable ready only once]
     causes:
       - code: ddp-unused-parameters
-        cause: under DistributedDataParallel, some parameters got no gradient, or got one twice
-        remedy: pass find_unused_parameters=True or freeze them, and use use_reentrant=False for checkpointing
+        cause: under DistributedDataParallel, some parameters got no gradient, or got a gradient twice
+        remedy: pass find_unused_parameters=True or freeze the unused parameters, and use use_reentrant=False for
+          checkpointing
     source: PyTorch's messages
     <<: *january
 
@@ -208,8 +210,8 @@ failures:
     echo: true
     causes:
       - code: another-rank-failed
-        cause: one of the job's processes ended, and this message only reports that
-        remedy: read that rank's own output, above this message or on its host, for the first error
+        cause: one of the job's processes (a rank) ended, and this message does not say why
+        remedy: look for the first error in that rank's own output, above this message or on the rank's host
       - host-memory
       - {code: nccl-interface, likelier: several-nodes}
     source: the messages of torchrun and NCCL

@@ -1,11 +1,11 @@
 # Faults of a GPU or its link, mostly as the kernel log reports them.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [fallen off the bus, "NVRM: Xid*): 79,", Unable to determine the device handle for GPU, GPU is lost,
             "amdgpu*device lost from bus", Unable to change power state from D3cold to D0]
     causes:
       - code: card-off-the-bus
-        cause: the card has stopped answering on the PCI bus, through its power supply, heat, a riser or PCIe power
+        cause: the GPU has stopped answering on the PCI bus, because of its power supply, heat, a riser or PCIe power
           saving
         remedy: switch the host off and on again; if the fault returns, check the card's power cables, seating and
           cooling, and boot with pcie_aspm=off
@@ -18,9 +18,10 @@ failures:
     show: [driver]
     causes:
       - code: gsp-hang
-        cause: the GPU's GSP firmware has crashed or stopped answering, which is mostly a bug of that driver release
-        remedy: reboot, and move to a later driver; before Blackwell, the proprietary modules can run with
-          NVreg_EnableGpuFirmware=0
+        cause: the GPU's GSP firmware has crashed or stopped answering, most often because of a bug in this driver
+          release
+        remedy: reboot, and upgrade the driver; on a GPU older than Blackwell, you can also run the proprietary modules
+          with NVreg_EnableGpuFirmware=0
       - unstable-gpu
     source: NVIDIA/open-gpu-kernel-modules#1045, NVIDIA/open-gpu-kernel-modules#829
     <<: *january
@@ -30,10 +31,10 @@ failures:
     show: [cards, driver]
     causes:
       - code: adapter-init-failed
-        cause: the driver could not start the card, whose firmware is stuck or whose power, address space or passthrough
-          is wrong
-        remedy: switch the host off and on; check the power cables, turn on Above 4G Decoding, and try a later driver or
-          the other kind of kernel module
+        cause: the driver could not start the GPU, because the GPU's firmware is stuck, or its power, address space or
+          passthrough is wrong
+        remedy: switch the host off and on. Check the power cables, turn on Above 4G Decoding, and try a later driver or
+          the other kind of kernel module (open or proprietary)
       - {code: proprietary-modules, when: proprietary-modules-on-new-card}
       - {code: open-modules, when: open-modules-on-old-card}
       - no-address-space
@@ -43,7 +44,7 @@ failures:
   - signs: ["Direct firmware load for nvidia/*gsp*failed", "firmware: failed to load nvidia/*gsp"]
     causes:
       - code: no-gsp-firmware
-        cause: the GSP firmware of this driver version is missing, from the disk or the initramfs
+        cause: the GSP firmware of this driver version is missing from the disk or from the initramfs
         remedy: install the driver's firmware package of the same version, and refresh the initramfs
     source: the messages of Linux's firmware loader
     <<: *january
@@ -55,7 +56,7 @@ failures:
     causes:
       - code: ecc-error
         cause: the GPU's memory had an error that ECC could not correct
-        remedy: reboot, so that the card retires the bad memory; have the card replaced if the errors return
+        remedy: reboot, so that the GPU retires the bad memory; have the card replaced if the errors return
     source: NVIDIA's catalogue of Xid errors
     <<: *january
 
@@ -84,8 +85,8 @@ failures:
     show: [driver]
     causes:
       - code: nvidia-gpu-hang
-        cause: the GPU has hung, most often through a bug of this driver release
-        remedy: reboot, and try a later or an earlier driver with driver_version
+        cause: the GPU has hung, most often because of a bug in this driver release
+        remedy: reboot, and set driver_version to try a later or an earlier driver
       - unstable-gpu
     source: NVIDIA's catalogue of Xid errors
     <<: *january
@@ -94,7 +95,7 @@ failures:
             failed to allocate vmap() page descriptor table]
     causes:
       - code: nvidia-suspend
-        cause: the driver cannot suspend or resume, because its sleep services are off or through a bug with this kernel
+        cause: the driver cannot suspend or resume, because its sleep services are off or it has a bug with this kernel
         remedy: enable nvidia-suspend, nvidia-hibernate and nvidia-resume, and upgrade the driver; turn sleep off on a
           shared host
     source: NVIDIA/open-gpu-kernel-modules#830, NVIDIA/open-gpu-kernel-modules#1095
@@ -108,7 +109,8 @@ failures:
     causes:
       - code: nvidia-driver-bug
         cause: NVIDIA's kernel module hit a bug of its own, often with a kernel newer than the driver
-        remedy: move to a later driver, or boot an earlier kernel; nvidia-bug-report.sh collects what NVIDIA needs
+        remedy: upgrade the driver, or boot an earlier kernel; to report the bug to NVIDIA, collect the details with
+          nvidia-bug-report.sh
     source: NVIDIA/open-gpu-kernel-modules#719, NVIDIA/open-gpu-kernel-modules#1117
     <<: *january
 
@@ -127,7 +129,7 @@ failures:
     show: [iommu]
     causes:
       - code: iommu-fault
-        cause: the IOMMU blocked a device's access to memory, as it does with copies between GPUs
+        cause: the IOMMU blocked a device's access to memory, which can happen with copies between GPUs
         remedy: boot with iommu=pt, or turn the IOMMU off in the firmware
     source: Linux's IOMMU drivers
     <<: *january
@@ -140,7 +142,7 @@ failures:
     show: [cards, kernel, amd-firmware]
     causes:
       - code: amd-gpu-hang
-        cause: a job hung the GPU or outlasted amdgpu's time limit, and the driver reset the card
+        cause: a job hung the GPU or outlasted amdgpu's time limit, and the driver reset the GPU
         remedy: use smaller batches, remove HSA_OVERRIDE_GFX_VERSION, and upgrade the kernel and ROCm;
           amdgpu.lockup_timeout raises the limit
       - {code: amd-firmware-bug, likelier: ryzen-ai}
@@ -155,7 +157,7 @@ failures:
     show: [cards, kernel]
     causes:
       - code: amdgpu-init-failed
-        cause: amdgpu could not start the card, most often because the kernel or its firmware is older than the card
+        cause: amdgpu could not start the GPU, most often because the kernel or its firmware is older than the GPU
         remedy: install a later kernel and firmware package, and switch the host off and on
     source: Linux's amdgpu driver
     <<: *january

@@ -1,5 +1,5 @@
 # Leads for an error that is not known, from the program or library that the error's last lines name.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [bitsandbytes]
     lead: true
@@ -7,7 +7,7 @@ failures:
       - code: bitsandbytes-release
         cause: the error is in bitsandbytes, whose release may have a bug, or may not suit this GPU, CUDA, system or
           transformers
-        remedy: upgrade bitsandbytes, or list it in `stack`; `python -m bitsandbytes` tests it
+        remedy: upgrade bitsandbytes, or list it in `stack`; run `python -m bitsandbytes` to test the install
       - bitsandbytes-without-gpu
     source: bitsandbytes-foundation/bitsandbytes#573
     <<: &january {date: 2027-01-04, evidence: documented}
@@ -60,7 +60,7 @@ failures:
     lead: true
     causes:
       - code: vllm-release
-        cause: the error is in vLLM, whose release may have a bug with, or no support for, this model, option or GPU
+        cause: the error is in vLLM; this release may have a bug with this model, option or GPU, or may not support it
         remedy: upgrade vLLM in a fresh environment, or go back to the release that worked; try --enforce-eager
       - library-versions
     source: vllm-project/vllm#17077

@@ -1,5 +1,5 @@
 # llama.cpp and Ollama.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [unknown model architecture, unknown pre-tokenizer type, unknown projector type,
             unsupported model architecture, requires a newer version of Ollama,
@@ -10,8 +10,8 @@ failures:
     causes:
       - code: runtime-older-than-model
         cause: Ollama or llama.cpp is older than the model, and does not know its architecture or format
-        remedy: "move to a later release: `labrig lock --upgrade ollama` or `labrig lock --upgrade llama.cpp`, or set
-          ollama_version or llama_cpp_ref; then deploy"
+        remedy: run `labrig lock --upgrade ollama` or `labrig lock --upgrade llama.cpp`, or set ollama_version or
+          llama_cpp_ref to a later release; then deploy
       - code: gguf-for-another-program
         cause: the GGUF file was made for another program or fork, or is not a language model
         remedy: use a file made for this program, such as the model from Ollama's own library
@@ -41,8 +41,8 @@ failures:
     causes:
       - corrupt-model
       - code: not-gguf
-        cause: the file is not GGUF, but safetensors or the old GGML format
-        remedy: convert the model with convert_hf_to_gguf.py, or download a GGUF of it
+        cause: the file is in safetensors or the old GGML format, not in GGUF
+        remedy: convert the model with convert_hf_to_gguf.py, or download a GGUF file of the model
       - runtime-older-than-model
     source: ggml's gguf.cpp, ggml-org/llama.cpp#543
     <<: *january
@@ -61,8 +61,9 @@ failures:
             repository contains sharded GGUF]
     causes:
       - code: split-gguf
-        cause: the model is split over several GGUF files, and one is missing or the wrong one was named
-        remedy: keep all the parts in one folder and name the first, or join them with `llama-gguf-split --merge`
+        cause: the model is split over several GGUF files, and a part is missing or the wrong part was named
+        remedy: keep all the parts in one folder and name the first part, or join the parts with
+          `llama-gguf-split --merge`
     source: the messages of llama.cpp and Ollama
     <<: *january
 
@@ -111,7 +112,8 @@ failures:
             non-causal attention requires n_ubatch >= n_tokens, encoder requires n_ubatch >= n_tokens]
     causes:
       - code: batch-too-small
-        cause: an input is longer than the batch, which an embedding or an image must fit in whole
+        cause: an input is longer than the batch; the whole input of an embedding, or a whole image, must fit in one
+          batch
         remedy: raise --batch-size and --ubatch-size (num_batch in Ollama), or shorten the input
     source: llama.cpp's messages
     <<: *january
@@ -143,8 +145,8 @@ failures:
     causes:
       - code: vulkan-driver
         cause: no Vulkan driver is installed for the GPU, or the driver is too old for ggml's shaders
-        remedy: install or upgrade the GPU's Vulkan driver (mesa-vulkan-drivers), and check it with vulkaninfo as the
-          same user
+        remedy: install or upgrade the GPU's Vulkan driver (mesa-vulkan-drivers), and check the driver by running
+          vulkaninfo as the same user
     source: ggml's ggml-vulkan.cpp
     <<: *january
 
@@ -155,8 +157,8 @@ failures:
     causes:
       - code: llama-without-gpu
         cause: this llama.cpp has no GPU backend, or the backend's library or driver did not load
-        remedy: list llama.cpp in `stack`, which builds it for the card; by hand, build with GGML_CUDA, GGML_HIP or
-          GGML_VULKAN, and keep the backend's libraries beside the program
+        remedy: list llama.cpp in `stack`, so that labrig builds it for the GPU; without labrig, build with GGML_CUDA,
+          GGML_HIP or GGML_VULKAN, and keep the backend's libraries beside the program
     source: llama.cpp's common/arg.cpp
     <<: *january
 
@@ -167,8 +169,8 @@ failures:
     causes:
       - code: ollama-without-gpu
         likelier: cards
-        cause: Ollama found no GPU that it can use, and runs on the CPU; its GPU libraries are missing, the card is
-          hidden or unsupported, or the driver was not ready
+        cause: Ollama found no usable GPU and runs on the CPU, because its GPU libraries are missing, the GPU is hidden
+          or unsupported, or the driver was not ready
         remedy: restart Ollama with OLLAMA_DEBUG=1 to see why; unset the *_VISIBLE_DEVICES variables, and install Ollama
           again with its CUDA or ROCm libraries
       - {code: driver-too-old, unless: amd-only}
@@ -182,11 +184,11 @@ failures:
       - code: backend-not-loaded
         cause: the model runs on the CPU, because the GPU backend's libraries are missing, are in the wrong folder, or
           are left from another release
-        remedy: delete lib/ollama and install Ollama again whole, with its CUDA or ROCm libraries; build llama.cpp with
-          a GPU backend
+        remedy: for Ollama, delete lib/ollama and reinstall all of Ollama, with its CUDA or ROCm libraries; for
+          llama.cpp, build with a GPU backend
       - code: no-layers-on-gpu
         cause: no layer was placed on the GPU, because -ngl or num_gpu is 0, or the context or other jobs leave no room
-        remedy: raise the number of layers, lower the context, or end other jobs on the card
+        remedy: raise the number of layers, lower the context, or end other jobs on the GPU
       - ollama-without-gpu
     source: ollama/ollama#10798, ollama/ollama#12141
     <<: *january
@@ -214,12 +216,12 @@ failures:
       - code: no-such-ollama-model
         cause: no model has that name and tag, in the library or in this server's models folder, or the Modelfile's FROM
           names no file
-        remedy: check the name with `ollama list` and the library, pull it, and check OLLAMA_MODELS of the server's own
-          account
+        remedy: check the name against `ollama list` and Ollama's library, pull the model, and check OLLAMA_MODELS in
+          the server's own account
       - runtime-older-than-model
       - code: other-models-folder
-        cause: the server that answers uses another models folder, as a service's account does beside a user's own
-          `ollama serve`
+        cause: the server that answers uses another models folder; for example, a service and a user's own
+          `ollama serve` have different folders
         remedy: run one server only, and set OLLAMA_MODELS for that server
     source: ollama/ollama#1770
     <<: *january
@@ -229,7 +231,7 @@ failures:
             "ECONNREFUSED*:11434", could not connect to a running Ollama instance, ":11434*actively refused"]
     causes:
       - code: ollama-not-running
-        cause: no Ollama server listens at that address; by default it listens on 127.0.0.1, which other hosts and
+        cause: no Ollama server listens at that address; by default Ollama listens on 127.0.0.1, which other hosts and
           containers cannot reach
         remedy: start the server (ollama_service), and set ollama_host for the server and OLLAMA_HOST for the client
       - no-permission
@@ -256,8 +258,8 @@ failures:
       - code: model-lacks-capability
         cause: the model, its template or the server's options do not offer what the request uses, such as tools, images
           or embeddings
-        remedy: choose a model that has the capability, and pull it again; llama-server needs --jinja, --mmproj or
-          --embeddings
+        remedy: choose a model that has the capability, and pull that model again; llama-server needs --jinja, --mmproj
+          or --embeddings
       - runtime-older-than-model
     source: the messages of Ollama and llama.cpp
     <<: *january
@@ -284,8 +286,8 @@ failures:
             client connection closed before server finished loading]
     causes:
       - code: slow-model-load
-        cause: the model took longer to load than the server or the client waits, as from a slow disk or with too little
-          RAM
+        cause: the server or the client timed out while the model was loading, which can happen with a slow disk or too
+          little RAM
         remedy: raise OLLAMA_LOAD_TIMEOUT and the client's timeout, and keep the models on a local SSD
       - host-memory
     source: Ollama's llm package
@@ -303,7 +305,7 @@ failures:
     warning: true
     causes:
       - code: server-version-differs
-        cause: the server is of another release than the client, as when an old service, container or WSL2 copy still
+        cause: the server and the client are different releases, as when an old service, container or WSL2 copy still
           has the port
         remedy: stop or remove the other install, and restart the server from the current release
     source: Ollama's cmd package, ollama/ollama#6861
@@ -319,9 +321,9 @@ failures:
             "incompatible API version (backend:", no compatible rocm library found, unable to load amdhip64]
     causes:
       - code: llama-libraries
-        cause: the program's own libraries are missing, or are mixed with those of another release
-        remedy: remove the old install and install it again whole; keep the libraries beside the program, and no other
-          ggml on the search path
+        cause: the program's own libraries are missing, or are mixed with the libraries of another release
+        remedy: remove the old install and reinstall the whole program; keep its libraries beside the program, and keep
+          other copies of ggml off the search path
       - {code: gpu-build-without-driver, unless: own-step}
       - code: runner-not-unpacked
         needs: ollama
@@ -346,10 +348,10 @@ failures:
     general: true
     causes:
       - code: llama-bug
-        cause: llama.cpp or Ollama stopped at an internal check, because this release has a bug with, or no support for,
-          this model, backend or option
-        remedy: upgrade it, or go back to the release that worked; try without flash attention, cache quantisation or a
-          split over several GPUs
+        cause: llama.cpp or Ollama stopped at an internal check, because this release has a bug with this model, backend
+          or option, or does not support it
+        remedy: upgrade llama.cpp or Ollama, or go back to the release that worked; try without flash attention, cache
+          quantisation or a split over several GPUs
       - bad-conversion
       - model-too-large-for-gpu
     source: ggml's messages
@@ -378,7 +380,7 @@ failures:
     causes:
       - code: wrong-listen-address
         cause: OLLAMA_HOST, or the server's host option, is not an address of this machine
-        remedy: set it to 127.0.0.1, 0.0.0.0 or one of the host's own addresses, with an optional port
+        remedy: set the address to 127.0.0.1, 0.0.0.0 or one of the host's own addresses, with an optional port
     source: ollama/ollama#6839
     <<: *january
 
@@ -387,8 +389,8 @@ failures:
     show: [cards]
     causes:
       - code: ollama-lacks-card
-        cause: this build of Ollama has no kernels for the GPU, and leaves it out
-        remedy: use the Vulkan backend (ollama_backend), or a release or build of Ollama that has the card
+        cause: this build of Ollama has no kernels for the GPU, so Ollama does not use the GPU
+        remedy: use the Vulkan backend (ollama_backend), or a release or build of Ollama that supports the GPU
     source: Ollama's discover package
     <<: *january
 
@@ -398,9 +400,9 @@ failures:
     causes:
       - code: intel-runtime
         cause: Intel's compute runtime does not see the GPU, or this release of the SYCL backend or of oneAPI has a bug
-          on it
+          on this GPU
         remedy: upgrade Intel's driver, Level Zero and the program, source oneAPI's setvars, and join the render group;
-          llama.cpp's Vulkan backend needs none of that runtime
+          or use llama.cpp's Vulkan backend, which does not need that runtime
       - gpu-memory
     source: ggml-org/llama.cpp#25881, ggml-org/llama.cpp#9612
     <<: *january
@@ -451,8 +453,8 @@ failures:
             draft model special tokens must match target model]
     causes:
       - code: wrong-draft-model
-        cause: the draft model has another vocabulary than the main model
-        remedy: use a draft model of the same family, or run without one
+        cause: the draft model and the main model have different vocabularies
+        remedy: use a draft model of the same family, or run without a draft model
     source: llama.cpp's messages
     <<: *january
 
@@ -460,15 +462,15 @@ failures:
     causes:
       - code: llama-cannot-download
         cause: this llama.cpp was built without libcurl or OpenSSL, so it cannot download models
-        remedy: download the file and pass it with -m, as llama_cpp_models does, or build again with OpenSSL's
-          development package installed
+        remedy: download the file and pass it with -m (labrig downloads the models in llama_cpp_models), or install
+          OpenSSL's development package and build again
     source: llama.cpp's messages
     <<: *january
 
   - signs: [command must be one of "from", "Error: no FROM line", "Error: unknown parameter '"]
     causes:
       - code: bad-modelfile
-        cause: the Modelfile has a line that Ollama does not know, or a model was given in its place
+        cause: the Modelfile has a line that Ollama does not know, or a model file was given in place of the Modelfile
         remedy: start the Modelfile with FROM, and put text of several lines in triple quotes
     source: Ollama's parser package
     <<: *january
@@ -478,8 +480,8 @@ failures:
     causes:
       - code: ollama-key
         cause: Ollama's key is missing or damaged, or is not registered with the account
-        remedy: delete a damaged .ollama/id_ed25519 of the server's account and restart the server; sign in, or add its
-          public key to the account
+        remedy: if .ollama/id_ed25519 in the server's home folder is damaged, delete the file and restart the server. To
+          register the key, sign in or add the server's public key to your Ollama account
     source: Ollama's messages
     <<: *january
 
@@ -495,7 +497,7 @@ failures:
     general: true
     causes:
       - code: wrong-endpoint
-        cause: the server has no such path, because the base address has a /v1 or /api too many or too few, or the
+        cause: the server has no such path, because the base address has an extra or a missing /v1 or /api, or the
           server is too old for that endpoint
         remedy: correct the client's base address, and upgrade the server
     source: the message of Go's HTTP server
@@ -504,7 +506,7 @@ failures:
   - signs: ["invalid nthread '", "invalid ftype '"]
     causes:
       - code: quantise-arguments
-        cause: llama-quantize got its arguments in another order, or a type that this release does not have
+        cause: llama-quantize got its arguments in the wrong order, or got a type that this release does not have
         remedy: give the input, the output, the type and then any thread count; --help lists the types
     source: ggml-org/llama.cpp#9007
     <<: *january

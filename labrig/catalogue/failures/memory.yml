@@ -1,5 +1,5 @@
 # Memory that has run out, on the GPU or on the host.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [CUDA out of memory, HIP out of memory, "cudaMalloc failed: out of memory", "CUDA error: out of memory",
             "HIP error: out of memory", "ROCm error: out of memory", XPU out of memory, cudaErrorMemoryAllocation,
@@ -18,24 +18,24 @@ failures:
     show: [cards, gpu-in-use]
     causes:
       - code: gpu-memory
-        cause: the GPU's memory is full, because the job is too large for the card or other jobs hold part of the memory
-        remedy: use a smaller model, batch or resolution, or end other jobs on the card; `labrig status` shows who holds
+        cause: the GPU's memory is full, because the job is too large for the GPU or other jobs hold part of the memory
+        remedy: use a smaller model, batch or resolution, or end other jobs on the GPU; `labrig status` shows who holds
           the memory
       - code: fragmented-memory
         unless: [llama-cpp, own-step]
-        cause: enough memory is free or reserved, but in pieces that are too small
+        cause: enough GPU memory is free or reserved, but in pieces that are too small
         remedy: set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True, and release tensors that are kept between steps
       - code: attention-memory
         unless: [llama-cpp, own-step]
-        cause: attention takes far more memory than it should, because no efficient kernel is in use, or the attention
-          library does not suit this torch
+        cause: attention takes far too much memory, because no efficient kernel is in use, or the attention library does
+          not suit this torch
         remedy: install the attention library's build for this torch, or choose another attention backend
       - code: model-too-large-for-gpu
         needs: llama-cpp
         unless: own-step
         cause: the model's layers and its context do not fit in the GPU's free memory
-        remedy: lower the context (num_ctx, --ctx-size), the batch or the layers on the GPU (num_gpu, -ngl), take a
-          smaller quantisation, or end other jobs on the card
+        remedy: lower the context (num_ctx, --ctx-size), the batch or the layers on the GPU (num_gpu, -ngl), use a
+          smaller quantisation, or end other jobs on the GPU
     source: the tools' own messages, Ollama's llm package, GKartist75/wan2gp-desktop#64
     <<: &january {date: 2027-01-04, evidence: documented}
 
@@ -55,7 +55,8 @@ failures:
     causes:
       - code: out-of-memory
         cause: the host ran out of memory during a compile; flash-attn takes about 5 GB for each nvcc thread of each job
-        remedy: lower MAX_JOBS and NVCC_THREADS; under labrig, free some memory or name a larger host in build_hosts
+        remedy: lower MAX_JOBS and NVCC_THREADS; for labrig's builds, free some memory or list a host with more memory
+          in build_hosts
     source: Dao-AILab/flash-attention#2493
     unconfirmed: only GCC's message was found in users' logs; if another sign is wrong, doctor shows the log with no
       cause
@@ -93,7 +94,7 @@ failures:
     show: [memory]
     causes:
       - code: paging-file
-        cause: Windows ran out of RAM and paging file
+        cause: Windows ran out of RAM, and its paging file is full
         remedy: let Windows manage the paging file or make it larger, on a disk with room; or use a smaller model or
           fewer workers
     source: Comfy-Org/ComfyUI#8065, Comfy-Org/ComfyUI#7550
@@ -110,8 +111,7 @@ failures:
     causes:
       - code: shared-memory
         cause: /dev/shm is too small or full; a container has only 64 MB by default
-        remedy: start the container with --shm-size=8g or --ipc=host, or enlarge /dev/shm; fewer DataLoader workers need
-          less
+        remedy: start the container with --shm-size=8g or --ipc=host, enlarge /dev/shm, or use fewer DataLoader workers
     source: NVIDIA/nccl#342, NVIDIA/nccl#473
     <<: *january
 
@@ -127,7 +127,7 @@ failures:
   - signs: [Too many open files, received 0 items of ancdata, "unable to open shared memory object*in read-write mode"]
     causes:
       - code: open-files
-        cause: the process reached its limit of open files, as DataLoader workers that share many tensors do
+        cause: the process reached its limit of open files, which can happen when DataLoader workers share many tensors
         remedy: raise `ulimit -n`, use fewer workers, or call torch.multiprocessing.set_sharing_strategy("file_system")
     source: PyTorch's messages
     <<: *january

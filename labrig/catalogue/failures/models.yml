@@ -1,5 +1,5 @@
 # Model files and their downloads.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [HeaderTooLarge, header too large, MetadataIncompleteBuffer, "incomplete metadata, file not fully covered",
             Error while deserializing header, The safetensors file is corrupt, PytorchStreamReader failed,
@@ -15,13 +15,13 @@ failures:
     causes:
       - code: corrupt-model
         cause: the file is incomplete or damaged, or is a Git LFS pointer or a web page saved under the model's name
-        remedy: compare its size and checksum with the publisher's, delete it, and download it again; checksums that
-          keep changing point to bad RAM or a bad disk
+        remedy: compare the file's size and checksum with the publisher's, then delete the file and download it again; a
+          checksum that keeps changing points to bad RAM or a bad disk
       - code: wrong-model-format
         unless: [llama-cpp, own-step]
-        cause: the file is intact but of another format than its name or its loader implies, such as safetensors renamed
-          to .ckpt, or was written by a faulty converter
-        remedy: give the file its original extension and use the loader for that format, or take the publisher's own
+        cause: the file is intact, but a faulty converter wrote it, or its format does not match its name or loader,
+          such as safetensors renamed to .ckpt
+        remedy: give the file its original extension and use the loader for that format, or download the publisher's own
           file in place of a converted or merged copy
       - {code: torch-version, unless: [llama-cpp, own-step]}
     source: ollama/ollama#8105, and the messages of safetensors, PyTorch and ComfyUI, Comfy-Org/ComfyUI#5729
@@ -32,9 +32,9 @@ failures:
             "pull model manifest: 401", "GatedRepoError:"]
     causes:
       - code: gated-model
-        cause: the model is gated or private, and the request has no token with access to it
-        remedy: accept the model's terms on its page, and log in with `hf auth login` or set HF_TOKEN; for a deploy, set
-          huggingface_token
+        cause: the model is gated or private, and the request has no token with access to the model
+        remedy: accept the terms on the model's Hugging Face page, and log in with `hf auth login` or set HF_TOKEN; for
+          a deploy, set huggingface_token
       - wrong-model-path
     source: huggingface_hub's messages
     <<: *january
@@ -50,7 +50,7 @@ failures:
       - code: wrong-model-path
         cause: the model's name or path is wrong, or its folder lacks a file; a path that does not exist is taken for a
           name on Hugging Face
-        remedy: check the spelling and the folder's files, and in a container the mount; a private model also needs a
+        remedy: check the spelling, the folder's files and, in a container, the mount; a private model also needs a
           token
       - gated-model
       - hub-unreachable
@@ -62,9 +62,10 @@ failures:
             An error happened while trying to locate the file]
     causes:
       - code: hub-unreachable
-        cause: the model is not in the cache, and Hugging Face cannot be reached, limits the rate, or offline mode is on
-        remedy: check the network, the proxy, HF_ENDPOINT and HF_HUB_OFFLINE; huggingface_models puts a model in every
-          host's cache
+        cause: the model is not in the cache and cannot be downloaded, because Hugging Face is unreachable or is
+          limiting the rate of requests, or offline mode is on
+        remedy: check the network, the proxy, HF_ENDPOINT and HF_HUB_OFFLINE; list the model in huggingface_models to
+          put it in every host's cache
     source: huggingface_hub's messages
     <<: *january
 
@@ -89,7 +90,7 @@ failures:
     causes:
       - code: download-interrupted
         cause: a download was cut off by an unsteady network, a proxy, a firewall or DNS
-        remedy: run it again, since most downloads resume; check the proxy and DNS, or use a mirror
+        remedy: run the download again, since most downloads resume; check the proxy and DNS, or use a mirror
       - {code: proxy-not-set, unless: own-step}
     source: ollama/ollama#1770, ollama/ollama#8167
     <<: *january
@@ -102,6 +103,6 @@ failures:
       - code: url-gone
         cause: the address has no such file, because the release was moved or removed, or was never built for this
           system
-        remedy: check the address, and take the current release of the program that asks for the file
+        remedy: check the address, and install the current release of the program that asks for the file
     source: the messages of Python, pip, curl and wget
     <<: *january

@@ -1,5 +1,5 @@
 # NVIDIA's driver: loading it, and its versions.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [Driver/library version mismatch, "NVRM: API mismatch", NVML_ERROR_LIB_RM_VERSION_MISMATCH,
             RM has detected an NVML/RM version mismatch, "Version mismatch, kernel driver version",
@@ -9,15 +9,15 @@ failures:
       - {code: driver-mismatch, unless: driver-works, likelier: stale-module}
       - code: container-driver-libraries
         needs: container
-        cause: the container's own NVIDIA libraries, or its cuda-compat package, are of another version than the host's
+        cause: the container's own NVIDIA libraries, or its cuda-compat package, do not match the version of the host's
           kernel module
-        remedy: remove them from the image and from LD_LIBRARY_PATH, or install exactly the host's version; a reboot
-          does not help
+        remedy: remove those libraries from the image and from LD_LIBRARY_PATH, or install exactly the host's version; a
+          reboot does not help
       - code: two-drivers
         unless: [stale-module, own-step]
         cause: parts of two driver versions are installed, as when NVIDIA's .run installer and packages are mixed
-        remedy: remove both, install one driver, and refresh the initramfs; a deploy with driver_manage on installs one
-          from packages
+        remedy: "remove both versions, install one driver, and refresh the initramfs; a deploy with
+          `driver_manage: true` installs a driver from packages"
     source: lyulyul/shine-cluster#30, charmed-kubernetes/bundle#284
     <<: &january {date: 2027-01-04, evidence: documented}
 
@@ -37,7 +37,7 @@ failures:
     causes:
       - code: open-modules
         cause: NVIDIA's open kernel modules need Turing or later
-        remedy: install the proprietary modules of branch 580, as a deploy with driver_manage on does
+        remedy: "install the proprietary modules of branch 580, as a deploy with `driver_manage: true` does"
     source: pop-os/pop#3859
     <<: &december {date: 2026-12-25, evidence: documented}
 
@@ -46,15 +46,15 @@ failures:
     causes:
       - code: proprietary-modules
         cause: Blackwell works only with NVIDIA's open kernel modules
-        remedy: install the open modules, as a deploy with driver_manage on does; a card before Turing cannot share the
-          host
+        remedy: "install the open modules, as a deploy with `driver_manage: true` does; a GPU older than Turing cannot
+          be used in the same host"
     source: truenas/scale-build#895, and users' kernel logs for the message
     <<: *december
 
   - signs: [Open nvidia.ko is only ready for use on Data Center GPUs]
     causes:
       - code: open-modules-not-enabled
-        cause: this early release of the open modules refuses GeForce and workstation cards by default
+        cause: this early release of the open modules refuses GeForce and workstation GPUs by default
         remedy: upgrade the driver, or set NVreg_OpenRmEnableUnsupportedGpus=1 in /etc/modprobe.d
     source: NVIDIA/open-gpu-kernel-modules#230, NVIDIA/open-gpu-kernel-modules#421
     <<: *january
@@ -63,8 +63,9 @@ failures:
     show: [cards, driver]
     causes:
       - code: branch-dropped-card
-        cause: this branch of the driver has dropped the card; 580 is the last for Maxwell, Pascal and Volta
-        remedy: set driver_version to the card's last branch, and deploy
+        cause: this branch of the driver has dropped support for the GPU; 580 is the last branch for Maxwell, Pascal and
+          Volta
+        remedy: set driver_version to the last branch that supports the GPU, and deploy
     source: NixOS/nixos-hardware#1828
     <<: *december
 
@@ -73,7 +74,7 @@ failures:
     show: [cards, driver]
     causes:
       - code: driver-before-card
-        cause: the driver is older than the card
+        cause: the driver is older than the GPU
         remedy: set driver_version to a later branch, and deploy
       - {code: branch-dropped-card, when: branch-dropped-card}
       - no-address-space
@@ -88,7 +89,7 @@ failures:
     causes:
       - code: enrolment-waits
         when: enrolment-waits
-        cause: the module's key has been imported, but nobody has confirmed it at the console yet
+        cause: the module's key has been imported, but nobody has confirmed the key at the console yet
         remedy: reboot with a person at the console, choose `Enroll MOK`, and give the password that was set with
           mokutil
       - code: module-key-rejected
@@ -102,8 +103,9 @@ failures:
             "NVRM: No NVIDIA graphics adapter probed"]
     causes:
       - code: card-taken
-        cause: another driver, most often nouveau, took the card before NVIDIA's module was loaded
-        remedy: deploy with driver_manage on, which blacklists nouveau, and reboot; `lspci -k` names the other driver
+        cause: another driver, most often nouveau, took the GPU before NVIDIA's module was loaded
+        remedy: "deploy with `driver_manage: true`, which blacklists nouveau, and reboot; `lspci -k` names the other
+          driver"
     source: NVIDIA/open-gpu-kernel-modules, kernel-open/nvidia
     date: 2026-12-31
     evidence: documented
@@ -111,7 +113,7 @@ failures:
   - signs: [This PCI I/O region assigned to your NVIDIA device is invalid, "NVRM: BAR* is 0M @ 0x0"]
     causes:
       - code: no-address-space
-        cause: the firmware gave the card's memory no address range
+        cause: the firmware gave the GPU's memory no address range
         remedy: turn on Above 4G Decoding in the firmware's settings, or boot with pci=realloc
     source: NVIDIA/open-gpu-kernel-modules, kernel-open/nvidia
     date: 2026-12-31
@@ -124,7 +126,8 @@ failures:
     show: [kernel]
     causes:
       - code: module-for-another-kernel
-        cause: the module was built for another kernel than the one that runs, or a module that it needs is missing
+        cause: the module was built for a different kernel from the running kernel, or depends on a module that is
+          missing
         remedy: reinstall the kernel's headers and modules, remove the driver's module with `dkms remove`, and deploy
           again
     source: the messages of Linux's module loader
@@ -151,10 +154,10 @@ failures:
     show: [kernel]
     causes:
       - code: no-nvidia-module
-        cause: NVIDIA's module is not installed or built for the kernel that runs, as after a kernel update that DKMS
-          did not follow
-        remedy: install the kernel's headers and reinstall the driver's DKMS or module package, as a deploy with
-          driver_manage on does; then reboot
+        cause: NVIDIA's module is not installed or built for the running kernel, as when DKMS did not rebuild the module
+          after a kernel update
+        remedy: "install the kernel's headers and reinstall the driver's DKMS or module package, as a deploy with
+          `driver_manage: true` does; then reboot"
       - {code: no-nvidia-driver, unless: [own-step, driver-works]}
       - {code: container-without-gpu, needs: container}
       - {code: module-key-rejected, needs: secure-boot-rejects}
@@ -176,7 +179,8 @@ failures:
     causes:
       - code: no-fabric-manager
         cause: the host has NVSwitches, and Fabric Manager is not running
-        remedy: deploy with driver_manage on, which installs and starts the Fabric Manager of the driver's exact version
+        remedy: "deploy with `driver_manage: true`, which installs and starts the Fabric Manager of the driver's exact
+          version"
     source: Fabric Manager's message
     <<: *january
 
@@ -193,9 +197,10 @@ failures:
     show: [kernel]
     causes:
       - code: module-does-not-compile
-        cause: the driver's module does not compile for that kernel, which is most often newer than it supports
-        remedy: do not reboot into that kernel; for AMD set amdgpu_dkms to false and remove the package, and for NVIDIA
-          choose another driver_version or driver_source
+        cause: the driver's module does not compile for that kernel, most often because the kernel is newer than the
+          driver supports
+        remedy: do not reboot into that kernel. For AMD, set amdgpu_dkms to false and remove the amdgpu-dkms package.
+          For NVIDIA, choose another driver_version or driver_source
       - {code: kernel-compiler, unless: own-step}
       - {code: no-kernel-headers, unless: own-step}
     source: ROCm/amdgpu#192, void-linux/void-packages#16778, NVIDIA/open-gpu-kernel-modules#501
@@ -208,7 +213,7 @@ failures:
     show: [kernel]
     causes:
       - code: no-kernel-headers
-        cause: the headers of that kernel are not installed, so its module cannot be built
+        cause: the headers of that kernel are not installed, so the driver's module cannot be built
         remedy: install linux-headers-$(uname -r), or kernel-devel of the same version, and install the driver again
     source: the messages of DKMS and NVIDIA's installer
     <<: *january
@@ -220,9 +225,9 @@ failures:
             unrecognized command line option '-fstack-protector-strong']
     causes:
       - code: kernel-compiler
-        cause: the module is being built with another compiler than the one that built the kernel, such as another GCC,
-          or clang as `cc`
-        remedy: install the GCC release that /proc/version names, and make it the default or name it in CC
+        cause: the module is being built with a different compiler from the kernel's, such as another GCC, or clang as
+          `cc`
+        remedy: install the GCC release that /proc/version names, and make that GCC the default or name it in CC
     source: the messages of GCC and NVIDIA's installer
     <<: *january
 
@@ -275,12 +280,13 @@ failures:
       - code: no-nvidia-driver
         unless: driver-works
         cause: NVIDIA's driver, or its libraries, are not installed or not loaded
-        remedy: deploy with driver_manage on, and reboot if it says so; under WSL2, install the driver on Windows alone
+        remedy: "deploy with `driver_manage: true`, and reboot if labrig asks for a reboot; under WSL2, install the
+          driver only on Windows"
       - code: container-without-gpu
         needs: container
         cause: the container was started without the GPUs
-        remedy: "start it with --gpus all, or --device nvidia.com/gpu=all; `stack_extra: [containers]` sets the runtime
-          up"
+        remedy: "start the container with --gpus all or --device nvidia.com/gpu=all; `stack_extra: [containers]` sets up
+          the runtime"
       - {code: cuda-torch-on-amd, when: amd-only}
       - code: driver-library-path
         cause: the driver's libcuda is not on the library search path
@@ -295,9 +301,9 @@ failures:
     causes:
       - code: card-not-offered
         likelier: driver-works
-        cause: CUDA_VISIBLE_DEVICES hides the card, the job was given no GPU, or the driver does not offer the card
-        remedy: check that variable and the job's request (--gres in Slurm), then run nvidia-smi and read `journalctl
-          -k`, or Windows' Device Manager
+        cause: CUDA_VISIBLE_DEVICES hides the GPU, the job did not get a GPU, or the driver does not offer the GPU
+        remedy: check CUDA_VISIBLE_DEVICES and the job's request (--gres in Slurm), then run nvidia-smi and read
+          `journalctl -k`, or look in Windows' Device Manager
       - {code: container-lost-gpu, needs: container}
       - {code: no-nvidia-module, needs: no-module}
       - {code: cuda-torch-on-amd, needs: amd-only}
@@ -318,9 +324,9 @@ failures:
     show: [driver, live-torch]
     causes:
       - code: driver-too-old
-        cause: the program or image was built with a later CUDA than the driver runs; CUDA 13 needs 580
-        remedy: upgrade the driver (driver_version), or take a build for the driver's CUDA; torch_variant and
-          cuda_version auto do so
+        cause: the program or image was built with a later CUDA than the driver supports; CUDA 13 needs driver 580
+        remedy: upgrade the driver (driver_version), or install a build for the driver's CUDA; labrig chooses such a
+          build if torch_variant and cuda_version are auto
       - {code: container-driver-libraries, unless: [own-step, windows]}
       - {code: no-nvidia-driver, unless: [own-step, driver]}
     source: https://docs.nvidia.com/deploy/cuda-compatibility/, ollama/ollama#17290, vllm-project/vllm#28305
@@ -330,7 +336,7 @@ failures:
     causes:
       - driver-too-old
       - code: ptxas-newer-than-driver
-        cause: the ptxas that Triton brings is of a later CUDA release than the driver runs
+        cause: Triton's own ptxas is from a later CUDA release than the driver supports
         remedy: set TRITON_PTXAS_PATH to the ptxas of a toolkit that the driver supports, and delete Triton's cache
       - extension-lacks-target
     source: triton-lang/triton#3001
@@ -349,11 +355,12 @@ failures:
     causes:
       - code: wsl-gpu
         cause: WSL2 cannot reach the GPU, because Windows, WSL, Docker Desktop or the Windows driver is too old, or a
-          Linux driver was installed inside
-        remedy: update them (`wsl --update`), remove any NVIDIA driver inside WSL2, and run `wsl --shutdown`
+          Linux driver was installed inside WSL2
+        remedy: update Windows, WSL (`wsl --update`), Docker Desktop and the Windows driver, remove any NVIDIA driver
+          inside WSL2, and run `wsl --shutdown`
       - code: wsl-1
         cause: the distribution runs under WSL 1, which has no GPU
-        remedy: check with `wsl -l -v`, and convert it with `wsl --set-version NAME 2`
+        remedy: check with `wsl -l -v`, and convert the distribution with `wsl --set-version NAME 2`
       - {code: no-gpu, needs: no-card}
     source: the messages of NVML and the container toolkit, AbdBarho/stable-diffusion-webui-docker#117
     <<: *january
@@ -362,7 +369,7 @@ failures:
             "/dev/nvidia*Permission denied"]
     causes:
       - code: nvidia-device-permission
-        cause: the user may not open /dev/nvidia*, or SELinux keeps the container from it
+        cause: the user may not open /dev/nvidia*, or SELinux blocks the container's access to these devices
         remedy: add the user to the devices' group (video); for a container, add --group-add keep-groups and
           --security-opt label=disable
     source: NVML's messages
@@ -371,9 +378,10 @@ failures:
   - signs: ["NVRM: No NVIDIA GPU found", "NVRM: No NVIDIA graphics adapter found"]
     causes:
       - code: no-gpu-on-bus
-        cause: the driver sees no NVIDIA card on the PCI bus; the card is switched off, unseated, or not passed to this
-          virtual machine
-        remedy: look for it with `lspci -d 10de:`, and check the firmware's graphics mode, the slot and the passthrough
+        cause: the driver sees no NVIDIA GPU on the PCI bus; the card is switched off, badly seated, or not passed
+          through to this virtual machine
+        remedy: look for the GPU with `lspci -d 10de:`, and check the firmware's graphics mode, the slot and the
+          passthrough
     source: NVIDIA/open-gpu-kernel-modules, kernel-open/nvidia
     <<: *january
 

@@ -1,15 +1,17 @@
 # Python and its packages.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [No module named 'torch']
     causes:
       - code: build-isolation
         when: isolated-build
-        cause: the package's setup.py imports torch inside pip's temporary build environment, which has none
-        remedy: install with --no-build-isolation, or list the library in `stack`, which builds against the locked torch
+        cause: the package's setup.py imports torch inside pip's temporary build environment, which has no torch
+        remedy: install with --no-build-isolation, or list the library in `stack` so that labrig builds it against the
+          locked torch
       - code: no-torch-here
-        cause: this interpreter has no torch
-        remedy: use the python in labrig's bin folder, or its `activate`; check that `stack` has torch
+        cause: torch is not installed in the Python that runs the program
+        remedy: use the python in labrig's bin folder, or activate the environment with the `activate` script there;
+          check that `stack` lists torch
     source: Dao-AILab/flash-attention#1421
     <<: &december {date: 2026-12-25, evidence: documented}
 
@@ -36,9 +38,9 @@ failures:
   - signs: ["version `GLIBC_*not found"]
     causes:
       - code: old-glibc
-        cause: the program or wheel was built on a system with a later glibc than this one
-        remedy: "take a release that was built for an older system, compile it here (build_policy: source), or upgrade
-          the distribution"
+        cause: the program or wheel was built on a system with a later glibc than this host has
+        remedy: "install a release that was built for an older system, compile the program on this host
+          (`build_policy: source`), or upgrade the distribution"
     source: Dao-AILab/flash-attention#1708
     <<: *january
 
@@ -56,7 +58,7 @@ failures:
     causes:
       - code: system-library
         cause: a library or program that comes from the system's packages is not installed
-        remedy: add its package to system_packages, such as libgl1, libgomp1 or ffmpeg; a server can use
+        remedy: add the missing package, such as libgl1, libgomp1 or ffmpeg, to system_packages; a server can use
           opencv-python-headless
     source: the messages of the dynamic loader
     <<: *january
@@ -67,10 +69,10 @@ failures:
     general: true
     causes:
       - code: library-not-found
-        cause: a shared library is missing, is not on the search path, or is of another version than the program was
-          built with
-        remedy: find it with `ldd` (Dependencies on Windows), and install it or the package's build for this system; on
-          Windows, install the Visual C++ redistributable
+        cause: a shared library is missing, is not on the search path, or is not the version that the program was built
+          with
+        remedy: find the missing library with `ldd` (Dependencies on Windows), and install the library or the package's
+          build for this system; on Windows, install the Visual C++ redistributable
       - built-for-another-torch
       - code: gpu-build-without-driver
         cause: the package is a build for CUDA or ROCm, and the host lacks that GPU, its driver or its runtime
@@ -96,7 +98,7 @@ failures:
     general: true
     causes:
       - code: conflicting-requirements
-        cause: two packages need different releases of a third
+        cause: two packages need different releases of a third package
         remedy: loosen or remove one of the pins that the message names, or give the packages separate environments
       - no-wheel-for-python
     source: the messages of pip, uv and transformers
@@ -158,8 +160,8 @@ failures:
     causes:
       - python-too-old
       - code: source-damaged
-        cause: the file has a typing mistake, merge markers or a web page in it, or a shell command was typed at
-          Python's prompt
+        cause: the file contains a typing mistake, merge markers or a web page, or a shell command was typed at Python's
+          prompt
         remedy: restore the file that the message names, and run shell commands such as pip outside Python
     source: Python's messages
     <<: *january
@@ -177,7 +179,7 @@ failures:
             "cannot import name * from 'google.protobuf", Detected incompatible Protobuf Gencode]
     causes:
       - code: protobuf-version
-        cause: protobuf's release does not suit the code that another package generated with it
+        cause: the installed protobuf does not suit the protobuf code that was generated for another package
         remedy: upgrade that package, or install the protobuf release that it asks for
     source: protobuf's messages
     <<: *january
@@ -211,11 +213,11 @@ failures:
     causes:
       - code: package-missing
         cause: a package is not installed in the Python that runs the program
-        remedy: install it with that Python's own `python -m pip`, or add it to python_packages; a portable ComfyUI has
-          its own Python in python_embeded
+        remedy: install the package with that Python's own `python -m pip`, or add the package to python_packages; a
+          portable ComfyUI has its own Python in python_embeded
       - code: wrong-python
-        cause: the package was installed into another Python than the one that runs, such as the system's in place of
-          the environment's
+        cause: the package was installed into a different Python from the Python that runs the program, such as the
+          system's in place of the environment's
         remedy: compare `python -c "import sys; print(sys.executable)"` with `pip -V`, and install with `python -m pip`
       - library-versions
       - {code: comfyui-requirements, needs: comfyui, unless: custom-node}
@@ -232,8 +234,8 @@ failures:
     causes:
       - library-versions
       - code: broken-install
-        cause: an install was cut off or mixes the files of two releases, or a file of the user's own has a package's
-          name
+        cause: an install was cut off or mixes the files of two releases, or one of your own files has the name of a
+          package
         remedy: reinstall the package with --force-reinstall or in a fresh environment, and rename any file such as
           torch.py
       - {code: node-outdated, needs: comfyui}
@@ -259,7 +261,8 @@ failures:
     causes:
       - code: code-page
         when: windows
-        cause: text in Windows' local code page, most often a translated message of cl, was read as UTF-8
+        cause: text in Windows' local code page, most often a translated message from the compiler (cl), was read as
+          UTF-8
         remedy: install Visual Studio's English language pack, and set VSLANG=1033
       - code: not-utf-8
         cause: a file, or a tool's output, is not UTF-8
@@ -295,7 +298,7 @@ failures:
     causes:
       - code: linux-only
         cause: the package uses a feature that only Linux has
-        remedy: run it under WSL2, or on a Linux host
+        remedy: run the program under WSL2, or on a Linux host
     source: the messages of vLLM, uvloop and Python
     <<: *january
 
@@ -327,7 +330,8 @@ failures:
     causes:
       - code: malformed-file
         cause: a JSON or YAML file, or a server's answer, is empty or malformed
-        remedy: correct or delete the file that the traceback was reading; download a model's file again
+        remedy: correct or delete the file that the traceback was reading; if the file belongs to a model, download the
+          file again
     source: Python's messages
     <<: *january
 
@@ -336,7 +340,8 @@ failures:
     causes:
       - code: library-shadowed
         cause: another version of a library was loaded first, from LD_LIBRARY_PATH, PATH, conda or the system
-        remedy: find it with `ldd` or LD_DEBUG=libs, and take its folder off the search path, or use a fresh environment
+        remedy: find the library with `ldd` or LD_DEBUG=libs and take its folder off the search path, or use a fresh
+          environment
       - built-for-another-torch
       - library-not-found
     source: the messages of the dynamic loader

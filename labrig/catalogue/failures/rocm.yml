@@ -1,5 +1,5 @@
 # AMD's GPUs and ROCm.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [hipErrorNoBinaryForGpu, "HIP error: invalid device function", "ROCm error: invalid device function",
             "HIP error: no kernel image", "Cannot read * TensileLibrary",
@@ -17,21 +17,21 @@ failures:
     causes:
       - code: no-code-object
         likelier: amd-target-not-built
-        cause: this build of ROCm, rocBLAS or torch has no kernels for the card's target
-        remedy: take a build that has them, as torch_version auto does, or use Vulkan; HSA_OVERRIDE_GFX_VERSION is safe
-          only within the card's family (10.3.0 for RDNA2, 11.0.0 for RDNA3)
+        cause: this build of ROCm, rocBLAS or torch has no kernels for the GPU's target
+        remedy: install a build with kernels for the GPU, as labrig does if torch_version is auto, or use Vulkan;
+          HSA_OVERRIDE_GFX_VERSION is safe only within the GPU's family (10.3.0 for RDNA2, 11.0.0 for RDNA3)
       - code: integrated-gpu-first
         when: integrated-beside-card
         cause: HIP also sees the integrated graphics, for which the build has no kernels
-        remedy: set HIP_VISIBLE_DEVICES to the discrete card's number; labrig's environments hide the other by
-          themselves
+        remedy: set HIP_VISIBLE_DEVICES to the discrete GPU's number; labrig's environments hide the integrated GPU
+          automatically
       - hip-target-mismatch
       - code: rocm-dropped-card
         when: dropped-radeon
-        cause: this ROCm release has no kernels for the card's target; ROCm 6.4 dropped gfx906, and earlier releases
+        cause: this ROCm release has no kernels for the GPU's target; ROCm 6.4 dropped gfx906, and earlier releases
           dropped gfx900 and gfx803
         remedy: run llama.cpp and Ollama on Vulkan (llama_cpp_backend, ollama_backend), or stay on the last ROCm that
-          has the card, which is 6.3 for gfx906
+          supports the GPU, which is 6.3 for gfx906
     source: ROCm/legacy-rocm-build#2061, ROCm/legacy-rocm-build#3401, ROCm/legacy-rocm-build#4625,
       ROCm/legacy-rocm-build#6049
     <<: &january {date: 2027-01-04, evidence: documented}
@@ -44,8 +44,9 @@ failures:
     show: [outside-render-group]
     causes:
       - code: kfd-permission
-        cause: the user is not in the group that owns /dev/kfd, which is render
-        remedy: deploy with amd_device_access local, or everyone for directory users, and log in afresh
+        cause: the user is not in the render group, which owns /dev/kfd
+        remedy: set amd_device_access to `local`, or to `everyone` for users from a directory service; then deploy and
+          log in again
       - code: container-groups
         needs: container
         unless: own-step
@@ -64,17 +65,17 @@ failures:
         unless: wsl
         cause: the amdgpu module is not loaded, because it is blacklisted, was not built for this kernel, or was refused
           by Secure Boot
-        remedy: run `sudo modprobe amdgpu`, read `journalctl -k`, and look for a blacklist in /etc/modprobe.d; a deploy
-          with driver_manage on installs it
+        remedy: "run `sudo modprobe amdgpu`, read `journalctl -k`, and look for a blacklist in /etc/modprobe.d; a deploy
+          with `driver_manage: true` installs the module"
       - code: wsl-runtime
         needs: wsl
-        cause: the HSA runtime inside this torch is the one for Linux's driver, which WSL2 does not have
-        remedy: use AMD's own wheels, or replace torch's libhsa-runtime64.so with that of ROCm for WSL
+        cause: the HSA runtime inside this torch needs the Linux driver, which WSL2 does not have
+        remedy: use AMD's own wheels, or replace torch's libhsa-runtime64.so with the file from ROCm for WSL
       - code: container-without-kfd
         needs: container
         cause: the container was started without AMD's devices
-        remedy: "start it with --device /dev/kfd --device /dev/dri and the render group; `stack_extra: [containers]`
-          sets that up"
+        remedy: "start the container with --device /dev/kfd --device /dev/dri and the render group;
+          `stack_extra: [containers]` sets that up"
     source: rocminfo's messages
     <<: *january
 
@@ -85,9 +86,10 @@ failures:
     show: [cards]
     causes:
       - code: hip-sees-no-card
-        cause: amdgpu does not offer the card to this user, ROCm does not support the card or this driver, or a
-          *_VISIBLE_DEVICES variable hides it
-        remedy: run `rocminfo` as that user, check those variables, and read amdgpu's lines in `journalctl -k`
+        cause: amdgpu does not offer the GPU to this user, ROCm does not support the GPU or this driver, or a
+          *_VISIBLE_DEVICES variable hides the GPU
+        remedy: run `rocminfo` as that user, check the *_VISIBLE_DEVICES variables, and read amdgpu's lines in
+          `journalctl -k`
       - {code: rocm-build-mismatch, unless: own-step}
       - {code: kfd-permission, needs: outside-render-group}
       - {code: wsl-runtime, when: wsl}
@@ -105,7 +107,7 @@ failures:
         likelier: ryzen-ai
         cause: the GPU's firmware or the kernel's amdgpu has a bug; on gfx1150 and gfx1151, linux-firmware releases with
           MES 0x83 and older kernels cause such faults
-        remedy: move the firmware package to a release without MES 0x83, and use a current kernel and ROCm;
+        remedy: install a release of the firmware package without MES 0x83, and use a current kernel and ROCm;
           amdgpu.cwsr_enable=0 avoids some hangs
       - hip-target-mismatch
       - kernel-bug
@@ -117,15 +119,15 @@ failures:
             Pcie atomics not enabled]
     causes:
       - code: no-pcie-atomics
-        cause: the card's slot has no PCIe atomics, as behind a chipset or in a virtual machine, and ROCm needs them
-        remedy: move the card to a slot that is wired to the processor, or upgrade ROCm
+        cause: ROCm needs PCIe atomics, and the card's slot has none, as behind a chipset or in a virtual machine
+        remedy: move the card to a slot that is wired to the CPU, or upgrade ROCm
       - code: rocm-build-mismatch
         cause: this build of torch or of the program is for another ROCm release than the host's driver and runtime, or
-          that release has a bug on this card
-        remedy: install the build for the host's ROCm release, or move both to a current release
+          that release has a bug on this GPU
+        remedy: install the build for the host's ROCm release, or upgrade both the build and ROCm to a current release
       - code: hip-target-mismatch
-        cause: an extension was compiled for another target, or HSA_OVERRIDE_GFX_VERSION names the wrong one
-        remedy: unset that variable, and rebuild the extension on this host
+        cause: an extension was compiled for another GPU target, or HSA_OVERRIDE_GFX_VERSION names the wrong target
+        remedy: unset HSA_OVERRIDE_GFX_VERSION, and rebuild the extension on this host
     source: ROCm/clr#126, Linux's amdkfd driver
     <<: *january
 
@@ -135,8 +137,8 @@ failures:
     show: [cards]
     causes:
       - code: hipblaslt-unsupported
-        cause: hipBLASLt or rocBLAS has no kernel for this card or number format
-        remedy: set TORCH_BLAS_PREFER_HIPBLASLT=0, use fp16, and take a later ROCm build of torch
+        cause: hipBLASLt or rocBLAS has no kernel for this GPU or number format
+        remedy: set TORCH_BLAS_PREFER_HIPBLASLT=0, use fp16, and install a later ROCm build of torch
       - rocm-build-mismatch
       - gpu-memory
     source: the messages of PyTorch and hipBLASLt
@@ -147,13 +149,15 @@ failures:
     causes:
       - code: non-ascii-profile
         when: windows
-        cause: MIOpen cannot open its database, which happens where the profile's path is not ASCII
-        remedy: labrig's Python moves its caches and TEMP to an ASCII folder, so unset any MIOPEN_CUSTOM_CACHE_DIR,
-          MIOPEN_USER_DB_PATH or TEMP of the user's own that is not ASCII; for any other program, or a generation whose
-          Python does not move them, point those three at folders of the user's own with ASCII paths
+        cause: MIOpen cannot open its database, which happens when the path of the user's profile has characters outside
+          ASCII
+        remedy: if you have set MIOPEN_CUSTOM_CACHE_DIR, MIOPEN_USER_DB_PATH or TEMP to a path that is not ASCII, unset
+          the variable, because labrig's Python moves its caches and TEMP to an ASCII folder. For any other program, or
+          a generation whose Python does not move the caches, point all three variables at folders of your own with
+          ASCII paths
       - code: miopen-cache
         cause: MIOpen cannot use its cache, as in a home folder that is full, read-only or shared
-        remedy: point MIOPEN_CUSTOM_CACHE_DIR and MIOPEN_USER_DB_PATH at a local folder of the user's own
+        remedy: point MIOPEN_CUSTOM_CACHE_DIR and MIOPEN_USER_DB_PATH at a local folder of your own
     source: ROCm/rocm-libraries#11903
     unconfirmed: the report traces the cause in MIOpen's source, but nobody has confirmed the remedy; if it is wrong,
       such a user needs a profile with an ASCII path
@@ -165,7 +169,7 @@ failures:
     show: [cards]
     causes:
       - code: miopen-kernel
-        cause: MIOpen could not find or compile a kernel for this card, as when C++ headers are missing or its cache is
+        cause: MIOpen could not find or compile a kernel for this GPU, as when C++ headers are missing or its cache is
           stale
         remedy: install the C++ standard library's headers, delete ~/.cache/miopen and ~/.config/miopen, and upgrade
           ROCm; torch.backends.cudnn.enabled = False avoids MIOpen
@@ -183,10 +187,10 @@ failures:
             "version `ROCR_*not found", no amdhip64 runtime DLL found, "amdhip64*.dll*not found"]
     causes:
       - code: rocm-library
-        cause: the program was built for another ROCm release than the one that it finds, or ROCm's libraries are not on
-          the search path
-        remedy: install the ROCm release that the program was built for, remove the remains of other releases, and add
-          its lib folder to LD_LIBRARY_PATH
+        cause: the program was built for a different ROCm release from the release that it finds, or ROCm's libraries
+          are not on the search path
+        remedy: install the ROCm release that the program was built for, add its lib folder to LD_LIBRARY_PATH, and
+          remove the remains of other releases
       - library-shadowed
     source: the messages of the dynamic loader
     <<: *january
@@ -203,8 +207,9 @@ failures:
     show: [cards, kernel]
     causes:
       - code: no-amd-firmware
-        cause: the host lacks a firmware file that amdgpu needs for this card
-        remedy: deploy with driver_manage on, which installs the firmware; a new card can need a newer firmware package
+        cause: the host lacks a firmware file that amdgpu needs for this GPU
+        remedy: "deploy with `driver_manage: true`, which installs the firmware; a new GPU can need a newer firmware
+          package"
     source: the messages of Linux's firmware loader
     date: 2026-12-31
     evidence: documented
@@ -215,8 +220,8 @@ failures:
       - code: rocm-packages
         cause: ROCm's packages clash with the distribution's own, or the repository is for another release of the
           distribution
-        remedy: use AMD's repository for this exact release, pin it at priority 600, and remove the distribution's
-          rocminfo and hipcc
+        remedy: use AMD's repository for this exact release, pin the repository at priority 600, and remove the
+          distribution's rocminfo and hipcc
     source: ROCm/legacy-rocm-build#1899, ROCm/legacy-rocm-build#1730
     <<: *january
 
@@ -227,8 +232,8 @@ failures:
     causes:
       - code: no-rocm-toolkit
         cause: ROCm's development packages are not installed, or the build does not know where they are
-        remedy: "install them (`stack_extra: [toolkit]`), and set ROCM_PATH, HIP_PATH and CMAKE_PREFIX_PATH to their
-          folder"
+        remedy: "install ROCm's development packages (`stack_extra: [toolkit]`), and set ROCM_PATH, HIP_PATH and
+          CMAKE_PREFIX_PATH to their folder"
     source: the messages of clang and CMake
     <<: *january
 
@@ -236,7 +241,7 @@ failures:
     causes:
       - code: rocm-lacks-target
         cause: this release of ROCm or of the library does not compile for that target
-        remedy: take a later release, or take the target out of GPU_TARGETS, GPU_ARCHS or PYTORCH_ROCM_ARCH
+        remedy: install a later release, or remove the target from GPU_TARGETS, GPU_ARCHS or PYTORCH_ROCM_ARCH
     source: the messages of clang and flash-attn
     <<: *january
 

@@ -1,5 +1,5 @@
 # The operating system: crashes, permissions, disks, package managers and networks.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [Illegal instruction (core dumped), "crashed: Illegal instruction", "error: Illegal instruction",
             ^Illegal instruction, ".sh: line *: * Illegal instruction", signal SIGILL, "signal: illegal instruction",
@@ -13,8 +13,8 @@ failures:
       - code: processor-hidden
         needs: virtual-machine
         unless: own-step
-        cause: a virtual machine's processor type hides AVX from the guest
-        remedy: set the type of the virtual processor to `host`
+        cause: a virtual machine's CPU type hides AVX from the guest
+        remedy: set the type of the virtual CPU to `host`
     source: vast-ai/base-image#159
     <<: &december {date: 2026-12-25, evidence: documented}
 
@@ -34,9 +34,9 @@ failures:
         remedy: import torch or llama_cpp before pandas, PyQt, OpenCV and the like, and upgrade those packages
       - code: hip-start-crash
         needs: amd
-        cause: native code crashed; if the trace ends in is_available(), HIP faulted as it started on this card
-        remedy: update AMD's driver, and take a torch with kernels for the card; `labrig verify` tries it in its own
-          process
+        cause: native code crashed; if the trace ends in is_available(), HIP faulted as it started on this GPU
+        remedy: update AMD's driver, and install a torch with kernels for the GPU; `labrig verify` tests torch in a
+          separate process
       - {code: old-cxx-runtime, unless: own-step}
     source: Comfy-Org/ComfyUI#14931, abetlen/llama-cpp-python#1903
     unconfirmed: the reports give no cure; if the remedy is wrong, only the advice is wrong, and no deploy acts on it
@@ -75,8 +75,8 @@ failures:
       - code: port-in-use
         cause: another process, often an earlier copy or the program's own service, has that port, or Windows has
           reserved the port
-        remedy: use the server that is running, stop it, or choose another port (--port, --master_port, OLLAMA_HOST);
-          `ss -ltnp` names the process
+        remedy: use the server that is running, stop that server, or choose another port (--port, --master_port,
+          OLLAMA_HOST); `ss -ltnp` names the process
     source: the messages of Linux, Windows and llama.cpp
     <<: *january
 
@@ -84,7 +84,7 @@ failures:
     causes:
       - code: no-home
         cause: the program was started without HOME, as by a service or a start-up script
-        remedy: set HOME in its environment
+        remedy: set HOME in the program's environment
     source: the message of Go's os package
     <<: *january
 
@@ -104,9 +104,10 @@ failures:
     echo: true
     causes:
       - code: server-not-listening
-        cause: no server listens at that address, because it has stopped, is still loading, or listens only on 127.0.0.1
+        cause: no server listens at that address, because the server has stopped, is still loading, or listens only on
+          127.0.0.1
         remedy: start the server and read its log; from another host or a container, use the host's address and have the
-          server listen on it
+          server listen on that address
     source: the messages of Python, Go and Windows
     <<: *january
 
@@ -115,9 +116,9 @@ failures:
     general: true
     causes:
       - code: no-permission
-        cause: the account may not use that file or folder, or on Windows another program has it open
-        remedy: give the folder to the account that runs the program, which for a service is its own account, or point
-          the program's cache or models elsewhere
+        cause: the account may not use that file or folder, or on Windows another program has the file open
+        remedy: make the account that runs the program the folder's owner (a service has its own account), or point the
+          program's cache or models at another folder
     source: the messages of Linux and Windows
     <<: *january
 
@@ -125,7 +126,7 @@ failures:
     causes:
       - code: noexec-folder
         cause: code cannot run from a folder that is mounted noexec, such as /tmp
-        remedy: point TMPDIR, TRITON_CACHE_DIR or OLLAMA_TMPDIR at a folder that allows it
+        remedy: point TMPDIR, TRITON_CACHE_DIR or OLLAMA_TMPDIR at a folder that is not mounted noexec
     source: Ollama's troubleshooting guide
     <<: *january
 
@@ -134,8 +135,8 @@ failures:
     echo: true
     causes:
       - code: file-not-found
-        cause: a file or program that the job names does not exist there
-        remedy: check the path in the message, the working folder, and PATH for a program
+        cause: a file or program that the job names does not exist at that path
+        remedy: check the path in the message and the working folder; for a program, also check PATH
     source: the messages of Python and Windows
     <<: *january
 
@@ -145,7 +146,7 @@ failures:
     causes:
       - code: disk-full
         cause: a disk, or a quota, is full
-        remedy: run `labrig prune`, free other space, or move install_root
+        remedy: run `labrig prune`, free other space, or set install_root to a folder on another disk
       - code: temporary-folder-full
         unless: own-step
         cause: the temporary folder or a cache is on a small file system, such as a tmpfs, although the main disk has
@@ -158,14 +159,14 @@ failures:
     causes:
       - code: package-lock
         cause: another program holds the package manager's lock, most often an unattended upgrade
-        remedy: let it finish, and deploy again; do not delete the lock
+        remedy: wait for the other program to finish, and deploy again; do not delete the lock
     source: the tools' own messages
     <<: *december
 
   - signs: [dpkg was interrupted]
     causes:
       - code: dpkg-interrupted
-        cause: an earlier install was cut off, and dpkg will do nothing until it is finished
+        cause: an earlier install was cut off, and dpkg will do nothing until that install is finished
         remedy: run `dpkg --configure -a` on the host, and deploy again
     source: the tools' own messages
     <<: *december
@@ -187,8 +188,8 @@ failures:
     causes:
       - code: package-conflict
         cause: packages from different repositories or releases conflict, or a held package blocks the rest
-        remedy: take the driver or toolkit from one repository that is made for this release, and remove the other's
-          packages; `apt-mark showhold` lists holds
+        remedy: install the driver or toolkit from one repository that is made for this release, and remove the other
+          repository's packages; `apt-mark showhold` lists the held packages
     source: the messages of apt, dpkg and dnf
     <<: *january
 
@@ -198,8 +199,8 @@ failures:
     causes:
       - code: repository-key
         cause: a package repository's signing key is missing or has changed, or its source file is duplicated or damaged
-        remedy: remove the old entries for it in sources.list.d or yum.repos.d, and add the repository again with its
-          current key
+        remedy: remove the repository's old entries in sources.list.d or yum.repos.d, and add the repository again with
+          its current key
     source: the messages of apt and dnf
     <<: *january
 
@@ -219,7 +220,7 @@ failures:
     causes:
       - code: wrong-clock
         cause: the host's clock is behind
-        remedy: set its time, and turn on time synchronisation
+        remedy: set the host's clock, and turn on time synchronisation
     source: the tools' own messages
     <<: *december
 
@@ -230,13 +231,15 @@ failures:
     causes:
       - code: missing-root-certificate
         when: windows
-        cause: Windows has not fetched the server's root certificate from Microsoft, or a proxy or a mirror has an
-          authority of its own
-        remedy: let the PC reach ctldl.windowsupdate.com, and leave automatic root certificate updates on; or add that
-          authority to the computer's trusted roots. Keep verification on
+        cause: Windows has not fetched the server's root certificate from Microsoft, or a proxy or a mirror has its own
+          certificate authority
+        remedy: let the PC reach ctldl.windowsupdate.com and leave automatic root certificate updates on, or add that
+          authority to the computer's trusted roots. Keep certificate verification on
       - code: untrusted-certificate
-        cause: the server's certificate is from an authority that is not trusted here, as a proxy's or a mirror's can be
-        remedy: add that authority to the system's certificates, on the host and on the controller; keep verification on
+        cause: the server's certificate is from an authority that this machine does not trust, such as the authority of
+          a proxy or a mirror
+        remedy: add that authority to the system's certificates, on the host and on the controller; keep certificate
+          verification on
     source: the tools' own messages
     <<: *december
 
@@ -247,7 +250,8 @@ failures:
     causes:
       - code: proxy
         cause: the proxy cannot be reached, wants a password, or refuses that address
-        remedy: check proxy_url and no_proxy in the site, with the password percent-encoded; outside labrig, https_proxy
+        remedy: check proxy_url and no_proxy in the site's settings, and percent-encode the password; outside labrig,
+          check https_proxy
     source: the tools' own messages
     <<: *december
 
@@ -267,8 +271,8 @@ failures:
           mirrors, or use a wheelhouse with `offline`
       - code: proxy-not-set
         unless: own-step
-        cause: the network needs a proxy, and this process has not been told of it; a service or container does not
-          inherit the shell's variables
+        cause: the network needs a proxy, and this process has no proxy setting; a service or container does not inherit
+          the shell's variables
         remedy: set HTTPS_PROXY for the service or container itself (proxy_url in the site), with local addresses in
           NO_PROXY
     source: the tools' own messages, ollama/ollama#1417, ollama/ollama#1859
@@ -281,7 +285,8 @@ failures:
     causes:
       - code: not-in-index
         cause: no index or wheelhouse that answered has that package, in that version, for this Python and system
-        remedy: check the name and the pin, python_index_url and torch_index_url, or add its wheel to the wheelhouse
+        remedy: check the package's name and version, check python_index_url and torch_index_url, or add the package's
+          wheel to the wheelhouse
       - {code: no-wheel-for-python, unless: own-step}
       - {code: no-network, unless: own-step}
     source: the tools' own messages
@@ -294,8 +299,8 @@ failures:
       - code: not-in-repository
         cause: the host's package repositories lack a package, because the vendor's repository was not added, has moved,
           or has renamed the package
-        remedy: add the vendor's repository for this release, mend the sources until `apt-get update` or `dnf makecache`
-          runs cleanly, and deploy again
+        remedy: add the vendor's repository for this release, correct the sources until `apt-get update` or
+          `dnf makecache` runs cleanly, and deploy again
     source: the tools' own messages
     <<: *december
 
@@ -315,9 +320,10 @@ failures:
             is not the file that was locked]
     causes:
       - code: wrong-hash
-        cause: a download is not the file that was locked; it was replaced, or a proxy answered in its place
-        remedy: find out which; only if the new file is right, run `labrig lock --upgrade NAME` for its package or
-          component
+        cause: a download is not the file that was locked; the file was replaced, or a proxy answered in place of the
+          server
+        remedy: find out whether the file was replaced or a proxy answered; only if the new file is right, run
+          `labrig lock --upgrade NAME` for its package or component
     source: labrig's own messages
     <<: *december
 
@@ -325,7 +331,8 @@ failures:
             You are not currently on a branch, Bad git executable, Cannot find command 'git']
     causes:
       - code: git-checkout
-        cause: git is missing, or cannot update the checkout because of its owner, local changes or a detached head
-        remedy: install git; run it as the folder's owner, stash the changes, and check out the main branch
+        cause: git is missing, or cannot update the checkout because of the folder's owner, local changes or a detached
+          head
+        remedy: install git, run git as the folder's owner, stash the changes, and check out the main branch
     source: the messages of git, pip and GitPython
     <<: *january

@@ -1,5 +1,5 @@
 # Builds of torch, and of its extensions, that do not suit each other or the GPU.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: ["undefined symbol: _ZN3c10", "undefined symbol: _ZN2at", "undefined symbol: _ZN5torch",
             "undefined symbol: _ZNK3c10", xFormers can't load C++/CUDA extensions, "undefined symbol: _ZNK2at",
@@ -20,9 +20,11 @@ failures:
     show: [live-torch]
     causes:
       - code: built-for-another-torch
-        cause: an extension was compiled against another torch, CUDA release or C++ ABI than the one that imports it
-        remedy: list the library in `stack` and deploy, which builds it for this torch; by hand, reinstall the
-          extension's build for this exact torch, or compile it with --no-build-isolation --no-cache-dir
+        cause: an extension was compiled for a torch, CUDA release or C++ ABI that does not match the torch that imports
+          it
+        remedy: list the library in `stack` and deploy, so that labrig builds it for this torch; without labrig,
+          reinstall the extension's build for this exact torch, or compile the extension with --no-build-isolation
+          --no-cache-dir
       - {code: library-shadowed, unless: own-step}
       - {code: cpu-torch, unless: own-step}
     source: Dao-AILab/flash-attention#1644, woct0rdho/SageAttention#71, vllm-project/vllm#3147
@@ -35,7 +37,8 @@ failures:
     causes:
       - code: torchvision-mismatch
         cause: torchvision was built for another torch, or is a CPU build beside a GPU build of torch
-        remedy: reinstall torch, torchvision and torchaudio together from one index; labrig's lock keeps them matched
+        remedy: reinstall torch, torchvision and torchaudio together from one index; labrig's lock keeps their versions
+          matched
       - {code: broken-install, unless: own-step}
     source: PyTorch's messages
     <<: *january
@@ -46,19 +49,20 @@ failures:
     show: [cards, live-torch]
     causes:
       - code: cpu-torch
-        cause: this torch is not the build for the card; an install took it from another index
+        cause: this torch is not the build for the GPU, because torch was installed from another index
         remedy: use the python in labrig's bin folder, or reinstall torch with the vendor's index as the only
           --index-url
       - code: cpu-torch-on-windows
         when: windows
         unless: no-card
-        cause: the default index's torch for Windows is a CPU build, and it wins even beside --extra-index-url
+        cause: the default index's torch for Windows is a CPU build, which is chosen even when --extra-index-url is
+          given
         remedy: use the python in labrig's bin folder, or reinstall torch with the vendor's index as the only
           --index-url
       - code: no-gpu
         needs: no-card
         cause: the program asks for a GPU, and the host has none
-        remedy: run it on the processor, or on a host that has a card
+        remedy: run the program on the CPU, or on a host that has a GPU
     source: Comfy-Org/comfy-cli#380
     <<: *january
 
@@ -67,7 +71,7 @@ failures:
     causes:
       - code: torch-lacks-xpu
         cause: this torch is not the XPU build that Intel's GPUs need; a CPU or CUDA build was installed in its place
-        remedy: reinstall torch with PyTorch's xpu index as the only --index-url; llama.cpp can use an Arc card through
+        remedy: reinstall torch with PyTorch's xpu index as the only --index-url; llama.cpp can use an Arc GPU through
           Vulkan
     source: vladmandic/sdnext#4357
     <<: *january
@@ -93,8 +97,8 @@ failures:
     causes:
       - code: cuda-torch-on-amd
         when: amd-only
-        cause: a CUDA build of torch has displaced the ROCm one, pulled in by another package
-        remedy: add packages through python_packages, which cannot move torch; a deploy restores labrig's own
+        cause: another package pulled in a CUDA build of torch, which replaced the ROCm build
+        remedy: add packages through python_packages, which cannot replace torch; a deploy restores labrig's own
           environment
     source: ROCm/rocm-cli#298
     <<: &december {date: 2026-12-25, evidence: documented}
@@ -115,16 +119,18 @@ failures:
     causes:
       - code: card-too-new
         when: card-newer-than-build
-        cause: torch, or an extension, is older than the card and has no kernels for it
-        remedy: take a later build (cu128 or later for Blackwell) and rebuild extensions; torch_variant auto does both
+        cause: torch, or an extension, is older than the GPU and has no kernels for the GPU
+        remedy: install a later build (cu128 or later for Blackwell) and rebuild the extensions; labrig does both if
+          torch_variant is auto
       - code: card-too-old
         when: card-older-than-build
-        cause: this build of torch, or an extension, has dropped the card
-        remedy: take a cu126 build, which keeps Maxwell, Pascal and Volta, as torch_variant auto does; do not upgrade
+        cause: this build of torch, or an extension, has dropped support for the GPU
+        remedy: install a cu126 build, which still supports Maxwell, Pascal and Volta, as labrig does if torch_variant
+          is auto; do not upgrade to a later build
       - code: extension-lacks-target
-        cause: an extension or program was compiled for other cards than this one
-        remedy: take a release with kernels for the card, rebuild it on this host, or list it in `stack` so that labrig
-          builds it for the cards in use
+        cause: an extension or program was compiled for other GPUs than this host's
+        remedy: install a release with kernels for the GPU, rebuild on this host, or list the component in `stack` so
+          that labrig builds it for the GPUs in use
     source: pytorch/pytorch#167244, bnsreenu/digitalsreeni-image-annotator#57
     <<: *january
 
@@ -140,8 +146,8 @@ failures:
       - {code: card-too-new, when: card-newer-than-build}
       - {code: card-too-old, when: card-older-than-build}
       - code: torch-lacks-target
-        cause: this build of torch has no kernels for the card
-        remedy: install a build that lists the card's compute capability, as torch_variant auto does
+        cause: this build of torch has no kernels for the GPU
+        remedy: install a build that lists the GPU's compute capability, as labrig does if torch_variant is auto
     source: PyTorch's torch/cuda/__init__.py
     <<: *january
 
@@ -153,10 +159,10 @@ failures:
     show: [toolkits]
     causes:
       - code: mixed-cuda-libraries
-        cause: a CUDA library (cuDNN, cuBLAS, NCCL or nvJitLink) of another release was loaded in place of the one that
-          torch was built with
-        remedy: take the system's CUDA and cuDNN out of LD_LIBRARY_PATH or PATH, and reinstall torch so that its
-          nvidia-* packages have the versions that it pins
+        cause: a CUDA library (cuDNN, cuBLAS, NCCL or nvJitLink) of another release was loaded in place of the library
+          that torch was built with
+        remedy: take the system's CUDA and cuDNN out of LD_LIBRARY_PATH or PATH, and reinstall torch so that the
+          nvidia-* packages have the versions that torch pins
       - {code: cuda-library-missing, unless: own-step}
     source: pytorch/pytorch#111469, pytorch/pytorch#119072, pytorch/pytorch#185512
     <<: *january
@@ -188,8 +194,8 @@ failures:
   - signs: ["libtorch*cannot open shared object", "libc10*cannot open shared object"]
     causes:
       - code: extension-cannot-find-torch
-        cause: an extension needs a library of torch that is not loaded, because it was imported before torch or built
-          for a CUDA torch that is not installed
+        cause: an extension needs a library of torch that is not loaded, because the extension was imported before torch
+          or was built for a CUDA torch that is not installed
         remedy: import torch first, and check that torch and the extension are builds for the same GPU vendor and
           release
       - built-for-another-torch
@@ -214,8 +220,8 @@ failures:
             'Could not find module*\torch\lib', "^ImportError: DLL load failed:"]
     causes:
       - code: torch-dll-missing
-        cause: a DLL that torch or its extension needs is missing or old, most often of the Visual C++ or OpenMP runtime
-          (fbgemm.dll, c10.dll)
+        cause: a DLL that torch or its extension needs is missing or old, most often a DLL of the Visual C++ or OpenMP
+          runtime (fbgemm.dll, c10.dll)
         remedy: install the current Visual C++ redistributable, reinstall a current torch in a fresh 64-bit environment,
           and import torch before PyQt and other packages that bring their own runtime
       - built-for-another-torch
@@ -258,9 +264,9 @@ failures:
     show: [live-torch]
     causes:
       - code: torch-version
-        cause: a package needs another release of torch than the installed one, most often a later one
-        remedy: upgrade torch with torchvision and torchaudio (`labrig lock --upgrade torch`), or take a release of the
-          package that suits this torch
+        cause: a package needs a different release of torch, most often a later release
+        remedy: upgrade torch with torchvision and torchaudio (`labrig lock --upgrade torch`), or install a release of
+          the package that suits this torch
       - broken-install
     source: the messages of Python, PyTorch and transformers
     <<: *january
@@ -287,8 +293,8 @@ failures:
     causes:
       - code: card-changed
         when: live-torch-lacks-card
-        cause: the live torch was chosen for another card than the host has now
-        remedy: deploy, which plans for the cards that are there
+        cause: the installed torch was chosen for a different GPU from the GPU that the host has now
+        remedy: run `labrig deploy`, which plans for the GPUs that the host has now
     source: ggml-org/llama.cpp#13271
     <<: *december
 
@@ -296,9 +302,9 @@ failures:
     causes:
       - code: built-for-another-cpu
         when: live-build-outruns-processor
-        cause: the program was compiled for instructions that this processor lacks
-        remedy: deploy, which builds for each kind of processor; by hand, build with GGML_NATIVE=OFF, GGML_BACKEND_DL=ON
-          and GGML_CPU_ALL_VARIANTS=ON
+        cause: the program was compiled for instructions that this CPU lacks
+        remedy: run `labrig deploy`, which builds for each kind of CPU; without labrig, build with GGML_NATIVE=OFF,
+          GGML_BACKEND_DL=ON and GGML_CPU_ALL_VARIANTS=ON
     source: labrig's own messages
     <<: *december
 
@@ -338,7 +344,7 @@ failures:
   - signs: [could not create a primitive, could not execute a primitive]
     causes:
       - code: onednn
-        cause: oneDNN has no kernel for this type on this processor or Intel GPU, or may not generate code here
+        cause: oneDNN has no kernel for this type on this CPU or Intel GPU, or is not allowed to generate code here
         remedy: use float32, upgrade torch and Intel's driver, or set torch.backends.mkldnn.enabled = False; a service
           must not have MemoryDenyWriteExecute
     source: oneDNN's messages

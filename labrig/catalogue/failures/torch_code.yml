@@ -1,5 +1,5 @@
 # Mistakes in a program that uses torch.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [Expected all tensors to be on the same device, Input type (torch.FloatTensor) and weight type (torch.cuda.,
             "Input type (torch.cuda.*) and weight type (torch.FloatTensor",
@@ -17,7 +17,8 @@ failures:
             Flash Attention 2.0 with a model not initialized on GPU and with no GPU]
     causes:
       - code: device-mismatch
-        cause: one tensor is on the CPU or another GPU than the rest, often because part of the model was offloaded
+        cause: a tensor is on the CPU, or on a different GPU from the other tensors, often because part of the model was
+          offloaded
         remedy: move the model and every input with .to(device); in ComfyUI, update the custom node, or add --gpu-only
       - {code: node-outdated, needs: [comfyui, custom-node]}
       - library-versions
@@ -80,7 +81,7 @@ failures:
         remedy: use the parts that belong to the checkpoint (SD 1.5, SDXL, Flux, Wan), the right type in the CLIP
           loader, and a size that the model accepts
       - code: shape-mismatch
-        cause: a tensor's shape is not the one that the layer expects
+        cause: a tensor does not have the shape that the layer expects
         remedy: compare the shapes in the message with the layer's sizes and the input's channels, resolution and batch
       - {code: node-outdated, needs: comfyui}
       - library-versions
@@ -104,7 +105,7 @@ failures:
     causes:
       - code: weights-only
         cause: torch 2.6 and later load only plain tensors by default, and this checkpoint holds other objects
-        remedy: upgrade the package that loads it, use a safetensors file, or allow the classes with
+        remedy: upgrade the package that loads the checkpoint, use a safetensors file, or allow the classes with
           torch.serialization.add_safe_globals; pass weights_only=False only for a file that you trust
       - corrupt-model
       - {code: torch-version, unless: own-step}
@@ -125,7 +126,7 @@ failures:
             Can't get attribute '_rebuild_]
     causes:
       - code: saved-by-later-release
-        cause: the file was saved by a later torch or Python than the one that loads it
+        cause: the file was saved by a later torch or Python than this program uses
         remedy: upgrade torch or Python, or save the weights again as safetensors
     source: the messages of PyTorch and Python
     <<: *january
@@ -140,10 +141,10 @@ failures:
             appears to not have been used in the graph]
     causes:
       - code: autograd-misuse
-        cause: the code broke autograd's graph, by detaching or freezing it, changing a tensor in place, or using the
-          graph twice
-        remedy: torch.autograd.set_detect_anomaly(True) names the operation; avoid in-place changes, and detach state
-          that is carried between steps
+        cause: the code broke autograd's graph, by detaching or freezing the graph, changing a tensor in place, or using
+          the graph twice
+        remedy: call torch.autograd.set_detect_anomaly(True) to find the operation; avoid in-place changes, and detach
+          state that is carried between steps
     source: PyTorch's messages
     <<: *january
 
@@ -242,7 +243,7 @@ failures:
     causes:
       - code: not-contiguous
         cause: a tensor is not contiguous in memory
-        remedy: call .contiguous() on it first, or use .reshape()
+        remedy: call .contiguous() on the tensor first, or use .reshape()
     source: the messages of PyTorch and flash-attn
     <<: *january
 
@@ -250,7 +251,7 @@ failures:
             "you must set an environment variable before running your PyTorch application: CUBLAS_WORKSPACE_CONFIG"]
     causes:
       - code: not-deterministic
-        cause: deterministic algorithms are on, and an operator has none or needs a setting
+        cause: deterministic algorithms are on, and an operator has no deterministic algorithm or needs a setting
         remedy: set CUBLAS_WORKSPACE_CONFIG=:4096:8, or pass warn_only=True to torch.use_deterministic_algorithms
     source: PyTorch's messages
     <<: *january

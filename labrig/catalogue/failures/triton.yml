@@ -1,5 +1,5 @@
 # Triton, which torch.compile, vLLM and SageAttention also use.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: ["Python.h: No such file or directory", "'Python.h' not found", "'Python.h' file not found",
             Failed to find Python libs, "cannot open file 'python3*.lib'", "library 'python3*' not found",
@@ -8,10 +8,11 @@ failures:
     causes:
       - code: embedded-python
         when: windows
-        cause: this Python has no headers, as an embedded one has not, and Triton compiles C at first use
-        remedy: use a full Python, such as labrig's, or copy the include and libs folders of the same version beside it
+        cause: Triton compiles C at first use, and this Python has no headers; an embedded Python comes without headers
+        remedy: use a full Python, such as labrig's, or copy the include and libs folders of the same Python version
+          into the embedded Python's folder
       - code: no-python-headers
-        cause: Python's headers are not installed; Triton needs them even where everything came as a wheel
+        cause: Python's headers are not installed; Triton needs the headers even if every package came as a wheel
         remedy: install this Python's -dev or -devel package, or use the python in labrig's bin folder
     source: theroyallab/tabbyAPI#456, woct0rdho/triton-windows#113
     <<: &december {date: 2026-12-25, evidence: documented}
@@ -45,7 +46,8 @@ failures:
     causes:
       - code: old-cxx-runtime
         cause: an old Visual C++ runtime is loaded, often a stale msvcp140.dll beside the base python.exe
-        remedy: install the current Visual C++ redistributable, and replace such copies, or use labrig's own Python
+        remedy: install the current Visual C++ redistributable and replace stale copies of its DLLs, or use labrig's own
+          Python
       - {code: triton-version, unless: own-step}
     source: woct0rdho/triton-windows#27
     <<: *december
@@ -60,7 +62,7 @@ failures:
         remedy: delete .triton/cache in the home folder, and the torchinductor_ folder in the temporary folder
       - code: triton-cache-race
         unless: windows
-        cause: several processes wrote the same kernel to Triton's cache at once, which some releases do not survive
+        cause: several processes wrote the same kernel to Triton's cache at once, which fails in some releases
         remedy: upgrade Triton with torch, or give each process its own TRITON_CACHE_DIR on a local disk
       - triton-version
       - old-cxx-runtime
@@ -82,7 +84,7 @@ failures:
     show: [cards, toolkits]
     causes:
       - code: ptxas-too-old
-        cause: the ptxas that Triton brings, or Triton itself, is older than the card or the CUDA release
+        cause: Triton, or Triton's own ptxas, is older than the GPU or the CUDA release
         remedy: set TRITON_PTXAS_PATH to the ptxas of a later toolkit (CUDA 13 for sm_121a), or upgrade torch together
           with Triton
       - {code: toolkit-too-old, unless: own-step}
@@ -94,9 +96,9 @@ failures:
     show: [cards]
     causes:
       - code: triton-shared-memory
-        cause: the kernel needs more on-chip shared memory than this card has
+        cause: the kernel needs more on-chip shared memory than this GPU has
         remedy: lower the kernel's block sizes or num_stages, or upgrade the library, which may have settings for the
-          card
+          GPU
       - triton-version
     source: triton-lang/triton#8182
     <<: *january
@@ -107,7 +109,7 @@ failures:
     show: [cards]
     causes:
       - code: triton-lacks-card
-        cause: Triton does not support this card's generation
+        cause: Triton does not support this GPU's generation
         remedy: run without torch.compile and without Triton kernels, or use an earlier Triton
     source: the messages of PyTorch and Triton
     <<: *january
@@ -117,7 +119,8 @@ failures:
     causes:
       - code: no-triton
         cause: Triton is not installed; on Windows the package is named triton-windows
-        remedy: list triton in `stack`; by hand, install the triton or triton-windows release that belongs to this torch
+        remedy: list triton in `stack`; without labrig, install the triton or triton-windows release that belongs to
+          this torch
       - code: triton-not-on-this-system
         unless: own-step
         cause: the package `triton` is built only for Linux, so a requirement that names it cannot be met on Windows or
@@ -146,8 +149,9 @@ failures:
     show: [live-torch]
     causes:
       - code: triton-version
-        cause: Triton's release is not the one that this torch or library was made for, or two Triton packages are mixed
-        remedy: uninstall every triton package, and install the release that torch pins; triton in `stack` does so
+        cause: this torch or library was made for a different release of Triton, or two Triton packages are mixed
+        remedy: uninstall every triton package, and install the release that torch pins; labrig installs that release if
+          you list triton in `stack`
       - {code: broken-install, unless: own-step}
       - {code: no-triton, unless: own-step}
     source: triton-windows' README, triton-lang/triton#5471
@@ -163,10 +167,9 @@ failures:
     show: [cards]
     causes:
       - code: triton-compile
-        cause: this Triton cannot compile the kernel for this card, through a bug, a feature that the card lacks, or a
+        cause: this Triton cannot compile the kernel for this GPU, because of a bug, a feature that the GPU lacks, or a
           mistake in the kernel
-        remedy: read the innermost error; upgrade Triton together with torch, or on Turing and older cards try Triton
-          3.2
+        remedy: read the innermost error; upgrade Triton together with torch, or on Turing and older GPUs try Triton 3.2
       - triton-version
       - {code: card-lacks-dtype, likelier: before-ampere}
     source: lllyasviel/FramePack#350, Triton's messages
@@ -181,9 +184,9 @@ failures:
             "Kernel requires a runtime memory allocation, but no allocator was set"]
     causes:
       - code: triton-kernel-rule
-        cause: the kernel breaks a rule of Triton's language, such as constant sizes that are powers of two, or at least
-          16 for tl.dot
-        remedy: change the kernel as the message says; triton.next_power_of_2 with a mask pads a size
+        cause: the kernel breaks a rule of Triton's language; for example, sizes must be constant powers of two, and at
+          least 16 for tl.dot
+        remedy: change the kernel as the message says; to pad a size, use triton.next_power_of_2 with a mask
       - triton-version
     source: Triton's language package
     <<: *january
@@ -192,9 +195,10 @@ failures:
             "Stale file handle*torchinductor"]
     causes:
       - code: cache-on-nfs
-        cause: several hosts race in one JIT cache, in a home folder on NFS
-        remedy: labrig's Python keeps them in /var/tmp/labrig-cache-UID, so unset TRITON_HOME, TRITON_CACHE_DIR and
-          TORCHINDUCTOR_CACHE_DIR, and see that the folder is the user's own; for any other Python, or a generation
-          whose Python does not set them, point the last two at a local folder of the user's own
+        cause: several hosts write to one JIT cache at the same time, in a home folder on NFS
+        remedy: unset TRITON_HOME, TRITON_CACHE_DIR and TORCHINDUCTOR_CACHE_DIR, so that labrig's Python keeps the
+          caches in /var/tmp/labrig-cache-UID, and check that you own that folder. For any other Python, or a generation
+          whose Python does not set these variables, point TRITON_CACHE_DIR and TORCHINDUCTOR_CACHE_DIR at a local
+          folder of your own
     source: PrimeIntellect-ai/prime-rl#2305
     <<: *december

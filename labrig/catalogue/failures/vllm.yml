@@ -1,5 +1,5 @@
 # vLLM.
-# docs/known-failures.md explains the keys. A cause that is only named has its wording in another row.
+# docs/reference/doctor.md explains the keys. A cause that is only named has its wording in another row.
 failures:
   - signs: [is larger than the maximum number of tokens that can be stored in KV cache,
             "KV cache is needed, which is larger than the available KV cache memory",
@@ -8,7 +8,7 @@ failures:
     show: [cards, gpu-in-use]
     causes:
       - code: kv-cache-too-small
-        cause: the GPU memory that the weights leave is too little for the KV cache of the full context
+        cause: the weights leave too little GPU memory for the KV cache of the full context
         remedy: lower --max-model-len or --max-num-seqs, raise --gpu-memory-utilization, or use a quantised model or
           more GPUs
       - gpu-memory
@@ -29,7 +29,7 @@ failures:
     causes:
       - code: max-model-len
         cause: --max-model-len is beyond what the model's configuration, or the batch limit, allows
-        remedy: lower it, raise --max-num-batched-tokens, or configure RoPE scaling as the model's card says
+        remedy: lower --max-model-len, raise --max-num-batched-tokens, or configure RoPE scaling as the model card says
     source: vLLM's config package
     <<: *january
 
@@ -39,7 +39,8 @@ failures:
     causes:
       - code: tensor-parallel-size
         cause: the model's heads or quantised blocks cannot be split over that many GPUs
-        remedy: choose a --tensor-parallel-size that divides them, or use pipeline or expert parallelism
+        remedy: choose a --tensor-parallel-size that divides the number of heads or blocks, or use pipeline or expert
+          parallelism
     source: vLLM's config package
     <<: *january
 
@@ -50,7 +51,7 @@ failures:
       - code: vllm-no-platform
         cause: vLLM found no GPU that its build supports, because the driver is not visible or the wheel is for another
           kind of device
-        remedy: check nvidia-smi where vLLM runs; a CPU or ROCm host needs vLLM's own build for it
+        remedy: check nvidia-smi where vLLM runs; a CPU or ROCm host needs vLLM's CPU or ROCm build
       - {code: container-without-gpu, needs: container}
       - cpu-torch
     source: vLLM's platforms package
@@ -81,8 +82,8 @@ failures:
     causes:
       - code: library-older-than-model
         cause: vLLM or transformers is older than the model, and does not know its architecture or configuration
-        remedy: upgrade them to the releases that the model's card names, or pass trust_remote_code for a model with its
-          own code
+        remedy: upgrade vLLM and transformers to the releases that the model card names, or pass trust_remote_code for a
+          model with its own code
       - wrong-model-path
       - library-versions
     source: the messages of vLLM and transformers, vllm-project/vllm#9515, vllm-project/vllm#4315
@@ -95,8 +96,8 @@ failures:
     causes:
       - code: weights-not-understood
         cause: the checkpoint's weights are named or quantised in a way that this release does not load
-        remedy: upgrade vLLM, drop --quantization so that the model's own is used, and merge any adapter into the model
-          first
+        remedy: upgrade vLLM, remove --quantization so that the model's own quantisation is used, and merge any adapter
+          into the model first
       - library-versions
       - code: duplicate-checkpoint
         cause: the folder holds the weights twice or in another layout, such as Mistral's consolidated files beside
@@ -108,7 +109,7 @@ failures:
   - signs: [tool choice requires --enable-auto-tool-choice, requires --tool-call-parser, invalid tool call parser]
     causes:
       - code: vllm-tool-options
-        cause: the request uses tools, and the server was started without a parser for them
+        cause: the request uses tools, and the server was started without a parser for tool calls
         remedy: start vLLM with --enable-auto-tool-choice and the model's --tool-call-parser
     source: vLLM's entrypoints
     <<: *january
@@ -116,7 +117,7 @@ failures:
   - signs: ["The model `*` does not exist"]
     causes:
       - code: vllm-model-name
-        cause: the request names another model than the server's
+        cause: the request names a model that the server does not serve
         remedy: use the name that /v1/models lists, or set --served-model-name
     source: vLLM's entrypoints
     <<: *january
@@ -129,9 +130,9 @@ failures:
     echo: true
     causes:
       - code: vllm-engine-died
-        cause: vLLM's engine process failed or hung, and this message only reports that
-        remedy: read the engine's own traceback, above this message; --enforce-eager and VLLM_LOGGING_LEVEL=DEBUG narrow
-          it down
+        cause: vLLM's engine process failed or hung, and this message does not say why
+        remedy: read the engine's own traceback, above this message; run with --enforce-eager and
+          VLLM_LOGGING_LEVEL=DEBUG to narrow down the cause
       - gpu-memory
       - host-memory
     source: vllm-project/vllm#21882
@@ -144,7 +145,7 @@ failures:
     causes:
       - code: jit-build
         cause: a kernel that is compiled at first use, as FlashInfer's are, failed to build, most often because nvcc is
-          missing or older than the card or torch
+          missing or older than the GPU or torch
         remedy: "give the program a CUDA toolkit of torch's release (`stack_extra: [toolkit]`), or install
           flashinfer-jit-cache; delete the stale folder in ~/.cache"
       - no-compiler
@@ -194,7 +195,7 @@ failures:
   - signs: [UVA is not available]
     causes:
       - code: no-pinned-memory
-        cause: vLLM needs pinned memory here, and turns it off under WSL2
+        cause: vLLM needs pinned memory here, but turns pinned memory off under WSL2
         remedy: run vLLM on Linux itself, or without CPU offloading and with a release that works under WSL2
     source: vLLM's messages
     <<: *january
@@ -210,7 +211,7 @@ failures:
   - signs: ["world_size * is not equal to tensor_model_parallel_size"]
     causes:
       - code: vllm-under-a-launcher
-        cause: vLLM starts its own processes, and a launcher such as torchrun has started several copies of it
+        cause: vLLM starts its own processes, and a launcher such as torchrun has started several copies of vLLM
         remedy: start the program with plain python, and give the number of GPUs as tensor_parallel_size
     source: vllm-project/vllm#9875
     <<: *january
