@@ -11,22 +11,24 @@
 
 stack:
   description: >-
-    The components to install. `auto` is each one that suits the machine. A listed component brings
-    what it needs, and one that cannot work refuses the host. `[]` is none.
+    The components to install. `auto` installs every component that suits the host, and `[]` installs none. A listed
+    component brings its dependencies, and the host is refused if the component cannot work.
   type: [string, array]
   pattern: ^auto$
   x-expected: auto or a list of components
   default: auto
 stack_extra:
-  description: Components added to `stack`.
+  description: Components to add to `stack`.
   type: array
   default: []
 stack_exclude:
-  description: Components taken from `stack`.
+  description: Components to leave out of `stack`.
   type: array
   default: []
 environments:
-  description: Further named environments, each a mapping of overrides, run from `envs/NAME/bin`.
+  description: >-
+    Additional named environments, each with the settings that it overrides. Users run them from `envs/NAME/bin` in the
+    install root.
   type: object
   propertyNames:
     pattern: ^(?!default$)[A-Za-z0-9][A-Za-z0-9_.-]{0,39}$
@@ -34,13 +36,13 @@ environments:
   default: {}
   x-host-wide: true
 python_packages:
-  description: More requirements, installed under constraints that hold torch in place.
+  description: Python packages to install, written as pip requirements. They never replace the chosen torch.
   type: array
   items: {type: string, minLength: 1, x-expected: a requirement such as numpy>=2}
   x-requirements: true
   default: []
 python_packages_extra:
-  description: Requirements added to `python_packages`, so that a group or a host can add to a longer list.
+  description: Packages to add to `python_packages`, so that a group or a host can extend the list.
   type: array
   items: {type: string, minLength: 1, x-expected: a requirement such as numpy>=2}
   x-requirements: true
@@ -53,21 +55,21 @@ python_requirements:
   items: {type: string, minLength: 1, x-expected: a file such as requirements.txt}
   default: []
 conda_equivalents:
-  description: For a conda package that labrig does not know, its requirement for pip, or null to leave it out.
+  description: Maps a conda package that labrig does not know to a pip requirement, or to null to leave the package out.
   type: object
   additionalProperties: {type: [string, "null"], minLength: 1}
   default: {}
 python_imports:
   description: >-
-    The modules to import in the proof of a package in `python_packages`, by the package's name. An empty list imports
-    nothing. For the other packages, labrig chooses the modules.
+    Maps a package in `python_packages` to the modules that its proof imports. An empty list imports nothing. For other
+    packages, labrig chooses the modules.
   type: object
   additionalProperties:
     type: array
     items: {type: string, pattern: '^\w+(\.\w+)*$', x-expected: a module's name such as PIL.Image}
   default: {}
 runtime_env:
-  description: Variables that the environment sets, however it is started, unless they are set already.
+  description: Environment variables for the environment's programs. A variable that is already set keeps its value.
   x-public: true
   type: object
   propertyNames: {pattern: "^[A-Za-z_][A-Za-z0-9_]*$", x-expected: the name of an environment variable}
@@ -75,8 +77,8 @@ runtime_env:
   default: {}
 system_packages:
   description: >-
-    Packages for the system's package manager: a list, or a mapping from `apt`, `dnf` and `chocolatey` to lists.
-    A host gets the packages of all its environments.
+    Packages to install with the system's package manager: a list, or a mapping from `apt`, `dnf` and `chocolatey` to
+    lists. A host gets the packages of all its environments.
   type: [array, object]
   items: &system_package
     type: string
@@ -87,8 +89,8 @@ system_packages:
   default: []
 huggingface_models:
   description: >-
-    Repositories on Hugging Face that every user loads by name without a download. An entry is a name, or a mapping with
-    `repo` and any of `revision`, `include` and `exclude`. A host gets the models of all its environments.
+    Hugging Face repositories to download, so that every user can load them by name. An entry is a name, or a mapping
+    with `repo` and any of `revision`, `include` and `exclude`. A host gets the models of all its environments.
   type: array
   items:
     type: [string, object]
@@ -111,14 +113,15 @@ huggingface_cache:
   x-host-wide: true
 jupyter_kernel:
   description: >-
-    Whether the environment is a Jupyter kernel for all users. `true` adds ipykernel to its packages, and so does `auto`
-    on a host that has Jupyter. On such a host, any environment that has ipykernel is a kernel under `auto`.
+    Whether the environment is a Jupyter kernel for all users. `true` adds ipykernel and the kernel. `auto` does so on a
+    host that has Jupyter.
   type: [string, boolean]
   pattern: ^auto$
   x-expected: auto, true or false
   default: auto
 modulefiles_path:
-  description: The folder on the host for each environment's Lmod module. `auto` is Lmod's own, and null writes none.
+  description: >-
+    The folder on the host for the environments' Lmod modules. `auto` is Lmod's own folder, and null writes no modules.
   type: [string, "null"]
   pattern: '^(auto$|(/|~/)[^\n]+$)'
   x-expected: auto or an absolute path on the host
@@ -126,46 +129,47 @@ modulefiles_path:
   x-host-wide: true
 
 gpu_vendor:
-  description: Whose cards to use. `cpu` uses none. A host with no such card is refused.
+  description: The vendor whose GPUs are used. `cpu` uses no GPU. A host without that vendor's GPU is refused.
   type: string
   enum: [auto, nvidia, amd, intel, cpu]
   default: auto
   x-host-wide: true
 gpu_arch:
-  description: Use only the cards of these targets, such as `sm_89` or `gfx1100`.
+  description: Use only the GPUs with these architectures, such as `sm_89` or `gfx1100`.
   type: [string, array]
   pattern: ^auto$
   items: &target
     type: string
     pattern: ^(sm_[0-9]+|gfx[0-9a-f]+|dg2|bmg)$
     x-spellings: {'(?:sm[-_]?)?([0-9]{1,2})\.([0-9])': 'sm_\1\2', 'sm-?([0-9]+)': 'sm_\1'}
-    x-expected: a target such as sm_89 or gfx1100
-  x-expected: auto or a list of targets
+    x-expected: a GPU architecture such as sm_89 or gfx1100
+  x-expected: auto or a list of GPU architectures
   default: auto
   x-host-wide: true
 gpu_devices:
-  description: Use only the cards at these bus addresses.
+  description: Use only the GPUs at these PCI addresses.
   type: [string, array]
   pattern: ^auto$
   items:
     type: string
     pattern: '^([0-9a-fA-F]{4,8}:)?[0-9a-fA-F]{2}:[0-9a-fA-F]{2}\.[0-7]$'
-    x-expected: a bus address such as 0000:01:00.0
-  x-expected: auto or a list of bus addresses
+    x-expected: a PCI address such as 0000:01:00.0
+  x-expected: auto or a list of PCI addresses
   default: auto
   x-host-wide: true
 gpu_ids:
-  description: 'Declares cards that the catalogue lacks, as in `{"10de:ffff": sm_120}`.'
+  description: >-
+    Maps the PCI ID of a GPU that the catalogue lacks to its architecture, as in `{"10de:ffff": sm_120}`.
   type: object
-  propertyNames: {pattern: "^(10de|1002|8086):[0-9a-f]{4}$", x-expected: "an NVIDIA, AMD or Intel PCI id such as 10de:2204"}
+  propertyNames: {pattern: "^(10de|1002|8086):[0-9a-f]{4}$", x-expected: "an NVIDIA, AMD or Intel PCI ID such as 10de:2204"}
   additionalProperties: *target
   default: {}
   x-host-wide: true
 
 install_root:
   description: >-
-    Where everything goes. `auto` is `/opt/labrig` or `C:\labrig`; without administrator rights,
-    `~/.local/share/labrig` or `~\AppData\Local\labrig`.
+    The folder on the host that labrig installs into. `auto` is `/opt/labrig` or `C:\labrig`. Without administrator
+    rights, `auto` is `~/.local/share/labrig` or `~\AppData\Local\labrig`.
   <<: &host_path
     type: string
     pattern: '^(auto$|(/|(~|[A-Za-z]:)[\\/])[^\n]+$)'
@@ -173,53 +177,57 @@ install_root:
     default: auto
   x-host-wide: true
 keep_generations:
-  description: How many generations of each environment and build to keep, the live one included.
+  description: >-
+    How many generations (installed copies) of each environment and program to keep, including the live generation.
   type: integer
   minimum: 1
   default: 2
   x-host-wide: true
 python_version:
-  description: The Python of the environment, such as `3.12` or `3.12.7`.
+  description: The environment's Python version, such as `3.12` or `3.12.7`.
   type: string
   pattern: '^(auto|3\.[0-9]+(\.[0-9]+)?)$'
   x-expected: auto or a version such as 3.12
   default: auto
 python_path:
-  description: A base interpreter on the host. It is never modified.
+  description: An existing Python interpreter on the host to base the environment on. The interpreter is never modified.
   <<: *host_path
 cuda_version:
-  description: The CUDA release of torch's build and of the toolkit, such as `12.6`.
+  description: The CUDA version for torch and for compiling, such as `12.6`.
   <<: &release
     type: string
     pattern: '^(auto|[0-9]+(\.[0-9]+){0,2})$'
     x-expected: auto or a version such as 13.0
     default: auto
 rocm_version:
-  description: The ROCm release of torch's build and of the toolkit, such as `10.0`.
+  description: The ROCm version for torch and for compiling, such as `10.0`.
   <<: *release
 toolkit_path:
-  description: A CUDA or ROCm toolkit that is on the host, to compile with.
+  description: The folder of an existing CUDA or ROCm toolkit on the host to compile with.
   <<: *host_path
 
 python_index_url:
-  description: A mirror of the Python package index. Unset, uv uses its configured default.
+  description: A mirror of the Python package index. If unset, uv uses its configured index.
   type: [string, "null"]
   pattern: ^(https?|file)://
   x-expected: an http, https or file URL
   default: null
 python_packages_via:
-  description: Who downloads wheels from an index. The `controller` does so once for the fleet, and keeps them in its cache.
+  description: >-
+    Which machine downloads wheels. With `controller`, the controller downloads each wheel once and caches it for all
+    hosts.
   type: string
   enum: [host, controller]
   default: host
 wheelhouse:
-  description: A folder of wheels and sources on the controller. It is sent to the host and tried first.
+  description: >-
+    A folder of wheels and sources on the controller. Hosts receive these files, and try them before downloading.
   type: [string, "null"]
   default: null
   x-path: true
   x-host-wide: true
 offline:
-  description: Use the wheelhouse and what is on the host, and download nothing.
+  description: Download nothing, and use only the wheelhouse and the files already on the host.
   type: boolean
   default: false
   x-host-wide: true
@@ -230,30 +238,34 @@ driver_manage:
   default: true
   x-host-wide: true
 driver_version:
-  description: NVIDIA's branch or version, such as `580`, or on Windows AMD's too. Only this replaces one that works.
+  description: >-
+    The NVIDIA driver's branch or version, such as `580`. On Windows, an AMD version works too. A working driver is
+    replaced only if you set this.
   <<: *release
   x-expected: auto or a version such as 580
   x-host-wide: true
 driver_source:
-  description: Where an NVIDIA driver comes from. `vendor` is NVIDIA's repository, or RPM Fusion on Fedora.
+  description: Where the NVIDIA driver comes from. `vendor` is NVIDIA's repository, or RPM Fusion on Fedora.
   type: string
   enum: [auto, distribution, vendor]
   default: auto
   x-host-wide: true
 driver_hold:
-  description: Hold the NVIDIA driver's packages, so that no upgrade moves them under the loaded module.
+  description: Hold the NVIDIA driver's packages, so that system updates cannot change the driver while it is loaded.
   type: boolean
   default: true
   x-host-wide: true
 reboot:
-  description: When labrig may reboot a host. `when-idle` is with no GPU job and nobody logged in.
+  description: When labrig may reboot a host. `when-idle` waits until no GPU job is running and nobody is logged in.
   type: string
   enum: [never, always, when-idle]
   x-spellings: {no|false|off: never}
   default: never
   x-host-wide: true
 rocm_install:
-  description: How ROCm's compiler is installed. `auto` takes one that is there, or else is `pip`.
+  description: >-
+    Whether ROCm's compiler comes from wheels (`pip`) or system packages. `auto` uses an existing compiler, or else
+    `pip`.
   type: string
   enum: [auto, pip, system]
   default: auto
@@ -268,66 +280,74 @@ nvidia_repository_url:
     x-host-wide: true
     x-repository: true
 nvidia_repository_fingerprint: &fingerprint
-  description: The key that signs that mirror, if it is not the vendor's.
+  description: The fingerprint of the key that signs `nvidia_repository_url`, if the mirror has its own key.
   type: [string, "null"]
   pattern: ^([0-9a-fA-F] *){40}$
   x-expected: the 40 digits of a key's fingerprint
   default: null
   x-host-wide: true
 rpmfusion_repository_url: {description: A mirror of `https://download1.rpmfusion.org`., <<: *mirror}
-rpmfusion_repository_fingerprint: *fingerprint
+rpmfusion_repository_fingerprint:
+  description: The fingerprint of the key that signs `rpmfusion_repository_url`, if the mirror has its own key.
+  <<: *fingerprint
 rocm_repository_url: {description: A mirror of `https://stable.repo.amd.com/rocm`., <<: *mirror}
-rocm_repository_fingerprint: *fingerprint
+rocm_repository_fingerprint:
+  description: The fingerprint of the key that signs `rocm_repository_url`, if the mirror has its own key.
+  <<: *fingerprint
 amdgpu_repository_url: {description: A mirror of `https://repo.radeon.com`., <<: *mirror}
-amdgpu_repository_fingerprint: *fingerprint
+amdgpu_repository_fingerprint:
+  description: The fingerprint of the key that signs `amdgpu_repository_url`, if the mirror has its own key.
+  <<: *fingerprint
 
 build_policy:
   description: >-
-    `prebuilt-first` compiles a library only where no wheel suits the host. `source` compiles the attention libraries
-    even where one does. `prebuilt-only` compiles nothing, and takes llama.cpp from upstream's release archive.
+    When to compile. `prebuilt-first` compiles a library only if no wheel suits the host. `source` always compiles the
+    attention libraries. `prebuilt-only` compiles nothing, and downloads llama.cpp's release archive.
   type: string
   enum: [prebuilt-first, source, prebuilt-only]
   default: prebuilt-first
 build_minutes:
   description: >-
-    `stack: auto` skips a library whose compile would take longer than this on the host. A listed library is compiled
-    whatever it takes, and so is llama.cpp. Under `build_policy: source` there is no limit unless you set one.
+    `stack: auto` skips a library that would take more minutes than this to compile. Listed libraries and llama.cpp have
+    no limit. With `build_policy: source`, the default is no limit.
   type: number
   minimum: 0
   default: 30
 build_hosts:
-  description: The hosts whose builds others may install, as `--limit` names them. `[]` is none.
+  description: The hosts whose builds other hosts may install, written as for `--limit`. `[]` shares no builds.
   type: array
   items: {type: string, pattern: '\S', x-expected: "a host, a group or a glob"}
   default: [all]
   x-host-wide: true
 build_cache:
-  description: The folder on the controller that keeps the fleet's builds. Unset, it is `~/.cache/labrig/builds`.
+  description: >-
+    The folder on the controller that caches builds for all hosts. If unset, the folder is `~/.cache/labrig/builds`.
   type: [string, "null"]
   minLength: 1
   default: null
   x-host-wide: true
 build_cache_gb:
-  description: Beyond this size, the wheels and then the builds that were used least recently are deleted.
+  description: The size limit of `build_cache`, in GB. The least recently used files are deleted, wheels before builds.
   type: number
   minimum: 0
   default: 50
   x-host-wide: true
 build_memory_gb:
-  description: The most memory that a host's compiles may take together. Unset, it is 85% of the host's.
+  description: >-
+    The most memory, in GB, that a host's compiles may use together. If unset, the limit is 85% of the host's memory.
   type: [number, "null"]
   minimum: 0.1
   default: null
   x-host-wide: true
 community_wheels:
-  description: Whether a third party's wheel may stand in for a compile. Its hash is locked.
+  description: Whether a third party's wheel may be installed in place of compiling. The lock records the wheel's hash.
   type: boolean
   default: false
 
 rollout_canary:
   description: >-
-    The hosts that get a change first. `auto` is one for each distinct plan, and a number is that many for each.
-    They can be named as `--limit` names them, and `none` is none.
+    The hosts that get a change first. `auto` picks one host for each distinct plan, and a number picks that many. Name
+    hosts as for `--limit`, or use `none` for no canaries.
   type: [string, array]
   pattern: ^auto$
   items: {type: string, x-expected: "a host, a group or a glob"}
@@ -335,27 +355,29 @@ rollout_canary:
   default: auto
   x-host-wide: true
 rollout_batch:
-  description: How many hosts make a wave after the canaries.
+  description: How many hosts are changed together in each wave after the canaries.
   <<: &amount
     type: [integer, string]
     minimum: 0
     pattern: '^(all|[0-9]+(\.[0-9]+)? ?%)$'
-    x-expected: a count, a percentage such as 25% or all
+    x-expected: a count, a percentage such as 25%, or all
     x-host-wide: true
   default: all
 rollout_max_failures:
-  description: How many hosts may fail before no further wave starts.
+  description: How many hosts may fail. If more fail, no further wave starts.
   <<: *amount
   default: 0
 maintenance_window:
   description: >-
-    When a driver may be changed and a host rebooted, as in `Mon-Fri 22:00-06:00; Sat,Sun Europe/Berlin`.
-    Unset, it is at any time.
+    When labrig may change a driver or reboot a host, as in `Mon-Fri 22:00-06:00; Sat,Sun Europe/Berlin`. If unset, any
+    time is allowed.
   type: [string, "null"]
   default: null
   x-host-wide: true
 may_be_off:
-  description: A host that does not answer, such as a laptop, has the status `off` and does not change the exit code.
+  description: >-
+    Allow the host, such as a laptop, to be unreachable. The host then has the status `off` and does not affect the exit
+    code.
   type: boolean
   default: false
   x-host-wide: true
@@ -365,7 +387,7 @@ metrics:
   default: false
   x-host-wide: true
 metrics_path:
-  description: The textfile collector's folder. The default is the folder that Debian's and Ubuntu's node_exporter reads.
+  description: The folder of node_exporter's textfile collector. The default suits Debian and Ubuntu.
   type: string
   pattern: '^/[^\n]+$'
   x-expected: an absolute path on the host
@@ -373,14 +395,16 @@ metrics_path:
   x-host-wide: true
 
 proxy_url:
-  description: An HTTP proxy for all that hosts download. The controller uses it too, unless it has proxy variables.
+  description: >-
+    An HTTP proxy for all downloads on hosts. The controller also uses this proxy, unless it has its own proxy
+    variables.
   type: [string, "null"]
   pattern: '^https?://([^\s/?#@]+@)?[^\s/?#@]+/?$'
   x-expected: a URL such as http://proxy.example:3128, with any password percent-encoded
   default: null
   x-host-wide: true
 no_proxy:
-  description: The names and domains that are reached without `proxy_url`.
+  description: The host names and domains to reach without `proxy_url`.
   type: array
   items: {type: string, pattern: '^[^\s,]+$', x-expected: a name or a domain}
   default: []
@@ -394,20 +418,31 @@ python_mirror_url:
   x-host-wide: true
 
 nvidia_driver_installer:
-  description: On Windows, a URL or a file on the controller to install NVIDIA's driver from.
+  description: On Windows, the NVIDIA driver's installer, as a URL or a file on the controller.
   <<: &installer
     type: [string, "null"]
     minLength: 1
     default: null
     x-path: true
     x-host-wide: true
-amd_driver_installer: {description: The same for AMD's Adrenalin driver., <<: *installer}
-cuda_installer: {description: "The same for the CUDA toolkit, of the release that the plan names.", <<: *installer}
-hip_sdk_installer: {description: The same for AMD's HIP SDK., <<: *installer}
-vulkan_sdk_installer: {description: The same for the Vulkan SDK., <<: *installer}
-chocolatey_installer: {description: The same for Chocolatey's `install.ps1`., <<: *installer}
+amd_driver_installer:
+  description: On Windows, the AMD Adrenalin driver's installer, as a URL or a file on the controller.
+  <<: *installer
+cuda_installer:
+  description: >-
+    On Windows, the CUDA toolkit's installer, as a URL or a file on the controller. The version must match the plan.
+  <<: *installer
+hip_sdk_installer:
+  description: On Windows, the AMD HIP SDK's installer, as a URL or a file on the controller.
+  <<: *installer
+vulkan_sdk_installer:
+  description: On Windows, the Vulkan SDK's installer, as a URL or a file on the controller.
+  <<: *installer
+chocolatey_installer:
+  description: On Windows, Chocolatey's `install.ps1`, as a URL or a file on the controller.
+  <<: *installer
 chocolatey_source:
-  description: A feed or a folder on the host for Chocolatey to take packages from, in place of its configured ones.
+  description: A feed, or a folder on the host, that Chocolatey uses in place of its configured sources.
   x-public: store the feed's login on the host with `choco source add --user --password`, and give the feed's name here
   type: [string, "null"]
   minLength: 1

@@ -1,4 +1,4 @@
 xformers_log_kernel:
-  description: Have xformers print which attention kernel it selects for an application, each time that this changes.
+  description: Make xformers print which attention kernel it selects, whenever the selection changes.
   type: boolean
   default: false

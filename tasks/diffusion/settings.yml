@@ -1,18 +1,22 @@
 comfyui_adopt:
-  description: The host's folder of a ComfyUI that is there already, portable or with a venv, to get the stack in place.
+  description: The folder on the host of an existing ComfyUI (portable or with a venv) to install the stack into.
   <<: &install
     type: [string, "null"]
     pattern: '^(/|(~|[A-Za-z]:)[\\/])[^\r\n]+$'
     x-expected: an absolute path on the host
     default: null
-automatic1111_adopt: {description: "The same for AUTOMATIC1111's WebUI.", <<: *install}
-forge_adopt: {description: "The same for Forge, from its one-click package or with a venv.", <<: *install}
-reforge_adopt: {description: The same for reForge., <<: *install}
+automatic1111_adopt:
+  description: The folder on the host of an existing AUTOMATIC1111 WebUI to install the stack into.
+  <<: *install
+forge_adopt:
+  description: The folder on the host of an existing Forge (one-click or with a venv) to install the stack into.
+  <<: *install
+reforge_adopt: {description: The folder on the host of an existing reForge to install the stack into., <<: *install}
 
 diffusion_models_path:
   description: >-
-    The host's folder of models that all users of ComfyUI and the WebUIs see. `auto` is `models/diffusion`
-    in the install root.
+    The folder on the host for models that all users of ComfyUI and the WebUIs share. `auto` is `models/diffusion` in
+    the install root.
   type: string
   pattern: '^(auto$|(/|[A-Za-z]:[\\/]|\\\\)[^\n]+$)'
   x-expected: auto or an absolute path on the host
@@ -20,8 +24,8 @@ diffusion_models_path:
 
 comfyui_nodes:
   description: >-
-    Custom nodes for all users. Each is `kjnodes`, `florence2`, a source, or a mapping with `name`, `source`, `ref`
-    and the requirements to `ignore`.
+    ComfyUI custom nodes for all users. An entry is `kjnodes`, `florence2`, a source such as a git URL, or a mapping
+    with `name`, `source`, `ref` and the requirements to `ignore`.
   type: array
   items:
     type: [string, object]
@@ -33,26 +37,35 @@ comfyui_nodes:
       ignore: {type: array, items: *folder}
     anyOf: [{required: [name]}, {required: [source]}]
     additionalProperties: false
-    x-expected: a node's name, its source, or a mapping with `name` or `source` and perhaps `ref` and `ignore`
+    x-expected: a node's name or source, or a mapping with `name` or `source` and optionally `ref` and `ignore`
   x-sources: true
   default: []
 comfyui_attention:
   description: >-
-    The attention that ComfyUI uses. `auto` measures the libraries in the stack, and takes the fastest that is accurate
-    enough and passes its proof.
+    The attention library that ComfyUI uses. `auto` measures the libraries in the stack, and picks the fastest that is
+    accurate enough and passes its proof.
   type: string
   enum: [auto, pytorch, xformers, flash, sage]
   default: auto
 comfyui_args:
-  description: More arguments for ComfyUI, one word in each item.
+  description: Extra arguments for ComfyUI, one word per item.
   <<: &words {type: array, items: {type: string}, default: [], x-public: leave passwords to a proxy in front of the application, and tokens to each user}
-comfyui_service: {description: Keep ComfyUI running from boot., <<: &switch {type: boolean, default: false}}
-comfyui_host: &host {description: The address on which that service listens., type: string, default: 127.0.0.1}
-comfyui_port: &port {description: That service's port., type: integer, minimum: 1024, maximum: 65535, default: 8188}
+comfyui_service:
+  description: Run ComfyUI as a service that starts at boot.
+  <<: &switch {type: boolean, default: false}
+comfyui_host: &host {description: The address that the ComfyUI service listens on., type: string, default: 127.0.0.1}
+comfyui_port: &port
+  description: The port that the ComfyUI service listens on.
+  type: integer
+  minimum: 1024
+  maximum: 65535
+  default: 8188
 
-automatic1111_args: {description: "More arguments for AUTOMATIC1111's WebUI, one word in each item.", <<: *words}
+automatic1111_args:
+  description: Extra arguments for the AUTOMATIC1111 WebUI, one word per item.
+  <<: *words
 automatic1111_repositories: &repositories
-  description: Another `source` or `ref` for the repositories that it needs, by the name of each one's folder.
+  description: Overrides the `source` or `ref` of the repositories that AUTOMATIC1111 needs, by folder name.
   type: object
   propertyNames: *folder
   additionalProperties:
@@ -63,18 +76,26 @@ automatic1111_repositories: &repositories
     x-expected: a mapping with `source`, `ref` or both
   x-sources: true
   default: {}
-automatic1111_service: {description: Keep AUTOMATIC1111's WebUI running from boot., <<: *switch}
-automatic1111_host: *host
-automatic1111_port: {<<: *port, default: 7860}
+automatic1111_service: {description: Run the AUTOMATIC1111 WebUI as a service that starts at boot., <<: *switch}
+automatic1111_host: {description: The address that the AUTOMATIC1111 service listens on., <<: *host}
+automatic1111_port: {description: The port that the AUTOMATIC1111 service listens on., <<: *port, default: 7860}
 
-forge_args: {description: "More arguments for Forge, one word in each item.", <<: *words}
-forge_repositories: *repositories
-forge_service: {description: Keep Forge running from boot., <<: *switch}
-forge_host: *host
-forge_port: {<<: *port, default: 7861}
+forge_args:
+  description: Extra arguments for Forge, one word per item.
+  <<: *words
+forge_repositories:
+  description: Overrides the `source` or `ref` of the repositories that Forge needs, by folder name.
+  <<: *repositories
+forge_service: {description: Run Forge as a service that starts at boot., <<: *switch}
+forge_host: {description: The address that the Forge service listens on., <<: *host}
+forge_port: {description: The port that the Forge service listens on., <<: *port, default: 7861}
 
-reforge_args: {description: "More arguments for reForge, one word in each item.", <<: *words}
-reforge_repositories: *repositories
-reforge_service: {description: Keep reForge running from boot., <<: *switch}
-reforge_host: *host
-reforge_port: {<<: *port, default: 7862}
+reforge_args:
+  description: Extra arguments for reForge, one word per item.
+  <<: *words
+reforge_repositories:
+  description: Overrides the `source` or `ref` of the repositories that reForge needs, by folder name.
+  <<: *repositories
+reforge_service: {description: Run reForge as a service that starts at boot., <<: *switch}
+reforge_host: {description: The address that the reForge service listens on., <<: *host}
+reforge_port: {description: The port that the reForge service listens on., <<: *port, default: 7862}

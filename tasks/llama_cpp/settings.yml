@@ -1,5 +1,5 @@
 llama_cpp_backend:
-  description: "`cuda`, `hip`, `vulkan` or `cpu`, or a list. `auto` is the vendor's own, or else Vulkan."
+  description: The llama.cpp backend, or a list of backends. On a GPU, `auto` prefers CUDA or HIP to Vulkan.
   type: [string, array]
   pattern: ^auto$
   items: {type: string, enum: [cuda, hip, vulkan, cpu]}
@@ -7,14 +7,18 @@ llama_cpp_backend:
   x-expected: auto, or any of cuda, hip, vulkan, cpu
   default: auto
 llama_cpp_options:
-  description: CMake options, merged over labrig's. `null` removes one. One that is ignored is an error.
+  description: >-
+    CMake options for llama.cpp, which override labrig's options. `null` removes an option. An option that CMake ignores
+    is an error.
   type: object
   propertyNames: {pattern: "^[A-Za-z_][A-Za-z0-9_]*$", x-expected: "an option's name, without -D"}
   additionalProperties: {type: [string, "null"]}
   default: {}
 
 llama_cpp_models:
-  description: Models to put in `models/`. Each is a URL, a path on the controller, or a mapping. See [Models](models.md).
+  description: >-
+    llama.cpp models to put in `models/` in the install root. An entry is a URL, a path on the controller, or a mapping
+    such as `{repo: OWNER/NAME, file: FILE}`.
   type: array
   items:
     type: [string, object]
@@ -31,45 +35,47 @@ llama_cpp_models:
         x-expected: a name of letters, digits, dots and dashes
       sha256:
         type: array
-        items: {type: string, pattern: '^[0-9a-fA-F]{64}\Z', x-expected: the 64 digits of a SHA-256}
+        items: {type: string, pattern: '^[0-9a-fA-F]{64}\Z', x-expected: the 64 digits of a SHA-256 hash}
       token: {type: [string, "null"], writeOnly: true}
     additionalProperties: false
     x-expected: a URL, a path, or a mapping of repo, file, revision, url, path, name, sha256 and token
   default: []
   x-host-wide: true
 llama_cpp_models_via:
-  description: Who downloads models. The `controller` does so once for the fleet, and keeps them in its cache.
+  description: >-
+    Which machine downloads models. With `controller`, the controller downloads each model once and caches it for all
+    hosts.
   type: string
   enum: [host, controller]
   default: host
   x-host-wide: true
 huggingface_url:
-  description: The Hugging Face hub, or a mirror of it.
+  description: The address of Hugging Face or of a mirror.
   type: string
   pattern: '^https?://[^\s?#]+$'
   x-expected: an http or https URL
   default: https://huggingface.co
   x-host-wide: true
 huggingface_token:
-  description: A token for gated and private repositories. It is sent to `huggingface_url` alone.
+  description: A Hugging Face token for gated and private repositories. The token is sent only to `huggingface_url`.
   writeOnly: true
   type: [string, "null"]
   default: null
   x-host-wide: true
 
 llama_server_service:
-  description: Keep llama-server running from boot, with the default environment's llama.cpp.
+  description: Run the default environment's llama-server as a service that starts at boot.
   type: boolean
   default: false
   x-host-wide: true
 llama_server_model:
-  description: The name of the model in `llama_cpp_models` that is served and measured. `auto` is the first.
+  description: The name of the model in `llama_cpp_models` to serve and benchmark. `auto` is the first model.
   type: string
   minLength: 1
   default: auto
   x-host-wide: true
 llama_server_host:
-  description: The address that llama-server listens on. Any but a loopback one needs `llama_server_api_key`.
+  description: The address that llama-server listens on. Any address other than loopback needs `llama_server_api_key`.
   type: string
   pattern: '^(?!.*\.sock$)[A-Za-z0-9:][A-Za-z0-9.:-]*\Z'
   x-expected: one address or host name, such as 127.0.0.1 or 0.0.0.0
@@ -83,13 +89,13 @@ llama_server_port:
   default: 9931
   x-host-wide: true
 llama_server_api_key:
-  description: The key that clients must send. It appears in no command line, plan or log.
+  description: The API key that llama-server's clients must send. The key appears in no command line, plan or log.
   writeOnly: true
   type: [string, "null"]
   default: null
   x-host-wide: true
 llama_server_context:
-  description: The size of the context, in tokens. `auto` leaves it to llama-server.
+  description: llama-server's context size, in tokens. With `auto`, llama-server decides.
   <<: &count
     type: [integer, string]
     minimum: 1
@@ -98,13 +104,15 @@ llama_server_context:
     default: auto
     x-host-wide: true
 llama_server_batch:
-  description: The largest batch of a prompt, in tokens.
+  description: The most prompt tokens that llama-server processes in a batch.
   <<: *count
 llama_server_threads:
-  description: How many of the processor's threads generate.
+  description: How many CPU threads llama-server uses to generate tokens.
   <<: *count
 llama_server_gpu_layers:
-  description: How many layers go to the GPU. `auto` is as many as fit, or all where the version cannot tell.
+  description: >-
+    How many layers llama-server puts on the GPU. `auto` is as many as fit, or all layers if that llama.cpp version
+    cannot tell.
   type: [integer, string]
   minimum: 0
   pattern: ^(auto|all)$
@@ -112,7 +120,7 @@ llama_server_gpu_layers:
   default: auto
   x-host-wide: true
 llama_server_expert_offload:
-  description: How many layers of a mixture of experts keep their experts in RAM, to save VRAM.
+  description: How many layers of a mixture-of-experts model keep their experts in RAM, to save GPU memory.
   type: [integer, string]
   minimum: 0
   pattern: ^all$
@@ -120,26 +128,30 @@ llama_server_expert_offload:
   default: 0
   x-host-wide: true
 llama_server_flash_attention:
-  description: "`auto` is on where it passes its proof, unless `labrig bench` found off to be faster."
+  description: >-
+    Whether llama-server uses flash attention. `auto` turns flash attention on if its proof passes, unless `labrig
+    bench` found it slower.
   type: [boolean, string]
   pattern: ^auto$
   x-expected: auto, on or off
   default: auto
   x-host-wide: true
 llama_server_backend:
-  description: One of those in `llama_cpp_backend`. `auto` is the first, or the one that `labrig bench` found fastest.
+  description: >-
+    The backend in `llama_cpp_backend` that llama-server uses. `auto` is the fastest in `labrig bench`, or else the
+    first.
   type: string
   enum: [auto, cuda, hip, vulkan, cpu]
   default: auto
   x-host-wide: true
 llama_server_load_mode:
-  description: How the model is read into memory.
+  description: How llama-server reads the model into memory.
   type: string
   enum: [auto, none, mmap, mlock, mmap+mlock, dio]
   default: auto
   x-host-wide: true
 llama_server_args:
-  description: More arguments for llama-server, one word each, passed as they are.
+  description: Extra arguments for llama-server, one word per item.
   x-public: for the server's key, set llama_server_api_key instead; for downloads, set huggingface_token instead
   type: array
   items: {type: string}

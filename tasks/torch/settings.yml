@@ -1,5 +1,5 @@
 torch_version:
-  description: The version of torch. `existing` layers the environment on the packages of `python_path`.
+  description: The version of torch. `existing` uses the torch and other packages that `python_path` already has.
   type: string
   pattern: '^(auto|existing|[0-9]+\.[0-9]+(\.[0-9]+)?)$'
   x-expected: auto, existing or a version such as 2.14.1
@@ -11,12 +11,12 @@ torch_variant:
   x-expected: auto, cpu or a build such as cu130 or rocm10.0.0
   default: auto
 torch_index_url:
-  description: A mirror of the vendor's index for that build. It is tried first.
+  description: A mirror of the vendor's package index for the chosen torch build. The mirror is tried first.
   type: [string, "null"]
   pattern: ^(https?|file)://
   x-expected: an http, https or file URL
   default: null
 multi_gpu_proof:
-  description: On a host with several GPUs, torch must pass a copy between them and an all-reduce before it goes live.
+  description: On a host with several GPUs, test a copy between the GPUs and an all-reduce before torch goes live.
   type: boolean
   default: true
