@@ -92,7 +92,7 @@ yes, where there are two ways to mean it:
   says: "all.yml:1: reboot: expected one of never, always, when-idle"
 a number that could be either vendor's:
   files: {group_vars/all.yml: "gpu_arch: 1100"}
-  says: "all.yml:1: gpu_arch: expected a target such as sm_89 or gfx1100"
+  says: "all.yml:1: gpu_arch: expected a GPU architecture such as sm_89 or gfx1100"
 a glob that YAML takes for an alias:
   files: {group_vars/all.yml: "build_hosts: *big"}
   says: "all.yml:1: the *alias has no &anchor before it"
