@@ -26,9 +26,10 @@ def test_the_schema_is_valid_and_accepts_its_defaults(folder):
     Draft202012Validator(schema).validate({name: rule["default"] for name, rule in schema["properties"].items()})
 
 
-def test_the_commented_defaults_can_be_uncommented(folder):
+def test_every_default_can_be_written_out(folder):
     defaults = Site(folder.root).settings("localhost").values
-    folder.write("group_vars/all.yml", (folder.root / "group_vars/all.yml").read_text().replace("\n# ", "\n"))
+    rules = Site(folder.root).schema["properties"]
+    folder.settings(**{name: rule["default"] for name, rule in rules.items() if not rule.get("x-reserved")})
     settings = Site(folder.root).settings("localhost")
     assert settings.values == defaults
     assert "llama_cpp_backend" in settings.origins
