@@ -21,20 +21,42 @@ Command = Callable[..., Any]
 
 _FILE = click.Path(dir_okay=False, exists=True, path_type=Path)
 _ANSIBLE_FLAGS: dict[str, tuple[list[str], dict[str, Any]]] = {
-    "extra_vars": (["--extra-vars", "-e"], {"multiple": True, "help": "Variables as NAME=VALUE, JSON or @FILE."}),
+    "extra_vars": (
+        ["--extra-vars", "-e"],
+        {"multiple": True, "metavar": "VARS", "help": "Set variables as in Ansible: NAME=VALUE, JSON or @FILE."},
+    ),
     "vault_password_files": (
         ["--vault-password-file", "--vault-pass-file"],
-        {"multiple": True, "type": _FILE, "help": "A file or a script that gives the password of Ansible Vault."},
+        {"multiple": True, "type": _FILE, "help": "Read the Ansible Vault password from this file or script."},
     ),
-    "vault_ids": (["--vault-id"], {"multiple": True, "metavar": "ID@SOURCE", "help": "A file, a script or `prompt`."}),
-    "ask_vault_pass": (["--ask-vault-pass", "-J"], {"is_flag": True, "help": "Ask for the password of Ansible Vault."}),
-    "user": (["--user", "-u"], {"help": "The SSH user, where the inventory names none."}),
-    "private_key": (["--private-key", "--key-file"], {"type": _FILE, "help": "The SSH key, likewise."}),
+    "vault_ids": (
+        ["--vault-id"],
+        {
+            "multiple": True,
+            "metavar": "ID@SOURCE",
+            "help": "Read the password of a vault id from a file, a script or `prompt`.",
+        },
+    ),
+    "ask_vault_pass": (["--ask-vault-pass", "-J"], {"is_flag": True, "help": "Ask for the Ansible Vault password."}),
+    "user": (["--user", "-u"], {"metavar": "USER", "help": "Log in as this user, unless the inventory names a user."}),
+    "private_key": (
+        ["--private-key", "--key-file"],
+        {"type": _FILE, "help": "Log in with this SSH key, unless the inventory names a key."},
+    ),
     "ask_pass": (["--ask-pass", "-k"], {"is_flag": True, "help": "Ask for the SSH password."}),
-    "connection_password_file": (["--connection-password-file"], {"type": _FILE, "help": "A file with that password."}),
-    "become": (["--become", "-b"], {"is_flag": True, "help": "Use sudo, and fail if it does not work."}),
+    "connection_password_file": (
+        ["--connection-password-file"],
+        {"type": _FILE, "help": "Read the SSH password from this file."},
+    ),
+    "become": (
+        ["--become", "-b"],
+        {"is_flag": True, "help": "Require sudo, and fail on a host where sudo does not work."},
+    ),
     "ask_become_pass": (["--ask-become-pass", "-K"], {"is_flag": True, "help": "Ask for the sudo password."}),
-    "become_password_file": (["--become-password-file"], {"type": _FILE, "help": "A file with that password."}),
+    "become_password_file": (
+        ["--become-password-file"],
+        {"type": _FILE, "help": "Read the sudo password from this file."},
+    ),
 }
 
 
@@ -63,9 +85,17 @@ class SiteOptions:
 def reading_options(command: Command) -> Command:
     """Add the options for reading a site. The command receives them as `options` and `as_json`."""
 
-    @click.option("--inventory", "-i", multiple=True, metavar="PATH", help="An inventory file, folder or script.")
-    @click.option("--data", multiple=True, metavar="NAME=VALUE", help="A setting that outranks all others.")
-    @click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on standard output.")
+    @click.option(
+        "--inventory",
+        "-i",
+        multiple=True,
+        metavar="PATH",
+        help="Read the hosts from this inventory file, folder or script.",
+    )
+    @click.option(
+        "--data", multiple=True, metavar="NAME=VALUE", help="Override a setting for this run. Can be repeated."
+    )
+    @click.option("--json", "as_json", is_flag=True, help="Print only JSON on standard output.")
     @wraps(command)
     def with_options(**arguments: Any) -> Any:
         flags = {name: arguments.pop(name) for name in _ANSIBLE_FLAGS}
@@ -81,7 +111,13 @@ def reading_options(command: Command) -> Command:
 
 
 def site_options(command: Command) -> Command:
-    limit = click.option("--limit", "-l", multiple=True, metavar="PATTERN", help="The hosts, as a pattern of Ansible.")
+    limit = click.option(
+        "--limit",
+        "-l",
+        multiple=True,
+        metavar="PATTERN",
+        help="Work only on these hosts: a name, a group or an Ansible pattern.",
+    )
     return limit(reading_options(command))
 
 
@@ -114,6 +150,6 @@ def print_json(document: Mapping[str, Any]) -> None:
 def confirm(question: str) -> None:
     """Ask whether to go ahead, and exit if not."""
     if not sys.stdin.isatty():
-        raise InputError("there is no terminal to confirm on; pass -y to go ahead, or --dry to look")
+        raise InputError("there is no terminal to confirm on; pass -y to go ahead, or --dry to see what would change")
     if not click.confirm(question, err=True):
         sys.exit(ExitCode.WORK_REMAINS)

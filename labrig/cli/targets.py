@@ -40,9 +40,15 @@ def machine_option(command: Command) -> Command:
         multiple=True,
         type=click.Path(path_type=Path),
         metavar="FILE",
-        help="Take the facts from a described machine, and connect to no host.",
+        help="Use the machine that this YAML file describes, and connect to no host. Can be repeated.",
     )
-    @click.option("--as", "patterns", multiple=True, metavar="HOST", help="The hosts that the machine stands for.")
+    @click.option(
+        "--as",
+        "patterns",
+        multiple=True,
+        metavar="HOST",
+        help="Give the described machine the name and settings of these hosts. Use one --as for each --machine.",
+    )
     @wraps(command)
     def with_machines(paths: Sequence[Path], patterns: Sequence[str], **arguments: Any) -> Any:
         if patterns and len(patterns) != len(paths):
@@ -54,7 +60,9 @@ def machine_option(command: Command) -> Command:
 
 def reject_limit_with_machines(machines: Machines, limit: Sequence[str]) -> None:
     if machines and limit:
-        raise InputError("--limit chooses among the inventory's hosts, and --machine replaces them; give one of them")
+        raise InputError(
+            "--limit and --machine cannot be used together; use --as to give a described machine a host's settings"
+        )
 
 
 @contextmanager
@@ -70,7 +78,7 @@ def site_of_described(machines: Machines, options: SiteOptions) -> Iterator[tupl
     named: dict[str, Described] = {}
     for machine in (Described(path, host) for path, names in zip(machines.paths, hosts, strict=True) for host in names):
         if (first := named.setdefault(machine.name, machine).path).resolve() != machine.path.resolve():
-            remedy = "correct --as" if machine.host else "rename one of them"
+            remedy = "correct --as" if machine.host else "rename one of the files"
             raise InputError(f"--machine: {first} and {machine.path} would both be the host {machine.name}; {remedy}")
     site.check([])
     yield site, list(named.values())

@@ -26,17 +26,26 @@ _EXIT_CODES = {
     "--wait",
     type=click.IntRange(min=0, max=7 * 24 * 60),
     metavar="MINUTES",
-    help=f"How long `attention` waits for an idle GPU.  [default: {_WAIT_MINUTES}]",
+    help=f"With `attention`, wait this long for the GPU to be idle.  [default: {_WAIT_MINUTES}]",
 )
 @site_options
 def command(subject: str | None, wait: int | None, options: SiteOptions, as_json: bool) -> NoReturn:
-    """Measure each host's model, or its attention libraries, so that `auto` can take the fastest that is proved.
+    """Measure llama.cpp or the attention libraries on each host.
 
-    Without an argument, llama.cpp runs the host's model in each setting. With `attention`, each attention library is
-    timed against torch's own attention.
+    Without an argument, labrig runs each host's GGUF model with every llama.cpp backend, with flash attention on and
+    off. A running llama-server is stopped during the measurement. With `attention`, labrig times each attention library
+    in the stack against torch's own attention.
+
+    The results stay on the host. At the next deploy, llama-server and ComfyUI use the fastest choice that passed its
+    proof, wherever their setting is `auto`.
+
+    \b
+    Examples:
+      labrig bench
+      labrig bench attention --limit ws01 --wait 30
     """
     if wait is not None and not subject:
-        raise InputError("--wait is for `labrig bench attention`")
+        raise InputError("--wait works only with `labrig bench attention`")
     enable_gevent()
     if subject:
         _bench_attention(options, _WAIT_MINUTES if wait is None else wait, as_json)
@@ -53,7 +62,7 @@ def _bench_models(options: SiteOptions, as_json: bool) -> NoReturn:
     outcomes = fleet.outcomes.items()
     hosts = {name: bench.model_document(outcome, is_measured=name in fleet.measured) for name, outcome in outcomes}
     if all(host["status"] == bench.SKIPPED for host in hosts.values()):
-        remedy = "declare a model for them and deploy, or run `labrig bench attention`"
+        remedy = "add llama.cpp and a model to their settings and deploy, or run `labrig bench attention`"
         raise InputError(f"none of these hosts has anything to measure; {remedy}")
     _add_to_report(fleet.site.root, "bench", hosts, fleet.measured)
     _finish(hosts, None if as_json else bench.show)
@@ -68,7 +77,7 @@ def _bench_attention(options: SiteOptions, minutes: int, as_json: bool) -> NoRet
     fleet.measure()
     hosts = {name: attention.document(outcome, fleet.measured[name]) for name, outcome in fleet.outcomes.items()}
     if all(host["status"] == bench.SKIPPED for host in hosts.values()):
-        remedy = "it needs a GPU, and flash-attn, xformers or sageattention in the stack"
+        remedy = "a host needs a GPU, and flash-attn, xformers or sageattention in the stack"
         raise InputError(f"none of these hosts has an attention library to measure; {remedy}")
     _add_to_report(fleet.site.root, "attention", hosts, [name for name in hosts if fleet.measured[name]])
     _finish(hosts, None if as_json else attention.show)
@@ -80,7 +89,9 @@ def _add_to_report(site: Path, key: str, hosts: Hosts, measured: Collection[str]
     try:
         records.add_bench(site, key, {name: hosts[name][key] for name in measured})
     except (OSError, InputError) as error:
-        console.show_warnings([f"the results will be in the report only after the next deploy: {error}"])
+        console.show_warnings(
+            [f"the results could not be added to the report, and will appear there after the next deploy: {error}"]
+        )
 
 
 def _finish(hosts: Hosts, show: Callable[[Hosts], None] | None) -> NoReturn:

@@ -16,9 +16,24 @@ from labrig.errors import ExitCode, InputError
 @machine_option
 @site_options
 def command(folder: Path, machines: Machines, options: SiteOptions, as_json: bool) -> NoReturn:
-    """Fill DIR with the wheels, sources and cached builds that the hosts need, as a wheelhouse."""
+    """Download what offline hosts need into a folder.
+
+    labrig fills DIR with the wheels, sources and cached builds that the hosts need, and lists anything that a bundle
+    cannot include. Name DIR in the `wheelhouse` setting to install from it.
+
+    Run this command on a controller that has a network connection. It first updates labrig.lock, as `labrig lock` does,
+    so copy the site together with DIR. No host is changed.
+
+    \b
+    Examples:
+      labrig bundle wheels --limit cleanroom
+      labrig bundle wheels --machine desk.yml
+    """
     if Path.cwd().resolve().is_relative_to(folder):
-        raise InputError(f"{folder}: expected a folder of the bundle's own, since all of it is sent to each host")
+        raise InputError(
+            f"{folder}: this folder contains the site, and a bundle is sent whole to each host; "
+            "choose a separate folder"
+        )
     with _creating(folder):
         _, probe_targets = open_site(machines, options)
         from labrig.locking import report
@@ -32,7 +47,9 @@ def command(folder: Path, machines: Machines, options: SiteOptions, as_json: boo
     else:
         report.show_bundle(bundle)
         if written:
-            console.line("\nlabrig.lock is written too; take it along with the site.", stderr=False)
+            console.line(
+                "\nUpdated labrig.lock too. Copy the site, with its lock, together with the bundle.", stderr=False
+            )
     lacking = any(problem.needs_action for files in bundle.host_files.values() for problem in files.not_carried)
     codes = [host.exit_code for host in bundle.relock.hosts.values()]
     sys.exit(ExitCode.worst([*codes, ExitCode.WORK_REMAINS if lacking else ExitCode.OK]))
@@ -45,7 +62,7 @@ def _creating(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}") from None
+        raise InputError(f"{folder}: cannot create the folder: {error.strerror}") from None
     try:
         yield
     except InputError:

@@ -9,14 +9,22 @@ from labrig.cli.common import SiteOptions, print_json, reading_options
 
 @click.group("catalogue")
 def command() -> None:
-    """Work with the catalogue of versions."""
+    """Check labrig's tables of versions and GPUs.
+
+    The catalogue lists the versions, downloads and GPUs that labrig knows. A site can add rows in its own catalogue
+    folder.
+
+    \b
+    Examples:
+      labrig catalogue check
+    """
 
 
 @command.command("check")
 @click.argument("tables", nargs=-1, metavar="[TABLE]...")
-@click.option("--default-index", is_flag=True, help="Ask only the default Python index, and no vendor or repository.")
-@click.option("--own", "only_site_rows", is_flag=True, help="Ask only about the site's own rows.")
-@click.option("--all", "everything", is_flag=True, help="List what is in order too.")
+@click.option("--default-index", is_flag=True, help="Check only what comes from the default Python index.")
+@click.option("--own", "only_site_rows", is_flag=True, help="Check only the rows that the site added.")
+@click.option("--all", "everything", is_flag=True, help="Also list the checks that passed.")
 @reading_options
 def check(
     tables: Sequence[str],
@@ -26,9 +34,19 @@ def check(
     options: SiteOptions,
     as_json: bool,
 ) -> NoReturn:
-    """Ask the real indexes and URLs about every row, or about the rows of some tables.
+    """Check that the catalogue's downloads still exist.
 
-    The exit code is 1 if something is missing or different, and otherwise 3 if a source could not be asked.
+    labrig asks the package indexes, repositories and URLs about every row of the catalogue, or only about the rows of
+    each TABLE. Nothing is changed, and no host is contacted.
+
+    The exit code is 1 if something is missing or differs from its row. Otherwise the exit code is 3 if a server could
+    not be asked.
+
+    \b
+    Examples:
+      labrig catalogue check
+      labrig catalogue check torch ollama
+      labrig catalogue check --own
     """
     from labrig.output import console
     from labrig.upstream import check as upstream

@@ -5,10 +5,19 @@ from labrig.errors import NO_HOST, InputError
 
 
 @click.command("check")
-@click.option("--strict", is_flag=True, help="What is probably misread, such as a misspelt setting, is an error.")
+@click.option("--strict", is_flag=True, help="Treat likely mistakes, such as a misspelt setting, as errors.")
 @site_options
 def command(strict: bool, options: SiteOptions, as_json: bool) -> None:
-    """Validate the site, connecting to nothing."""
+    """Check the site's files for mistakes.
+
+    labrig validates the inventory, the settings and the lock in the current folder, and plans each of the site's own
+    tasks for sample machines. Nothing is changed, and no host is contacted.
+
+    \b
+    Examples:
+      labrig check
+      labrig check --strict
+    """
     from labrig.apply.described import check_tasks
     from labrig.output import console, documents
 

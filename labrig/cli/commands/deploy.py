@@ -11,13 +11,20 @@ from labrig.errors import InputError
 
 @click.command("deploy")
 @click.option("--dry", "--check", "-C", is_flag=True, help="Show the plan, and change nothing.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
-@click.option("--list-hosts", is_flag=True, help="List the hosts of the run, and connect to none.")
-@click.option("--exclude", multiple=True, metavar="PATTERN", help="Hosts to leave out.")
-@click.option("--forks", "-f", "--parallel", type=click.IntRange(1), help="How many hosts work at once.")
+@click.option("--yes", "-y", is_flag=True, help="Apply the plan without asking.")
+@click.option("--list-hosts", is_flag=True, help="List the selected hosts without connecting to them.")
+@click.option("--exclude", multiple=True, metavar="PATTERN", help="Skip the hosts that match this pattern.")
+@click.option(
+    "--forks", "-f", "--parallel", type=click.IntRange(1), metavar="N", help="Work on at most N hosts at once."
+)
 @click.option("--serial", is_flag=True, help="Work on one host at a time.")
 @click.option("--diff", "-D", is_flag=True, help="Show how the site's own operations change files.")
-@click.option("--verbose", "-v", count=True, help="Give the reasons for every host. Repeat it for pyinfra's commands.")
+@click.option(
+    "--verbose",
+    "-v",
+    count=True,
+    help="Show every host's choices and steps with their reasons. Repeat to see pyinfra's commands too.",
+)
 @site_options
 def command(
     options: SiteOptions,
@@ -28,7 +35,20 @@ def command(
     as_json: bool,
     **switches: bool,
 ) -> None:
-    """Probe the hosts, show the plan and apply it. This is the run of `pyinfra inventory.py deploy.py`."""
+    """Install or update the stack on the hosts.
+
+    labrig probes each host, shows the plan and asks before applying it. Hosts are changed in waves, canaries first. A
+    new generation goes live only after its proofs pass, and the installed versions are added to labrig.lock.
+
+    Downloads, builds and proofs continue on the host after Ctrl-C or a lost connection, and the next deploy picks them
+    up. `pyinfra inventory.py deploy.py` starts the same run with pyinfra's options.
+
+    \b
+    Examples:
+      labrig deploy
+      labrig deploy --limit ws01 --dry
+      labrig deploy -y --ask-become-pass
+    """
     if list_hosts:
         site, hosts = checked_site(options)
         hosts = [host for host in hosts if not exclude or host not in site.select(exclude)]
@@ -40,7 +60,9 @@ def command(
     from labrig.site.scaffold import entry_files
 
     if not (files := entry_files(Path.cwd())):
-        raise InputError("this folder is not a site; `labrig init .` makes it one, and edits no file")
+        raise InputError(
+            "this folder is not a site; change to your site's folder, or create a site here with `labrig init .`"
+        )
     arguments = [f"--{name}" for name, is_on in {**switches, "json": as_json}.items() if is_on] + ["-v"] * verbose
     values = {"limit": options.limit, "exclude": exclude, "data": options.data, "parallel": [forks] if forks else []}
     arguments += [f"--{name}={value}" for name, given in values.items() for value in given]

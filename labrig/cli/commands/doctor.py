@@ -26,10 +26,19 @@ _STANDARD_INPUT = 0
 @machine_option
 @site_options
 def command(log: str | None, machines: Machines, options: SiteOptions, as_json: bool) -> NoReturn:
-    """Give the likeliest causes of a failure, with the evidence and the remedies.
+    """Explain why a host or a program failed.
 
-    LOG is a file, or - for standard input. It is read alone, or with the facts of the hosts that --limit or --machine
-    names. With no log, the hosts themselves are examined.
+    labrig lists the likeliest causes of a failure, each with its evidence and what to do. Without LOG, labrig examines
+    the hosts themselves.
+
+    LOG is a file with a program's output, or - for standard input. Add --limit or --machine to say where the log came
+    from, so that the host's hardware and driver can narrow down the causes.
+
+    \b
+    Examples:
+      labrig doctor --limit ws01
+      labrig doctor train.log
+      labrig doctor train.log --limit ws01
     """
     reject_limit_with_machines(machines, options.limit)
     enable_gevent()
@@ -70,14 +79,14 @@ def _scan_log(log: str | None, catalogue: Catalogue) -> LogScan | None:
 
     name = None if log == "-" else log
     if name is None:
-        click.echo("Reading standard input to its end.", err=True)
+        click.echo("Reading the log from standard input.", err=True)
     try:
         with open(_STANDARD_INPUT if name is None else name, "rb", closefd=name is not None) as file:
             lines = lines_of(file)
             if first := next(lines, None):
                 return read_log(itertools.chain([first], lines), catalogue)
     except OSError as error:
-        hint = "; a host is named with --limit" * isinstance(error, FileNotFoundError)
+        hint = "; to examine a host, use --limit HOST" * isinstance(error, FileNotFoundError)
         raise InputError(f"{name or 'standard input'}: cannot be read: {error.strerror}{hint}") from None
     if log is not None:
         raise InputError(f"{name or 'standard input'}: expected a log, and found no text")

@@ -20,18 +20,38 @@ if TYPE_CHECKING:
     is_flag=False,
     flag_value="",
     metavar="[NAME]",
-    help="Move everything, or one component or package, to the newest that the settings allow.",
+    help="Upgrade the component or package NAME, or everything, to the newest version that the settings allow. "
+    "Can be repeated.",
 )
 @click.option("--dry", is_flag=True, help="Show what would change, and write nothing.")
-@click.option("--check", is_flag=True, help="Exit with 3 if the lock lacks what the site needs. Ask no index.")
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Only check that the lock is complete, and exit with 3 if not. No package index is contacted.",
+)
 @machine_option
 @site_options
 def command(
     names: Sequence[str], dry: bool, check: bool, machines: Machines, options: SiteOptions, as_json: bool
 ) -> NoReturn:
-    """Put exact versions and hashes for each distinct plan in labrig.lock."""
+    """Record exact versions and hashes in labrig.lock.
+
+    labrig probes the hosts, works out the versions that each host needs, and adds those that the lock lacks. Versions
+    that are already locked or live stay as they are, unless you add --upgrade.
+
+    No host is changed until its next deploy. Keep labrig.lock in git, so that hosts that you set up later get the same
+    versions.
+
+    \b
+    Examples:
+      labrig lock
+      labrig lock --upgrade torch --dry
+      labrig lock --check
+    """
     if check and names:
-        raise InputError("--check changes nothing, so it cannot go with --upgrade")
+        raise InputError(
+            "--check and --upgrade cannot be used together; to preview an upgrade, use --upgrade with --dry"
+        )
     site, probe_targets = open_site(machines, options)
     if check:
         _check(probe_targets(), as_json)
@@ -52,11 +72,11 @@ def command(
     else:
         report.show_lock(relock.hosts)
         if relock.is_abandoned:
-            verdict = "labrig.lock is left as it was, since the upgrade does not work for every host."
+            verdict = "labrig.lock was not changed, because the upgrade does not work for every host."
         elif written:
-            verdict = "labrig.lock is written. Hosts follow it at their next deploy."
+            verdict = "Updated labrig.lock. Hosts get these versions at their next deploy."
         else:
-            verdict = "Nothing is written." if dry else "labrig.lock is left as it was."
+            verdict = "This was a dry run, so labrig.lock was not changed." if dry else "labrig.lock was not changed."
         console.line("\n", verdict, stderr=False)
     sys.exit(ExitCode.worst(host.exit_code for host in relock.hosts.values()))
 
@@ -73,5 +93,5 @@ def _check(targets: "Targets", as_json: bool) -> NoReturn:
     else:
         report.show_lock(hosts)
         if code == ExitCode.OK:
-            console.line("\nlabrig.lock has all that these hosts need.", stderr=False)
+            console.line("\nlabrig.lock has everything that these hosts need.", stderr=False)
     sys.exit(code)

@@ -17,10 +17,25 @@ if TYPE_CHECKING:
 @click.command("logs")
 @click.argument("host", required=False)
 @click.argument("log", required=False)
-@click.option("--tail", "-n", type=click.IntRange(1), metavar="LINES", help="Show only the end of the log.")
+@click.option(
+    "--tail", "-n", type=click.IntRange(1), metavar="LINES", help="Show only this many lines from the end of the log."
+)
 @site_options
 def command(host: str | None, log: str | None, tail: int | None, options: SiteOptions, as_json: bool) -> NoReturn:
-    """List the logs of all hosts or of HOST, or show LOG: `last`, or the newest with that in its name."""
+    """List or show the logs of downloads, builds and proofs.
+
+    Without LOG, labrig lists the logs of HOST, or of every host. The list has each host's last 100 jobs, and the failed
+    system steps, whose logs are on the controller.
+
+    LOG is `last` for the newest log, or part of a name for the newest log that matches. You can read a log while its
+    job is running.
+
+    \b
+    Examples:
+      labrig logs ws01
+      labrig logs ws01 last --tail 50
+      labrig logs ws01 flash-attn
+    """
     enable_gevent()
     from labrig.apply.fleet import Fleet
     from labrig.output import documents
@@ -33,7 +48,7 @@ def command(host: str | None, log: str | None, tail: int | None, options: SiteOp
     hosts = {name: _gather(fleet, name, log, tail) for name in fleet.outcomes}
     failed = any(outcome.failure and outcome.status != OFF for outcome in fleet.outcomes.values())
     if log and not any(result["logs"] or result["problems"] for result in hosts.values()):
-        raise InputError(f"no log matches {log!r}; `labrig logs` lists them")
+        raise InputError(f"no log matches {log!r}; run `labrig logs` to list the logs")
     if as_json:
         print_json(documents.frame(hosts))
     else:

@@ -9,11 +9,26 @@ from labrig.errors import ExitCode
 
 
 @click.command("plan")
-@click.option("--verbose", "-v", is_flag=True, help="Give every choice and step with its reason, also for a fleet.")
+@click.option(
+    "--verbose", "-v", is_flag=True, help="Show every choice and step with its reason, however many plans there are."
+)
 @machine_option
 @site_options
 def command(verbose: bool, machines: Machines, options: SiteOptions, as_json: bool) -> NoReturn:
-    """Probe the hosts, and explain what a deploy would do."""
+    """Show what a deploy would do, and why.
+
+    labrig probes each host and shows its choices, changes and steps. Hosts with the same plan are shown together. With
+    more than three different plans, only the changes and the long or disruptive steps are shown, unless you add -v. No
+    host is changed.
+
+    With --machine, labrig plans for a machine that a YAML file describes, such as a PC that you have not bought yet.
+
+    \b
+    Examples:
+      labrig plan
+      labrig plan --limit ws01 -v
+      labrig plan --machine desk.yml
+    """
     if machines:
         from labrig.apply.described import plan_described
         from labrig.fetch.questions import IndexAnswers

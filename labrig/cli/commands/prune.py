@@ -8,11 +8,23 @@ from labrig.errors import ExitCode
 
 
 @click.command("prune")
-@click.option("--dry", is_flag=True, help="Show what would be freed, and change nothing.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@click.option("--dry", is_flag=True, help="Show what would be deleted, and change nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Delete without asking.")
 @site_options
 def command(dry: bool, yes: bool, options: SiteOptions, as_json: bool) -> NoReturn:
-    """Free each host's disk of what is not live, in use or the target of a rollback. Models stay."""
+    """Free disk space on the hosts.
+
+    labrig lists what can be deleted, and asks first. It deletes old generations and their builds, unfinished builds,
+    downloaded sources and cached packages.
+
+    A generation is kept if it is live, is in use, or is the target of the next `labrig rollback`. Models, users' files
+    and the wheelhouse are kept too.
+
+    \b
+    Examples:
+      labrig prune --dry
+      labrig prune --limit ws01 -y
+    """
     enable_gevent()
     from labrig.apply.prune import PruneRun
     from labrig.output import console, documents, prune

@@ -8,13 +8,26 @@ from labrig.errors import InputError
 
 
 @click.command("remove")
-@click.option("--dry", is_flag=True, help="Only list what would be removed and kept.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask before removing.")
-@click.option("--driver", is_flag=True, help="Remove the driver too, if labrig installed it.")
-@click.option("--force", is_flag=True, help="Go on although a job is running or a generation is in use.")
+@click.option("--dry", is_flag=True, help="Show what would be removed and kept, and change nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Remove without asking.")
+@click.option(
+    "--driver", is_flag=True, help="Also remove the GPU driver, if labrig installed it. Reboot the host afterwards."
+)
+@click.option("--force", is_flag=True, help="Remove even if a job is running or a generation is in use.")
 @site_options
 def command(dry: bool, yes: bool, driver: bool, force: bool, options: SiteOptions, as_json: bool) -> NoReturn:
-    """List, then undo, what labrig added to hosts. Models, users' files and the driver stay."""
+    """Uninstall what labrig added to the hosts.
+
+    labrig lists what it would remove and keep, and asks first. Models and users' files are kept. The GPU driver is kept
+    unless you add --driver.
+
+    Afterwards, take the host out of the inventory, or the next deploy will set the host up again.
+
+    \b
+    Examples:
+      labrig remove --limit ws01 --dry
+      labrig remove --limit ws01 --driver
+    """
     enable_gevent()
     from labrig.output import console, documents, removal
     from labrig.removal.run import RemovalRun
@@ -39,5 +52,7 @@ def _is_confirmed(question: str) -> bool:
     click.echo(f"{question} [y/N] ", nl=False, err=True)
     if not (answer := sys.stdin.readline()):
         click.echo(err=True)
-        raise InputError("there is nobody to ask, so nothing was removed; give -y to remove, or --dry to list")
+        raise InputError(
+            "no answer was given, so nothing was removed; pass -y to remove without asking, or --dry to see the list"
+        )
     return answer.strip().lower() in ("y", "yes")

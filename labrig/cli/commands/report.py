@@ -13,12 +13,23 @@ from labrig.errors import InputError
     "--output",
     "-o",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Where to write the page.  [default: .labrig/report.html]",
+    help="Write the report to this file.  [default: .labrig/report.html]",
 )
-@click.option("--list", "as_list", is_flag=True, help="List the runs that are recorded.")
+@click.option("--list", "as_list", is_flag=True, help="List the recorded deploys instead of writing a report.")
 @site_options
 def command(run: str | None, output: Path | None, as_list: bool, options: SiteOptions, as_json: bool) -> None:
-    """Write the last deploy, or RUN, as one HTML page. It connects to nothing."""
+    """Write an HTML report of a deploy.
+
+    The report is a single page with each host's components, GPU health, failures, timings and proofs. It covers the
+    last deploy, or RUN, which is a name from `labrig report --list`. The site keeps the records of its last 30 deploys.
+    No host is contacted.
+
+    \b
+    Examples:
+      labrig report
+      labrig report -o lab.html
+      labrig report --list
+    """
     from labrig.output import records, report, seen
 
     root = Path.cwd()

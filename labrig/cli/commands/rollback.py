@@ -9,11 +9,24 @@ from labrig.errors import ExitCode
 
 @click.command("rollback")
 @click.option("--release", is_flag=True, help="End the hold, so that the next deploy applies the settings.")
-@click.option("--dry", is_flag=True, help="Show what would move, and change nothing.")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@click.option("--dry", is_flag=True, help="Show what would be rolled back, and change nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Go ahead without asking.")
 @site_options
 def command(release: bool, dry: bool, yes: bool, options: SiteOptions, as_json: bool) -> NoReturn:
-    """Undo each host's last change of stack, and hold it there. Nothing is downloaded or built."""
+    """Undo the last change to each host's stack.
+
+    labrig shows the change and asks first. It then proves the earlier generations, which are still on the host, and
+    makes them live. Nothing is downloaded or built, and the driver and system packages stay as they are.
+
+    The host is then held, which means that deploys skip it. The hold ends when you change one of the host's settings or
+    run `labrig rollback --release`.
+
+    \b
+    Examples:
+      labrig rollback --limit ws01 --dry
+      labrig rollback --limit ws01
+      labrig rollback --release
+    """
     enable_gevent()
     from labrig.apply.rollback import RollbackRun
     from labrig.output import documents, rollback

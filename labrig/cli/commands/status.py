@@ -10,7 +10,18 @@ from labrig.errors import ExitCode
 @click.command("status")
 @site_options
 def command(options: SiteOptions, as_json: bool) -> NoReturn:
-    """Show each host's stack, drift and disk use, and each GPU's users and health. It changes nothing on a host."""
+    """Show the state of each host and GPU.
+
+    For each host, labrig shows the driver, the live stack, the last proof, the disk use and any drift from the
+    settings. For each GPU, labrig shows its health and who is using it. No host is changed.
+
+    The exit code is 3 if work remains, such as drift, a pending reboot or a failing GPU.
+
+    \b
+    Examples:
+      labrig status
+      labrig status --limit ws01 --json
+    """
     enable_gevent()
     from labrig.apply.fleet import Fleet
     from labrig.output import documents, seen, status

@@ -9,7 +9,17 @@ from labrig.cli.common import SiteOptions, checked_site, enable_gevent, print_js
 @click.command("verify")
 @site_options
 def command(options: SiteOptions, as_json: bool) -> NoReturn:
-    """Run every proof against what is live, and check the installed files, as an ordinary user."""
+    """Test that the installed stack works on each host.
+
+    labrig runs the proof of every live component and service as an ordinary user, and checks the installed files for
+    damage. A proof is a test that runs the component on the host and checks the result. Nothing is installed or
+    repaired: the next deploy repairs damaged files.
+
+    \b
+    Examples:
+      labrig verify
+      labrig verify --limit ws01
+    """
     enable_gevent()
     from labrig.verify import report
     from labrig.verify.verification import Verification
