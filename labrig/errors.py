@@ -8,7 +8,7 @@ from enum import IntEnum
 
 from labrig.credentials import redact
 
-NO_HOST = "the inventory has no host to work on"
+NO_HOST = "the inventory has no host to work on; add a host to the inventory, or name another inventory with -i"
 
 
 class ExitCode(IntEnum):

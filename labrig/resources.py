@@ -18,7 +18,10 @@ def shipped_and_site_files(site: Path, pattern: str) -> dict[str, Path]:
             name = path.relative_to(root).as_posix()
             first = paths.setdefault(name, path)
             if first != path and first.read_bytes() != path.read_bytes():
-                raise InputError(f"{name}: labrig ships a file of this name; a site adds files and replaces none")
+                raise InputError(
+                    f"{name}: labrig ships a file of this name; "
+                    "rename your file, since a site cannot replace labrig's files"
+                )
     return paths
 
 

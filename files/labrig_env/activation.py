@@ -35,7 +35,9 @@ class Activation:
         self._generations = [gen for gen in live if set(gen.record["cpu_flags"]) <= system.cpu_flags()]
         for generation in live:
             if generation not in self._generations:
-                print(f"labrig-env: {generation.name} is left out: it needs another processor", file=sys.stderr)
+                print(
+                    f"labrig-env: {generation.name} is left out, because it was built for another CPU", file=sys.stderr
+                )
         former = _undo_changes(os.environ)
         before = _applied(os.environ, former)
         added = self._variables(before, personal)
@@ -70,7 +72,7 @@ class Activation:
         """Run `command` with the activation applied. The generations are not pruned while it runs."""
         env = _applied(os.environ, self._changes)
         if not (program := shutil.which(command[0], path=env["PATH"])):
-            raise BadInput(f"{command[0]}: there is no such command")
+            raise BadInput(f"{command[0]}: command not found")
         handles = [os.open(generation.folder / IN_USE_LOCK, os.O_RDONLY) for generation in self._generations]
         sys.stdout.flush()
         if sys.platform == "win32":

@@ -30,7 +30,7 @@ def start(launch_file: str, arguments: Sequence[str]) -> int:
         with redirect_stdout(sys.stderr):
             personal = _prepare(launch, stack, generation, data)
     except OSError as error:
-        print(f"{name}: cannot prepare {data}: {error}. LABRIG_APP_DATA names another folder.", file=sys.stderr)
+        print(f"{name}: cannot prepare {data}: {error}. Set LABRIG_APP_DATA to use another folder.", file=sys.stderr)
         return FAILED
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -54,7 +54,9 @@ def _prepare(launch: Json, stack: Stack, generation: Generation, data: Path) -> 
     data.mkdir(0o700, parents=True, exist_ok=True)  # what is in it gets run
     for folder in (*launch["data_folders"], *launch["copies"].values()):
         (data / folder).mkdir(parents=True, exist_ok=True)
-    with system.waiting_for(data / ".start-lock", lambda: print(f"Waiting for another start of {launch['name']}.")):
+    with system.waiting_for(
+        data / ".start-lock", lambda: print(f"Waiting for another {launch['name']} to finish starting.")
+    ):
         for folder, copy in launch["copies"].items():
             copies.update(Path(launch["tree"], folder), data / copy, generation.record["key"])
         try:
@@ -70,7 +72,7 @@ def _venv(stack: Stack, generation: Generation, folder: Path) -> Personal:
     was_cut_short = (rebasing.backup_of(folder) / RECORD).exists()
     if is_new and not was_cut_short:
         if (folder / "pyvenv.cfg").exists() and not (folder / RECORD).exists():
-            raise Failure(f"{folder} is a venv that labrig did not make. Move it away.")
+            raise Failure(f"{folder} is a virtual environment that labrig did not create. Move it away and try again.")
         folder.mkdir(exist_ok=True)
         personal = Personal(stack, folder, {"follows_application": True})
         personal.rebase_on(generation)
@@ -80,6 +82,6 @@ def _venv(stack: Stack, generation: Generation, folder: Path) -> Personal:
         try:
             rebasing.rebase(stack, folder, lambda _: generation, resolve=True)
         except Failure as failure:
-            print(f"Warning: your own packages may not suit {generation.name}. {failure.__context__ or failure}")
+            print(f"Warning: your own packages may not work with {generation.name}. {failure.__context__ or failure}")
             rebasing.rebase(stack, folder, lambda _: generation, resolve=False)
     return Personal.open(stack, folder)

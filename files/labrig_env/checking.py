@@ -14,7 +14,7 @@ from worker.generations import proving
 def check(live: Sequence[Generation], names: Sequence[str], *, as_json: bool) -> int:
     proofs = {name: (gen, part["proof"]) for gen in live for name, part in gen.record["parts"].items() if part["proof"]}
     if unknown := [name for name in names if name not in proofs]:
-        raise BadInput(f"there is no proof of {', '.join(unknown)}; there are those of {', '.join(proofs)}")
+        raise BadInput(f"cannot check {', '.join(unknown)}; choose from {', '.join(proofs)}")
     checks: list[Json] = []
     for name in dict.fromkeys(names or proofs):
         generation, proof = proofs[name]

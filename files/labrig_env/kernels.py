@@ -19,19 +19,19 @@ def register(stack: Stack, environment: str, personal: Personal | None, name: st
     label = personal.folder.name if personal else environment
     name = (name or f"labrig-{re.sub(r'[^A-Za-z0-9._-]+', '-', label)}").lower()
     if not re.fullmatch(r"[a-z0-9][a-z0-9._-]*", name):
-        raise BadInput(f"a kernel's name has only letters, digits, dots, dashes and underscores, unlike {name!r}")
+        raise BadInput(f"{name!r} is not a valid kernel name; use only letters, digits, dots, dashes and underscores")
     target = [str(personal.folder)] if personal else ["--environment", environment]
     file = _data_folder() / "kernels" / name / "kernel.json"
     spec, present = kernel_spec(str(launchers.labrig_env(stack.root)), target, label, {_MARK: target}), read_json(file)
     if KERNEL_MARK in present.get("metadata", {}) and present.get("argv") == spec["argv"]:
-        print(f"Jupyter already has the kernel {name}, which a deploy wrote in {file.parent}")
+        print(f"Jupyter already has the kernel {name}, which labrig installed in {file.parent}")
         return
     if file.exists() and present.get("metadata", {}).get(_MARK) != target:
-        raise BadInput(f"{file.parent} is the kernel of something else; choose another name with --name")
+        raise BadInput(f"{file.parent} is already the kernel of another environment; choose another name with --name")
 
     _ensure_ipykernel(stack, environment, personal)
     write_json(file, spec)
-    print(f"Jupyter now has the kernel {name}, in {file.parent}")
+    print(f"Added the Jupyter kernel {name} in {file.parent}")
 
 
 def _ensure_ipykernel(stack: Stack, environment: str, personal: Personal | None) -> None:
@@ -39,8 +39,8 @@ def _ensure_ipykernel(stack: Stack, environment: str, personal: Personal | None)
         return
     if not personal:
         raise Failure(
-            "the stack has no ipykernel. Ask an administrator to add it to python_packages, or make an environment "
-            "of your own, which gets it: `labrig-env new DIR`, then `labrig-env kernel DIR`"
+            "the stack has no ipykernel. Ask an administrator to add it to python_packages, or create your "
+            "own environment with `labrig-env new DIR` and then run `labrig-env kernel DIR`"
         )
     if "ipykernel" not in packages.owned(personal.folder):
         print(f"Installing ipykernel in {personal.folder}", flush=True)

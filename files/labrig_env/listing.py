@@ -22,9 +22,9 @@ def show(stack: Stack) -> None:
             lease.release()
             continue
         folder = "".join(letter if letter.isprintable() else "?" for letter in str(lease.marker.parent))
-        advice = "" if lease.generation in live else ", no longer live: `labrig-env rebase` moves it"
+        advice = "" if lease.generation in live else ", which is no longer live; update it with `labrig-env rebase DIR`"
         lines.append(f"  {folder}  on {lease.generation}{advice}")
-    print("Personal environments:", *sorted(lines) or ["  none; `labrig-env new DIR` makes one"], sep="\n")
+    print("Personal environments:", *sorted(lines) or ["  none; create one with `labrig-env new DIR`"], sep="\n")
 
 
 def _is_users_file(file: Path) -> bool:

@@ -36,16 +36,19 @@ class Personal:
     @classmethod
     def open(cls, stack: Stack, folder: Path) -> Personal:
         if "format" not in (record := read_json(folder / RECORD)):
-            raise BadInput(f"{folder} is not a personal environment; `labrig-env new DIR` makes one")
+            raise BadInput(f"{folder} is not a personal environment; create one with `labrig-env new DIR`")
         if record["format"] > FORMAT:
-            raise BadInput(f"{folder} has format {record['format']}, which a newer labrig-env wrote")
+            raise BadInput(
+                f"{folder} has format {record['format']}, which a newer labrig-env wrote; "
+                "ask an administrator to upgrade labrig"
+            )
         return cls(stack, folder, record)
 
     @classmethod
     def create(cls, stack: Stack, folder: Path, environment: str) -> Personal:
         generation, existed = stack.live_python(environment), folder.exists()
         if existed and (not folder.is_dir() or any(folder.iterdir())):
-            raise BadInput(f"{folder} exists already, and is not an empty folder")
+            raise BadInput(f"{folder} already exists and is not an empty folder; choose another folder")
         folder.mkdir(parents=True, exist_ok=True)
         personal = cls(stack, folder, {})
         try:
@@ -93,7 +96,7 @@ class Personal:
         """Return the base generation, and take a lease if there is none. Each host that mounts the folder needs one."""
         if not self.is_usable():
             reason = f"has moved, or this host lacks its stack, {self.record['generation']}"
-            raise Failure(f"{self.folder} {reason}; `labrig-env rebase` puts it on the live one")
+            raise Failure(f"{self.folder} {reason}; run `labrig-env rebase` on the folder to repair it")
         if not self._leases():
             self._take_lease()
         return self.stack.generation(self.record["generation"])
@@ -133,7 +136,7 @@ class Personal:
             try:
                 self.install("pip")
             except Failure as failure:
-                print(f"There is uv but no pip, until `uv pip install pip` works: {failure}")
+                print(f"pip could not be installed. Use `uv pip`, or run `uv pip install pip` later. {failure}")
         return None
 
     def install(self, *arguments: str) -> None:

@@ -29,17 +29,17 @@ def rebase(stack: Stack, folder: Path, target: Callable[[Personal], Generation],
     backup = backup_of(folder)
     Personal.open(stack, backup if (backup / RECORD).exists() else folder)  # nothing is written beside any other folder
     lock = folder.with_name(f".{folder.name}.rebase-lock")
-    with system.waiting_for(lock, lambda: print("Waiting for another rebase of it.")):
+    with system.waiting_for(lock, lambda: print("Waiting for another rebase of this environment to finish.")):
         if (backup / RECORD).exists():
-            print(f"An earlier rebase was cut short, so {backup} is put back first.")
+            print(f"An earlier rebase was interrupted. Restoring {backup} first.")
             if folder.exists():  # its owner may have put files in it since
                 rest = folder.rename(folder.with_name(f"{folder.name}.cut-short-{int(time.time())}"))
-                print(f"What it had made is now {rest}, which you can delete.")
+                print(f"The unfinished copy was moved to {rest}, which you can delete.")
             backup.rename(folder)
         old = Personal.open(stack, folder)
         generation = target(old)
         if old.is_on(generation):
-            print(f"{folder} is on the live generation already, {old.generation().name}.")
+            print(f"{folder} is already on the live generation, {old.generation().name}.")
             return
         if mount := next((path for path, _, _ in os.walk(folder) if os.path.ismount(path)), None):
             raise Failure(f"Something is mounted at {mount}, which a rebase would copy. Unmount it first.")
@@ -55,8 +55,10 @@ def rebase(stack: Stack, folder: Path, target: Callable[[Personal], Generation],
             remove(folder)
             backup.rename(folder)
             if isinstance(error, Failure):
-                advice = "Upgrade or remove the packages in the way, or rebase with --no-deps."
-                raise Failure(f"{error}\n{folder} is as it was, on {old.record['generation']}. {advice}") from None
+                advice = "Upgrade or remove the conflicting packages, or rebase with --no-deps."
+                raise Failure(
+                    f"{error}\n{folder} is unchanged, and still uses {old.record['generation']}. {advice}"
+                ) from None
             raise
         (backup / RECORD).unlink()
         _restore_user_files(backup, folder)
@@ -96,9 +98,9 @@ def _move(old: Personal, new: Personal, original: Path, generation: Generation, 
         _copy_user_edits(original, folder)
     _keep_edited_scripts(original, new, Path(old.record["folder"]))
     if shadowing := sorted(packages.owned(folder).keys() & packages.pins(generation).keys()):
-        print(f"Your own {', '.join(shadowing)} stays in front of the stack's.")
+        print(f"Your own copy of {', '.join(shadowing)} is still used instead of the stack's copy.")
     if compiled:
-        print(f"Reinstall any of these that was compiled against the former torch: {', '.join(compiled)}")
+        print(f"Reinstall any of these packages that were compiled against the previous torch: {', '.join(compiled)}")
 
 
 def _copy_user_edits(original: Path, folder: Path) -> None:
@@ -130,7 +132,7 @@ def _keep_edited_scripts(original: Path, new: Personal, old_folder: Path) -> Non
         lines = set(script.read_bytes().splitlines()) - set(fresh.read_bytes().splitlines())
         if any(os.fsencode(old_folder.name) not in line for line in lines):
             kept = shutil.copy2(script, fresh.with_name(f"{script.name}.before-rebase-{int(time.time())}"))
-            print(f"{fresh} is written anew for this place. Your edited copy is {kept}.")
+            print(f"{fresh} was rewritten for this folder. Your edited copy was saved as {kept}.")
 
 
 def _link_or_copy(source: str, target: str) -> None:

@@ -37,7 +37,10 @@ class Stack:
         folder = self.root / "generations" / name
         record = layout.record_of(folder) or read_record(folder / DRAFT_RECORD, GenerationRecord)
         if record.get("format", 0) > RECORD_FORMAT:
-            raise Failure(f"{name} has format {record['format']}, which a newer labrig wrote")
+            raise Failure(
+                f"{name} has format {record['format']}, which a newer labrig wrote; "
+                "ask an administrator to upgrade labrig"
+            )
         return Generation(name, folder, record)
 
     def environments(self) -> list[str]:
@@ -45,10 +48,15 @@ class Stack:
 
     def live(self, environment: str) -> list[Generation]:
         if environment not in (known := self.environments()):
-            raise BadInput(f"nothing is live in the environment {environment}; there is: {', '.join(known) or 'none'}")
+            raise BadInput(
+                f"this machine has no environment named {environment}; "
+                f"available environments: {', '.join(known) or 'none'}"
+            )
         found = [self.generation(f"{environment}/{path.name}") for path in layout.live(self.root, environment).values()]
         if damaged := [generation.name for generation in found if not generation.record]:
-            raise Failure(f"{damaged[0]} has lost its record; an administrator's next deploy repairs that")
+            raise Failure(
+                f"{damaged[0]} is damaged: its record is missing; ask an administrator to run `labrig deploy`"
+            )
         return found
 
     def live_python(self, environment: str) -> Generation:
@@ -65,4 +73,4 @@ class Stack:
             found = shutil.which(f"uv{system.PROGRAM_SUFFIX}", path=folder)
             if found and not (folder.parent / "pyvenv.cfg").exists():
                 return found
-        raise Failure("uv is not on PATH; an administrator's next deploy brings it")
+        raise Failure("uv is not on PATH; ask an administrator to run `labrig deploy`, which installs uv")

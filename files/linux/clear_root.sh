@@ -38,11 +38,11 @@ main() {
         name=${path%/}
         [ -e "$name" ] || [ -L "$name" ] || continue
         parent=$(dirname "$PWD/$name")
-        [ "$(realpath "$parent")" = "$parent" ] || fail "$parent has become a link"
+        [ "$(realpath "$parent")" = "$parent" ] || fail "$parent has become a link, so labrig will not delete through it"
         if [ "$name" != "$path" ]; then
             rmdir "./$name" 2>/dev/null || true
         elif has_mount "$name"; then
-            fail "something is mounted in $PWD/$name; unmount it"
+            fail "something is mounted in $PWD/$name; unmount it and try again"
         else
             # An ordinary account cannot empty a folder that a build has made read-only.
             [ "$(id -u)" = 0 ] || find "./$name" -xdev -type d ! -perm -u=rwx -exec chmod u+rwx {} \;

@@ -5,7 +5,7 @@ silent_seconds=90
 # Whoever can open a file can lock it, so it is where no other account can make it or read it.
 umask 077
 if [ "$(id -u)" = 0 ]; then file=/run/labrig.lock; else file=$HOME/.labrig-$(uname -n).lock; fi
-command -v flock >/dev/null || { echo 'the host lacks flock, which is part of util-linux'; exit 1; }
+command -v flock >/dev/null || { echo 'the host lacks flock; install the util-linux package'; exit 1; }
 read -r holder || exit
 
 # A holder deletes the file as it leaves, and a lock on a deleted file keeps nobody out.

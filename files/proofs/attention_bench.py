@@ -115,7 +115,7 @@ class Trial:
         found = torch.stack([exact(tensor[-1:, self.rows, -1:]) for tensor in work()])  # this call may compile or tune
         error = float((found - self.reference).norm() / self.reference.norm())
         if not math.isfinite(error):
-            raise ArithmeticError("its result is not finite")
+            raise ArithmeticError("the result contains NaN or infinity")
         if is_gpu:
             torch.cuda.reset_peak_memory_stats()
         calls = math.ceil(_ROUND_SECONDS / seconds_per_call(work, 1, self.device))

@@ -76,7 +76,7 @@ def failure_of(roles: Sequence[Sequence[str]], env: Mapping[str, str]) -> str | 
     if not any(codes):
         return f"it hung for {seconds} seconds" if None in codes else None
     if any(sign in line for line in lines for sign in _BUSY):
-        raise Busy("a GPU has no room for the proof")
+        raise Busy("a GPU has too little free memory for the proof")
     errors = [index for index, line in enumerate(lines) if re.search(r"^(\[rank\d+\]: )?[\w.]+Error\b", line)]
     return (
         "\n".join(lines[errors[0] :][:5] if errors else lines[-5:])

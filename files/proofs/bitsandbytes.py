@@ -50,7 +50,7 @@ def prove_optimizer(device: str, dtype: str) -> None:
         reference, _ = optimize(torch.optim.Adam, list(map(exact, gradients)))
         work = partial(optimize, bitsandbytes.optim.Adam8bit, gradients)
         stored = work()[1]["state1"].dtype
-        expect(stored == torch.uint8, f"it keeps its state in {stored}, not in 8 bits")
+        expect(stored == torch.uint8, f"the optimiser keeps its state in {stored}, not in 8 bits")
         kernels, fallbacks = ("kOptimizerStatic8bit", FALLBACKS) if device == "cuda" else ("", "")
         judge = partial(compare, launchers="optimizer_update_8bit", fallbacks=fallbacks)
         judge(result, device, lambda: work()[0], reference, OPTIMIZER_LIMIT, kernels)
@@ -65,7 +65,7 @@ def main() -> None:
         expect(library, "no native library was loaded")
         result.kernel = Path(library._name).name
         wanted = {"cuda": "cuda", "hip": "rocm", "cpu": ""}[backend]
-        expect(wanted in result.kernel, f"it loaded {result.kernel}, which is not for {backend.upper()}")
+        expect(wanted in result.kernel, f"bitsandbytes loaded {result.kernel}, which is not for {backend.upper()}")
     for dtype in dtypes(device):
         prove(device, dtype)
         prove_optimizer(device, dtype)

@@ -45,7 +45,7 @@ def _check_attention(server: web.Server) -> None:
     mode, report = options()["mode"], server.report
     with check("attention", report["dtype"]) as result:
         result.kernel = report["function"]
-        expect(report["function"] == f"attention_{mode}", f"it uses {report['function']}, not {mode} attention")
+        expect(report["function"] == f"attention_{mode}", f"ComfyUI uses {report['function']}, not {mode} attention")
         fell_back = mode != "pytorch" and report["used_torch"]
         expect(not fell_back, "\n".join([f"{mode} attention fell back to torch's", *report["complaints"]]))
         expect(not report["used_cpu"], f"{mode} attention fell back to the CPU")

@@ -37,7 +37,7 @@ def check_picture(server: Server) -> None:
                 server.fail(f"{details['node_type']} failed: {details['exception_message'].strip()}")
         (picture,) = history[job]["outputs"]["save"]["images"]
         expect_picture(server.content(f"/view?{urlencode(picture)}"), (_SIZE, _SIZE))
-        result.message = f"it sampled {_SIZE} by {_SIZE} pixels"
+        result.message = f"generated an image of {_SIZE} by {_SIZE} pixels"
 
 
 def _workflow() -> dict[str, Any]:

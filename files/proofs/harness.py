@@ -38,7 +38,7 @@ class Check:
 
     def expect_error_below(self, error: float, limit: float) -> None:
         self.relative_error = error if math.isfinite(error) else None
-        expect(error <= limit, f"the relative error is {error:.3g}, and may be {limit:g} at most")
+        expect(error <= limit, f"the relative error is {error:.3g}, which is above the limit of {limit:g}")
 
 
 def options() -> dict[str, Any]:

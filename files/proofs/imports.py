@@ -58,7 +58,7 @@ def try_import(package: str, module: str) -> Result:
     try:
         done = subprocess.run(command, input=b"", capture_output=True, timeout=seconds, check=False)
     except subprocess.TimeoutExpired:
-        return Result(package, module, f"the import did not end in {seconds} seconds")
+        return Result(package, module, f"the import did not finish in {seconds} seconds")
     if not done.returncode:
         return Result(package, module)
     error = done.stdout.decode("utf-8", "replace").partition(_ERROR)[2].strip()
@@ -79,14 +79,17 @@ def missing_libraries(result: Result) -> list[str]:
 
 def remedy(result: Result) -> str:
     if not (libraries := missing_libraries(result)):
-        return f"if {result.package} is not meant to be imported as {result.module}, say so in python_imports"
+        return (
+            f"if {result.package} is not meant to be imported as {result.module}, "
+            "name the right module in python_imports"
+        )
     lack, known = f"the host lacks {', '.join(libraries)}", options()["apt_packages"]
     if options()["manager"] == "dnf":
         return f"{lack}; run `dnf install {' '.join(repr(f'{lib}()(64bit)') for lib in libraries)}`"
     if options()["manager"] != "apt":
-        return f"{lack}; install that with the system's package manager"
+        return f"{lack}; install the missing libraries with the system's package manager"
     if unknown := [lib for lib in libraries if lib not in known]:
-        return f"{lack}; `apt-file search {unknown[0]}` names the package that provides it"
+        return f"{lack}; run `apt-file search {unknown[0]}` to find the package that provides it"
     return f"{lack}; run `apt install {' '.join(dict.fromkeys(known[lib] for lib in libraries))}`"
 
 
@@ -125,7 +128,8 @@ def main() -> None:
         lines = [line for result in failed for line in (f"import {result.module}: {result.error}", remedy(result))]
         expect(not failed, "\n".join(lines))
         names = [
-            result.module + f" (up to its need for {result.unmet_need})" * bool(result.error) for result in results
+            result.module + f" (imported until it needed {result.unmet_need})" * bool(result.error)
+            for result in results
         ]
         report.message = ", ".join(names) or "the packages have no module"
 

@@ -80,13 +80,13 @@ def list_devices() -> list[Device]:
         free = {name: int(megabytes) for name, _, megabytes in listed}
         for backend in options()["backends"]:
             if backend == "cpu":
-                devices.append(Device("CPU", "the processor"))
+                devices.append(Device("CPU", "the CPU"))
                 continue
             found = [Device(name, text) for name, text, _ in listed if name.startswith(DEVICE_PREFIXES[backend])]
             if backend == "vulkan":
                 integrated = integrated_devices()
                 found = among_the_cards([replace(device, integrated=device.name in integrated) for device in found])
-            expect(found, f"it lists no {backend} device, so it would run on the processor")
+            expect(found, f"llama.cpp lists no {backend} device, so it would run on the CPU")
             for device in found:
                 if free[device.name] < FREE_MEGABYTES_NEEDED:
                     raise Busy(f"{device.name} has only {free[device.name]} MB free")
@@ -168,7 +168,7 @@ def prove_generation(device: str, model: TinyModel, half: Path, quantised: Path)
         if falls_back:
             result.message = f"proved without flash attention, which crashes here with {KNOWN_CRASH}; pass -fa off"
         answer = complete(url)
-        expect(answer["content"] == ANSWER, f"it generated {answer['content']!r}, not {ANSWER!r}")
+        expect(answer["content"] == ANSWER, f"the test model generated {answer['content']!r}, not {ANSWER!r}")
         if device != "CPU":
             expect(re.search(ALL_OFFLOADED, server_log()), f"the model did not run on {device}")
         reference = model.log_probabilities(PROMPT)
@@ -182,13 +182,13 @@ def prove_generation(device: str, model: TinyModel, half: Path, quantised: Path)
         output = run(
             "llama-cli", "-m", quantised, "-p", PROMPT, "-n", len(ANSWER), "--temp", 0, "--single-turn", *placement
         )
-        expect(ANSWER in output, f"it did not generate {ANSWER!r}")
+        expect(ANSWER in output, f"the test model did not generate {ANSWER!r}")
     with check("llama-bench", "q8_0") as result:
         result.kernel = device
         (timing,) = json.loads(
             run("llama-bench", "-m", quantised, "-p", 0, "-n", 4, "-r", 1, "-t", 1, "-o", "json", *placement)
         )
-        expect(timing["avg_ts"] > 0, "it measured no tokens")
+        expect(timing["avg_ts"] > 0, "llama-bench measured no tokens")
 
 
 def with_address(device: Device) -> Device:
@@ -218,7 +218,7 @@ def prove_by_tokens_alone(model: Path, lacking: list[str]) -> None:
             command = [str(path_of("llama-cli")), "-m", str(model), "-p", PROMPT, "-n", str(len(ANSWER)), "--temp", "0"]
             done = subprocess.run([*command, *layers], capture_output=True, text=True, errors="replace", check=False)
             text, log = done.stdout, done.stderr
-        expect(ANSWER in text, f"it generated {text[-200:]!r}, not {ANSWER!r}")
+        expect(ANSWER in text, f"the test model generated {text[-200:]!r}, not {ANSWER!r}")
         result.kernel = "CPU"
         if backends:
             device = re.search(rf"({'|'.join(map(DEVICE_PREFIXES.__getitem__, backends))})\d+", log)
@@ -250,7 +250,7 @@ def main() -> None:
     devices = list_devices()
     with check("llama-quantize", "q8_0"):
         run("llama-quantize", half, quantised, "Q8_0")
-        expect(quantised.stat().st_size < half.stat().st_size * 0.7, "the quantised model is no smaller")
+        expect(quantised.stat().st_size < half.stat().st_size * 0.7, "quantising did not make the model smaller")
     on_vulkan = []
     for device in devices:
         if options().get("operations", True):  # upstream's archives lack test-backend-ops

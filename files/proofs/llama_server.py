@@ -60,10 +60,13 @@ def main() -> None:
         expect(answer["tokens_predicted"] >= TOKENS and answer["content"], result.message)
         # Older versions give no logarithms. A kernel that has gone wrong gives NaN, which arrives as null.
         logprobs = [token.get("logprob", 0) for token in answer.get("completion_probabilities", ())]
-        expect(all(logp is not None and math.isfinite(logp) for logp in logprobs), "its probabilities are not numbers")
+        expect(
+            all(logp is not None and math.isfinite(logp) for logp in logprobs),
+            "the token probabilities are missing or not finite",
+        )
     if KEY:
         with check("key"):
-            expect(status_without_key() == 401, "it does not turn away a request without the key")
+            expect(status_without_key() == 401, "llama-server accepts a request without the API key")
 
 
 main()

@@ -27,7 +27,7 @@ def devices(backend: str) -> list[dict[str, str]]:
         seen = ", ".join(device.get("library", "?") for device in found) or "nothing"
         raise Wrong(
             "\n".join(
-                [f"it found no {backend} device, and would compute on {seen}", *log_lines("level=(WARN|ERROR)")[:4]]
+                [f"Ollama found no {backend} device, and would compute on {seen}", *log_lines("level=(WARN|ERROR)")[:4]]
             )
         )
     return matching
@@ -66,11 +66,11 @@ def server(variables: Mapping[str, str]) -> Iterator[tuple[Client, list[dict[str
 def prove_start(client: Client, process: subprocess.Popen[bytes]) -> list[dict[str, str]]:
     def is_alive() -> None:
         if process.poll() is not None:
-            raise Wrong("\n".join([f"it ended with status {process.returncode}", *log_lines(".")[-5:]]))
+            raise Wrong("\n".join([f"Ollama ended with status {process.returncode}", *log_lines(".")[-5:]]))
 
     with check("ollama serve") as result:
         version, wanted = client.version(is_alive), options()["version"]
-        expect(wanted in (None, version), f"it is version {version}, not {wanted}")
+        expect(wanted in (None, version), f"Ollama is version {version}, not {wanted}")
         found = devices(options()["backend"])
         result.kernel = ", ".join(f"{device['library']}: {device.get('description', '')}" for device in found)
         result.message = f"version {version}"
@@ -81,7 +81,7 @@ def prove_generation(client: Client, found: list[dict[str, str]]) -> None:
     with check("generation", "f16") as result:
         result.kernel = found[0]["library"]
         if not client.generate() and options()["backend"] != "cpu":
-            raise (Busy if any(map(is_full, found)) else Wrong)("it found the GPU, and computed on the processor")
+            raise (Busy if any(map(is_full, found)) else Wrong)("Ollama found the GPU, but ran the model on the CPU")
 
 
 def prove_alone(device: Device) -> None:
@@ -90,7 +90,9 @@ def prove_alone(device: Device) -> None:
         with check("one device") as result:
             result.message = f"{device.description} {device.address}".strip()
             seen = [(other.description, other.address) for other in map(as_device, found)]
-            expect(seen == [(device.description, device.address)], f"{SELECTED_BY}={device.name} gave it {seen}")
+            expect(
+                seen == [(device.description, device.address)], f"{SELECTED_BY}={device.name} made Ollama use {seen}"
+            )
         prove_generation(client, found)
 
 

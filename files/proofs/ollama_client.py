@@ -42,10 +42,10 @@ class Client:
             sampling = {"temperature": 0, "repeat_penalty": 1, "num_predict": len(ANSWER), "num_ctx": 256}
             body = {"model": name, "prompt": PROMPT, "raw": True, "stream": False, "options": sampling}
             text = self._request("POST", "generate", body | {"keep_alive": "1m"})["response"]
-            expect(text == ANSWER, f"it generated {text!r}, not {ANSWER!r}")
+            expect(text == ANSWER, f"the test model generated {text!r}, not {ANSWER!r}")
             # A file that is loaded already keeps the name that it was loaded under, which can be another proof's.
             loaded = [model for model in self._request("GET", "ps")["models"] if model["name"].startswith(_MODEL)]
-            expect(bool(loaded), "it does not list the model as loaded")
+            expect(bool(loaded), "Ollama does not list the model as loaded")
             return all(model.get("size_vram") for model in loaded)
         finally:
             with suppress(OSError, Wrong):  # deleting alone would leave it in memory

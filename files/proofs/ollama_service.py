@@ -7,4 +7,7 @@ with check("ollama service", "f16") as result:
     client, result.kernel = Client(options()["address"]), options()["backend"]
     result.message = f"version {client.version()}"
     is_on_a_gpu = client.generate()
-    expect(is_on_a_gpu or result.kernel == "cpu", "it computed on the processor: the GPU is full, or out of its reach")
+    expect(
+        is_on_a_gpu or result.kernel == "cpu",
+        "Ollama ran the model on the CPU: the GPU is full, or the service cannot open the GPU",
+    )

@@ -37,7 +37,7 @@ def open_device(backend: str) -> str:
         result.message = torch.cuda.get_device_name()
         if backend == "hip" and "HSA_OVERRIDE_GFX_VERSION" not in os.environ:
             found, meant = torch.cuda.get_device_properties(0).gcnArchName.partition(":")[0], options()["arch"]
-            expect(found == meant, f"HIP's first device is {result.message} ({found}), not the {meant} that was meant")
+            expect(found == meant, f"HIP's first device is {result.message} ({found}), not the planned {meant}")
     return "cuda"
 
 
@@ -85,9 +85,9 @@ def compare(
     expect(found.device.type == device, f"the result is on {found.device}, not {device}")
     result.expect_error_below(float((exact(found) - reference).norm() / reference.norm()), limit)
     if trace := trace_of(finished_work):
-        expect(not trace.copies_to_cpu, "it fell back to the CPU: it copied data there from the GPU")
+        expect(not trace.copies_to_cpu, "the operation fell back to the CPU: data was copied there from the GPU")
         fallback = fallbacks and trace.find(fallbacks)
-        expect(not fallback, f"it fell back to {fallback}")
+        expect(not fallback, f"the operation fell back to {fallback}")
 
     kernels = _PROFILER.kernels_of(finished_work, device)
     if kernel := next((name for name in kernels if re.search(own, name)), None):
@@ -108,7 +108,7 @@ def _launcher(trace: Trace, launchers: str, kernels: str) -> str | None:
     launches = trace.launches()
     if launchers:
         name = trace.find(launchers)
-        expect(name, f"it called nothing that matches {launchers}, only {sorted(launches)}")
+        expect(name, f"the operation called nothing that matches {launchers}, only {sorted(launches)}")
     else:
         name = next((name for name in launches if re.search(kernels, name)), None)
     return name and f"launched by {name}"

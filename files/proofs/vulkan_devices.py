@@ -45,8 +45,8 @@ def among_the_cards(devices: Sequence[Device]) -> list[Device]:
     offered = ", ".join(device.description for device in devices) or "nothing"
     expect(
         len(found) >= (1 if SELECTED_BY in os.environ else len(cards)),
-        f"Vulkan offers {len(found)} of the {len(cards)} {vendor} card(s) in use; it offers {offered}\n"
-        "the card's Vulkan driver is missing or too old for the card, or this account may not open the card",
+        f"Vulkan offers {len(found)} of the {len(cards)} {vendor} GPU(s) in use; it offers {offered}\n"
+        "the Vulkan driver is missing or too old for the GPU, or this account may not open the GPU",
     )
     return found
 
@@ -56,4 +56,4 @@ def expect_every_card(proved: Sequence[Device]) -> None:
     addresses = {device.address.lower() for device in proved}
     if all(addresses) and SELECTED_BY not in os.environ:
         missing = {card["address"] for card in options().get("cards", ())} - {None, *addresses}
-        expect(not missing, f"nothing ran on the card at {', '.join(sorted(missing))}, which Vulkan does not offer")
+        expect(not missing, f"nothing ran on the GPU at {', '.join(sorted(missing))}, which Vulkan does not offer")

@@ -44,7 +44,7 @@ def ask(host: str, port: int, path: str) -> Any:
 
 
 def expect_device(found: str, wanted: str) -> None:
-    expect(found == wanted, f"it works on the device {found}, not {wanted}")
+    expect(found == wanted, f"the application uses the device {found}, not {wanted}")
 
 
 def add_plug_in(file: str, path: str) -> None:
@@ -102,10 +102,10 @@ def running(
             process = stack.enter_context(_process(command))
             while after not in server.log or ask(LOOPBACK, server.port, status_path) is None:
                 if process.poll() is not None:
-                    server.fail("it ended before it answered")
+                    server.fail("the application exited before it answered")
                 time.sleep(0.2)
             if not _REPORT.exists():
-                server.fail("it did not run the proof's plug-in")
+                server.fail("the application did not run the proof's plug-in")
         yield server
 
 

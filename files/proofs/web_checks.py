@@ -51,13 +51,13 @@ def check_log(server: Server, errors: str, harmless: str = "$^") -> None:
     """Fail on an error in the log. An adopted install's requirements are its owner's, so its error is only reported."""
     with check("log") as result:
         if lines := from_first_error(server.log, errors, harmless):
-            result.message = f"its log has an error: {lines[0]}"
-            expect(options().get("checkout"), "\n".join(["its log has an error", *lines[:_LINES_SHOWN]]))
+            result.message = f"the application's log has an error: {lines[0]}"
+            expect(options().get("checkout"), "\n".join(["the application's log has an error", *lines[:_LINES_SHOWN]]))
 
 
 def expect_picture(content: bytes, size: tuple[int, int]) -> None:
     """Expect a picture of this size. A model that overflows gives a picture of one colour."""
     picture = Image.open(BytesIO(content))
-    expect(picture.size == size, f"the picture's size is {picture.size}, not {size}")
+    expect(picture.size == size, f"the image's size is {picture.size}, not {size}")
     darkest, brightest = picture.convert("L").getextrema()
-    expect(darkest != brightest, "the picture is blank")
+    expect(darkest != brightest, "the image is blank")

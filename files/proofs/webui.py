@@ -59,7 +59,7 @@ def _check_device(server: web.Server) -> None:
         result.message = f"torch {report['torch']} on {report['device']}"
         web.expect_device(report["device"], "cpu" if options()["backend"] == "cpu" else "cuda")
         found, meant = (text.partition("+")[0] for text in (report["torch"], version("torch")))
-        expect(found == meant, f"it runs torch {found}, not {meant}")
+        expect(found == meant, f"the WebUI runs torch {found}, not {meant}")
         result.expect_error_below(report["error"], 2e-3)  # it turns TF32 on
 
 
@@ -81,7 +81,7 @@ def _check_picture(server: web.Server) -> None:
         job = {"prompt": "a proof", "steps": 2, "sampler_name": "Euler", "seed": 1, "width": width, "height": height}
         images = server.json("/sdapi/v1/txt2img", job)["images"]
         if not images:
-            server.fail("txt2img gave no picture")
+            server.fail("txt2img returned no image")
         expect_picture(base64.b64decode(images[0]), _SIZE)
         result.message = f"txt2img samples {width} x {height} pixels from a model with random weights"
 

@@ -32,7 +32,7 @@ def main() -> None:
         operator = fmha.dispatch._dispatch_fw(inputs, False).NAME
         result.kernel = f"{operator} {result.kernel or ''}".strip()
         if options()["arch"] in options()["fa3"] and result.dtype != "float32":
-            expect(operator.startswith("fa3F"), f"it selected {operator}, not FA3")
+            expect(operator.startswith("fa3F"), f"xformers selected {operator}, not FA3")
 
     for dtype in dtypes(device):
         limit = FLOAT32_LIMIT if dtype == "float32" else None

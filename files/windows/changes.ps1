@@ -38,7 +38,7 @@ function Save-Download([string] $Url, [string] $File, [string] $Referer) {
         $pauses = if ($furthest) { 1, 2, 5, 10, 20, 30 } else { 1, 2, 5 }
         if ($isFinal -or $failures -ge $pauses.Count) {
             [IO.File]::Delete($File)
-            throw "$($address.Host)$($address.AbsolutePath) could not be fetched: $reason"
+            throw "$($address.Host)$($address.AbsolutePath) could not be downloaded: $reason"
         }
         Start-Sleep -Milliseconds (1000 * $pauses[$failures++])
     }

@@ -19,7 +19,7 @@ function Remove-IfEmpty([IO.DirectoryInfo] $Folder) {
 function Assert-NoLinkAbove([string] $Path) {
     while ($Path = $Path -replace '/?[^/]+/?$') {
         $folder = [IO.DirectoryInfo] "$root\$Path"
-        if ($folder.Exists -and (Test-Link $folder)) { throw "$($folder.FullName) has become a link" }
+        if ($folder.Exists -and (Test-Link $folder)) { throw "$($folder.FullName) has become a link, so labrig will not delete through it" }
     }
 }
 

@@ -30,7 +30,7 @@ if ($PublicKey -notmatch '^(ssh|ecdsa|sk)-\S+ AAAA[\w+/=]+( .*)?\z') {
 if (-not (Get-Service -Name sshd -ErrorAction Ignore)) {
     'Installing OpenSSH; this can take some minutes.'
     if ((Add-WindowsCapability -Online -Name 'OpenSSH.Server~~~~0.0.1.0').RestartNeeded) {
-        'Restart Windows, and run this again.'
+        'Reboot Windows, and run this script again.'
         exit 3010
     }
 }
@@ -49,7 +49,7 @@ if ([IO.File]::Exists($keys)) {
     # Any user can leave a file there before OpenSSH is installed. With the rights below, sshd would trust it.
     $owner = (Get-Acl -LiteralPath $keys).GetOwner([Security.Principal.SecurityIdentifier]).Value
     if ($owner -notin 'S-1-5-18', 'S-1-5-32-544', [Security.Principal.WindowsIdentity]::GetCurrent().User.Value) {
-        throw "$keys belongs to $owner. See whose keys are in it, delete it, and run this again."
+        throw "$keys belongs to $owner. Check whose keys the file holds, delete the file, and run this script again."
     }
     $lines = @([IO.File]::ReadAllLines($keys))
 }
@@ -60,4 +60,4 @@ $acl = Get-Acl -LiteralPath $keys
 $acl.SetSecurityDescriptorSddlForm('O:BAD:P(A;;FA;;;BA)(A;;FA;;;SY)', 'Access, Owner')
 Set-Acl -LiteralPath $keys -AclObject $acl
 
-"Done. For the inventory:  $([Net.Dns]::GetHostName()): {ansible_user: $env:USERNAME}"
+"Done. Add this host to your inventory:  $([Net.Dns]::GetHostName()): {ansible_user: $env:USERNAME}"

@@ -9,8 +9,8 @@ function Protect-Folder([string] $Folder) {
     $acl = Get-Acl -LiteralPath $Folder
     $acl.SetSecurityDescriptorSddlForm('O:BAD:P(A;OICI;FA;;;BA)(A;OICI;FA;;;SY)(A;OICI;FRFX;;;BU)', 'Access, Owner')
     Set-Acl -LiteralPath $Folder -AclObject $acl
-    if ([IO.Directory]::GetFileSystemEntries($Folder)) { throw "somebody put files in $Folder before it was protected" }
+    if ([IO.Directory]::GetFileSystemEntries($Folder)) { throw "somebody put files in $Folder before it was protected; move them away and deploy again" }
 }
 
 Protect-Folder $Root
-if ($writers = Get-OtherWriters $Root) { throw "$writers can still write in $Root; is its drive NTFS?" }
+if ($writers = Get-OtherWriters $Root) { throw "$writers can still write in $Root; check that the drive uses NTFS" }

@@ -93,7 +93,7 @@ function Invoke-Installer([string] $File) {
     } else {
         Invoke-Program $File @($request.arguments | ForEach-Object { $_.Replace('{log}', "$File.log") }) -Seconds 7200
     }
-    if ($LASTEXITCODE -eq $timedOut) { throw "the installer of $($request.name) did not end within two hours" }
+    if ($LASTEXITCODE -eq $timedOut) { throw "the installer of $($request.name) did not finish within two hours" }
     Complete-Install $request.name $rebootCodes
 }
 
@@ -115,6 +115,6 @@ foreach ($installer in $request.installers) {
         try { if ([IO.File]::Exists($installer.file)) { [IO.File]::Delete($installer.file) } } catch { "$($installer.file) is still in use" }
     }
 }
-if (-not $decisive) { $decisive = "$($failures[0]); $($request.name)_installer can name another copy" }
+if (-not $decisive) { $decisive = "$($failures[0]); set $($request.name)_installer to another copy of the installer" }
 $failures | Where-Object { -not $decisive.StartsWith($_) }
 throw $decisive

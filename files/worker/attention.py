@@ -61,7 +61,7 @@ def _timings(job: Job[MeasureAttention]) -> tuple[list[Line], list[Timing], Line
                 return lines, [*kept, *timings], {}
             if (running := _last(lines, "running").get("library")) not in libraries or failure.get("deferred"):
                 return lines, [], failure
-            job.phase(f"{running} stopped the benchmark, which goes on without that library")
+            job.phase(f"{running} stopped the benchmark; continuing without that library")
             counts = Counter(timing["shape"] for timing in timings)
             finished = {shape for shape, count in counts.items() if count > len(libraries)}
             shapes = [shape for shape in shapes if shape["name"] not in finished]

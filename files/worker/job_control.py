@@ -47,7 +47,7 @@ def follow(root: str, name: str, seen: str) -> JobStatus:
         alive = system.is_locked(folder / "lock")
         status = JobStatus(phases=[]) | read_record(folder / "status.json", JobStatus)
         if not alive:
-            died: JobStatus = {"state": "failed", "message": "the job was killed, or the host restarted"}
+            died: JobStatus = {"state": "failed", "message": "the job was killed, or the host rebooted"}
             if shutil.disk_usage(root).free < _FULL_BYTES:  # the job could not write why it ended
                 died |= {"message": "the disk is full", "evidence": [f"{root}: No space left on device"]}
             return status | died if status.get("state", "running") == "running" else status

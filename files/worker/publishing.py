@@ -17,7 +17,9 @@ def publish(job: Job[PublishFiles]) -> None:
     try:
         _publish(job.root, job.request, mark_of(job.settings.root))
     except OSError as error:
-        raise JobError(f"a kernel or module cannot be written: {error.filename}: {error.strerror}") from error
+        raise JobError(
+            f"a Jupyter kernel or Lmod module cannot be written: {error.filename}: {error.strerror}"
+        ) from error
 
 
 def _publish(root: Path, request: PublishFiles, mark: str) -> None:

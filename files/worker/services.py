@@ -42,11 +42,11 @@ class Service:
             if not (earlier := read_record(self.proved, ServiceDefinition)):
                 self.retire()
                 raise
-            job.phase(f"starting {self.name} as it was before")
+            job.phase(f"starting {self.name} with its previous configuration")
             try:
                 self._start(job, earlier)
             except JobError as second:
-                error.evidence += [f"it no longer starts as it was before, either: {second}"]
+                error.evidence += [f"the service does not start with its previous configuration either: {second}"]
             raise error from None
 
     def retire(self) -> None:
@@ -145,7 +145,7 @@ def paused(job: Job[Request], name: str) -> Iterator[None]:
     if not definition or not service.supervisor.running_marker.exists():
         yield
         return
-    job.phase(f"stopping {name} for a while")
+    job.phase(f"stopping {name} temporarily")
     service.supervisor.stop()
     try:
         yield

@@ -60,9 +60,9 @@ def examine(facts: Facts) -> list[Diagnosis]:
     for vendor in dict.fromkeys(gpu.vendor for gpu in facts.gpus if gpu.used and not gpu.is_served):
         if lines := machine.drivers.boot.driver_errors(vendor):
             # If no rule matches, the lines are still the best evidence and are shown as they are.
-            remedy = "mend what the kernel log says; `journalctl -k` has all of it"
+            remedy = "fix the error in the kernel log; run `journalctl -k` on the host to read the whole log"
             evidence = tuple(lines[:_KERNEL_LINES])
-            unrecognised = Diagnosis("kernel-log", "the driver did not start the card", remedy, evidence, LIKELY)
+            unrecognised = Diagnosis("kernel-log", "the driver did not start the GPU", remedy, evidence, LIKELY)
             found += diagnose(lines, facts) or [unrecognised]
     if machine.nvidia.error and any(gpu.used for gpu in facts.gpus_of("nvidia")):
         causes = diagnose([f"nvidia-smi: {machine.nvidia.error}"], replace(facts, is_own_step=True))

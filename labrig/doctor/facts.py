@@ -56,9 +56,9 @@ class Facts:
         if self.plan and self.plan.gpus:
             return self.plan.gpus
         if not self.host and "card" in self.clues:
-            cards: Sequence[Card] = [Card("", "10de:", arch=self.clues["card"][0], name="the log's card")]
+            cards: Sequence[Card] = [Card("", "10de:", arch=self.clues["card"][0], name="the log's GPU")]
         elif not self.host and "gfx" in self.clues:
-            cards = [Card("", "1002:", arch=self.clues["gfx"][0], name="the log's card")]
+            cards = [Card("", "1002:", arch=self.clues["gfx"][0], name="the log's GPU")]
         else:
             cards = self.machine.cards
         return [gpu_of(card, card.vendor, self.catalogue, {}) for card in cards if card.vendor]

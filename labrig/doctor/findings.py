@@ -13,7 +13,10 @@ from labrig.machine.model import Machine
 from labrig.schedule.outcome import OFF, Outcome
 
 _NOT_RECOGNISED = "labrig does not recognise the log's first error"
-_LOOK_IT_UP = "search the program's issue tracker for that line; a site can add the answer to its `failures`"
+_LOOK_IT_UP = (
+    "search the program's issue tracker for that line; "
+    "you can add the answer to the `failures` table of your site's catalogue"
+)
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,7 @@ def findings_of(
     if outcome and outcome.failure and outcome.status != "unreachable":
         findings.causes += diagnose([str(outcome.failure), *outcome.failure.evidence], own_step)
     for job in jobs:
-        remedy = f"mend the cause, and deploy again; the whole log is {job.log}"
+        remedy = f"fix the cause and deploy again; the whole log is {job.log}"
         findings.failures.append(Diagnosis("failed-job", f"a job failed: {job.message}", remedy, job.evidence))
         causes = diagnose([job.message, *job.evidence, *job.output.splitlines()], own_step)
         findings.has_unexplained_job |= not causes

@@ -37,9 +37,9 @@ def show(hosts: Mapping[str, Findings]) -> None:
         elif findings.status == "ok" and findings.has_log:
             _show_line("The log has no error that labrig can see.")
         elif findings.status == "ok":
-            _show_line("Nothing matches a failure that labrig knows. `labrig verify` runs the proofs.")
+            _show_line("Nothing matches a failure that labrig knows. Run `labrig verify` to test the stack.")
         if name == "log" and not findings.outcome and any(cause.depends_on for cause in findings.in_log):
-            _show_line("A host's facts can decide: add --limit HOST, or --machine FILE.")
+            _show_line("To narrow down the causes, say where the log came from with --limit HOST or --machine FILE.")
 
 
 def _indented(text: str) -> str:

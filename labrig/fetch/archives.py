@@ -110,7 +110,8 @@ def wheel_file(wheel: Wheel, proxy: Mapping[str, str]) -> Path:
     arguments = ["download", "--no-deps", "--only-binary", ":all:", "--platform", wheel.platform, wheel.requirement]
     if wheel.offline:
         raise HostError(
-            f"the wheelhouse lacks {wheel.requirement}", [f"fetch it there with: pip {' '.join(arguments)}"]
+            f"the wheelhouse lacks {wheel.requirement}",
+            [f"download it into the wheelhouse with: pip {' '.join(arguments)}"],
         )
     env = controller_env(os.environ, proxy) | ({"PIP_INDEX_URL": wheel.index} if wheel.index else {})
     command = [sys.executable, "-m", "pip", *arguments, "--quiet", "--dest", str(scratch())]
@@ -118,4 +119,4 @@ def wheel_file(wheel: Wheel, proxy: Mapping[str, str]) -> Path:
     if found := find(scratch()):
         return found
     reason = result.stderr.splitlines()[-3:] if result.returncode else [f"its SHA-256 is not {wheel.sha256}"]
-    raise HostError(f"the controller could not fetch {wheel.requirement}", map(without_credentials, reason))
+    raise HostError(f"the controller could not download {wheel.requirement}", map(without_credentials, reason))

@@ -219,7 +219,9 @@ class Indexes:
         process = subprocess.run(command, cwd=folder, env=env, capture_output=True, encoding="utf-8", errors="replace")
         if process.returncode:
             lines = [line.strip() for line in process.stderr.splitlines() if line.strip()]
-            raise HostError("uv found no solution", [*lines[:6], *filter(_WITHOUT_WHEELS.search, lines[6:])])
+            raise HostError(
+                "uv could not resolve the requirements", [*lines[:6], *filter(_WITHOUT_WHEELS.search, lines[6:])]
+            )
         return folder
 
     def _env(self, only_index: str | None) -> dict[str, str]:

@@ -67,7 +67,9 @@ class Resolver:
         for name in (f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}", f"refs/heads/{ref}", ref):
             if name in commits:
                 return commits[name]
-        raise HostError(f"{request.public} has no branch or tag {ref}; a commit must be given in full")
+        raise HostError(
+            f"{request.public} has no branch or tag {ref}; check the name, or give a commit as its full hash"
+        )
 
 
 def source_requests(site: Site, settings: Settings) -> Iterator[tuple[str, SourceRequest]]:
@@ -88,9 +90,9 @@ def git(*arguments: str, proxy: Mapping[str, str] | None = None, seconds: int = 
             command, env=env, capture_output=True, encoding="utf-8", errors="replace", timeout=seconds
         )
     except FileNotFoundError:
-        raise HostError("the controller needs git to pin a branch or tag") from None
+        raise HostError("the controller needs git to pin a branch or tag; install git") from None
     except subprocess.TimeoutExpired:
-        raise HostError(f"git gave the controller no answer in {seconds} seconds") from None
+        raise HostError(f"git on the controller gave no answer in {seconds} seconds") from None
     if result.returncode:
         raise HostError("git failed on the controller", result.stderr.splitlines()[-3:])
     return result.stdout

@@ -45,7 +45,8 @@ def connection_of(host: str, scope: Variables, site: Path, warn: Callable[[str],
     if (method := scope.get("ansible_connection")) and _WINRM.search(str(method.raw)):
         raise InputError(
             f"{method.origin}: ansible_connection: {host} is reached by {method.raw}, and labrig needs SSH; "
-            f"run {FILES / 'windows' / 'enrol.ps1'} on it once, then set ansible_connection: ssh and its port"
+            f"run {FILES / 'windows' / 'enrol.ps1'} on the host once, then set ansible_connection: "
+            "ssh and change any ansible_port to the SSH port"
         )
     rendered = {name: templating.render(scope[name], scope) for name in RULES if name in scope}
     values = {
@@ -66,7 +67,7 @@ def connection_of(host: str, scope: Variables, site: Path, warn: Callable[[str],
     for name in data.keys() & {"ssh_key", "ssh_known_hosts_file", "ssh_config_file"}:
         data[name] = str(local_path(site, data[name]))
     if "ssh_key" in data and not os.path.exists(data["ssh_key"]):  # noqa: PTH110 (pathlib's raises for a long name)
-        warn(f"the SSH key {data['ssh_key']} is not on this machine")
+        warn(f"the SSH key {data['ssh_key']} does not exist on the controller")
     # Nobody means SSH by a bare `localhost`.
     default_method = "local" if host == "localhost" and not data.keys() & {"ssh_hostname", "ssh_port"} else "ssh"
     return Connection(values.get("ansible_connection", default_method).endswith("local"), data)
@@ -93,4 +94,4 @@ def _ssh_arguments(text: str, variable: Variable, warn: Callable[[str], None]) -
         if match and option in (*_SSH_DATA, *_SSH_OPTIONS):
             yield str(option), match[2] or match[4]
         elif not _TUNING.fullmatch(option or argument):
-            warn(f"{where}: `{argument}` is not used")
+            warn(f"{where}: labrig ignores the SSH argument `{argument}`")

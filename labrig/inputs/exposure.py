@@ -10,7 +10,7 @@ from labrig.shared.sources import is_archive
 from labrig.shared.url_tokens import has_certain_token
 
 _PRIVATE_SETTINGS = (
-    "let users set their own, or use huggingface_token, llama_server_api_key or proxy_url, which stay private"
+    "let each user set the secret, or use huggingface_token, llama_server_api_key or proxy_url, which stay private"
 )
 
 

@@ -24,7 +24,7 @@ PACKAGES, HASHES, SOURCE = "packages", "hashes", "source"
 ANY_VERSION, ANY_IN_SERIES = "==*", ".*"
 """In a request for packages, these suffixes mark a requirement and a part's version that the index decides."""
 _HEADER = "# Written by labrig; keep it in git. An entry holds until what was asked changes.\n"
-_INVALID_LOCK = "this is not a lock that labrig wrote: restore it from git, or delete it to choose every version anew"
+_INVALID_LOCK = "this is not a lock that labrig wrote: restore it from git, or delete it to choose every version again"
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,10 @@ class Lock:
 
     def rewrite(self, pins: Sequence[Pin]) -> None:
         if self._read() != self.pins:
-            raise InputError(f"{label(self.path)}: changed while labrig was working, and is left alone; run again")
+            raise InputError(
+                f"{label(self.path)}: the file changed while labrig was working, so labrig did not write it; "
+                "run the command again"
+            )
         try:
             self._write(pins)
         except OSError as error:

@@ -62,7 +62,7 @@ def parse_window(text: str) -> Window | None:
     schedule = re.sub(r"\s*[-\u2013]\s*", "-", (rest if zone else text).lower())
     parts = re.split(r";|(?<=\d)\s*,\s*(?=[a-z])", schedule)
     if not (spans := tuple(span for part in parts if part.strip() for span in _spans(part.strip()))):
-        raise ValueError("it has neither")
+        raise ValueError("the value has no days and no hours")
     return Window(spans, zone)
 
 
@@ -75,7 +75,7 @@ def _zone(name: str) -> tzinfo | None:
     with suppress(ZoneInfoNotFoundError, ValueError, OSError):
         return ZoneInfo(name)
     if "/" in name:
-        raise ValueError(f"the controller knows no time zone {name}")
+        raise ValueError(f"the controller does not know the time zone {name}")
     return None
 
 
@@ -86,7 +86,7 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
     for hours in _words(match["hours"] or "0-24"):
         first, dash, last = hours.partition("-")
         if not dash or (start := _minutes(first)) == (end := _minutes(last)):
-            raise ValueError(f"{hours} has no length")
+            raise ValueError(f"{hours} needs a start and a different end")
         # Hours that pass midnight belong to the day on which they begin.
         yield from ((day * _DAY + start, (end - start) % _DAY or _DAY) for day in days)
 
@@ -105,10 +105,10 @@ def _day(name: str) -> int:
     for number, day in enumerate(_DAYS):
         if len(name) >= 2 and f"{day}s".startswith(name):
             return number
-    raise ValueError(f"{name!r} is no day")
+    raise ValueError(f"{name!r} is not a day of the week")
 
 
 def _minutes(time: str) -> int:
     if not (match := _TIME.fullmatch(time)):
-        raise ValueError(f"{time!r} is no time of day")
+        raise ValueError(f"{time!r} is not a time of day")
     return int(match[1]) * 60 + int(match[2] or 0)

@@ -50,5 +50,5 @@ class Manifest:
             self.branches = list(document["branches"])
         except (KeyError, TypeError, ValueError):
             raise InputError(
-                f"{label(self.path)}: not a manifest that labrig wrote; delete it, and bundle again"
+                f"{label(self.path)}: not a manifest that labrig wrote; delete the file and run `labrig bundle` again"
             ) from None

@@ -28,7 +28,7 @@ def read_patch(path: Path, setting: Mapping[str, str]) -> Patch:
     edits = [Edit("overwrite", setting["dest"], new=text)] if "dest" in setting else _edits_of(text, name)
     for edit in edits:
         if edit.file.startswith("/") or ".." in PurePosixPath(edit.file).parts:
-            raise ValueError(f"paths inside what is patched, but {name} changes {edit.file}")
+            raise ValueError(f"paths inside the patched source, but {name} changes {edit.file}")
     return Patch(name, tuple(edits), versions)
 
 
@@ -61,7 +61,7 @@ def _edits_to(file: PatchedFile, name: str) -> Iterator[Edit]:
     else:
         for hunk in file:
             if not hunk.source_length:
-                raise ValueError(f"a diff with lines of context, but {name} has nothing to find its place by")
+                raise ValueError(f"a diff with lines of context, but {name} has a hunk without any")
             yield Edit("hunk", target, _hunk_text(hunk, " -"), _hunk_text(hunk, " +"), hunk.target_start)
     if file.target_mode not in (None, file.source_mode):
         yield Edit("chmod", target, new=str(file.target_mode)[-3:])

@@ -73,7 +73,7 @@ def _charge(amount: int) -> None:
     _budget_left.set(left := _budget_left.get() - amount)
     if left < 0:
         raise BudgetExceeded(
-            f"expected it to make at most {bounds.RENDERED_CHARACTERS:,} characters, all steps counted"
+            f"expected the template to produce at most {bounds.RENDERED_CHARACTERS:,} characters over all its steps"
         )
 
 

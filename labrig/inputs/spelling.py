@@ -55,5 +55,5 @@ def caveats(variable: Variable) -> Iterator[str]:
     for text in filter(_MANGLED_PATH.match, texts_in(variable.raw)):
         yield (
             f"{text.origin}: {variable.name}: a backslash in quotes was read as an escape, which leaves a control "
-            "character in the value; double it, or use /"
+            "character in the value; double the backslash, or use /"
         )

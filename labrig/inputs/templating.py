@@ -79,7 +79,7 @@ class _Renderer:
             if raw.origin.is_encrypted or any(map(is_secret_name, chain)):
                 # A password with `{{` in it is taken for a template, and Jinja's error would quote a part.
                 detail = f": {error}" if isinstance(error, sandbox.UndefinedError) and " " in raw else ""
-                hint = "write a literal {{ after !unsafe"
+                hint = "if the value contains a literal {{, put !unsafe before the value"
                 raise error_type(f"{where}: cannot render its value{detail}; {hint}") from None
             reason = getattr(error, "message", error)  # without the location in Jinja's own code
             raise error_type(f"{where}: cannot render {raw[:_CHARACTERS_SHOWN]!r}: {reason}") from None

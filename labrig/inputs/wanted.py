@@ -68,7 +68,7 @@ def _options(files: Sequence[RequirementsFile], read: Sequence[Contents]) -> Pip
     indexes = others(contents.index_url for contents in read)
     if len(indexes) > 1:
         names = " and ".join(file for file in files if file.contents.index_url in indexes)
-        raise InputError(f"{names} name different indexes; make one an --extra-index-url, or use two environments")
+        raise InputError(f"{names} name different indexes; change one to an --extra-index-url, or use two environments")
     hashes = {release: tuple(sorted(digests)) for contents in read for release, digests in contents.hashes.items()}
     return PipOptions(
         constraints=_for_any_card([line for contents in read for line in contents.constraints]),

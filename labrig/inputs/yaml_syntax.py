@@ -17,7 +17,7 @@ Locate = Callable[[int], Origin]
 # The parser says where it gave up, but seldom why. These patterns are searched for in the lines that it names.
 _CAUSES = {
     r"^ *\t": "the line is indented with a tab, and YAML takes only spaces",
-    r"[\xa0\u2000-\u200b\u202f\u3000]": "the line has a no-break or other special space; type a plain one",
+    r"[\xa0\u2000-\u200b\u202f\u3000]": "the line has a no-break or other special space; replace it with a plain space",
     r'"[^"]*\\': "in double quotes a backslash starts an escape; put a Windows path in single quotes",
     r"^```": "the line is a Markdown code fence; delete it",
     r"[:-] +\{\{": "put quotes around a value that starts with {{",
@@ -101,7 +101,9 @@ class _EventChecker:
         if anchor in self._anchors:
             return self._anchors[anchor]
         if any(anchor == collection.anchor for collection in self._open):
-            raise InputError(f"{self._locate(self._line)}: *{anchor} is inside &{anchor}, which so refers to itself")
+            raise InputError(
+                f"{self._locate(self._line)}: *{anchor} is inside &{anchor}, so the value refers to itself"
+            )
         raise InputError(
             f"{self._locate(self._line)}: the *alias has no &anchor before it; put quotes around a glob or password"
         )

@@ -117,8 +117,13 @@ class Bundle:
         if failures and not cached and (len(failures) == len(alternatives) or isinstance(recipe, BinaryArchive)):
             raise failures[0]
         for failure in failures:
-            message = f"one way to {name}, which has another: {' '.join([str(failure), *failure.evidence[:2]])}"
-            host_files.not_carried.append(Problem("spare", message, "bundle again when it answers", needs_action=False))
+            message = (
+                f"one source of {name}, although another source is included: "
+                f"{' '.join([str(failure), *failure.evidence[:2]])}"
+            )
+            host_files.not_carried.append(
+                Problem("spare", message, "run `labrig bundle` again when that source is reachable", needs_action=False)
+            )
 
     def _fetch_first(self, sources: Sequence[Source], indexes: Indexes) -> set[str]:
         """Fetch the first of `sources` that answers, and return its path in the bundle."""
@@ -134,7 +139,7 @@ class Bundle:
             if source.asked and source.commit:
                 self._manifest.note_commit(source.asked, source.commit)
             return {path.relative_to(self.folder).as_posix()}
-        raise HostError("no source answered", evidence)
+        raise HostError("the download failed from every source", evidence)
 
     def _resolve(
         self, indexes: Indexes, request: PackagesRequest, wanted: Index, versions: Mapping[str, str]
@@ -158,14 +163,20 @@ class Bundle:
                     host_files.files.add(self._wheelhouse.add(file, dict(indexes.proxy), locked))
             if not release.files:
                 message = f"{release.name}, which a requirement takes from a repository or a folder"
-                remedy = "put its wheel in the folder, and ask by name"
+                remedy = "put its wheel in the bundle's folder, and require the package by name"
                 host_files.not_carried.append(Problem("no-file", message, remedy))
             elif not release.wheels:
                 backend = self._resolve(indexes, PackagesRequest(), default_index(_BUILD_BACKEND), {})
                 self._pack_releases(host_files, environment, (tool for tool in backend if tool.wheels))
                 included = " and ".join(_BUILD_BACKEND)
-                message = f"whatever {release} needs to be built, beyond {included}: it has no wheel"
-                host_files.not_carried.append(Problem("no-wheel", message, "build it with `pip wheel` into the folder"))
+                message = f"the build dependencies of {release}, which has no wheel, other than {included}"
+                host_files.not_carried.append(
+                    Problem(
+                        "no-wheel",
+                        message,
+                        "build its wheel with `pip wheel`, and put the wheel in the bundle's folder",
+                    )
+                )
 
 
 @contextmanager
@@ -173,11 +184,11 @@ def _isolate_failure(host: HostResult) -> Iterator[None]:
     try:
         yield
     except HostError as error:
-        host.fail(error, "mend that, and run again; what has been fetched is kept")
+        host.fail(error, "fix the error and run the command again; finished downloads are kept")
     except OSError as error:
-        host.fail(HostError(f"the bundle could not be written: {error}"), "mend that, and run again")
+        host.fail(HostError(f"the bundle could not be written: {error}"), "fix the error and run the command again")
 
 
 def _incomplete_problem(component: str) -> Problem:
-    message = f"any further package that {component} depends on, which only a host will find"
+    message = f"any further package that {component} depends on, since its dependencies are known only on a host"
     return Problem("unseen", message, "name such packages in python_packages, or deploy one connected host first")

@@ -28,7 +28,7 @@ def check_lock(targets: Targets) -> dict[str, HostResult]:
         try:
             plan = planner.plan(target)
         except HostError as error:
-            host.fail(error, "mend that, and run again")
+            host.fail(error, "fix the error and run the command again")
             continue
         if plan.stopped in ("refused", "held"):
             host.stopped, host.problems = plan.stopped, plan.problems[:1]

@@ -118,7 +118,11 @@ class EnvironmentResolver:
                     yield Pin(SOURCE, source.asked, {"sha256": self._sha256_of(source, indexes)})
                 except HostError as error:
                     message = f"{source.name} has no hash yet: {' '.join([str(error), *error.evidence[-1:]])}"
-                    notes.append(Problem("no-hash", message, "it is locked at its first use"))
+                    notes.append(
+                        Problem(
+                            "no-hash", message, "the hash is added to labrig.lock when the file is first downloaded"
+                        )
+                    )
 
     def packages(
         self, environment: Environment, indexes: Indexes, pinned: Mapping[str, str], preferred: Mapping[str, str]
@@ -187,7 +191,7 @@ def _resolve_parts(
             if not _is_optional(environment.stack, name):
                 raise
             message = "\n".join([str(error), *error.evidence])
-            resolved.notes.append(Problem("left-out", message, f"mend that, or put {name} in stack_exclude"))
+            resolved.notes.append(Problem("left-out", message, f"fix the error, or put {name} in stack_exclude"))
     if resolved.incomplete and (missing := sorted(known.keys() - resolution.releases.keys())):
         resolution.install(f"what {', '.join(resolved.incomplete)} may need", [default_index(missing)])
     resolution.restore_pinned()

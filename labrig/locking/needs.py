@@ -53,9 +53,9 @@ def offline_needs(site: Site, lock: Lock, target: Target) -> Needs:
         needs.wheels += recorder.wheels
         needs.toolkits[stack.name] = recorder.toolkits
     if not target.settings["offline"]:  # an offline plan has only steps that need no network
-        remedy = "do it before the host is cut off, or from the system's own media"
-        remedy += "; a vendor's installer can be put in the folder" if machine.windows else ""
+        remedy = "do this step before the host goes offline, or use the system's installation media"
+        remedy += "; a vendor's installer can be put in the bundle's folder" if machine.windows else ""
         needs.not_carried = [Problem("system", step.name, remedy) for step in online_steps.values()]
-    remedy = "put its file in the folder, or let the host fetch it before it is cut off"
+    remedy = "put the file in the bundle's folder, or deploy the host before it goes offline"
     needs.not_carried += [Problem("download", step.name, remedy) for step in plan.steps if step.downloads]
     return needs

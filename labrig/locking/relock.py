@@ -101,7 +101,7 @@ class Relock:
         try:
             yield
         except HostError as error:
-            self.hosts[target.name].fail(error, "mend that, and run again")
+            self.hosts[target.name].fail(error, "fix the error and run the command again")
             self.is_abandoned |= bool(self._upgrade)
 
     def _lock_components(self, old: dict[str, HostPlan], plans: dict[str, HostPlan], resolver: Resolver) -> None:
@@ -198,14 +198,14 @@ def _missing_packages(environment: Environment, resolved: Resolved) -> Iterator[
         optional = {package for index in part.indexes for package in index.optional}
         for package in sorted(optional - resolved.versions.keys()):
             message = f"{package} is left out, since no index had a release for this build of {name}"
-            remedy = f"`labrig lock --upgrade {name}` asks again"
+            remedy = f"run `labrig lock --upgrade {name}` to look for a release again"
             yield Problem("no-release", message, remedy, needs_action=False)
 
 
 def _hash_mismatch_error(release: Release) -> HostError:
     evidence = [
         f"its SHA-256 is {release.installable[0].sha256}, which labrig.lock does not list",
-        f"restore the file; or, if you trust the new one, run `labrig lock --upgrade {release.name}`",
+        f"restore the original file or, if you trust the new file, run `labrig lock --upgrade {release.name}`",
     ]
     return HostError(f"{release} is not the file that was locked", evidence)
 

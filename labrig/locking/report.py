@@ -58,7 +58,7 @@ def show_bundle(bundle: Bundle) -> None:
         console.show_heading(names, host.stopped or "ok", summary, stderr=False)
         console.show_problems(host.problems, stderr=False)
         if host_files.not_carried:
-            console.line("  ", ("The bundle does not carry:", "bold"), stderr=False)
+            console.line("  ", ("The bundle does not include:", "bold"), stderr=False)
             console.show_problems(host_files.not_carried, stderr=False)
 
 

@@ -35,7 +35,7 @@ class SourceCache:
             return path, listed
         if failure := self._failures.get((name, source.location)):
             raise failure
-        console.line(f"fetching {source.name}")
+        console.line(f"downloading {source.name}")
         try:
             sha256 = _fetch(source, path, indexes)
         except HostError as error:

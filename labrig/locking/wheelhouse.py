@@ -36,9 +36,9 @@ class Wheelhouse:
         # Two indexes can have different files of one name, so any file with a locked hash is accepted.
         if sha256 != file.sha256 and sha256 not in locked:
             if file.name in self._added or (sha256 and not is_fetched):
-                remedy = "take the one that is there away, or give this host a bundle of its own"
-                raise HostError(f"the folder has another file named {file.name}", [remedy])
-            console.line(f"fetching {file.name}")
+                remedy = "move the existing file away, or make a separate bundle for this host"
+                raise HostError(f"the bundle's folder already has another file named {file.name}", [remedy])
+            console.line(f"downloading {file.name}")
             download(file.url, path, file.sha256, proxy)
             sha256, is_fetched = file.sha256, True
         self._verified[file.name] = sha256

@@ -27,7 +27,10 @@ _MAX_REDIRECTS = 10
 # Hugging Face counts requests in windows of five minutes.
 _MAX_WAIT_SECONDS = 600
 _TEMPORARY_STATUSES = (408, 429, 500, 502, 503, 504)
-_ADVICE = {401: "it needs a token, or another one", 403: "the token, if there is one, gives no access to it"}
+_ADVICE = {
+    401: "the server needs a token, or did not accept the token that was sent",
+    403: "access was denied; if the file needs a token, check that the token has access",
+}
 
 
 class NotFound(JobError):
@@ -65,7 +68,7 @@ def opened(url: str, token: str, method: str, headers: Mapping[str, str], proxie
         error.close()
         raise _to_job_error(error) from None
     except (ValueError, http.client.InvalidURL):
-        raise JobError("its address is malformed") from None  # the original messages quote the URL with its secrets
+        raise JobError("the URL is malformed") from None  # the original messages quote the URL with its secrets
     except (OSError, http.client.HTTPException) as error:
         if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT):
             raise
@@ -118,7 +121,7 @@ def _follow(start_url: str, token: str, method: str, headers: Mapping[str, str],
         previous, url = url, urlsplit(urljoin(address, quote(response.headers["Location"], punctuation, "latin-1")))
         if url.scheme != "https" and not url.scheme == previous.scheme == "http":
             raise JobError(f"the server redirects from {previous.scheme} to {url.scheme}")
-    raise JobError("the server redirects without end")
+    raise JobError("the server redirects too many times")
 
 
 def _credentials(url: SplitResult, token: str) -> str | None:

@@ -194,7 +194,7 @@ class _Transfer:
         except (Changed, WrongHash):
             if not (self.is_resumed and may_restart):
                 raise
-        self.report("the part that had arrived does not belong to this file; starting anew")
+        self.report("the partial download does not belong to this file; starting again")
         self.path.write_bytes(b"")
         self.file_info = FileInfo()
         return self.finish_and_check(may_restart=False)
@@ -261,7 +261,7 @@ def _is_partial(response: Any) -> bool:
 def _range_of(response: Any, start: int) -> tuple[int, int]:
     match = re.match(r"bytes (\d+)-(\d+)/", response.headers.get("Content-Range", ""))
     if not match or not int(match[1]) == start <= int(match[2]):
-        raise Changed("the server sent another range than was asked for")
+        raise Changed("the server sent a different byte range from the one requested")
     return start, int(match[2]) + 1
 
 

@@ -30,7 +30,10 @@ from labrig.schedule.waves import Policy
 from labrig.shared.text import decode
 
 _NOT_FOR_DETECTED_HOSTS = ("ansible_", "gpu_", f"{PREFIX}gpu_")
-_SHARED_INVENTORY = "if that variable is another tool's, `labrig_prefix_only: true` makes labrig ignore bare names"
+_SHARED_INVENTORY = (
+    "if a variable above belongs to another tool, set `labrig_prefix_only: "
+    "true` so that labrig reads only the variables named labrig_*"
+)
 
 
 class Site:

@@ -18,10 +18,13 @@ from labrig.transport.ssh.login import NoAnswer
 
 CONNECTION_ERRORS = (OSError, EOFError, SSHException, PyinfraError)
 SUDO_REFUSED = "labrig_sudo_refused"
-_NO_PASSWORD = "set ansible_become_password"
+_NO_PASSWORD = "pass --ask-become-pass, or set ansible_become_password"
 _WITHOUT_SUDO = "or set ansible_become: false, to install in the home folder"
 _SUDO_REMEDIES = (
-    ("must have a tty|script: ", "sudo has `requiretty`; install util-linux's `script`, which labrig then runs it in"),
+    (
+        "must have a tty|script: ",
+        "sudo has `requiretty`; install util-linux's `script`, which labrig uses to give sudo a terminal",
+    ),
     ("not in the sudoers|not allowed to|may not run sudo|can't do that", "give this account a rule in sudoers"),
     ("sudo.*(not found|No such file)", "install sudo, or log in as root"),
 )

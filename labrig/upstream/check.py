@@ -62,9 +62,9 @@ class Report:
                     console.line("  ", status, f"  {answer.row}: {answer.question}", detail, stderr=False)
         if self.nothing_to_ask:
             names = (name + f" ({NOT_ASKED.get(name)})" * (name in NOT_ASKED) for name in self.nothing_to_ask)
-            console.line(f"\nThese tables have nothing to ask: {', '.join(names)}.", stderr=False)
-        skipped = f" {self.skipped} questions for other places were skipped." * bool(self.skipped)
-        console.line(f"\nIn all: {_counts(self.answers) or 'nothing was asked'}.{skipped}", stderr=False)
+            console.line(f"\nThese tables have nothing to check: {', '.join(names)}.", stderr=False)
+        skipped = f" {self.skipped} checks of other servers were skipped." * bool(self.skipped)
+        console.line(f"\nIn all: {_counts(self.answers) or 'nothing was checked'}.{skipped}", stderr=False)
 
 
 def check(site: Site, tables: Sequence[str], *, only_default_index: bool, only_site_rows: bool) -> Report:
@@ -83,7 +83,7 @@ def check(site: Site, tables: Sequence[str], *, only_default_index: bool, only_s
     answers = []
     for row in rows:
         found = [(str(question), *results[question]) for question in row.questions if question in results]
-        found += [(address, Status.UNCHECKED, "labrig has no question for this") for address in row.unchecked]
+        found += [(address, Status.UNCHECKED, "labrig cannot check this address") for address in row.unchecked]
         answers += [Answer(row.table, row.name, redact(text), status, redact(detail)) for text, status, detail in found]
     checked_tables = {row.table for row in rows if row.questions or row.unchecked}
     return Report(answers, sorted({row.table for row in rows} - checked_tables), len(questions) - len(wanted))
@@ -101,7 +101,7 @@ def _ask_all(site: Site, questions: Sequence[Question]) -> list[tuple[Status, st
             return finding.status, str(finding)
         return Status.OK, ""
 
-    console.line(f"asking {len(questions)} questions")
+    console.line(f"running {len(questions)} checks")
     pool = ThreadPoolExecutor(_AT_ONCE)
     try:
         return list(pool.map(ask, questions))

@@ -101,7 +101,7 @@ class Wheels(Release):
             if lacking:
                 raise Missing(f"there is no wheel for Python {', '.join(lacking)}")
         except Missing as missing:
-            raise (Note(f"{missing}; labrig does without it") if self.optional else missing) from None
+            raise (Note(f"{missing}; the package is optional") if self.optional else missing) from None
 
 
 @dataclass(frozen=True, kw_only=True)

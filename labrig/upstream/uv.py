@@ -53,7 +53,7 @@ class Resolves(Question):
             version = next((versions[name] for name in matching(versions, pattern)), None)
             if not version or not matches(version, wanted):
                 raise Different(
-                    f"it brings {pattern.rstrip('*')} {version or 'in no version'}, and the row has {wanted}"
+                    f"uv resolves {pattern.rstrip('*')} to {version or 'nothing'}, and the row has {wanted}"
                 )
 
 

@@ -88,7 +88,9 @@ class HostVerification:
     @property
     def problems(self) -> list[Problem]:
         steps = self.outcome.plan.steps if self.outcome.plan else ()
-        return self.outcome.problems + [Problem("drift", f"{step.name}: {step.why}", "deploy") for step in steps]
+        return self.outcome.problems + [
+            Problem("drift", f"{step.name}: {step.why}", "run `labrig deploy`") for step in steps
+        ]
 
     @property
     def status(self) -> str:
@@ -183,7 +185,9 @@ class Verification:
         if context.root not in task.record(context).roots:
             return [{"name": "installed", "passed": False, "message": "it is not installed"}]
         if context.machine.account.is_read_only:
-            return [{"name": "proof", "passed": True, "skipped": True, "message": "it needs administrator rights"}]
+            return [
+                {"name": "proof", "passed": True, "skipped": True, "message": "the proof needs administrator rights"}
+            ]
         remote = Remote(self._fleet.connections[subject.host], self._fleet.site, context.machine, plan)
         try:
             return [dict(check) for check in task.prove(context, remote)]
@@ -222,7 +226,7 @@ def _prove_service(host: HostVerification, connection: Connection, name: str) ->
     """Run a service's proof. It bypasses testinfra, which has no standard input for the secrets."""
     state = services_in(host.installation).get(name)
     if not state or not state.is_running or not host.system:
-        return [{"name": "running", "passed": False, "message": "it is not running"}]
+        return [{"name": "running", "passed": False, "message": "the service is not running"}]
     zip_path = host.system.path(host.root, "services", name, "kit.zip")
     command = host.system.command(state.record["python"], "-ISB", zip_path, "prove-service", host.root, name)
     secrets = json.dumps(host.services[name].service.secrets)

@@ -56,16 +56,18 @@ class Install:
             lines = logs.lines_of(output.read())
         if status != 0:
             self._job.note("\n".join(lines))
-            raise JobError(f"the packages of {self.path} could not be exchanged", lines[-1:])
+            raise JobError(f"the packages of {self.path} could not be replaced", lines[-1:])
         return json.loads(lines[-1])
 
     def recover(self, patched: list[str]) -> Json:
         """Check that the install is idle, undo any interrupted change, and return a summary of its packages."""
         summary: Json = self.call("summary", patched)
         if system.is_in_use(self.prefix, Path(summary["prefix"])):
-            raise JobError(f"{self.path} is in use", ["its owner must close the application"], "deferred")
+            raise JobError(
+                f"{self.path} is in use", ["ask its owner to close the application, then deploy again"], "deferred"
+            )
         if summary["unfinished"]:
-            self._job.phase("an earlier run was cut short; restoring the backup")
+            self._job.phase("an earlier run was interrupted; restoring the backup")
             self.call("undo")
             summary = self.call("summary", patched)
         return summary
@@ -79,7 +81,7 @@ def adopt(job: Job[AdoptInstall]) -> None:
     patched = [edit.file for part in request.parts.values() for patch in part.patches for edit in patch.edits]
 
     def attempt(install: Install, left_out: Failures) -> None:
-        job.phase(f"looking at {install.path}")
+        job.phase(f"inspecting {install.path}")
         with install.as_owner():
             summary = install.recover(patched)
         previous = _set_unfinished(job, False)
@@ -110,10 +112,10 @@ def _swap_and_prove(job: Job[AdoptInstall], install: Install, staged: staging.St
     candidate = staged.candidate
     _set_unfinished(job, True)
     try:
-        job.phase(f"exchanging packages in {install.path}; what they replace goes to a backup")
+        job.phase(f"replacing packages in {install.path}, and backing up the old packages")
         install.call("take_from", str(candidate.folder), staged.removed)
         for package, name, release in install.call("conflicting_pins", candidate.record["held"]):
-            job.phase(f"{package} stays, but was made for {name} {release}; put it in the stack, or uninstall it")
+            job.phase(f"{package} was kept, but requires {name} {release}; add it to the stack, or uninstall it")
         _prove(job, candidate, left_out)
         stamps = install.call("fingerprints", staged.watched)
     except Exception:
@@ -122,12 +124,12 @@ def _swap_and_prove(job: Job[AdoptInstall], install: Install, staged: staging.St
         _set_unfinished(job, False)
         raise
     if saved := install.call("keep"):
-        job.phase(f"the packages that the owner had changed are in {saved}")
+        job.phase(f"the packages that the owner had changed were saved in {saved}")
     # The folder comes first, because the probe reads these paths as the owner of the first path.
     watched = {str(install.path): "folder"} | {str(install.prefix / file): stamps[file] for file in staged.watched}
     record = candidate.record | {"places": job.request.places, "proved": int(time.time())}
     state_files.write_fingerprinted(job.root, ADOPTED + job.request.environment, record, watched)
-    job.phase(f"{install.path} has the stack")
+    job.phase(f"installed the stack in {install.path}")
 
 
 def _prove(job: Job[AdoptInstall], candidate: Candidate, left_out: Failures) -> None:

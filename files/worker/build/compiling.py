@@ -32,14 +32,14 @@ def compile_within(job: Job[CompileRequest], share: Share, run: Callable[[int], 
         try:
             return _attempt(job, share, run, jobs, job_seconds_left)
         except _MoreJobsFit:
-            job.phase("another compile has ended and left memory for more jobs; the finished objects are kept")
+            job.phase("more memory is free, so the compile restarts with more jobs; the finished objects are kept")
         except _OutOfMemory as error:
             (megabytes,) = error.args
             if not share.double_memory_per_job(megabytes):
-                remedy = "free some, raise build_memory_gb, or name a larger host in build_hosts"
+                remedy = "free some memory, raise build_memory_gb, or name a larger host in build_hosts"
                 message = f"even one job of the compile needs more than {megabytes} MB of memory: {remedy}"
                 raise JobError(message) from None
-            job.phase("it ran out of memory; the finished objects are kept")
+            job.phase("the compile ran out of memory; the finished objects are kept")
         job_seconds_left -= jobs * (time.monotonic() - start)
 
 

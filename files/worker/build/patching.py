@@ -23,9 +23,9 @@ def apply(patches: Iterable[Patch], tree: Path, report: Callable[[str], None]) -
             contents = _patched(patch.edits, tree)
         except _DoesNotFit as error:
             if not patch.lenient:
-                remedy = "bring it up to date with this version, or limit it with `versions`"
-                raise SourceError(f"the patch {patch.name} does not fit", [*error.args, remedy]) from None
-            report(f"passing over the patch {patch.name}: {error.args[0]}")
+                remedy = "update the patch for this version, or limit the patch to other versions with `versions`"
+                raise SourceError(f"the patch {patch.name} does not apply", [*error.args, remedy]) from None
+            report(f"skipping the patch {patch.name}: {error.args[0]}")
             continue
         for path, text in contents.items():
             _write(path, text)
@@ -42,7 +42,7 @@ def _patched(edits: Iterable[Edit], tree: Path) -> dict[Path, str | None]:
     for edit in edits:
         path = (tree / edit.file).resolve()
         if not path.is_relative_to(tree.resolve()):
-            raise _DoesNotFit(f"{edit.file} leads out of {tree}")
+            raise _DoesNotFit(f"{edit.file} is outside {tree}")
         if path not in contents:
             contents[path] = path.read_bytes().decode("utf-8", "surrogateescape") if path.is_file() else None
         contents[path] = _edited(contents[path], edit)
@@ -52,7 +52,7 @@ def _patched(edits: Iterable[Edit], tree: Path) -> dict[Path, str | None]:
 def _edited(text: str | None, edit: Edit) -> str | None:
     action = edit.action
     if (text is None) != (action == "create"):
-        raise _DoesNotFit(f"{edit.file} {'is not there' if text is None else 'is there already'}")
+        raise _DoesNotFit(f"{edit.file} {'does not exist' if text is None else 'already exists'}")
     if action == "chmod":
         return text
     if text is None or action in ("overwrite", "delete"):
@@ -62,7 +62,7 @@ def _edited(text: str | None, edit: Edit) -> str | None:
     matches = list(_pattern(edit.old, action).finditer(body))
     if not matches:
         is_applied = edit.new and _pattern(edit.new, action).search(body)
-        reason = "has this change already" if is_applied else "lacks these lines"
+        reason = "already has this change" if is_applied else "lacks these lines"
         raise _DoesNotFit(f"{edit.file} {reason}:", *(f"  {line}" for line in edit.old.splitlines()[:7]))
     if action == "hunk":
         matches = [min(matches, key=lambda match: abs(body.count("\n", 0, match.start()) + 1 - edit.line))]

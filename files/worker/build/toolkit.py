@@ -24,7 +24,10 @@ def install(job: Job[InstallToolkit]) -> None:
     remove(folder / "venv")
     venv = system.grant_folder(folder / "venv")
     uv.run(
-        job, ["venv", "--no-project", "--python", sys.executable, venv], "the toolkit's folder could not be made", venv
+        job,
+        ["venv", "--no-project", "--python", sys.executable, venv],
+        "the toolkit's folder could not be created",
+        venv,
     )
     installing.install(
         job, request.index.requirements[0], [request.index], ["--python", system.venv_python(venv)], venv
@@ -61,4 +64,4 @@ def _cuda(venv: Path) -> Path:
 def _rocm(job: Job[Request], venv: Path) -> Path:
     sdk = system.venv_python(venv).with_name(f"rocm-sdk{system.PROGRAM_SUFFIX}")
     job.run([sdk, "init"], "ROCm's development files could not be unpacked", venv)
-    return Path(job.run([sdk, "path", "--root"], "ROCm does not say where it is", venv)[-1])
+    return Path(job.run([sdk, "path", "--root"], "rocm-sdk could not report ROCm's folder", venv)[-1])

@@ -51,7 +51,7 @@ def build(build_dir: BuildDir[CompileWheel]) -> None:
         _try_toolchain(build_dir, toolkit)
     tree, source = build_dir.patched_tree(request.vendored)
     if not (project := tree / request.folder).is_dir():
-        raise JobError(f"{source['name']} has no folder {request.folder}, in which the project should be")
+        raise JobError(f"{source['name']} has no folder {request.folder}, where the project was expected")
     if not (venv / _FILLED).exists():
         with job.lock_host():  # or a generation could be pruned while its packages are taken
             _make_environment(build_dir, venv)

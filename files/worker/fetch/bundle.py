@@ -17,7 +17,9 @@ def copy_of(wheelhouse: Path, source: Source) -> Path | None:
     """
     manifest = read_record(wheelhouse / MANIFEST, BundleRecord)
     if manifest.get("format", BUNDLE_FORMAT) > BUNDLE_FORMAT:
-        raise JobError(f"the wheelhouse's {MANIFEST} has format {manifest['format']}, which a newer labrig wrote")
+        raise JobError(
+            f"the wheelhouse's {MANIFEST} has format {manifest['format']}, which a newer labrig wrote; upgrade labrig"
+        )
     for name, bundled in manifest.get("files", {}).items():
         is_wanted = (bundled.get("identity"), bundled.get("commit")) == (source.identity, source.commit)
         if is_wanted and (path := Path(wheelhouse, name)).is_file():

@@ -77,7 +77,7 @@ def _opened(archive: Path) -> Iterator[tarfile.TarFile | zipfile.ZipFile]:
             with zipfile.ZipFile(file) as zipped:
                 yield zipped
         else:
-            raise Refused("it is neither a tar nor a zip file")
+            raise Refused("the file is neither a tar nor a zip archive")
 
 
 def _drain(read: Callable[[int], bytes]) -> None:
@@ -110,7 +110,7 @@ def _unpack_tar(tar: tarfile.TarFile, folder: Path) -> None:
             # make compares dates, and would rebuild forever from a source that is dated in the future.
             os.utime(path, (min(member.mtime, start),) * 2)
         else:
-            raise Refused(f"{member.name} is no file, folder or link")
+            raise Refused(f"{member.name} is not a file, a folder or a link")
     for member in links:
         _link(folder, member.name, Path(member.linkname))
 
@@ -130,9 +130,9 @@ def _safe_path(folder: Path, name: str) -> Path:
     # Windows drops the dots and spaces at the end of a name, and reads a colon as a drive or a stream.
     is_odd = os.name == "nt" and any(":" in part or not part.strip(". ") for part in path.parts)
     if path.anchor or ".." in path.parts or is_odd:
-        raise Refused(f"{name} leads out of the archive")
+        raise Refused(f"{name} would be written outside the archive's folder")
     if any((folder / parent).is_symlink() for parent in path.parents[:-1]):
-        raise Refused(f"{name} lies behind a link")
+        raise Refused(f"{name} would be written through a link")
     return folder / path
 
 
@@ -154,7 +154,7 @@ def _link(folder: Path, name: str, target: Path) -> None:
     """Make a link. `..` may only begin the target, where the folders are real, so no chain of links leads outside."""
     path, climbs = _safe_path(folder, name), len(list(takewhile(lambda part: part == "..", target.parts)))
     if target.anchor or ".." in target.parts[climbs:] or climbs >= len(Path(name).parts):
-        raise Refused(f"the link {name} leads out of the archive, to {target}")
+        raise Refused(f"the link {name} points outside the archive, to {target}")
     _clear_path(path)
     original = path.parent / target
     try:

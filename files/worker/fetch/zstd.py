@@ -35,10 +35,10 @@ class Reader(io.RawIOBase):
                 break
             result = self._library.ZSTD_decompressStream(self._context, ctypes.byref(output), ctypes.byref(self._input))
             if self._library.ZSTD_isError(result):
-                raise OSError(f"it is damaged: {self._library.ZSTD_getErrorName(result).decode()}")
+                raise OSError(f"the archive is damaged: {self._library.ZSTD_getErrorName(result).decode()}")
             self._is_inside_a_frame = bool(result)
             if not self._input.size and not output.position:
-                raise OSError("it is cut short")
+                raise OSError("the archive is incomplete")
         return int(output.position)
 
 

@@ -50,7 +50,10 @@ class Candidate:
                 f"its SHA-256 was {source['sha256']}, not the expected {locked}",
                 f"delete {part.artefact} from the caches, or run `labrig lock --upgrade {name}`",
             ]
-            raise JobError(f"the stored build of {name} is of another {source['name']} than the lock's", evidence)
+            raise JobError(
+                f"the stored build of {name} was made from a copy of {source['name']} that does not match labrig.lock",
+                evidence,
+            )
         self.add_part(name, {"source": source["name"], "sha256": source["sha256"], "artefact": part.artefact})
 
     def add_proof_options(self, name: str, **options: object) -> None:
@@ -92,7 +95,10 @@ class Candidate:
             if all(check.get("deferred") for check in failed):
                 raise JobError(f"the proof of {name} must wait", evidence, "deferred")
             if str(part["source"]).endswith(".whl") and not self.job.request.parts[name].has_a_fallback:
-                evidence.append(f"it is the wheel {part['source']}; naming a tree or a ref as its source compiles it")
+                evidence.append(
+                    f"{name} came from the wheel {part['source']}; "
+                    "to compile it instead, set its source to a source folder or a git ref"
+                )
             raise JobError(f"the proof of {name} failed", evidence)
         for line in not_proved(checks):
             self.job.phase(f"not proved for {name}: {line}")

@@ -16,7 +16,7 @@ class History:
         self._path = root / "live" / ".history.json"
         stored = read_record(self._path, HistoryRecord)
         if stored.get("format", RECORD_FORMAT) > RECORD_FORMAT:
-            raise JobError(f"{self._path} has format {stored['format']}, which a newer labrig wrote")
+            raise JobError(f"{self._path} has format {stored['format']}, which a newer labrig wrote; upgrade labrig")
         self._changes = stored.get("changes", [])
         self._undone = stored.get("undone", {})
 

@@ -21,5 +21,5 @@ def prove_some_mode(candidate: Candidate, name: str, known: Sequence[Mode], conf
         except JobError as error:
             if mode is modes[-1] or error.state != "failed":
                 raise
-            job.phase(f"{name} does without {mode.name}: {error.evidence[0]}")
-    raise JobError(f"{name} has no way to run without {', '.join(str(mode.needs) for mode in known)}")
+            job.phase(f"{name} will run without {mode.name}: {error.evidence[0]}")
+    raise JobError(f"{name} cannot run without {', '.join(str(mode.needs) for mode in known)}")

@@ -43,13 +43,13 @@ def prove(
 ) -> list[Check]:
     """Run a proof and return its checks. Each run gives at least one, and any kind of failure gives a failed check."""
     if lacking := set(record.get("cpu_flags", ())) - system.cpu_flags():
-        return [_failed(f"it was built for {', '.join(sorted(lacking))}, which this processor lacks") | {"gpu": None}]
+        return [_failed(f"it was built for {', '.join(sorted(lacking))}, which this CPU lacks") | {"gpu": None}]
     proofs_zip = proofs_zip or generation / WORKER_ZIP
     checks: list[Check] = []
     for run in proof["runs"]:
         found, suspects_profiler = _run(generation, record, proof, run, path, note, watch, proofs_zip)
         if suspects_profiler:
-            note("The proof broke down after it had started torch's profiler, and is repeated without the profiler.")
+            note("The proof stopped after starting torch's profiler. Repeating the proof without the profiler.")
             proof = proof | {"options": proof["options"] | {"profiler": False}}
             found, _ = _run(generation, record, proof, run, path, note, watch, proofs_zip)
         checks += [check | {"gpu": run["gpu"]} for check in found]

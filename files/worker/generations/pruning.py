@@ -27,7 +27,9 @@ def prune(job: Job[Request], environment: str, slot: str, keep: int) -> None:
     for folder in unpruned(layout.folders_of(root, environment, slot)):
         if folder not in (live, *kept) and not is_in_use(root, folder) and (unlisted := delete(folder)):
             more = f" and {len(unlisted) - 1} more" * (len(unlisted) > 1)
-            job.phase(f"{folder.name} is pruned, but for what labrig did not make: {folder / unlisted[0]}{more}")
+            job.phase(
+                f"deleted {folder.name}, except for files that labrig did not create: {folder / unlisted[0]}{more}"
+            )
     forward_commands(root, environment, slot)
     needed = builds_in(root.glob("generations/*/*")) | set(job.settings.planned_builds)
     leftovers.clear(root, needed, builds_before)

@@ -27,7 +27,10 @@ def roll_back(job: Job[RollBack]) -> None:
     root, moves = job.root, job.request.moves
     for move in moves:
         if layout.pointed_at(root, move.pointer) != move.live:
-            raise JobError("a job of an earlier run has changed the host meanwhile", state="deferred")
+            raise JobError(
+                "a job from an earlier run changed the host in the meantime; run `labrig rollback` again",
+                state="deferred",
+            )
         if move.earlier and (damage := integrity.damage(root / "generations" / move.earlier)):
             raise JobError(f"{move.earlier} is damaged, so nothing was switched", damage[:5])
         if move.earlier and (failures := _failed_proofs(job, root / "generations" / move.earlier)):
@@ -53,7 +56,7 @@ def reusing(install: Callable[[Job[R]], None]) -> Callable[[Job[R]], None]:
             folder = job.root / "generations" / name
             record = layout.record_of(folder)
             if _is_asked_for(record, job.request) and _is_intact(folder, record) and not _failed_proofs(job, folder):
-                job.phase(f"{name} is still there, and is used again")
+                job.phase(f"{name} is still on the host, and is used again")
                 candidates.make_live(job, folder)
                 return
         install(job)
@@ -93,7 +96,7 @@ def _failed_proofs(job: Job[Request], folder: Path) -> list[str]:
             return done.stderr.decode("utf-8", "replace").splitlines()[-3:] or [f"the proof of {name} did not run"]
         for check in json.loads(done.stdout.splitlines()[-1])["checks"]:
             if check.get("deferred"):
-                job.phase(f"the GPU has no room for {check['name']}, so its earlier proof stands")
+                job.phase(f"the GPU has too little free memory for {check['name']}, so the earlier proof is trusted")
             elif not check["passed"]:
                 failures += proving.evidence_of([check])
     return failures

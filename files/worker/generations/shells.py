@@ -79,7 +79,7 @@ class Cmd(Shell):
     def quote(self, text: str) -> str:
         """Escape text for use outside quotes, since a value may contain quotes."""
         if re.search("[\r\n]", text):
-            raise JobError(f"cmd cannot hold a line break, as in {text!r}")
+            raise JobError(f"cmd does not allow a line break in a value; remove the line break from {text!r}")
         return re.sub(r'[\^&|<>()"]', r"^\g<0>", text).replace("%", "%%")
 
     def enter(self, record: GenerationRecord) -> str:

@@ -60,7 +60,9 @@ def _check_against_the_lock(name: str, part: Part, hashes: Mapping[str, str]) ->
                 f"its SHA-256 was {hashes[source]}, not the expected {locked}",
                 f"delete {part.artefact} from the caches",
             ]
-            raise JobError(f"the stored copy of {name} is of another {source} than the lock's", evidence)
+            raise JobError(
+                f"the stored copy of {name} was made from a copy of {source} that does not match labrig.lock", evidence
+            )
 
 
 def _drop_top_folders(tree: Path) -> None:
@@ -84,7 +86,9 @@ def _lay_out(job: Job[InstallArchives], tree: Path, generation: Path, program: s
         tree.rename(generation / "bin")
     else:
         found = ", ".join(sorted(path.name for path in tree.iterdir())[:8]) or "nothing"
-        raise JobError(f"{job.request.slot} has neither bin/{file} nor {file} in its archive", [f"it has {found}"])
+        raise JobError(
+            f"{job.request.slot} has neither bin/{file} nor {file} in its archive", [f"the archive has {found}"]
+        )
     (generation / "bin" / file).chmod(0o755)
 
 

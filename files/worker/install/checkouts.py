@@ -57,7 +57,7 @@ def unpack(candidate: Candidate, name: str, checkout: Checkout) -> list[Path]:
 def _inside(top: Path, path: str) -> Path:
     """Resolve a path that must stay in `top`. A tree can have links, and this process may be an administrator's."""
     if not (found := (top / path).resolve()).is_relative_to(top.resolve()):
-        raise JobError(f"{path} leads out of {top}")
+        raise JobError(f"{path} is outside {top}")
     return found
 
 

@@ -53,7 +53,7 @@ def _find(job: Job[InstallPackages], venv: Path, name: str) -> Path:
     for folder in (system.venv_python(venv).parent, base, base / "Scripts", *on_path):
         if (program := folder / f"{name}{system.PROGRAM_SUFFIX}").is_absolute() and program.is_file():
             return program
-    raise JobError(f"no package has installed the command {name}", [f"it is neither in {base} nor on PATH"])
+    raise JobError(f"no package has installed the command {name}", [f"{name} is neither in {base} nor on PATH"])
 
 
 def _toolset_paths(job: Job[InstallPackages], venv: Path, toolset: Toolset) -> dict[str, list[str]]:

@@ -41,7 +41,7 @@ def require(
     for folder, needed in needs.items():
         if needed > (free := shutil.disk_usage(folder).free):
             message = f"{subject} needs about {needed >> 20} MB of disk, and {job.root} has {free >> 20} MB free"
-            raise NoRoom(message, ["`labrig prune` frees what labrig no longer needs"])
+            raise NoRoom(message, ["run `labrig prune` to delete what labrig no longer needs"])
 
 
 def _size_of(package: Json) -> int:

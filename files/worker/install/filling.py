@@ -144,7 +144,9 @@ def _patch(job: Job[InstallPackages], venv: Path, reuse: Reuse, left_out: Failur
             _keep_originals(venv, reuse, [packages / edit.file for patch in part.patches for edit in patch.edits])
             files = patching.apply(part.patches, packages, job.phase)
             if modules := [file for file in files if file.suffix == ".py"]:
-                venvs.compile_sources(job, venv, modules, f"a patch of {name} leaves a file that is not Python", "-qf")
+                venvs.compile_sources(
+                    job, venv, modules, f"a patch of {name} leaves a file that is not valid Python", "-qf"
+                )
             patched += files
     file_lists.write_hashes(venv / PATCHED, venv.resolve(), filter(Path.exists, patched))
 

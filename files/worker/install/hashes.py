@@ -28,7 +28,7 @@ class ChangedFile(JobError):
         self.package = release.partition("==")[0]
         evidence = [
             f"its SHA-256 is {found}, which labrig.lock does not list",
-            f"restore the file; or, if you trust the new one, run `labrig lock --upgrade {self.package}`",
+            f"restore the original file or, if you trust the new file, run `labrig lock --upgrade {self.package}`",
         ]
         super().__init__(f"{release} from {origin} is not the file that was locked", evidence)
 

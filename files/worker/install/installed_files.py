@@ -33,7 +33,7 @@ def check(job: Job[Request], venv: Path, changed: Iterable[Path], built: Iterabl
     }
     downloaded = re.findall(r"(?m)^ Downloaded (\S+)$", job.logged_since(0))
     if stale := sorted(suspects - {*job.fetched_again, *downloaded, *built}):
-        job.phase(f"the cache's copy of {', '.join(stale)} differs from its RECORD, and is fetched again")
+        job.phase(f"the cache's copy of {', '.join(stale)} differs from its RECORD, and is downloaded again")
         uv.run(job, ["cache", "clean", *stale], "uv's cache could not be cleared", venv)
         job.fetched_again.update(stale)
         raise CacheCleared

@@ -85,4 +85,4 @@ def list_files(
 
 def forget(job: Job[Request], packages: Iterable[str], cwd: Path) -> None:
     with suppress(JobError):
-        run(job, ["cache", "clean", *packages], "uv's cache could not be tidied", cwd)
+        run(job, ["cache", "clean", *packages], "uv's cache could not be cleaned", cwd)

@@ -85,7 +85,7 @@ def _run(job: Job[Request], command: str, *arguments: Path) -> None:
     """Run a function below as the build account, which can replace any path in the cache by a link."""
     with lock(job):
         words = [sys.executable, "-ISB", worker_zip(), command, job.private_cache("uv"), job.private_cache(_ASIDE)]
-        job.run([*words, *arguments], "uv's cache could not be tidied", job.root)
+        job.run([*words, *arguments], "uv's cache could not be cleaned", job.root)
 
 
 def over_limit(cache: Path) -> list[Path]:

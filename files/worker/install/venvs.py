@@ -24,7 +24,7 @@ _COMMANDS = "labrig_commands-1"
 
 def create(job: Job[PackagesRequest], venv: Path, *flags: str) -> None:
     command = ["venv", "--no-project", *flags, "--python", job.request.python, venv]
-    uv.run(job, command, "the environment could not be made", venv)
+    uv.run(job, command, "the environment could not be created", venv)
     write_lines(venv / CONSTRAINTS, (line for part in job.request.parts.values() for line in part.constraints))
 
 
@@ -64,7 +64,7 @@ def install_commands(
     }
     wheel = write_wheel(venv, release, metadata, modules)
     arguments = ["pip", "install", "--python", system.venv_python(venv), "--offline", "--no-index", "--no-cache", wheel]
-    uv.run(job, arguments, "the environment's commands could not be made", venv)
+    uv.run(job, arguments, "the environment's commands could not be created", venv)
     wheel.unlink()
 
 

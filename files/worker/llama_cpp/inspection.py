@@ -76,7 +76,7 @@ def _try_backends(job: Job[InspectLlama], programs: LivePrograms, lister: str | 
     for backend in job.request.backends:
         devices = devices_in(listing, backend)
         if lister and backend != "cpu" and not devices:
-            raise JobError(f"llama.cpp lists no {backend} device, so it would run on the processor")
+            raise JobError(f"llama.cpp lists no {backend} device, so it would run on the CPU")
         if full := [f"{gpu.name} has only {gpu.free} MB free" for gpu in devices if gpu.free < _FREE_MEGABYTES_NEEDED]:
             raise JobError("the trial of flash attention must wait", full, "deferred")
         job.phase(f"trying flash attention with {backend}")
@@ -94,15 +94,15 @@ def _try_flash_attention(programs: LivePrograms, devices: list[str], head_size: 
     if not head_size:
         return "untried", "the model's file gives no head size"
     if not devices or not programs.has("test-backend-ops"):
-        return "untried", "this build has no means to test it"
+        return "untried", "this build of llama.cpp cannot test it"
     for device in devices:
         arguments = ("test", "-b", device, "-o", "FLASH_ATTN_EXT", "-p", _CASES.format(head_size))
         output = programs.run("test-backend-ops", *arguments, seconds=_TRIAL_SECONDS)
         if "Usage: " in output.text:
-            return "untried", "this build has no means to test it"
+            return "untried", "this build of llama.cpp cannot test it"
         if output.status != 0:
             return "failed", f"it fails on {device} at head size {head_size}: {output.error_line}"
         # The program exits with 0 when nothing was tested.
         if not re.search(r"\b([1-9]\d*)/\1 tests passed", output.text):
-            return "untried", f"{device} has no kernel, or the build no test, for head size {head_size}"
+            return "untried", f"{device} has no kernel, or the build has no test, for head size {head_size}"
     return "passed", ""

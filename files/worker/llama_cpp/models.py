@@ -69,11 +69,13 @@ class _ModelStore:
         owner, store = self._job.root.joinpath("logs").stat().st_uid, self.folder.stat()
         is_open = store.st_mode & (stat.S_IWGRP | stat.S_IWOTH) and not store.st_mode & stat.S_ISVTX
         if os.name == "posix" and (store.st_uid != owner or is_open):
-            remedy = "give it to the owner of the install root, and if users may add to it, set `chmod +t`"
-            raise JobError(f"another account could swap what labrig writes in {self.folder}", [remedy])
+            remedy = "give the folder to the owner of the install root, and run `chmod +t` on it if users may add files"
+            raise JobError(f"another account could replace the files that labrig writes in {self.folder}", [remedy])
         folder.mkdir(exist_ok=True)
         if folder.is_symlink() or folder.stat().st_uid != owner:
-            raise JobError(f"labrig did not make {folder}, and will not write there", ["move it away"])
+            raise JobError(
+                f"labrig did not create {folder}, and will not write there", ["move it away, and deploy again"]
+            )
 
     def _has(self, part: ModelDownload) -> bool:
         path = self.folder / part.file
@@ -87,10 +89,10 @@ class _ModelStore:
     def _refuse_to_replace(self, path: Path) -> None:
         if (path.exists() or path.is_symlink()) and path not in self._unchanged:
             evidence = [
-                "labrig did not put it there, or it has changed since",
-                "move it away, or give the model another name",
+                "labrig did not put the file there, or the file has changed since",
+                "move the file away, or give the model another name",
             ]
-            raise JobError(f"{path} is another file than the model's, and is left alone", evidence)
+            raise JobError(f"{path} differs from the model's file, so labrig did not replace it", evidence)
 
     def put(self, part: ModelDownload, finished: Path) -> None:
         path = self.folder / part.file
@@ -110,8 +112,10 @@ class _ModelStore:
         try:
             path.rename(former)
         except PermissionError:
-            raise JobError(f"{path} is in use", ["stop what uses it, or give the new model another name"]) from None
-        self._job.phase(f"the former {path.name} is kept as {former.name}")
+            raise JobError(
+                f"{path} is in use", ["stop the program that uses the file, or give the new model another name"]
+            ) from None
+        self._job.phase(f"the previous {path.name} is kept as {former.name}")
 
     def record(self) -> None:
         paths, request = [self.folder / part.file for part in self._parts], self._job.request

@@ -35,7 +35,7 @@ class LivePrograms:
     def __init__(self, job: Job[LlamaRequest]) -> None:
         self._job = job
         if not (name := layout.pointed_at(job.root, job.request.pointer)):
-            raise JobError("llama.cpp is not live")
+            raise JobError("llama.cpp is not live on this host; run `labrig deploy` first")
         self._folder = job.root / "generations" / name
         self.record = layout.record_of(self._folder)
 

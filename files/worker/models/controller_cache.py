@@ -18,7 +18,7 @@ def gather(request: CacheModel, cache: Path, report: Callable[[str], None]) -> l
     else:
         folder = cache / "models"
         folder.mkdir(parents=True, exist_ok=True)
-        with system.waiting_for(folder / ".lock", lambda: report("waiting for another download of the controller's")):
+        with system.waiting_for(folder / ".lock", lambda: report("waiting for another download on the controller")):
             paths = _fill(folder, parts, report)
     return [_for_a_host(part, path) for part, path in zip(parts, paths, strict=True)]
 

@@ -50,7 +50,9 @@ def _ask_the_hub(request: ListRepository, report: Callable[[str], None]) -> List
     except JobError as error:
         raise JobError(f"{subject}: {error}", error.evidence) from None
     except (ValueError, KeyError, TypeError):
-        raise JobError(f"{subject}: the answer is not that of a Hugging Face hub", ["check huggingface_url"]) from None
+        raise JobError(
+            f"{subject}: the server's answer is not from the Hugging Face API", ["check huggingface_url"]
+        ) from None
     return Listing(commit=commit, files=files)
 
 
@@ -59,5 +61,5 @@ def _file_of(entry: dict[str, Any]) -> ListedFile:
     if not _SAFE_PATH.fullmatch(path):
         raise JobError(f"a host cannot safely store the file {path!r}")
     if not re.fullmatch(f"{COMMIT}|[0-9a-f]{{64}}", blob):
-        raise JobError(f"the hub does not tell the hash of {path}", [_NEEDS_ACCESS])
+        raise JobError(f"Hugging Face does not give the hash of {path}", [_NEEDS_ACCESS])
     return ListedFile(path=path, size=int(entry["size"]), blob=blob)

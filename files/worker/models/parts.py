@@ -61,7 +61,10 @@ class ModelDownload(ModelFile):
     def _expect(self, found: str) -> None:
         if self.sha256 not in (None, found):
             evidence = [f"its SHA-256 is {found}, not the expected {self.sha256}"]
-            raise JobError(f"{self.name} is not the file that the settings, labrig.lock or its hub name", evidence)
+            raise JobError(
+                f"{self.name} does not have the hash that the settings, labrig.lock or Hugging Face give for it",
+                evidence,
+            )
         self.sha256 = found
 
     def unfinished(self, folder: Path) -> Path:
@@ -91,7 +94,7 @@ class ModelDownload(ModelFile):
             path.unlink()
             if not is_resumed:
                 raise
-            report("what an earlier run had received was damaged; starting anew")
+            report("the partial download from an earlier run was damaged; starting again")
             path.touch()
             return self.finish(folder, report)
         return path
@@ -102,11 +105,14 @@ class ModelDownload(ModelFile):
 
     def check(self, path: Path) -> None:
         if self._git_hash and _git_hash_of(path) != self._git_hash:
-            raise JobError(f"{self.name} does not have the hash that the hub gives for it")
+            raise JobError(f"{self.name} does not have the hash that Hugging Face gives for it")
         self._expect(sha256_of(path))
         self.size = path.stat().st_size
         if self.file.endswith(".gguf") and not _is_gguf(path):
-            raise JobError(f"{self.name} is not a GGUF file", ["it may be a web page, or a pointer of Git LFS"])
+            raise JobError(
+                f"{self.name} is not a GGUF file",
+                ["the download may be a web page or a Git LFS pointer; check the model's URL"],
+            )
 
     def _receive(self, path: Path, download: Download, file_info: FileInfo, report: Callable[[str], None]) -> None:
         try:
@@ -117,7 +123,9 @@ class ModelDownload(ModelFile):
             if error.errno not in (errno.ENOSPC, errno.EDQUOT):
                 raise
             path.unlink()
-            raise JobError(f"the disk of {path.parent.parent} filled up, so {self.name} was given up") from None
+            raise JobError(
+                f"the disk of {path.parent.parent} filled up, so the download of {self.name} was stopped"
+            ) from None
 
 
 def check_room(folder: Path, parts: Iterable[ModelDownload]) -> None:
@@ -125,7 +133,7 @@ def check_room(folder: Path, parts: Iterable[ModelDownload]) -> None:
     lacking = sum(max(0, (part.size or 0) - part.unfinished(folder).stat().st_size) for part in parts)
     needed, free = (lacking >> 20) + _MEGABYTES_LEFT_FREE, shutil.disk_usage(folder).free >> 20
     if lacking and free < needed:
-        spare = f"{_MEGABYTES_LEFT_FREE} MB of that to spare"
+        spare = f"including {_MEGABYTES_LEFT_FREE} MB to spare"
         raise JobError(f"the model needs {needed} MB of disk, {spare}, and {folder} has {free} MB free")
 
 

@@ -30,7 +30,7 @@ def _check_above(cache: Path) -> None:
         if status.st_uid or (is_open and not path.is_symlink() and not status.st_mode & stat.S_ISVTX):
             raise JobError(f"another account could change the shared models, through {path}", [_REMEDY])
         if not status.st_mode & stat.S_IXOTH:
-            raise JobError(f"users could not read the shared models, since {path} is closed to them", [_REMEDY])
+            raise JobError(f"users could not read the shared models, because they may not enter {path}", [_REMEDY])
 
 
 def make(cache: Path, *names: str) -> Path:

@@ -32,10 +32,10 @@ def mend_others(job: Job[Request], good: Path) -> None:
                     continue
                 mended += 1
             except OSError as error:  # Windows replaces no library that is loaded
-                job.note(f"{generation.folder / name} could not be mended: {error}")
+                job.note(f"{generation.folder / name} could not be repaired: {error}")
         if mended:
             name = f"{generation.folder.parent.name}/{generation.folder.name}"
-            job.phase(f"mended {mended} file{'s' * (mended > 1)} in {name}")
+            job.phase(f"repaired {mended} file{'s' * (mended > 1)} in {name}")
 
 
 def _touched(generation: Sealed, names: Iterable[str]) -> Iterator[str]:

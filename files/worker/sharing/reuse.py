@@ -188,7 +188,7 @@ class Reuse:
                 os.mkdir(path)
             except FileExistsError:
                 if not Path(path).resolve().is_relative_to(self._venv.resolve()):
-                    raise OSError(f"{path} leads out of its environment") from None
+                    raise OSError(f"{path} points outside its environment") from None
             made.add(name)
 
     def _write_record(self, package: Package) -> None:

@@ -269,7 +269,7 @@ def venv_python(venv: Path) -> Path:
 def site_packages(venv: Path) -> Path:
     folder = next(venv.glob("lib/python*/site-packages"))
     if not folder.resolve().is_relative_to(venv.resolve()):
-        raise OSError(f"{folder} leads out of its environment")
+        raise OSError(f"{folder} points outside its environment")
     return folder
 
 

@@ -23,18 +23,23 @@ def as_owner_of(install: Path, prefix: Path, checkout: Path) -> Iterator[None]:
     user = _owner_of(install)
     for folder in filter(os.path.exists, (prefix, checkout)):
         if _owner_of(folder) != user:
-            raise PermissionError(f"{folder} belongs to another account than {install} does")
+            raise PermissionError(f"{folder} and {install} belong to different accounts")
     if not linux.is_administrator():
         if user != os.geteuid():
-            raise PermissionError("it belongs to another account, and only an administrator can work as that")
+            raise PermissionError(
+                "the install belongs to another account; deploy as that account or as an administrator"
+            )
         yield
         return
     try:
         account = pwd.getpwuid(user)
     except KeyError:
-        raise PermissionError(f"it belongs to user {user}, who has no account") from None
+        raise PermissionError(f"the install belongs to user {user}, who has no account") from None
     if user == 0:
-        raise PermissionError("it belongs to root, and nothing of an install is run as root")
+        raise PermissionError(
+            "the install belongs to root, and labrig never runs an install's code as root; "
+            "give the install to an ordinary account"
+        )
     groups = os.getgrouplist(account.pw_name, account.pw_gid)
     with suppress(KeyError):  # without this group, only the user at the console can open the GPU
         groups.append(grp.getgrnam("render").gr_gid)
@@ -67,7 +72,9 @@ def _owner_of(path: Path) -> int:
                 remaining[:0] = Path(os.readlink("", dir_fd=step)).parts
         owner = os.fstat(current).st_uid
     if link_owners - {0, owner}:
-        raise PermissionError(f"another account than its owner can change a link on the way to {path}; name the folder")
+        raise PermissionError(
+            f"an account other than the owner can change a link on the way to {path}; name the real folder instead"
+        )
     return owner
 
 

@@ -45,7 +45,7 @@ class Supervisor:
     def register(self, command: Sequence[str]) -> list[Path]:
         """Install and enable the unit, and return the files that make it start at boot."""
         if not Path("/run/systemd/system").is_dir():
-            raise OSError("systemd does not run this host, and labrig starts services with nothing else")
+            raise OSError("this host does not run systemd, which labrig needs to start services")
         groups = [group.gr_name for group in grp.getgrall() if group.gr_name in linux.DEVICE_GROUPS]
         values = {"name": self._name, "command": " ".join(map(_quote, command)), "groups": " ".join(groups)}
         replace_text(self._unit, template("service.unit").format(**values, capabilities=self._capabilities))

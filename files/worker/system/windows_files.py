@@ -91,7 +91,9 @@ def icacls(path: Path, *arguments: str) -> None:
     command = [str(program), of_any_length, *arguments, "/Q"]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
     if done.returncode:
-        raise OSError(f"the rights of {path} could not be set: {(done.stderr or done.stdout).decode('oem', 'replace')}")
+        raise OSError(
+            f"the permissions of {path} could not be set: {(done.stderr or done.stdout).decode('oem', 'replace')}"
+        )
 
 
 def build_folder_for(folder: Path, root: Path) -> Path:
@@ -191,7 +193,7 @@ def venv_python(venv: Path) -> Path:
 def site_packages(venv: Path) -> Path:
     folder = venv / "Lib" / "site-packages"
     if not folder.resolve().is_relative_to(venv.resolve()):
-        raise OSError(f"{folder} leads out of its environment")
+        raise OSError(f"{folder} points outside its environment")
     return folder
 
 

@@ -47,13 +47,13 @@ class StartupTask:
     def start(self) -> None:
         self.log.unlink(missing_ok=True)
         self._schtasks("/run")
-        _wait_until(self.log.exists, "Task Scheduler did not start it; its history has the reason")
+        _wait_until(self.log.exists, "Task Scheduler did not start the task; see the task's history for the reason")
 
     def stop(self) -> None:
         if self._task.exists():
             with suppress(OSError):  # it may not be running
                 self._schtasks("/end")
-            _wait_until(self._has_stopped, "it did not stop")
+            _wait_until(self._has_stopped, "the scheduled task did not stop")
 
     def _has_stopped(self) -> bool:
         """Return whether the program has ended. It keeps the log open, and an open file cannot be renamed."""

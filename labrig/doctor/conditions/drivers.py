@@ -57,17 +57,17 @@ def old_driver(facts: Facts) -> Iterator[str]:
         yield f"the driver is {version}"
 
 
-@condition("the open kernel modules are installed for a card older than Turing")
+@condition("the open kernel modules are installed for a GPU older than Turing")
 def open_modules_on_old_card(facts: Facts) -> Iterator[str]:
     return _wrong_modules(facts, "open")
 
 
-@condition("the proprietary kernel modules are installed for a Blackwell card")
+@condition("the proprietary kernel modules are installed for a Blackwell GPU")
 def proprietary_modules_on_new_card(facts: Facts) -> Iterator[str]:
     return _wrong_modules(facts, "proprietary")
 
 
-@condition("the driver's branch is later than the card's last")
+@condition("the driver's branch is newer than the last branch that supports the GPU")
 def branch_dropped_card(facts: Facts) -> Iterator[str]:
     if version := _version(facts):
         for gpu in facts.gpus_of("nvidia"):
@@ -76,7 +76,7 @@ def branch_dropped_card(facts: Facts) -> Iterator[str]:
                 yield f"the driver is {version}, and {newest} is the last branch for {gpu}"
 
 
-@condition("the driver's branch is earlier than the card's first")
+@condition("the driver's branch is older than the first branch that supports the GPU")
 def branch_before_card(facts: Facts) -> Iterator[str]:
     if version := _version(facts):
         for gpu in facts.gpus_of("nvidia"):

@@ -36,13 +36,13 @@ def no_card(facts: Facts) -> Iterator[str]:
         yield "the host has no GPU"
 
 
-@condition("the host's cards are all AMD's")
+@condition("all of the host's GPUs are from AMD")
 def amd_only(facts: Facts) -> Iterator[str]:
     if all(gpu.vendor == "amd" for gpu in facts.gpus):
-        yield from (f"the host has {gpu}, and no NVIDIA card" for gpu in facts.gpus)
+        yield from (f"the host has {gpu}, and no NVIDIA GPU" for gpu in facts.gpus)
 
 
-@condition("the GPU is AMD's")
+@condition("the GPU is from AMD")
 def amd(facts: Facts) -> Iterator[str]:
     if "amd" in facts.clues:
         yield "the log is from an AMD GPU"
@@ -60,7 +60,7 @@ def several_gpus(facts: Facts) -> Iterator[str]:
         yield f"the host has {len(facts.gpus)} GPUs"
 
 
-@condition("the card is older than Ampere (RTX 30, A100)")
+@condition("the GPU is older than Ampere (RTX 30, A100)")
 def before_ampere(facts: Facts) -> Iterator[str]:
     if not facts.gpus:
         raise Unknown
@@ -68,17 +68,17 @@ def before_ampere(facts: Facts) -> Iterator[str]:
     return (f"{gpu} is older than Ampere" for gpu in old)
 
 
-@condition("the GPU is a Ryzen AI's (gfx1150 to gfx1153)")
+@condition("the GPU is part of a Ryzen AI CPU (gfx1150 to gfx1153)")
 def ryzen_ai(facts: Facts) -> Iterator[str]:
     return (f"the host has {gpu}" for gpu in facts.gpus if gpu.family == "rdna3_5")
 
 
-@condition("the card is Blackwell (RTX 50, B200)")
+@condition("the GPU is Blackwell (RTX 50, B200)")
 def blackwell(facts: Facts) -> Iterator[str]:
     return (f"{gpu} is Blackwell" for gpu in facts.gpus if gpu.family == "blackwell")
 
 
-@condition("the host has AMD's integrated graphics beside a discrete AMD card")
+@condition("the host has AMD's integrated graphics beside a discrete AMD GPU")
 def integrated_beside_card(facts: Facts) -> Iterator[str]:
     amd_gpus = [gpu for gpu in facts.gpus if gpu.vendor == "amd"]
     # labrig supports nearly every discrete card that ROCm does, so a GPU of no family counts as an older APU.
@@ -93,10 +93,10 @@ def memory(facts: Facts) -> Iterator[str]:
     yield f"the host has {facts.machine.ram_mb / 1024:.0f} GB of memory for {facts.machine.cpus} CPUs"
 
 
-@condition("the processor lacks AVX2 or AVX-512")
+@condition("the CPU lacks AVX2 or AVX-512")
 def narrow_processor(facts: Facts) -> Iterator[str]:
     flags = facts.probed.cpu_flags
     if facts.machine.processor != "x86_64":
         return
     if flags and (lacking := [flag for flag in ("avx2", "avx512f") if flag not in flags]):
-        yield f"the processor lacks {' and '.join(lacking)}"
+        yield f"the CPU lacks {' and '.join(lacking)}"

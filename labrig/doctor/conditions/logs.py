@@ -9,7 +9,7 @@ from labrig.doctor.facts import Facts, Unknown
 
 def _written_by(facts: Facts, program: str, title: str) -> Iterator[str]:
     if program in facts.clues:
-        yield f"the log is {title}'s"
+        yield f"the log is from {title}"
     elif not facts.is_own_step and facts.clues.keys().isdisjoint(PROGRAMS):
         raise Unknown
 
@@ -63,10 +63,10 @@ def target_in_log(facts: Facts) -> Iterator[str]:
 
 @condition("the error came from pip or uv while it built a package")
 def isolated_build(facts: Facts) -> Iterator[str]:
-    return _shows(facts, "isolated", "the log is of a package's build")
+    return _shows(facts, "isolated", "the log is from the build of a package")
 
 
-@condition("the failure is of one of labrig's own steps or proofs")
+@condition("the failure is in one of labrig's own steps or proofs")
 def own_step(facts: Facts) -> Iterator[str]:
     if facts.is_own_step:
         yield "labrig ran the command"

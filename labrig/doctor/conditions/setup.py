@@ -46,7 +46,7 @@ def vgpu(facts: Facts) -> Iterator[str]:
         yield "the GPU is a vGPU"
 
 
-@condition("a GPU admits one process only, or none")
+@condition("a GPU's compute mode allows only one process, or none")
 def exclusive_mode(facts: Facts) -> Iterator[str]:
     return (f"a GPU's compute mode is {mode}" for mode in facts.diagnostics.compute_modes if mode != "Default")
 

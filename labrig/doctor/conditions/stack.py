@@ -21,27 +21,27 @@ def _outside_kernel_range(facts: Facts, *, newer: bool) -> Iterator[str]:
                 break
 
 
-@condition("the card is later than the build's kernels, as Blackwell (RTX 50) is for cu126 and earlier")
+@condition("the GPU is newer than the build's kernels, as Blackwell (RTX 50) is for cu126 and earlier")
 def card_newer_than_build(facts: Facts) -> Iterator[str]:
     return _outside_kernel_range(facts, newer=True)
 
 
-@condition("the card is earlier than the build's kernels, as Pascal (GTX 10) is for cu128 and later")
+@condition("the GPU is older than the build's kernels, as Pascal (GTX 10) is for cu128 and later")
 def card_older_than_build(facts: Facts) -> Iterator[str]:
     return _outside_kernel_range(facts, newer=False)
 
 
-@condition("ROCm builds of torch leave out the card's target, as most do gfx1031 and gfx1032")
+@condition("ROCm builds of torch leave out the GPU's target, as most do for gfx1031 and gfx1032")
 def amd_target_not_built(facts: Facts) -> Iterator[str]:
     for gpu in facts.gpus_of("amd"):
         lacking = [build for build, targets in facts.suspect_builds("amd").items() if gpu.arch not in targets]
         if lacking and gpu.used:
             stand_in = facts.family(gpu).get("passes_for")
             yield f"{lacking[-1]} has no kernels for {gpu}"
-            yield f"it can pass for {stand_in}" if stand_in else "it can pass for no other target"
+            yield f"the GPU can run kernels for {stand_in}" if stand_in else "the GPU can run no other target's kernels"
 
 
-@condition("the card is a Radeon that ROCm has dropped or never supported, such as gfx803, gfx900, gfx906 or gfx1010")
+@condition("the GPU is a Radeon that ROCm has dropped or never supported, such as gfx803, gfx900, gfx906 or gfx1010")
 def dropped_radeon(facts: Facts) -> Iterator[str]:
     if (named := facts.clues.get("gfx")) and re.fullmatch(r"gfx(80.|90[0-6]|101.)", named[0]):
         yield f"the log names {named[0]}, which current ROCm releases have no kernels for"
@@ -66,7 +66,7 @@ def no_toolkit(facts: Facts) -> Iterator[str]:
         yield "the probe found no CUDA toolkit"
 
 
-@condition("the host also has a CUDA toolkit that compiles for its cards")
+@condition("the host also has a CUDA toolkit that compiles for its GPUs")
 def a_toolkit_suits(facts: Facts) -> Iterator[str]:
     archs = [numbers(gpu.arch or "") for gpu in facts.gpus_of("nvidia")]
     if archs and any(several_toolkits(facts)):
@@ -82,13 +82,13 @@ def python_without_headers(facts: Facts) -> Iterator[str]:
     return (f"{python.path} has no Python.h" for python in facts.probed.interpreters if not python.headers)
 
 
-@condition("labrig has made a torch live")
+@condition("labrig has installed torch on the host")
 def live_torch(facts: Facts) -> Iterator[str]:
     for name, version, variant in _live_torches(facts):
         yield f"labrig's live {name} is {version}+{variant}"
 
 
-@condition("the live torch has no kernels for an NVIDIA card in use")
+@condition("the live torch has no kernels for an NVIDIA GPU in use")
 def live_torch_lacks_card(facts: Facts) -> Iterator[str]:
     for name, version, variant in _live_torches(facts):
         if targets := facts.targets_of(version, variant):
@@ -97,7 +97,7 @@ def live_torch_lacks_card(facts: Facts) -> Iterator[str]:
                     yield f"the live {name}, {version}+{variant}, has no kernels for {gpu}"
 
 
-@condition("a live build needs instructions that the processor lacks")
+@condition("a live build needs instructions that the CPU lacks")
 def live_build_outruns_processor(facts: Facts) -> Iterator[str]:
     for generation in facts.live.values():
         if lacking := set(generation.record.get("cpu_flags", ())) - facts.machine.cpu_flags:

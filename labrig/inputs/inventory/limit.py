@@ -31,7 +31,10 @@ def select(inventory: Inventory, limits: Sequence[str], detected: Collection[str
         elif pattern.startswith("!"):
             chosen.difference_update(matcher.hosts(pattern[1:]))
     if not chosen:
-        raise InputError(f"{where}: {','.join(limits)!r} matches no host of the inventory")
+        raise InputError(
+            f"{where}: {','.join(limits)!r} matches no host of the inventory; "
+            "run `labrig inventory` to list the hosts and groups"
+        )
     return [host for host in inventory.hosts if host in chosen]
 
 
@@ -66,7 +69,10 @@ class _Matcher:
         if subscript:
             return self._subscripted(subscript, hosts)
         if not hosts and not groups:
-            raise InputError(f"{self._where}: {pattern!r} matches no host of the inventory")
+            raise InputError(
+                f"{self._where}: {pattern!r} matches no host of the inventory; "
+                "run `labrig inventory` to list the hosts and groups"
+            )
         return hosts
 
     def _subscripted(self, subscript: re.Match[str], hosts: list[str]) -> list[str]:

@@ -22,7 +22,9 @@ def expand(pattern: str, origin: Origin) -> tuple[list[str], Variables]:
         pattern = match[1]
         port["ansible_port"] = Variable("ansible_port", Text(match[2], int(match[2]), origin), origin)
     if "=" in pattern:  # the value may be a password, so the message does not quote it
-        raise InputError(f"{origin}: expected a host such as ws1, and a plain space, before the first name=value")
+        raise InputError(
+            f"{origin}: expected a host such as ws1, followed by a plain space, before the first name=value"
+        )
     pieces = _RANGE.split(pattern)
     if not pattern or not pattern.isprintable() or re.search(r"[\[\]\s,]|(?<!:):$|^-", "x".join(pieces[::2])):
         raise InputError(f"{origin}: expected a host such as ws1, ws[01:12] or ws1:2222, found {pattern!r}")

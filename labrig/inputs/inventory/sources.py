@@ -60,7 +60,10 @@ def read_inventory(
             for pattern in filter(None, map(str.strip, path.name.split(","))):
                 inventory.add_hosts("all", pattern, {}, Origin("-i"))
         else:
-            raise InputError(f"{label(path)}: no such inventory; `labrig init .` writes a new site")
+            raise InputError(
+                f"{label(path)}: no such inventory; run labrig in your site's folder, name an inventory with -i, "
+                "or create a site here with `labrig init .`"
+            )
     inventory.finish()
     return inventory
 

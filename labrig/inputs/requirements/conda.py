@@ -28,7 +28,7 @@ def read(path: Path, contents: Contents) -> None:
     if not isinstance(dependencies := document.get("dependencies"), list):
         raise InputError(f"{Origin(label(path), 1)}: expected conda's environment file, with a list of `dependencies`")
     if not is_null(document.get("variables")):
-        contents.warnings.append(f"{label(path)}: its `variables` are not set; put them in runtime_env")
+        contents.warnings.append(f"{label(path)}: labrig does not set this file's `variables`; put them in runtime_env")
     for entry in dependencies:
         if isinstance(entry, Text):
             _add(entry, "", contents)

@@ -57,4 +57,4 @@ otherwise:
   - names: [cuda, cuda-compiler, cuda-nvcc, cuda-toolkit, cudatoolkit-dev, cxx-compiler, gcc_*, gxx, gxx_*]
     instead: "ask for the compilers with `stack_extra: [toolkit]`"
   - names: [cmake, curl, ffmpeg, gcc, git, git-lfs, graphviz, make, nodejs, openjdk, openmpi, pandoc, sox, swig, wget]
-    instead: put the system's package for it in system_packages
+    instead: put the equivalent system package in system_packages

@@ -90,7 +90,10 @@ class _Reader:
 
     def _include(self, name: str, origin: Origin, folder: Path, *, is_constraint: bool) -> None:
         if _URL.match(name):
-            raise InputError(f"{origin}: {name} could change unseen; save the file in the site, and name that copy")
+            raise InputError(
+                f"{origin}: {name} is a URL, whose content could change without notice; "
+                "save the file in the site, and name that copy"
+            )
         path = Path(os.path.normpath(folder / name))
         if not os.path.isfile(path):  # noqa: PTH113 (pathlib's raises for a long name)
             raise InputError(f"{origin}: there is no file {label(path)}")

@@ -29,5 +29,5 @@ def read_requirements(entry: str, path: Path) -> RequirementsFile:
     else:
         pip_files.read(path, file.contents)
     if not (file.contents.requirements or file.contents.constraints or file.contents.conda):
-        file.contents.warnings.append(f"{label(path)}: names no package")
+        file.contents.warnings.append(f"{label(path)}: the file names no package")
     return file

@@ -60,7 +60,7 @@ class Target:
         """Return the last host of `hops`, which is reached through the earlier hops."""
         earlier, _, last = hops.rpartition(",")
         if not (hop := _JUMP.fullmatch(last.strip())):
-            raise ConfigParseError(f"ProxyJump {hops} is not [user@]host[:port]")
+            raise ConfigParseError(f"ProxyJump {hops} is not of the form [user@]host[:port]")
         overrides = {"user": hop["user"], "port": hop["port"], "proxyjump": earlier}
         return look_up(hop["address"] or hop["name"], overrides.items(), self.file)
 

@@ -127,7 +127,7 @@ class KnownHostsPolicy(MissingHostKeyPolicy):
         if self._checking != "accept-new" and not self._is_confirmed(offered):
             raise ConnectError(
                 f"the host key of {self._name}, {offered}, is not known, and StrictHostKeyChecking is "
-                f"{self._checking}: check it, and add it to {next(iter(self._user_paths), 'known_hosts')}"
+                f"{self._checking}: check the key, and add it to {next(iter(self._user_paths), 'known_hosts')}"
             )
         self._remember(key, offered)
 
@@ -141,6 +141,6 @@ class KnownHostsPolicy(MissingHostKeyPolicy):
                 return
             try:
                 _file(path).add(self._name, key)
-                logger.warning("%s is new; its key, %s, is now in %s", self._name, offered, path)
+                logger.warning("%s is a new host; added its key, %s, to %s", self._name, offered, path)
             except OSError as error:
                 logger.warning("The key of %s could not be added to %s: %s", self._name, path, error.strerror)

@@ -127,7 +127,9 @@ def _check_for_cycle(jump: Target) -> None:
         if not jump.proxy or jump.proxy[0] != "proxyjump":
             return
         jump = jump.jump_host(jump.proxy[1])
-    raise ConnectError(f"ssh_config has the jump host {jump.address[0]} behind itself; give it `ProxyJump none`")
+    raise ConnectError(
+        f"ssh_config reaches the jump host {jump.address[0]} through itself; set `ProxyJump none` for that host"
+    )
 
 
 def _run_keepalive(transport: Transport, target: Target) -> None:
