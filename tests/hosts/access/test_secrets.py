@@ -262,7 +262,7 @@ def test_no_secret_leaks_from_the_url_of_a_windows_installer(pc_site, pc, depot)
     pc_site.settings(stack=[], nvidia_driver_installer=f"{with_login(depot.url)}/{TOKEN}/driver.exe?key=s1gnature")
 
     output = pc_site.deploy("-y", "-vvv", "--debug", expect=1)
-    assert "could not be fetched" in output
+    assert "could not be downloaded" in output
     pc.installer("nvidia", depot.folder / "driver.exe")
     output += pc_site.deploy("-y", "-vvv", "--debug")
 

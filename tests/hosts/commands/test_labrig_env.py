@@ -73,7 +73,7 @@ def test_a_personal_environment_keeps_its_generation_through_an_upgrade_until_a_
     assert small_site.json("status")["ws"]["holds"] == [lease]
     assert "no longer live" in host.run("labrig-env list", "student")
 
-    assert "is as it was" in attempt(f"labrig-env rebase {USER_ENV}").stderr
+    assert "is unchanged" in attempt(f"labrig-env rebase {USER_ENV}").stderr
     assert run_activated(f"python -c 'import fussy' && {VERSION}") == "4.11.0"
     cut_short = f"mv {USER_ENV} {USER_ENV}.before-rebase && mkdir {USER_ENV}"
     run_activated(f"pip uninstall -y fussy && {cut_short} && labrig-env rebase {USER_ENV}")

@@ -38,7 +38,7 @@ def test_removal_restores_the_host_and_keeps_users_files(small_site, host):
 
     listed = small_site.json("remove", "--dry")["ws"]
     assert {"cmake", "cmake-data", "labrig", "/opt/labrig/generations"} < names(listed, "remove")
-    assert "nobody to ask" in small_site.run("labrig", "remove", expect=2).stderr
+    assert "no answer was given" in small_site.run("labrig", "remove", expect=2).stderr
     job = [*host.ssh("student"), "/opt/labrig/bin/python -c 'print(flush=True); input()'"]
     with subprocess.Popen(job, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as running:
         running.stdout.readline()

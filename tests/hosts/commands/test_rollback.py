@@ -42,7 +42,7 @@ def test_rollback_restores_the_earlier_stack_and_holds_the_host(small_site, host
 
     small_site.run("labrig", "rollback", "--release", "-y")
     assert host.run(VERSION) == "4.11.0"
-    assert "default/python-3 is still there" in small_site.deploy()
+    assert "default/python-3 is still on the host" in small_site.deploy()
     assert host.run(VERSION) == "4.12.0"
 
     # A change of settings ends the hold permanently, even if the new settings ask for what is live.

@@ -133,7 +133,7 @@ def test_an_adopted_application_goes_without_libraries_that_fail_on_the_gpu(
     output = site.deploy(expect=3)
 
     assert "leaving out triton" in output
-    assert "comfyui does without flash" in output
+    assert "comfyui will run without flash" in output
     assert runs(host) == ["student"]
     assert host.run(f"comfyui/venv/bin/python {TORCH}", "student") == "2.14.1+cu130"
     assert "--use-pytorch-cross-attention" in site.json("plan")["ws"]["components"]["comfyui"]["why"]

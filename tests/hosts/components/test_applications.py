@@ -134,7 +134,7 @@ for pip in ([sys.executable, "-m", "pip"], [sys.executable, "-m", "uv", "pip"], 
     assert state(host, "admin")["python"] == f"/home/admin/{DATA}/venv/bin/python"
     host.run(f"rm -r {DATA}/venv; python3 -m venv --without-pip {DATA}/venv", "admin")
     start = host.attempt("/opt/labrig/bin/comfyui --quick-test-for-ci", "admin")
-    assert "is a venv that labrig did not make" in start.stderr
+    assert "that labrig did not create" in start.stderr
     assert json.loads(start.stdout)["nodes"] == ["text-node"]
     start = host.attempt("LABRIG_APP_DATA=/opt/mine /opt/labrig/bin/comfyui", "student")
     assert (start.returncode, "cannot prepare /opt/mine" in start.stderr) == (1, True)
@@ -158,7 +158,7 @@ def test_comfyuis_proof_fails_on_a_broken_page_a_bad_picture_or_an_error_in_the_
         "page: 1 of the page's 3 scripts and styles do not load",
         "404 for /gone.js",
     ]
-    assert failure("server.py", "), 64)", "), 0)") == "picture: the picture is blank"
+    assert failure("server.py", "), 64)", "), 0)") == "picture: the image is blank"
     assert failure("server.py", '"numpy"', '"other"').startswith("picture: KSampler failed: ")
     assert "[ERROR] Failed to initialize database" in failure("main.py", "create table", "make table")
 

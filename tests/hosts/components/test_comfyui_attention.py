@@ -56,7 +56,7 @@ def test_comfyui_never_uses_an_attention_backend_that_falls_back_to_torch(site, 
     assert not host.succeeds("ls /opt/labrig/bin/comfyui")
 
     site.settings(**with_older)
-    assert "comfyui does without flash" in site.deploy()
+    assert "comfyui will run without flash" in site.deploy()
     assert planned(site)["variant"] == "pytorch"
     assert "flash 2.00x but failed ComfyUI's proof" in planned(site)["why"]
 

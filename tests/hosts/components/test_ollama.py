@@ -76,7 +76,7 @@ def test_ollama_is_installed_from_the_sites_archive_and_runs_as_a_service(site, 
     assert host.sessions_of("admin") == sessions + 1
 
     site.settings(**settings, ollama_version="0.40.19")
-    assert f"it is version {VERSION}, not 0.40.19" in site.deploy(expect=1)
+    assert f"Ollama is version {VERSION}, not 0.40.19" in site.deploy(expect=1)
     assert host.live("ollama") == first
 
     host.write("/opt/labrig/data/ollama/models/mine", "a user's")
@@ -96,7 +96,7 @@ def test_an_amd_host_gets_the_rocm_archive_and_a_cpu_fallback_fails_the_proof(
     site.hosts(ws=host.variables())
     settings = {"stack": ["ollama"], "driver_manage": False}
     site.settings(**settings, ollama_source=str(real_archive))
-    assert "it found no rocm device, and would compute on cpu" in site.deploy(expect=1)
+    assert "Ollama found no rocm device, and would compute on cpu" in site.deploy(expect=1)
 
     mirror, url = served
     site.write("fake/bin/ollama", f"#!/usr/bin/python3\n{STAND_IN}")
@@ -104,7 +104,7 @@ def test_an_amd_host_gets_the_rocm_archive_and_a_cpu_fallback_fails_the_proof(
     pack(mirror / BASE, site.root / "fake", "bin")
     pack(mirror / ROCM, site.root / "fake", "lib")
     site.settings(**settings, ollama_source=url, ollama_env={"FAKE_NEEDS_OVERRIDE": "10.3.0", "FAKE_FALLS_BACK": "1"})
-    assert "it found the GPU, and computed on the processor" in site.deploy(expect=1)
+    assert "Ollama found the GPU, but ran the model on the CPU" in site.deploy(expect=1)
     assert not host.succeeds("ls /opt/labrig/bin/ollama")
 
     site.settings(**settings, ollama_source=url, ollama_env={"FAKE_NEEDS_OVERRIDE": "10.3.0"})

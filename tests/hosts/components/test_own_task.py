@@ -22,7 +22,7 @@ def test_the_example_task_goes_live_only_if_its_proof_passes(site, host):
     # One bit for each dimension loses most neighbours, so the other release stays out.
     live = host.live("python")
     output = site.deploy("-y", "--data", "faiss_version=1.15.1", "--data", "faiss_index=LSH", expect=1)
-    assert "may be 0.05 at most" in output
+    assert "above the limit of 0.05" in output
     assert host.live("python") == live
     assert host.run(VERSION, "student") == version != "1.15.1"
 

@@ -134,7 +134,12 @@ def test_the_real_8_bit_optimizer_passes_on_the_cpu(torch_host):
         ("flash_attn", "wrong", "attention", "the relative error is 0.1"),
         ("flash_attn", "no mask", "causal attention", "the relative error"),
         ("flash_attn", "another kernel", "attention", "kernel ran on cpu, only"),
-        ("flash_attn", "torch's attention", "attention", "it fell back to aten::scaled_dot_product_attention"),
+        (
+            "flash_attn",
+            "torch's attention",
+            "attention",
+            "the operation fell back to aten::scaled_dot_product_attention",
+        ),
         ("flash_attn", "elsewhere", "attention", "the result is on meta"),
         ("flash_attn", "crash", "proof", "the proof crashed"),
         ("flash_attn", "hang", "proof", "no answer"),
@@ -146,7 +151,7 @@ def test_the_real_8_bit_optimizer_passes_on_the_cpu(torch_host):
         ("sageattention", "fp16 sums", "large values", "the relative error is inf"),
         ("sageattention", "another kernel", "attention", "kernel ran on cpu, only"),
         ("xformers", "wrong", "attention", "the relative error is 0.1"),
-        ("xformers", "none", "attention", "it selected cutlassF, not FA3"),
+        ("xformers", "none", "attention", "xformers selected cutlassF, not FA3"),
         ("xformers", "wrong dk", "gradients", "the relative error is 0.05"),
         ("bitsandbytes", "an optimizer that forgets", "8-bit Adam", "the relative error"),
         ("torch", "skew torch.nn.functional scaled_dot_product_attention", "attention", "the relative error is 0.1"),
@@ -180,7 +185,7 @@ def test_a_call_to_the_wrong_kernel_is_caught_without_the_profiler(torch_host):
     *_, last = checks_of(torch_host, "flash_attn", "another kernel", profiler="sees nothing")
 
     assert (last["name"], last["passed"]) == ("attention", False)
-    assert "it called nothing that matches ^flash_attn_2" in last["message"]
+    assert "called nothing that matches ^flash_attn_2" in last["message"]
 
 
 def bench_results(host, fault):

@@ -80,9 +80,7 @@ def test_a_bare_host_gets_the_real_stack_over_ssh_and_damage_is_repaired(boot, s
     # A build that computes on the processor does not pass for a CUDA build, with or without all its tools.
     pretend = """sed -i 's/\\["cpu"\\], "fork": false/["cuda"], "fork": true/' /srv/pretender/generation.json"""
     host.run(f"cp -r {llama} /srv/pretender && {pretend}")
-    assert (
-        "it lists no cuda device" in prove(host, "/srv/pretender", "llama.cpp", "/opt/labrig/bin/python")[-1]["message"]
-    )
+    assert "lists no cuda device" in prove(host, "/srv/pretender", "llama.cpp", "/opt/labrig/bin/python")[-1]["message"]
     host.run("rm /srv/pretender/bin/test-backend-ops")
     assert (
         "did not run on a cuda device"

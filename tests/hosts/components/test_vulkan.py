@@ -54,7 +54,7 @@ def test_a_cpu_host_with_an_arc_moves_only_when_asked_and_is_proved_again_for_a_
     assert site.json("status")["ws"]["problems"] == []
 
     bus(tmp_path, {"0000:09:00.0": A750})
-    assert "nothing ran on the card at 0000:09:00.0" in " ".join(site.deploy(expect=1).split())
+    assert "nothing ran on the GPU at 0000:09:00.0" in " ".join(site.deploy(expect=1).split())
     shutil.rmtree(tmp_path / "pci/0000:09:00.0")
     bus(tmp_path, {SECOND: A750})
     site.deploy()
@@ -97,7 +97,7 @@ def test_a_real_llama_cpp_is_proved_on_each_card_and_on_nothing_else(site, boot,
     host.run("apt-get -qq install -y --no-install-recommends libvulkan-dev")
     add_vulkan_card(host, INTEGRATED, "Intel(R) UHD Graphics 770", "INTEGRATED")
     add_vulkan_card(host, FIRST)
-    assert "Vulkan offers 1 of the 2 intel card(s) in use" in failure()
+    assert "Vulkan offers 1 of the 2 intel GPU(s) in use" in failure()
     assert not host.succeeds("ls /opt/labrig/bin/llama-server")
 
     add_vulkan_card(host, SECOND)

@@ -50,7 +50,7 @@ def test_each_webui_gets_a_separate_torch_and_installs_offline_from_a_bundle(sit
     host.run(f"{NO_NETWORK}; mkdir -p /opt/labrig/models/diffusion/checkpoints")
     site.settings(**settings, offline=True, wheelhouse="wheels")
 
-    assert "passing over" not in site.deploy()
+    assert "skipping the patch" not in site.deploy()
 
     assert host.run("/opt/labrig/bin/python -c 'import torch; print(torch.__version__)'") == "2.14.1+cpu"
     first, second = state(host, "automatic1111"), state(host, "forge")
@@ -67,7 +67,7 @@ def test_each_webui_gets_a_separate_torch_and_installs_offline_from_a_bundle(sit
 def test_users_make_pictures_and_install_extensions_that_outlast_an_update(site, host, settings_for, tmp_path):
     settings = settings_for("forge", "reforge")
     site.settings(**settings)
-    assert "passing over" not in site.deploy()
+    assert "skipping the patch" not in site.deploy()
 
     data = use(host, "forge", "student", tmp_path)
     use(host, "forge", "careful", tmp_path)
@@ -89,9 +89,9 @@ def test_a_webui_that_starts_but_does_not_work_fails_its_proof(site, host, setti
     script = "extensions-builtin/mobile/scripts/mobile.py"
     faults = [
         (script, "", "import joblib\n", "but not mobile.*No module named 'joblib'"),
-        (script, "", "print('*** Error reading a file')\n", "its log has an error"),
+        (script, "", "print('*** Error reading a file')\n", "the application's log has an error"),
         ("modules/cmd_args.py", 'action="append"', "type=lambda _: []", "403 for /file=.*script.js"),
-        ("webui.py", 'linear_gradient("L")', 'new("L", (1, 1))', "the picture is blank"),
+        ("webui.py", 'linear_gradient("L")', 'new("L", (1, 1))', "the image is blank"),
     ]
     for name, right, wrong, evidence in faults:
         file = site.root / "automatic1111" / name
@@ -110,7 +110,7 @@ def test_a_webui_is_proved_and_restarts_on_windows(site, pc, served):
     settings = webui_settings(site, "automatic1111") | {"stack": ["automatic1111"], "torch_index_url": served[1]}
     site.settings(**settings | {"environments": {"automatic1111": {"python_version": "3.12"}}})
 
-    assert "passing over" not in site.deploy()
+    assert "skipping the patch" not in site.deploy()
 
     pc.cmd(r"mkdir C:\data\extensions\restart\scripts")
     pc.put("C:/data/extensions/restart/scripts/restart.py", RESTART_ONCE)

@@ -53,7 +53,11 @@ def test_only_a_package_with_a_broken_import_blocks_a_deploy(site, host):
     site.settings(stack=[], wheelhouse="wheels", python_packages=[*good, "broken"], python_imports={"broken": []})
     site.deploy()
     (check,) = (check for check in site.json("verify")["ws"]["checks"] if check["name"] == "import")
-    assert re.findall("need for ([^)]*)", check["message"]) == ["a display", "a GPU", "a file in the user's home"]
+    assert re.findall("until it needed ([^)]*)", check["message"]) == [
+        "a display",
+        "a GPU",
+        "a file in the user's home",
+    ]
     site.settings(stack=[], wheelhouse="wheels", python_packages=[*good, "broken"])
     assert "no good" in str(site.json("verify", expect=1))
 
@@ -68,7 +72,7 @@ def test_damage_inside_a_package_is_found_and_repaired_even_if_the_cache_is_dama
     # The probe sees a missing file.
     damage("rm", "idna/core.py")
     assert "idna/core.py is missing" in str(site.json("status", expect=3)["ws"]["drift"])
-    assert "is fetched again" in site.deploy()
+    assert "is downloaded again" in site.deploy()
     assert host.succeeds(f"{PYTHON} -c 'import idna.core'", "student")
 
     damage("sed -i s/wheel/whale/", "pip/_internal/commands/wheel.py")

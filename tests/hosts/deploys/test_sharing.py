@@ -145,7 +145,7 @@ def test_damage_to_a_shared_file_is_found_by_verify_and_mended_in_every_generati
     assert [check["passed"] for check in failed] == [False, False]
     host.run(f"touch {Path(path).parents[file == BYTECODE]}/__init__.py")  # the probe sees this change
     assert "default/python-1" in [kept["name"] for kept in small_site.json("prune", "--dry")["ws"]["keep"]]
-    assert "mended 2 files in default/python-1" in small_site.deploy()
+    assert "repaired 2 files in default/python-1" in small_site.deploy()
 
     assert host.run(rotten) == "0"
     small_site.run("labrig", "verify")

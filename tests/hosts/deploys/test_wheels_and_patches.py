@@ -97,7 +97,7 @@ def test_a_patch_that_does_not_apply_fails_the_deploy(small_site, host, setting)
 
     output = small_site.deploy(expect=1)
 
-    assert "the patch stale.diff does not fit" in output
+    assert "the patch stale.diff does not apply" in output
     assert "MOOD = 'old'" in output
     assert host.live("python") == live
 

@@ -19,7 +19,7 @@ def test_nvidias_driver_is_checked_installed_and_rebooted_into(pc_site, pc, serv
     planned = pc_site.json("plan")["pc"]
     assert [(gpu["arch"], gpu["address"]) for gpu in planned["gpus"]] == [("sm_89", "0000:01:00.0")]
 
-    assert "could not be fetched" in pc_site.deploy(expect=1)
+    assert "could not be downloaded" in pc_site.deploy(expect=1)
     for signer, complaint in {
         "unsigned": "has no valid signature",
         "amd": "is signed by Advanced Micro Devices",

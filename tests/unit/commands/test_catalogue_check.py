@@ -278,7 +278,7 @@ def test_the_exit_code_and_the_output_reflect_the_selected_tables(folder, index)
     }
 
     output = check(folder, tables, expect=1).stdout
-    for line in ("here: 1 ok", "gone: 1 missing", "down: 1 could not ask", "no hash to compare", "to ask: plain."):
+    for line in ("here: 1 ok", "gone: 1 missing", "down: 1 could not ask", "no hash to compare", "to check: plain."):
         assert line in output
     assert "secret" not in output
     check(folder, tables, "here", "down", expect=3)

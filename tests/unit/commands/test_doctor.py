@@ -155,10 +155,10 @@ def test_a_refused_host_and_an_unreachable_host_are_reported(folder):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["ws"], "a host is named with --limit"),
+        (["ws"], "to examine a host, use --limit"),
         (["inventory"], "inventory: cannot be read"),
         (["-"], "found no text"),
-        (["--machine", "ws.yml", "--limit", "ws"], "give one of them"),
+        (["--machine", "ws.yml", "--limit", "ws"], "cannot be used together"),
     ],
 )
 def test_bad_arguments_are_explained(folder, arguments, message):

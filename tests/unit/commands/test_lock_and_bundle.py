@@ -237,7 +237,7 @@ def test_a_bundle_resumes_and_lists_what_it_cannot_carry(site, index):
     (wheels / "gear-1.0-py3-none-any.whl").write_text("damaged")
     output = site.run("labrig", "bundle", "wheels", *MACHINE, expect=3).stderr
 
-    assert output.count("fetching") == 2
+    assert output.count("downloading") == 2
     assert "/app/app-1.0-py3-none-any.whl bytes=100-" in index.requests
     assert (wheels / "labrig-bundle.json").read_text() == manifest
     assert all(sha256(wheels / name) == file["sha256"] for name, file in json.loads(manifest)["files"].items())

@@ -101,7 +101,7 @@ def test_an_unsupported_key_is_named(repository):
     repository.write("ansible.cfg", f"{_CONFIG}{tuning} -o BindAddress=10.0.0.1\nssh_executable = tsh")
     printed = repository.run("labrig", "check", "--strict", expect=2).stderr
     assert "error: ansible.cfg: ssh_executable is not supported" in printed
-    assert "`-o BindAddress=10.0.0.1` is not used" in printed
+    assert "ignores the SSH argument `-o BindAddress=10.0.0.1`" in printed
 
     repository.write("ansible.cfg", f"{_CONFIG}[privilege_escalation]\nbecome_method = su")
     assert "ansible.cfg: ansible_become_method: expected sudo" in repository.run("labrig", "check", expect=2).stderr

@@ -108,7 +108,7 @@ def test_a_variables_file_with_a_misspelt_host_or_group_name_gets_a_warning(fold
         ("ansible_prot=22", "did you mean ansible_port?"),
         ("ansilbe_host=10.0.0.1", "did you mean ansible_host?"),
         ("ansible_become_passsword=word", "did you mean ansible_become_password?"),
-        ("ansible_ssh_private_key_file=keys/lab", "keys/lab is not on this machine"),
+        ("ansible_ssh_private_key_file=keys/lab", "keys/lab does not exist on the controller"),
     ],
 )
 def test_a_misspelt_connection_variable_or_missing_key_file_gets_a_warning(folder, variable, expected):

@@ -56,15 +56,15 @@ def test_a_window_without_a_time_zone_uses_the_controllers_zone():
 @pytest.mark.parametrize(
     ("text", "reason"),
     [
-        ("22:00", "has no length"),
-        ("03:00-03:00", "has no length"),
-        ("25:00-26:00", "no time of day"),
-        ("22:00-24:30", "no time of day"),
-        ("Mon-Fry", "'fry' is no day"),
+        ("22:00", "a different end"),
+        ("03:00-03:00", "a different end"),
+        ("25:00-26:00", "not a time of day"),
+        ("22:00-24:30", "not a time of day"),
+        ("Mon-Fry", "'fry' is not a day"),
         ("22:00-06:00 Sat", "days come first"),
-        ("22:00-06:00 Europe/Berlim", "no time zone Europe/Berlim"),
+        ("22:00-06:00 Europe/Berlim", "the time zone Europe/Berlim"),
         ("0 2 * * 6", "days come first"),
-        (";", "neither"),
+        (";", "no days"),
     ],
 )
 def test_a_window_that_could_be_misread_is_refused(text, reason):

@@ -101,14 +101,14 @@ def test_a_hunk_finds_lines_that_have_moved(tmp_path):
     ("second", "message"),
     [
         ({"g": b"other\n"}, "g lacks these lines:"),
-        ({"g": b"new\n"}, "g has this change already:"),
-        ({}, "g is not there"),
+        ({"g": b"new\n"}, "g already has this change:"),
+        ({}, "g does not exist"),
     ],
 )
 def test_a_patch_that_does_not_fit_changes_nothing(tmp_path, second, message):
     tree = {"f": b"old\n"} | second
 
-    with pytest.raises(JobError, match=r"p\.diff does not fit") as failure:
+    with pytest.raises(JobError, match=r"p\.diff does not apply") as failure:
         applied(tmp_path, dict.fromkeys("fg", b"old\n"), dict.fromkeys("fg", b"new\n"), tree)
 
     assert failure.value.evidence[0] == message

@@ -166,7 +166,7 @@ def test_every_conda_package_without_an_equivalent_is_named(wanted):
         wanted(files)
 
     first, second = error.value.messages
-    assert first.startswith("environment.yml:1: the conda package ffmpeg has no known equivalent; put the system's")
+    assert first.startswith("environment.yml:1: the conda package ffmpeg has no known equivalent; put the equivalent")
     assert second.startswith("environment.yml:2: the conda package gdal has no known equivalent")
     assert wanted(files, conda_equivalents={"ffmpeg": None, "gdal": "GDAL"}).lines == ("numpy", "GDAL==3.9.*")
 

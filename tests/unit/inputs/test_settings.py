@@ -209,7 +209,7 @@ def test_ansibles_connection_variables_become_pyinfra_data(folder, monkeypatch):
         "_sudo": True,
         "_sudo_password": "0755",
     }
-    assert "`-X` is not used" in next(iter(site.warnings))
+    assert "ignores the SSH argument `-X`" in next(iter(site.warnings))
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,7 @@ def test_a_site_can_add_rows_but_cannot_replace_a_built_in_task(plan, folder):
 
     folder.write("catalogue/new.yml", "")
     folder.write("tasks/torch/task.py", "")
-    with pytest.raises(InputError, match="replaces none"):
+    with pytest.raises(InputError, match="rename your file"):
         plan()
 
 

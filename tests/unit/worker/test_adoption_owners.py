@@ -52,7 +52,7 @@ def test_a_link_that_another_account_can_change_is_refused(install, tmp_path):
 def test_another_accounts_python_is_not_run(install):
     os.chown(install / "venv", BOB, BOB)
 
-    with pytest.raises(PermissionError, match="venv belongs to another account"):
+    with pytest.raises(PermissionError, match=r"venv and .* belong to different accounts"):
         account_for(install)
 
 
@@ -61,7 +61,7 @@ def test_a_non_administrator_can_adopt_only_their_own_install(install, monkeypat
     assert account_for(install) is None
 
     monkeypatch.setattr(os, "geteuid", lambda: BOB)
-    with pytest.raises(PermissionError, match="only an administrator"):
+    with pytest.raises(PermissionError, match="or as an administrator"):
         account_for(install)
 
 

@@ -88,7 +88,7 @@ def test_git_retries_only_after_a_server_error(tmp_path, job, monkeypatch, statu
 
 def test_the_error_for_a_malformed_url_does_not_quote_the_url(tmp_path, job):
     source = Source("archive", "it", "1", "http://127.0.0.1:port/a?token=secret")
-    with pytest.raises(JobError, match=r"^its address is malformed$"):
+    with pytest.raises(JobError, match=r"^the URL is malformed$"):
         sources.fetch_file(job, source, tmp_path)
     assert not any((job.root / "cache/sources").iterdir())
 

@@ -140,7 +140,7 @@ def test_a_folder_that_others_can_write_or_cannot_read_is_refused(share, tmp_pat
 def test_the_folders_above_an_administrators_cache_are_checked(tmp_path, mode, message):
     tmp_path.chmod(mode)
 
-    with pytest.raises(JobError, match=f"{message} the shared models, \\w+ {tmp_path}"):
+    with pytest.raises(JobError, match=f"{message} the shared models, [a-z ]+ {tmp_path}"):
         safe_folders.make_cache(tmp_path / "shared")
 
 

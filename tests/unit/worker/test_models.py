@@ -83,7 +83,7 @@ def test_a_later_run_resumes_an_abandoned_download(hub, store, part, fetch, plai
 @pytest.mark.parametrize("mode", [0o775, 0o757], ids=oct)
 def test_a_folder_that_users_may_add_to_must_be_sticky(store, part, fetch, mode):
     store.chmod(mode)
-    with pytest.raises(JobError, match="another account could swap"):
+    with pytest.raises(JobError, match="another account could replace"):
         fetch(part())
     assert not list(store.iterdir())
 
@@ -95,7 +95,7 @@ def test_a_folder_that_users_may_add_to_must_be_sticky(store, part, fetch, mode)
 @pytest.mark.skipif(os.name != "posix" or os.geteuid() != 0, reason="only root can give a folder away")
 def test_a_users_folder_is_not_written_to(store, part, fetch):
     os.chown(store, 1234, -1)
-    with pytest.raises(JobError, match="another account could swap"):
+    with pytest.raises(JobError, match="another account could replace"):
         fetch(part())
 
 
@@ -119,10 +119,10 @@ def test_a_download_that_cannot_be_resumed_restarts(hub, store, part, fetch, rea
 @pytest.mark.parametrize(
     ("file", "fields", "wrong_content", "message", "transfers"),
     [
-        ("one.gguf", {"sha256": sha256(OTHER_MODEL)}, {}, "is not the file", 0),
-        ("one.gguf", {"sha256": sha256(OTHER_MODEL), "plain": True}, {}, "is not the file", 1),
-        ("one.gguf", {}, {"one.gguf": OTHER_MODEL}, "is not the file", 1),
-        ("config.json", {}, {"config.json": b"[]"}, "the hash that the hub gives", 0),
+        ("one.gguf", {"sha256": sha256(OTHER_MODEL)}, {}, "does not have the hash", 0),
+        ("one.gguf", {"sha256": sha256(OTHER_MODEL), "plain": True}, {}, "does not have the hash", 1),
+        ("one.gguf", {}, {"one.gguf": OTHER_MODEL}, "does not have the hash", 1),
+        ("config.json", {}, {"config.json": b"[]"}, "the hash that Hugging Face gives", 0),
         ("page.gguf", {"plain": True}, {}, "is not a GGUF file", 1),
         ("absent.gguf", {}, {}, "answered 404", 0),
         ("one.gguf", {"urls": []}, {}, "offline", 0),
@@ -211,7 +211,7 @@ def test_a_users_file_is_never_overwritten(store, part, fetch, plain, was_labrig
     users_content = OTHER_MODEL + b"tuned" * was_labrigs
     (store / "one.gguf").write_bytes(users_content)
 
-    with pytest.raises(JobError, match="is left alone"):
+    with pytest.raises(JobError, match="did not replace it"):
         fetch(part(plain=plain))
 
     assert (store / "one.gguf").read_bytes() == users_content

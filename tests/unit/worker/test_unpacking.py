@@ -74,7 +74,7 @@ def test_a_zip_that_escapes_the_folder_is_refused(tmp_path, folder, name):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as zipped:
         zipped.writestr(name, "x")
 
-    with pytest.raises(Refused, match="leads out"):
+    with pytest.raises(Refused, match="outside the archive"):
         unpack(tmp_path / "a.zip", folder)
 
 
@@ -82,7 +82,7 @@ def test_a_second_archive_is_not_written_through_the_links_of_the_first(tmp_path
     unpack(tar_of(tmp_path / "a.tar", ("a/file", b"first"), ("b", LINK, "a"), ("c", LINK, "a/file")), folder)
 
     unpack(tar_of(tmp_path / "b.tar", ("c", b"second")), folder)
-    with pytest.raises(Refused, match="behind a link"):
+    with pytest.raises(Refused, match="through a link"):
         unpack(tar_of(tmp_path / "c.tar", ("b/file", b"third")), folder)
 
     assert [(folder / name).read_text() for name in ("a/file", "c")] == ["first", "second"]
@@ -119,7 +119,7 @@ def test_a_multi_frame_zstd_archive_is_unpacked_and_a_truncated_archive_is_refus
     unpack_here(os.fspath(tmp_path / "whole"))
     assert ((folder / "big").read_bytes(), (folder / "last").read_bytes()) == (content, b"end")
 
-    with pytest.raises(SystemExit, match="cut short"):
+    with pytest.raises(SystemExit, match="is incomplete"):
         unpack_here(os.fspath(tmp_path / "cut"))
 
 

@@ -48,17 +48,19 @@ def test_no_other_device_stands_in_for_a_card_or_fails_its_proof(failure, other)
 
 
 def test_a_second_card_that_computes_wrongly_is_found(failure):
-    assert "it generated 'wrong'" in failure([FIRST, SECOND], [arc(FIRST), arc(SECOND, generates="wrong")])
+    assert "model generated 'wrong'" in failure([FIRST, SECOND], [arc(FIRST), arc(SECOND, generates="wrong")])
 
 
 def test_cards_are_told_apart_by_address_where_both_sides_have_one_and_else_counted(failure):
-    assert f"nothing ran on the card at {SECOND}" in failure([FIRST, SECOND], [arc(FIRST), arc(THIRD)])
+    assert f"nothing ran on the GPU at {SECOND}" in failure([FIRST, SECOND], [arc(FIRST), arc(THIRD)])
     assert failure([FIRST, SECOND], [arc(), arc()]) is None
     assert "offers 1 of the 2" in failure([None, None], [arc(FIRST)])
 
 
 def test_a_number_that_selects_another_device_does_not_prove_the_card(failure):
-    assert "GGML_VK_VISIBLE_DEVICES=0 gave it" in failure([FIRST, SECOND], [arc(FIRST), arc(SECOND, filter_id=0)])
+    assert "GGML_VK_VISIBLE_DEVICES=0 made Ollama use" in failure(
+        [FIRST, SECOND], [arc(FIRST), arc(SECOND, filter_id=0)]
+    )
 
 
 def test_a_site_may_hide_some_cards_but_not_all(failure):
