@@ -12,11 +12,14 @@ class BuildTools(Prerequisite):
         wanted = {tool for choice in context.chosen.values() for tool in choice.wanted_tools}
         context.require(*required)
 
-        installs, why = install_tools(context, sorted(required | wanted)), "the host has all that the stack needs"
+        installs, why = (
+            install_tools(context, sorted(required | wanted)),
+            "the host has all the tools that the stack needs",
+        )
         if installs:
             why = installs[0].why
         elif missing := system.lacks(wanted):
-            why = f"doing without {', '.join(missing)}, since {context.cannot_install}"
+            why = f"continuing without {', '.join(missing)}, because {context.cannot_install}"
 
         reboot = DriverChoice("none", "")
         if reason := system.reboot_reason():

@@ -41,13 +41,13 @@ class AttentionRun(Fleet):
                 if not reason:
                     continue
                 if (remaining := deadline - time.monotonic()) <= 0:
-                    raise Deferred(f"the benchmark needs an idle GPU, and {reason}")
+                    raise Deferred(f"the benchmark needs an idle GPU, but {reason}")
                 if reason != announced:
                     console.progress(name, f"waiting up to {console.duration(remaining)} for an idle GPU: {reason}")
                 announced = reason
                 time.sleep(min(_POLL_SECONDS, remaining))
             if not self.measured[name] and _awaits_a_library(self.outcomes[name].plan):
-                raise Deferred("its attention libraries need a deploy first")
+                raise Deferred("the attention libraries are not installed yet; deploy first")
 
     def _next(self, name: str) -> AttentionBench | None:
         benches = attention_benches(self.outcomes[name].plan)
@@ -62,7 +62,7 @@ class AttentionRun(Fleet):
                 return None
             if key not in self._new and bench.why_wait:
                 return bench.why_wait
-            step = bench.copying_step(self._new[key]) if key in self._new else bench.measuring_step("it was asked for")
+            step = bench.copying_step(self._new[key]) if key in self._new else bench.measuring_step("you asked for it")
             console.progress(name, step.name, "bold")
             try:
                 step.run(Remote(host, self.site, self.machines[name], outcome.plan))

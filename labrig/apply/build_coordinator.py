@@ -138,7 +138,7 @@ class BuildCoordinator:
         for evidence, count in Counter(error.evidence[0] for error in failures.values()).items():
             if count >= _MAX_IDENTICAL_FAILURES:
                 hosts = [host for host, error in failures.items() if error.evidence[0] == evidence]
-                message = f"it was not tried here, since it failed alike on {' and '.join(hosts)}"
+                message = f"the build was not tried here, because it failed in the same way on {' and '.join(hosts)}"
                 raise HostError(message, failures[hosts[0]].evidence)
 
     def _collect(self, artefact: str, peer: str, cache: BuildCache, *, may_reconnect: bool = False) -> None:
@@ -152,13 +152,13 @@ class BuildCoordinator:
         except HostError as error:
             if may_reconnect and isinstance(error, channel.Unreachable):
                 raise
-            console.progress(peer, f"  {artefact} could not be copied from it: {error}", "yellow")
+            console.progress(peer, f"  {artefact} could not be copied from this host: {error}", "yellow")
             if peer in self._hosts_with_build[artefact]:
                 self._hosts_with_build[artefact].remove(peer)
         except OSError as error:
             if cache is self._temporary_cache:
                 raise HostError(f"the controller has nowhere to keep {artefact}: {error}") from error
-            console.progress(peer, f"  it is kept for this run only: {error}", "yellow")
+            console.progress(peer, f"  the build is kept for this run only: {error}", "yellow")
             self._collect(artefact, peer, self._temporary_cache, may_reconnect=may_reconnect)
 
     def _wait(self, host: str, step: Step, remote: Remote) -> None:
@@ -168,7 +168,7 @@ class BuildCoordinator:
         try:
             with self.slots.waiting(host):
                 while not self._is_cached(host, step.makes) and (builders := self._hosts_to_wait_for(host, step)):
-                    remote.report(f"waiting for {builders[0]}, which makes the same build")
+                    remote.report(f"waiting for {builders[0]}, which is making the same build")
                     gevent.sleep(_POLL_SECONDS)
                     self.slots.release_if_idle(host)
         finally:

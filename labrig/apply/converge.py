@@ -154,10 +154,10 @@ class _StepRunner:
                 progress.report(f"left to a later deploy: {error}")
                 outcome.postponed[step.measures] = str(error)
             elif step.optional and type(error) is HostError:
-                progress.report(f"leaving it out: {error}")
+                progress.report(f"leaving the component out: {error}")
                 outcome.left_out |= dict.fromkeys(step.optional, error)
             elif type(error) in (HostError, Deferred) and self._has_other_work(step):
-                progress.report(f"{error}; the other environments go on")
+                progress.report(f"{error}; continuing with the other environments")
                 outcome.environment_failures.append((step, error))
             else:
                 raise

@@ -194,7 +194,7 @@ class Fleet:
             outcome.stop("refused", HostError(str(error)))
         except Exception as error:
             lines = traceback.format_exc().splitlines()
-            outcome.stop("failed", HostError(f"a fault in labrig or in a task: {error!r}", lines[-8:]))
+            outcome.stop("failed", HostError(f"a bug in labrig or in a task: {error!r}", lines[-8:]))
         if outcome.status not in ("unreachable", OFF):
             self.explain(host, [outcome.failure, *dict(outcome.other_failures).values(), *outcome.left_out.values()])
 

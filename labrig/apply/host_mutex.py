@@ -114,6 +114,6 @@ def _raise_if_other_run(owner_json: str) -> None:
         owner = json.loads(owner_json)
         run, description = owner["run"], f"{owner['by']}, since {owner['since']}"
     except (ValueError, KeyError, TypeError):
-        run, description = None, "it has left no name"
+        run, description = None, "its owner is unknown"
     if run != identity.RUN:
         raise Locked(f"another run has locked the host: {description}")

@@ -18,7 +18,9 @@ from labrig.site.site import Site
 from labrig.work.steps import Step
 
 _BUSY = Problem(
-    "busy", "a job is running, so stored builds, sources and caches stay", "prune again when that job has ended"
+    "busy",
+    "a job is running, so stored builds, sources and caches are not pruned",
+    "prune again when that job has ended",
 )
 
 
@@ -39,11 +41,11 @@ class PruneRun(UpkeepRun):
         remote, targets = Remote(host, self.site, self.machines[host.name], plan), rollback_targets(installation)
         found = remote.ask_worker("preview-prune", *targets)
         if first_mismatch(found, PruneList) is not None:
-            raise HostError("the host's list of what can be pruned is not as labrig writes it")
+            raise HostError("the host's list of what can be pruned has an unexpected format")
         self.lists[host.name] = found
         plan.problems = [_BUSY] if found["is_busy"] else []
         if found["free"]:
-            plan.steps = [Step("prune", "Prune", "it was asked for", lambda _: remote.ask_worker("prune", *targets))]
+            plan.steps = [Step("prune", "Prune", "you asked for it", lambda _: remote.ask_worker("prune", *targets))]
 
     def run(self) -> None:
         Pool(HOSTS_AT_ONCE).map(self._prune_host, self.hosts_with_changes())

@@ -103,7 +103,7 @@ class Remote:
         self.report(f"sending {source.name}")
         self._put(archives.source_archive(source), path, "644")
 
-    def resume_upload(self, local: Path, path: str, subject: str = "it") -> None:
+    def resume_upload(self, local: Path, path: str, subject: str = "the file") -> None:
         size, start = local.stat().st_size, self._worker("join", path)["size"]
         with local.open("rb") as file:
             while start is not None and start < size:
@@ -134,7 +134,7 @@ class Remote:
 
     def send_build(self, artefact: str, archive: Path, sha256: str) -> None:
         self._send_worker_zip()  # first, since it marks the install root as labrig's
-        self.report(f"sending it from the fleet's cache, {archive.stat().st_size / 2**20:.1f} MB")
+        self.report(f"sending the build from the build cache, {archive.stat().st_size / 2**20:.1f} MB")
         contents: list[Path | io.BytesIO] = [archive, io.BytesIO(sha256.encode())]
         for content, path in zip(contents, stored_build(artefact), strict=True):
             self._put(content, self._system.path(self._plan.root, path), "644")
@@ -231,11 +231,11 @@ class Remote:
                 client = internals.client_of(self._host)
                 return action()
             except (channel.Unreachable, *channel.CONNECTION_ERRORS):
-                self.report("the connection was lost; the job goes on, and labrig connects again")
+                self.report("the connection was lost; the job continues while labrig reconnects")
                 if client is internals.client_of(self._host):  # or another step has connected again already
                     self._host.connected = False
                 time.sleep(pause)
-        raise channel.Unreachable("the connection was lost; the job goes on, and the next run rejoins it")
+        raise channel.Unreachable("the connection was lost; the job continues, and the next run rejoins it")
 
     def ask_worker(self, command: str, *arguments: str) -> Any:
         """Return the answer of a worker's command. The worker is not stored in the root, whose disk may be full."""
@@ -245,7 +245,7 @@ class Remote:
 
     def _python(self) -> str:
         if not self._plan.worker_python:
-            raise HostError("the host has no Python to do this with")
+            raise HostError("the host has no Python to run labrig's worker")
         return self._plan.worker_python
 
     def _worker(self, command: str, *arguments: str, **options: Any) -> dict[str, Any]:

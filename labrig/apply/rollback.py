@@ -30,7 +30,7 @@ class RollbackRun(UpkeepRun):
             self.rollbacks[host.name] = plan_rollback(context.installation)
             plan.steps = [self.rollbacks[host.name].step(context, identity.signature())]
         elif context.installation.hold:
-            plan.steps = [holds.release_step(context, "it was asked for")]
+            plan.steps = [holds.release_step(context, "you asked for it")]
 
     def run(self) -> None:
         Pool(HOSTS_AT_ONCE).map(self._roll_back_host, self.hosts_with_changes())
@@ -40,7 +40,7 @@ class RollbackRun(UpkeepRun):
         with self.isolate_failure(name), self.locked(name):
             self.probe_and_plan(host)
             if self.rollbacks.get(name) != confirmed:
-                raise Deferred("the host has changed since it was looked at, so nothing was switched")
+                raise Deferred("the host has changed since the rollback was planned, so nothing was rolled back")
             self._run_steps(host)
 
     def _run_steps(self, host: Host) -> None:

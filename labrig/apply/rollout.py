@@ -38,7 +38,7 @@ class Rollout:
             self._run_wave(number, wave, coordinator)
             fleet.site.lock.use_added_pins()
         failed = [host for host in fleet.outcomes if self._verdicts.get(host) is Verdict.FAILED]
-        reason = HostError(f"the rollout stopped, since it failed on {console.host_list(failed)}")
+        reason = HostError(f"the rollout stopped, because it failed on {console.host_list(failed)}")
         for host in hosts:
             if host not in self._verdicts:
                 fleet.outcomes[host].stop(NOT_STARTED, reason)

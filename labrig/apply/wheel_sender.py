@@ -40,7 +40,7 @@ class WheelSender:
     def answer(self, wanted: WantedWheels) -> None:
         """Start to send the wheels unless that has begun, and raise any error of the sending so far."""
         if first_mismatch(wanted, WantedWheels) is not None:
-            raise HostError("the host's list of wheels is not as labrig writes it")
+            raise HostError("the host's list of wheels has an unexpected format")
         if wanted["id"] != self._answered:
             self.close()
             self._answered, self._sending = wanted["id"], gevent.spawn(self._send_all, wanted["wheels"])

@@ -35,7 +35,7 @@ class Adopted:
         """
         return Choice(
             "adopt",
-            f"the install in {self.path} gets the stack in place",
+            f"the stack goes into the existing install in {self.path}",
             "adopted",
             evidence="documented",
             install=Packages(),
@@ -59,19 +59,25 @@ def recognise(application: str, setting: str, path: str, system: System, catalog
         return Adopted(path, checkout, prefix, system.path(prefix, program), python_version, is_embedded, torch)
 
     if not system.is_absolute(path) or path.startswith("\\\\"):
-        remedy = "give the whole path, on a disk of the host; set it for each system, or for each host"
-        raise refusal("no-folder", f"which is no folder on {machine.release}", remedy)
+        remedy = "give an absolute path on a local disk of the host, set for each system or for each host"
+        raise refusal("no-folder", f"which is not an absolute local path on {machine.release}", remedy)
     if machine.described:
         return adopted(rows[0], rows[0]["pythons"][0], Adoptable())
     probed = machine.adoptable.get(path, Adoptable())
     if probed.is_hidden:
-        remedy = "let labrig's account search each folder above it (setfacl -m u:ACCOUNT:x), or sudo without a password"
-        raise refusal("hidden", "which labrig's account may not look at", remedy)
+        remedy = (
+            "let labrig's account search each parent folder (setfacl -m u:ACCOUNT:x), or use sudo without a password"
+        )
+        raise refusal("hidden", "which labrig's account may not read", remedy)
     if probed.is_owned_by_root:
-        remedy = "give it to the account that runs the application"
-        raise refusal("owner", "which belongs to root, and nothing of an install is run as root", remedy)
+        remedy = "give the folder to the account that runs the application"
+        raise refusal("owner", "which belongs to root, and labrig never runs an adopted install as root", remedy)
     if not probed.exists:
-        raise refusal("no-folder", "which is no folder here", f"correct {setting}, or set it only for hosts with one")
+        raise refusal(
+            "no-folder",
+            "which is not a folder on the host",
+            f"correct {setting}, or set it only for hosts that have the install",
+        )
 
     matching_rows = [row for row in rows if row["program"] in probed.paths]
     for row in matching_rows:
@@ -79,6 +85,6 @@ def recognise(application: str, setting: str, path: str, system: System, catalog
             return adopted(row, python, probed)
     layouts = " or ".join(f"{row['program']} and {row['pythons'][0]}" for row in rows)
     if matching_rows:
-        missing = f"no Python that works in {' or '.join(matching_rows[0]['pythons'])}"
+        missing = f"no working Python in {' or '.join(matching_rows[0]['pythons'])}"
         raise refusal("no-python", f"which has {missing}", f"name the folder that has {layouts}")
     raise refusal("not-an-install", f"which has no {application}", f"name the folder that has {layouts}")

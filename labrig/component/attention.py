@@ -106,8 +106,8 @@ class AttentionBench:
 
     def copying_step(self, record: AttentionRecord) -> Step:
         title, why = (
-            f"Take the measurement of attention from {record['host']}",
-            "its card, driver and builds are the same",
+            f"Copy the attention benchmark from {record['host']}",
+            "that host has the same GPU, driver and builds",
         )
         return self._step("keep", title, why, KeepAttention(self.context.environment, record))
 

@@ -186,7 +186,7 @@ class Context:
         if not (path := self.settings.pinned("python_path")):
             return None
         if not (interpreter := self.machine.interpreter_at(path)):
-            raise Refusal("no-python", f"python_path is {path}, which does not run here", "correct python_path")
+            raise Refusal("no-python", f"python_path is {path}, which does not run on the host", "correct python_path")
         return interpreter
 
     @property
@@ -214,10 +214,10 @@ class Context:
         """Return `tools`, or raise Unsuitable if the system lacks any and cannot install them."""
         system = self.system
         if (missing := system.lacks(tools)) and (reason := self.cannot_install or system.lacks_room_for(missing)):
-            remedy = "install that with the system's package manager"
+            remedy = "install the missing tools with the system's package manager"
             if manager := system.manager_name:
                 remedy = f"have an administrator run `{manager} install {' '.join(system.packages_for(missing))}`"
-            raise Unsuitable("missing-tools", f"missing: {', '.join(missing)}; {reason}", remedy)
+            raise Unsuitable("missing-tools", f"the host lacks {', '.join(missing)}, and {reason}", remedy)
         return tools
 
     def locked_first(self, candidates: Iterable[T], pin_of: Callable[[T], Mapping[str, Any]]) -> list[T]:
@@ -227,8 +227,8 @@ class Context:
             locked = " ".join(map(str, pins[0].values()))
             raise Refusal(
                 "locked-unknown",
-                f"the lock holds {locked}, which the catalogue lacks",
-                f"add its row in catalogue/, or run `labrig lock --upgrade {self.task}`",
+                f"the lock pins {locked}, which is not in the catalogue",
+                f"add a row for that version in catalogue/, or run `labrig lock --upgrade {self.task}`",
             )
         return sorted(
             candidates, key=lambda option: pins.index(pin_of(option)) if pin_of(option) in pins else len(pins)
@@ -241,7 +241,7 @@ class Context:
     def output_of(self, command: str) -> str:
         """Return what a command that `Component.probe` names has printed. A described machine has printed nothing."""
         if not self.machine.described and key_of(command) not in self.machine.task_output:
-            remedy = "name it in the task's `probe`, on Linux"
+            remedy = "add the command to the task's `probe`, which runs on Linux only"
             raise Unsuitable("not-probed", f"the probe did not run `{command}`", remedy)
         return self.machine.task_output.get(key_of(command), "")
 

@@ -16,8 +16,8 @@ _INTEL = "8086:"
 # An Arc is left beside a Radeon only if the Radeon is too old for ROCm.
 _VENDOR_ORDER = ("nvidia", "intel", "amd")
 _GRAPHICS_MODULES = ("amdgpu", "i915", "xe")
-_SET_UP_WITHOUT = "the host was set up without it"
-_NOT_IN_WSL = "it needs Vulkan, which labrig does not set up in WSL2"
+_SET_UP_WITHOUT = "the host's stack was installed without this GPU"
+_NOT_IN_WSL = "this GPU needs Vulkan, which labrig does not set up in WSL2"
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,10 @@ def identify(machine: Machine, settings: Settings, catalogue: Catalogue) -> list
     if machine.windows and machine.windows.display_failure is not None and settings["gpu_vendor"] != "cpu":
         remedy = "check the WMI service with `winmgmt /verifyrepository`"
         if not machine.account.administrator and not machine.is_controller:
-            remedy = "log in as an administrator, since over SSH Windows tells nobody else"
+            remedy = "log in as an administrator, because Windows lists GPUs only for administrators over SSH"
         raise Refusal(
             "gpu-query-failed",
-            f"Windows could not list its graphics cards: {machine.windows.display_failure}",
+            f"Windows could not list the host's GPUs: {machine.windows.display_failure}",
             f"{remedy}, or set gpu_vendor: cpu",
         )
     # Windows has no ROCr below HIP.
@@ -98,15 +98,15 @@ def gpu_of(card: Card, vendor: str, catalogue: Catalogue, gpu_ids: Mapping[str, 
 def _why_unused(gpu: Gpu, machine: Machine, settings: Settings, catalogue: Catalogue) -> str | None:
     family = catalogue.row("families", name=gpu.family) or {}
     if gpu.bound_to == "vfio-pci":
-        return "it is set aside for a virtual machine"
+        return "reserved for a virtual machine (vfio-pci)"
     if not family and "legacy" in (catalogue.card(gpu.pci) or ()):
-        return "it is too old"
+        return "too old to be supported"
     if gpu.vulkan_only and machine.wsl:
         return _NOT_IN_WSL
     if _is_requested(settings, gpu.vendor):
         return None
     if gpu.arch in family.get("too_small", ()):
-        return "it is integrated graphics, slower than the processor"
+        return "an integrated GPU that is slower than the CPU"
     is_unasked_move = gpu.vendor == "intel" and settings["gpu_vendor"] == "auto" and _runs_a_cpu_stack(machine)
     return _SET_UP_WITHOUT if is_unasked_move else None
 
@@ -146,12 +146,14 @@ def select(gpus: Sequence[Gpu], settings: Settings) -> list[Gpu]:
         if wanted:
             gpus = _narrow(gpus, setting, wanted, field)
     if any(gpu.used and not gpu.vulkan_only for gpu in gpus):
-        reason = "it has only Vulkan, and another card has CUDA or ROCm; gpu_devices chooses"
+        reason = "supports only Vulkan, and another GPU has CUDA or ROCm; set gpu_devices to use it"
         gpus = _use_only(gpus, lambda gpu: not gpu.vulkan_only, reason)
     if not addresses and any(gpu.used and not gpu.integrated for gpu in gpus):
-        gpus = _use_only(gpus, lambda gpu: not gpu.integrated, "it is integrated graphics beside a discrete card")
+        gpus = _use_only(gpus, lambda gpu: not gpu.integrated, "an integrated GPU, and the host has a discrete GPU")
     first = min((gpu.vendor for gpu in gpus if gpu.used), key=_VENDOR_ORDER.index, default=None)
-    return _use_only(gpus, lambda gpu: gpu.vendor == first, "a stack serves one vendor; gpu_vendor chooses")
+    return _use_only(
+        gpus, lambda gpu: gpu.vendor == first, "a stack uses one vendor's GPUs; set gpu_vendor to choose the vendor"
+    )
 
 
 def _narrow(gpus: Sequence[Gpu], setting: str, wanted: Sequence[str], field: str) -> list[Gpu]:
@@ -159,12 +161,12 @@ def _narrow(gpus: Sequence[Gpu], setting: str, wanted: Sequence[str], field: str
     # One list of targets can serve many hosts, but an address names one card.
     absent = [value for value in wanted if value not in found]
     if absent and (field == "address" or len(absent) == len(wanted)):
-        present = ", ".join(f"{gpu} at {gpu.address}" for gpu in gpus) or "no NVIDIA, AMD or Intel Arc card"
-        message = f"{setting} asks for {', '.join(absent)}, and this host has {present}"
+        present = ", ".join(f"{gpu} at {gpu.address}" for gpu in gpus) or "no NVIDIA, AMD or Intel Arc GPU"
+        message = f"{setting} asks for {', '.join(absent)}, but this host has {present}"
         raise Refusal(
             "no-such-gpu", message, f"correct {setting}" + ", or declare a new Arc in gpu_ids" * ("intel" in absent)
         )
-    return _use_only(gpus, lambda gpu: getattr(gpu, field) in wanted, f"{setting} leaves it out")
+    return _use_only(gpus, lambda gpu: getattr(gpu, field) in wanted, f"not selected by {setting}")
 
 
 def _use_only(gpus: Sequence[Gpu], wanted: Callable[[Gpu], bool], reason: str) -> list[Gpu]:
@@ -177,16 +179,16 @@ def check_supported(gpus: Sequence[Gpu], settings: Settings) -> None:
         if gpu.used and not gpu.arch:
             raise Refusal(
                 "unknown-gpu",
-                f"the catalogue does not know the card {gpu.pci} at {gpu.address}",
-                f'declare its target, as in gpu_ids: {{"{gpu.pci}": {_EXAMPLE_TARGET[gpu.vendor]}}}',
+                f"the catalogue does not know the GPU {gpu.pci} at {gpu.address}",
+                f'declare its architecture, as in gpu_ids: {{"{gpu.pci}": {_EXAMPLE_TARGET[gpu.vendor]}}}',
             )
     old = [gpu for gpu in gpus if not gpu.family and (gpu.used or not any(other.used for other in gpus))]
     if old and settings["gpu_vendor"] != "cpu":
         raise Refusal(
             "unsupported-gpu",
-            f"{old[0]} is not supported: labrig knows NVIDIA from Maxwell on, AMD's discrete cards from Polaris on, "
+            f"{old[0]} is not supported: labrig supports NVIDIA from Maxwell on, AMD's discrete GPUs from Polaris on, "
             "AMD's integrated graphics from RDNA2 on, and Intel Arc",
-            "set gpu_vendor: cpu to provision the host without it",
+            "set gpu_vendor: cpu to set up the host without the GPU",
         )
 
 
@@ -197,17 +199,17 @@ def advice(gpus: Sequence[Gpu], machine: Machine, settings: Settings) -> Iterato
         card for card in machine.cards if card.pci.startswith(_INTEL) and not card.address.startswith("0000:00:")
     ]
     if unknown and not gpus and not machine.described and not machine.wsl and settings["gpu_vendor"] != "cpu":
-        message = f"the stack runs on the CPU, since the catalogue does not know Intel's card {unknown[0].pci}"
-        remedy = f'if the card is an Arc, declare its target, as in gpu_ids: {{"{unknown[0].pci}": bmg}}'
+        message = f"the stack runs on the CPU, because the catalogue does not know the Intel GPU {unknown[0].pci}"
+        remedy = f'if the GPU is an Arc, declare its architecture, as in gpu_ids: {{"{unknown[0].pci}": bmg}}'
         yield Problem("unknown-gpu", message, f"{remedy}; or set gpu_vendor: cpu", needs_action=False)
     remedies = {
         _SET_UP_WITHOUT: "set gpu_vendor: intel to move llama.cpp and Ollama to Vulkan",
-        _NOT_IN_WSL: "provision Windows itself, where llama.cpp and Ollama use Vulkan",
+        _NOT_IN_WSL: "set up Windows itself, where llama.cpp and Ollama use Vulkan",
     }
     idle = next((gpu for gpu in gpus if gpu.unused_because in remedies), None)
     if idle and settings["gpu_vendor"] != "cpu" and not any(gpu.used for gpu in gpus):
-        message = f"the stack runs on the CPU, and {idle} is unused, since {idle.unused_because}"
-        remedy = f"{remedies[str(idle.unused_because)]}; or set gpu_vendor: cpu to do without the card"
+        message = f"the stack runs on the CPU, and {idle} is unused, because {idle.unused_because}"
+        remedy = f"{remedies[str(idle.unused_because)]}; or set gpu_vendor: cpu to do without the GPU"
         yield Problem("gpu-unused", message, remedy, needs_action=False)
 
 

@@ -60,7 +60,10 @@ def load_tasks(site: Path) -> Tasks:
         tasks = [(task, path) for path in files for task in _tasks_in(package, root / "tasks", path)]
         for task, path in sorted(tasks, key=lambda pair: pair[0].name):
             if found.setdefault(task.name, task) is not task:
-                raise InputError(f"{label(path)}: a task named {task.name} exists; a site adds tasks and replaces none")
+                raise InputError(
+                    f"{label(path)}: a task named {task.name} already exists, "
+                    "and a site cannot replace a task; rename yours"
+                )
     components = {name: task for name, task in found.items() if isinstance(task, Component)}
     # The order of the libraries is part of an environment's key, so no application may affect it.
     applications = {name: task for name, task in components.items() if isinstance(task, Application)}

@@ -20,22 +20,22 @@ _PATCHES: dict[str, Any] = {
 }
 _RULES: dict[str, dict[str, Any]] = {
     "version": {"description": "The version of {}.", "type": "string", "minLength": 1, "default": "auto"},
-    "source": {"description": "Take {} from this git URL, archive URL or path.", "x-path": True, **_OPTIONAL_TEXT},
-    "ref": {"description": "The branch, tag or commit of {}. It is locked as a commit.", **_OPTIONAL_TEXT},
+    "source": {"description": "Install {} from this git URL, archive URL or path.", "x-path": True, **_OPTIONAL_TEXT},
+    "ref": {"description": "The branch, tag or commit of {}. The lock records the commit.", **_OPTIONAL_TEXT},
     "build_env": {
-        "description": "Variables for the build of {}.",
+        "description": "Environment variables for the build of {}.",
         "type": "object",
         "properties": {"MAX_JOBS": {"type": "string", "pattern": "^[1-9][0-9]*$", "x-expected": "a number of jobs"}},
         "additionalProperties": {"type": "string"},
         "default": {},
     },
     "build_args": {
-        "description": "More arguments for the build of {}: CMake's, or else `uv build`'s.",
-        "x-public": "give the secret in the component's _build_env, which stays private",
+        "description": "Extra arguments for the build of {}. They go to CMake, or else to `uv build`.",
+        "x-public": "put the secret in the component's _build_env, which stays private",
         **_LIST,
     },
-    "build_requires": {"description": "More Python packages for the build of {}.", "x-requirements": True, **_LIST},
-    "patches": {"description": "Patches to the source of {}. For a library they mean a compile.", **_PATCHES},
+    "build_requires": {"description": "Extra Python packages for the build of {}.", "x-requirements": True, **_LIST},
+    "patches": {"description": "Patches to the source of {}. A patched library must be compiled.", **_PATCHES},
     "installed_patches": {"description": "Patches to the installed files of {}.", **_PATCHES},
 }
 ALL_SETTINGS = tuple(_RULES)
@@ -48,7 +48,7 @@ def prefix_of(component: str) -> str:
 def component_settings(name: str, supported: Collection[str]) -> dict[str, dict[str, Any]]:
     """Return a component's settings. An unsupported one is an error, since ignoring it installs the wrong thing."""
     marks = {"source": {"x-git": "ref" in supported}}
-    refused = {"x-reserved": True, "x-expected": f"nothing, since this version cannot do that for {name}"}
+    refused = {"x-reserved": True, "x-expected": f"nothing, because {name} does not support this setting"}
     return {
         f"{prefix_of(name)}_{suffix}": (
             rule | {"description": rule["description"].format(name), "x-component": name} | marks.get(suffix, {})

@@ -16,8 +16,8 @@ def with_overrides(choice: Choice, context: Context) -> Choice:
     notes = [
         Problem(
             "patch-unused",
-            f"{patch.name} is for {context.task} {patch.versions}, so {version} goes without it",
-            "widen its versions if it suits this one too",
+            f"{patch.name} is for {context.task} {patch.versions}, so it is not applied to {version}",
+            "widen the patch's `versions` if it also suits this version",
             needs_action=False,
         )
         for patch in (*patches, *installed)
@@ -58,6 +58,6 @@ def _wheel_from_source(choice: Choice, context: Context) -> WheelBuild:
     assert context.source
     if not isinstance(choice.install, WheelBuild) or context.changes_the_build(None):
         message = f"{context.source.name} is a wheel, which cannot be compiled or have its source patched"
-        raise Refusal("wheel-as-source", message, "name a source tree, or take the build's settings out")
+        raise Refusal("wheel-as-source", message, "name a source tree, or remove the patches and build settings")
     requirement, replaces = choice.install.requirement, choice.install.replaces
     return WheelBuild((), requirement, prebuilt=(Prebuilt(context.source),), replaces=replaces)

@@ -46,7 +46,7 @@ class SystemComponent(Component):
     used_by: ClassVar[tuple[str, ...]] = ()
     """The programs that run only while somebody uses the component. Its packages are not removed under them."""
 
-    elsewhere: ClassVar[str] = "leave it out of the stack of Windows hosts"
+    elsewhere: ClassVar[str] = "leave the component out of the stack of Windows hosts"
     """The remedy for a Windows host."""
 
     @abstractmethod
@@ -62,7 +62,7 @@ class SystemComponent(Component):
 
     def choose(self, context: Context) -> Choice:
         if context.machine.windows:
-            raise Unsuitable("needs-linux", "labrig sets this up on Linux only", self.elsewhere)
+            raise Unsuitable("needs-linux", "labrig sets up this component on Linux only", self.elsewhere)
         if not context.machine.account.administrator:
             remedy = f"log in as an administrator or set ansible_become: true, or put {self.name} in stack_exclude"
             raise Unsuitable("needs-administrator", "labrig has no administrator rights here", remedy)
@@ -104,7 +104,7 @@ class SystemComponent(Component):
 
 def _why_prove(context: Context, record: ComponentRecord, key: str, setup: Setup) -> str | None:
     if not record.proof or context.root not in record.roots:
-        return "it has not passed its proof here"
+        return "the proof has not passed on this host yet"
     if setup.steps:
-        return "the steps above change it"
-    return "its version or what it runs on has changed since its last proof" if record.proof.key != key else None
+        return "the steps above change the component"
+    return "the version, driver or hardware has changed since the last proof" if record.proof.key != key else None

@@ -46,7 +46,7 @@ def read_described(path: Path, catalogue: Catalogue, warn: Callable[[str], None]
         origin = fields["os"].origin if "os" in fields else Origin(label(path), 1)
         raise InputError(f"{origin}: os: {_os_error(values['os'], catalogue)}")
     if values.get("arch") == "x86_64" and has_grace_gpu(map(str.lower, values.get("pci", ())), catalogue):
-        raise InputError(f"{fields['arch'].origin}: arch: expected aarch64, since this GPU is built with an Arm CPU")
+        raise InputError(f"{fields['arch'].origin}: arch: expected aarch64, because this GPU is built with an Arm CPU")
     variables = variables_of(mapping(vars_section.raw, vars_section.origin, "vars")) if vars_section else {}
     return described_machine(values, catalogue), variables
 
@@ -79,7 +79,7 @@ def _os_error(name: str, catalogue: Catalogue) -> str:
     if not name:
         return expected
     hint = schema.suggestion(name, _names(catalogue))
-    return f"{expected}. For a Linux that the catalogue lacks, give `libc` too. Found {name!r}{hint}"
+    return f"{expected}. For a distribution that is not in the catalogue, also set `libc`. Found {name!r}{hint}"
 
 
 def described_machine(description: dict[str, Any], catalogue: Catalogue) -> Machine:

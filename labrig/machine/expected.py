@@ -93,7 +93,7 @@ def check(sections: Sections) -> None:
 
 def _check_lines(section: Section, subject: str, lines: str | list[str]) -> None:
     if not re.fullmatch(subject, section.subject):
-        _refuse(section, "has a name that labrig would not have given")
+        _refuse(section, "has an invalid name")
     if isinstance(lines, list) and len(lines) != len(section.lines):
         _refuse(section, f"has {len(section.lines)} lines, not {len(lines)}")
     patterns = lines if isinstance(lines, list) else [lines] * len(section.lines)
@@ -111,7 +111,7 @@ def _check_record(section: Section) -> None:
     if path is not None:
         name = " of ".join(filter(None, [section.kind, section.subject]))
         raise HostError(
-            f"the host's {name} is not as labrig wrote it, at {'.'.join(path)[:200]!r}",
+            f"the host's {name} has unexpected contents, at {'.'.join(path)[:200]!r}",
             ["delete that JSON file from the install root, and deploy"],
         )
 

@@ -119,7 +119,7 @@ class Installation:
             raise Refusal(
                 "root-unprotected",
                 f"{', '.join(self.other_writers)} may change {root}, so nothing in it can be trusted",
-                "move it away, or set install_root to a new folder; labrig protects the one that it makes",
+                "move the folder away, or set install_root to a new folder, which labrig will create and protect",
             )
 
     def check_protected(self, root: str) -> None:
@@ -127,8 +127,8 @@ class Installation:
         if self.other_writers:
             raise Refusal(
                 "root-unprotected",
-                f"another account could replace what root runs from {root}: {'; '.join(self.other_writers)}",
-                "set install_root to a folder that, like all those above it, only root can change",
+                f"another account could replace programs that root runs from {root}: {'; '.join(self.other_writers)}",
+                "set install_root to a folder that only root can change, and whose parent folders only root can change",
             )
 
     def state_file(self, name: str) -> StateFile:

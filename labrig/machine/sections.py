@@ -56,9 +56,9 @@ class Sections(list[Section]):
         _, *bodies = _START.split(output)
         body, *endings = _END.split(bodies[-1]) if bodies else [""]
         if not endings:
-            raise HostError("the probe did not run to its end", _last_lines(output))
+            raise HostError("the probe stopped before it finished", _last_lines(output))
         if len(endings) > 1:  # a file's content has imitated the end marker, so any section could be forged
-            raise HostError("the probe's output has more than one end", _last_lines(body))
+            raise HostError("the probe's output has more than one end marker", _last_lines(body))
         sections = [Section("start")]
         for line in body.split("\n"):
             if line.startswith("@@"):

@@ -15,7 +15,7 @@ from labrig.schedule.outcome import Outcome
 
 Document = Mapping[str, Any]
 SKIPPED = "skipped"
-SEE_LOGS = "`labrig logs` has the whole output"
+SEE_LOGS = "run `labrig logs` for the full output"
 
 _ALL_FAILED = Problem("bench-failed", "no setting could be measured", SEE_LOGS)
 _BENCH_LATER = "run the benchmark again after that"
@@ -82,7 +82,7 @@ def show(hosts: Mapping[str, Document]) -> None:
 def show_statuses(hosts: Mapping[str, Document]) -> None:
     for name, host in hosts.items():
         if host["status"] != "ok" or host["problems"] or host["pending"]:
-            summary = "it has nothing to measure" if host["status"] == SKIPPED else ""
+            summary = "there is nothing to measure" if host["status"] == SKIPPED else ""
             console.show_heading(name, host["status"], summary, stderr=False)
         console.show_problems((Problem(**problem) for problem in host["problems"]), stderr=False)
         for step in host["pending"]:

@@ -18,7 +18,7 @@ Gpu = Mapping[str, Any]
 
 _GPU_HEADINGS = ("host", "address", "GPU", "busy", "memory", "health", "users")
 _PROCESS_HEADINGS = ("host", "address", "user", "program", "memory", "running for")
-_LOST_CARD = {"pci": None, "vendor": None, "arch": None, "used": False, "name": "unknown card"}
+_LOST_CARD = {"pci": None, "vendor": None, "arch": None, "used": False, "name": "unknown GPU"}
 
 
 def documents(plan: HostPlan | None, machine: Machine | None) -> list[dict[str, Any]]:
@@ -27,7 +27,7 @@ def documents(plan: HostPlan | None, machine: Machine | None) -> list[dict[str, 
     gpus = {gpu["address"]: gpu for gpu in planned_gpus(plan or HostPlan())}
     for address, activity in active.items():
         if activity.health == FAILING and address not in gpus:
-            gpus[address] = _LOST_CARD | {"address": address, "unused_because": "the host no longer lists it"}
+            gpus[address] = _LOST_CARD | {"address": address, "unused_because": "the host no longer lists this GPU"}
     return [gpu | _use_of(active.get(address, GpuActivity())) for address, gpu in gpus.items()]
 
 

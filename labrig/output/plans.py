@@ -8,8 +8,9 @@ from rich.text import Text
 
 from labrig.inputs.wanted import wanted_packages
 from labrig.machine.installation import qualified
-from labrig.output import changes, console
+from labrig.output import console
 from labrig.output.console import line
+from labrig.plan.change_text import SHOWN, as_text
 from labrig.plan.changes import changes_of, requested_packages
 from labrig.plan.model import Change, Estimate, HostPlan
 from labrig.schedule.outcome import Outcome
@@ -18,6 +19,9 @@ from labrig.work.steps import REBOOT
 _MIN_WIDTH_FOR_REASONS = 140
 # With more distinct plans than this, the reasons would bury the changes.
 _MOST_PLANS_IN_FULL = 3
+_HEADINGS = ("what", "how", "version", "evidence", "why")
+# Only `run` means that the project has run this build on hardware like the host's.
+_EVIDENCE = {"run": "tested"} | {level: f"{level}, untested" for level in ("compiled", "resolved", "documented")}
 _HOST_WIDE = ("system-package", "model")
 
 Lines = tuple[tuple[str, str], ...]
@@ -43,7 +47,7 @@ def show_plans(outcomes: Mapping[str, Outcome], *, verbose: bool = False, stderr
         _show_lines([("Estimate", _estimate(largest))], stderr)
         console.show_problems(outcome.problems, stderr=stderr)
     _show_waves(outcomes, stderr)
-    hint = " Add -v for each choice and step, with its reason." * is_brief
+    hint = " Add -v to see every choice and step with its reason." * is_brief
     line("\n", ("Summary", "bold"), f": {_summary(outcomes)}.{hint}\n", stderr=stderr)
 
 
@@ -61,15 +65,15 @@ def _in_full(plan: HostPlan) -> Hashable:
 def _show_in_full(plan: HostPlan, changed: Lines, stderr: bool) -> None:
     choices = list(_choice_rows(plan))
     rows: list[Sequence[str | Text]] = list(choices)
-    if console.width(stderr=stderr) < _MIN_WIDTH_FOR_REASONS:
+    if is_narrow := console.width(stderr=stderr) < _MIN_WIDTH_FOR_REASONS:
         rows = [
             (name, console.styled_text("  ".join(filter(None, cells)), "\n", (why, "dim")))
             for name, *cells, why in choices
         ]
-    console.table(rows, stderr=stderr)
+    console.table(rows, _HEADINGS if rows and not is_narrow else (), stderr=stderr)
     _show_lines(changed, stderr)
     for number, step in enumerate(plan.steps, start=1):
-        line(f"  {number}. ", (step.name, "bold"), f": {step.why}", stderr=stderr)
+        line(f"  {number}. ", (step.name, "bold"), step.description.removeprefix(step.name), stderr=stderr)
 
 
 def _choice_rows(plan: HostPlan) -> Iterator[tuple[str, ...]]:
@@ -80,8 +84,8 @@ def _choice_rows(plan: HostPlan) -> Iterator[tuple[str, ...]]:
         yield "driver", driver.action, " ".join(filter(None, [driver.version, driver.modules])), "", driver.why
     for environment, environment_plan in plan.environments.items():
         for name, entry in environment_plan.components.items():
-            version = console.version_of(entry)
-            yield qualified(environment, name), entry["how"], version, entry.get("evidence", ""), entry["why"]
+            version, evidence = console.version_of(entry), _EVIDENCE.get(entry.get("evidence", ""), "")
+            yield qualified(environment, name), entry["how"], version, evidence, entry["why"]
 
 
 def _kind(plan: HostPlan) -> str:
@@ -94,7 +98,7 @@ def _in_brief(plan: HostPlan, changed: Lines) -> Lines:
     """Return the changes, and the steps that take long or disturb users. If nothing changes, the steps say why."""
     steps = [step.name for step in plan.steps if step.compiles or plan.disturbs(step)]
     if not changed:
-        steps = [f"{step.name} ({step.why})" for step in plan.steps]
+        steps = [step.description for step in plan.steps]
     return (*changed, ("Steps include" if changed else "Steps", "; ".join(steps)))
 
 
@@ -108,7 +112,8 @@ def _change_lines(plan: HostPlan, *, is_whole: bool) -> Lines:
         return ()
     requested = {name for stack in plan.stacks for name in wanted_packages(stack.context.settings).names}
     requested |= requested_packages(plan.stacks[0].context.installation.live.values()).keys()
-    return tuple((label, changes.as_text(found, requested, is_whole=is_whole)) for label, found in by_label.items())
+    shown = None if is_whole else SHOWN
+    return tuple((label, as_text(found, requested, shown=shown)) for label, found in by_label.items())
 
 
 def _show_lines(lines: Iterable[tuple[str, str]], stderr: bool) -> None:
@@ -118,11 +123,11 @@ def _show_lines(lines: Iterable[tuple[str, str]], stderr: bool) -> None:
 
 
 def _estimate(estimate: Estimate) -> str:
-    sizes = {"to download": estimate.download_mb, "of disk": estimate.disk_mb}
+    sizes = {"to download": estimate.download_mb, "of disk space": estimate.disk_mb}
     parts = [f"{console.size(megabytes)} {label}" for label, megabytes in sizes.items() if megabytes]
     if estimate.compile_minutes:
-        wait = f"{estimate.usable_minutes} min" if estimate.usable_minutes else "none"
-        parts.append(f"{estimate.compile_minutes} min of compiling, {wait} of it before the host can be used")
+        when = f"after {estimate.usable_minutes} min" if estimate.usable_minutes else "in the meantime"
+        parts.append(f"{estimate.compile_minutes} min of compiling (the host is usable {when})")
     return ", ".join(parts)
 
 
@@ -132,7 +137,7 @@ def _show_waves(outcomes: Mapping[str, Outcome], stderr: bool) -> None:
         if outcome.wave:
             waves[outcome.wave][not outcome.canary].append(host)
     if len(waves) > 1:
-        line("\n", ("Rollout", "bold"), ": a wave starts when the one before has passed", stderr=stderr)
+        line("\n", ("Rollout", "bold"), ": each wave starts when the previous wave has passed", stderr=stderr)
         for number, (canaries, others) in sorted(waves.items()):
             console.show_wave(number, canaries, others, stderr=stderr)
 

@@ -152,7 +152,7 @@ def read(site: Path, run: str | None = None) -> Record:
     if not (paths := _paths(site)):
         raise InputError(f"no deploy has been recorded in {site}; run `pyinfra inventory.py deploy.py` there")
     if not (paths := [path for path in paths if path.stem.startswith(run or "")]):
-        raise InputError(f"no run is named {run!r}; `labrig report --list` lists them")
+        raise InputError(f"no run is named {run!r}; run `labrig report --list` to see the runs")
     path = paths[-1]
     try:
         record: Record = json.loads(path.read_text(encoding="utf-8"))

@@ -16,13 +16,13 @@ def show_results(outcomes: Mapping[str, Outcome], *, interrupted: bool) -> None:
         if outcome.status not in (NOT_STARTED, OFF):
             _show_errors(host, outcome)
     if not_started:
-        show_heading(host_list(not_started), NOT_STARTED, "nothing was changed there")
+        show_heading(host_list(not_started), NOT_STARTED, "nothing was changed")
         show_problems(outcomes[not_started[0]].problems[:1])
     line("")
     rows = [_result_row(host, outcome, interrupted) for host, outcome in outcomes.items()]
     table(rows, ("host", "result", "steps", "time", "live"))
     if interrupted:
-        line("\nInterrupted. A job that had started goes on by itself, and the next run rejoins it.")
+        line("\nInterrupted. Any job that has started continues on its host, and the next run rejoins it.")
 
 
 def _show_errors(host: str, outcome: Outcome) -> None:
@@ -35,7 +35,7 @@ def _show_errors(host: str, outcome: Outcome) -> None:
         _show_failure(f"{step}: ", failure)
     for failure in outcome.rejected.values():
         _show_failure("", failure, "yellow")
-        line("    labrig went on to the next wheel, or to a compile if build_minutes allowed one")
+        line("    labrig then tried the next wheel, or a compile if build_minutes allowed it")
     for name, failure in outcome.left_out.items():
         _show_failure(f"{qualified(*name.split('/', 1))} is left out: ", failure)
     show_problems([*outcome.causes, *planned])

@@ -6,6 +6,7 @@ from typing import Any
 
 from labrig.machine.installation import Generation
 from labrig.output import changes, console, documents
+from labrig.plan.change_text import as_text
 from labrig.plan.changes import between, contents_of, requested_packages
 from labrig.plan.model import Change
 from labrig.plan.rollback import Move, Rollback
@@ -32,14 +33,14 @@ def show_plan(outcomes: Mapping[str, Outcome], rollbacks: Mapping[str, Rollback]
         if rollback := rollbacks.get(host):
             summary = f"undo the change of {datetime.fromtimestamp(rollback.time).astimezone():%Y-%m-%d %H:%M}"
         else:
-            summary = {"changes": "end its hold", "ok": "it is not held"}.get(outcome.status, "")
+            summary = {"changes": "end the hold", "ok": "the host is not held"}.get(outcome.status, "")
         console.show_heading(host, outcome.status, summary, stderr=stderr)
         if rollback:
             rows = [(move.pointer, _contents(move.live), "becomes", _contents(move.earlier)) for move in rollback.moves]
             console.table(rows, stderr=stderr)
             for move in rollback.moves:
                 requested = requested_packages(filter(None, [move.live, move.earlier]))
-                if text := changes.as_text(_changes(move), requested, is_whole=False):
+                if text := as_text(_changes(move), requested):
                     console.line("  ", (f"Changes in {move.pointer}", "bold"), f": {text}", stderr=stderr)
         console.show_problems(outcome.problems, stderr=stderr)
     console.line("", stderr=stderr)

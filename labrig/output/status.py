@@ -46,8 +46,11 @@ def show(hosts: Mapping[str, State]) -> None:
     console.table((_row(name, host) for name, host in hosts.items()), _HEADINGS, stderr=False)
     gpu_use.show({name: host["gpus"] for name, host in hosts.items()})
     if unread := [name for name, host in hosts.items() if host["kernel_log_read"] is False]:
-        reason = "since only an administrator may read it"
-        console.line(f"\n  Health leaves out the kernel log of {console.host_list(unread)}, {reason}.", stderr=False)
+        reason = "because only an administrator may read it"
+        console.line(
+            f"\n  The health column does not cover the kernel log of {console.host_list(unread)}, {reason}.",
+            stderr=False,
+        )
     _show_disks({name: host["disk"] for name, host in hosts.items() if any(host["disk"].values())})
     if leases := [_lease_row(name, lease) for name, host in hosts.items() for lease in host["holds"]]:
         console.line("", stderr=False)

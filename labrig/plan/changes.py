@@ -34,7 +34,7 @@ def changes_of(plan: HostPlan) -> list[Change]:
         live.setdefault(environment, []).append(generation)
     changes = []
     for name, generations in live.items():
-        after = _planned(stacks[name], plan.environments[name], generations) if name in stacks else {}
+        after = planned_contents(stacks[name], plan.environments[name], generations) if name in stacks else {}
         changes += between(name, contents_of(generations), after)
     return [*changes, *_service_changes(plan), *plan.changes]
 
@@ -68,7 +68,7 @@ def requested_packages(generations: Iterable[Generation]) -> dict[str, str]:
     return versions
 
 
-def _planned(stack: Stack, environment: EnvironmentPlan, generations: Collection[Generation]) -> Contents:
+def planned_contents(stack: Stack, environment: EnvironmentPlan, generations: Collection[Generation]) -> Contents:
     before, parts = contents_of(generations), stack.live_parts
     has_python = bool(environment.packages or stack.context.adopted or PYTHON in environment.kept & parts.keys())
     contents: Contents = {}

@@ -13,7 +13,7 @@ from labrig.plan.model import HELD, HostPlan
 from labrig.work.steps import REBOOT
 
 _DIST_INFO = re.compile(r"[/\\](?P<name>[\w.]+)-(?P<version>[^-/\\]+)\.dist-info$")
-_REBUILD = "deploy, which makes and proves a new generation"
+_REBUILD = "deploy to install and prove a new generation"
 _SHOWN = 3
 
 
@@ -23,17 +23,19 @@ def drift_of(plan: HostPlan, installation: Installation) -> list[Problem]:
     generations = installation.live.values()
     drift = list(dict.fromkeys(problem for live in generations for problem in _generation_drift(live, used)))
     if plan.status == HELD:
-        drift = [replace(problem, remedy=f"release the host, and {problem.remedy}") for problem in drift]
+        drift = [
+            replace(problem, remedy=f"run `labrig rollback --release`, then {problem.remedy}") for problem in drift
+        ]
     steps = plan.driver.steps if drift else [step for step in plan.steps if step.key != system_packages.INSTALL_STEP]
     for change in plan.changes:
         if change.kind == system_packages.CHANGE_KIND and change.after:
             message = f"the system package {change.name} is not installed"
-            drift.append(Problem("system-package-missing", message, "deploy, which installs it"))
+            drift.append(Problem("system-package-missing", message, "deploy to install the package"))
     for step in steps:
         if step.key == REBOOT:
-            drift.append(Problem("reboot-pending", f"a reboot is pending: {step.why}", "deploy, which reboots"))
+            drift.append(Problem("reboot-pending", f"a reboot is pending: {step.why}", "deploy to reboot the host"))
         else:
-            drift.append(Problem("behind", f"{step.name}: {step.why}", "deploy"))
+            drift.append(Problem("behind", step.description, "deploy to run the pending steps"))
     return drift + [problem for problem in plan.problems if problem.code == "reboot-pending"]
 
 
@@ -57,18 +59,18 @@ def _generation_drift(live: Generation, used: Sequence[Gpu]) -> Iterator[Problem
 def _card_change(live: Generation, used: Sequence[Gpu]) -> str | None:
     parts = live.parts.values()
     runs = {run["gpu"]: run for part in parts if part["proof"] for run in part["proof"]["runs"] if run["gpu"]}
-    now = ", ".join(f"{gpu} at {gpu.address}" for gpu in used) or "no card in use"
+    now = ", ".join(f"{gpu} at {gpu.address}" for gpu in used) or "no GPU in use"
     if not runs:
         made_without = any((part["asked"] or {}).get("targets") == ["cpu"] for part in parts)
         # Python and torch are the same with a card that has only Vulkan as they are without a card.
         is_outdated = made_without and any(not gpu.vulkan_only for gpu in used)
-        return f"the stack was proved without a card, and the host has {now}" if is_outdated else None
+        return f"the stack was proved without a GPU, but the host has {now}" if is_outdated else None
     if {address: run["arch"] for address, run in runs.items()} != {gpu.address: gpu.arch for gpu in used}:
         before = ", ".join(f"{run['arch']} at {address}" for address, run in runs.items())
-        return f"the stack was proved on {before}, and the host has {now}"
+        return f"the stack was proved on {before}, but the host has {now}"
     # A card's own id is known only while its driver runs.
     swapped = [gpu for gpu in used if gpu.selector and runs[gpu.address]["env"] != visible_devices_env([gpu])]
-    return f"{swapped[0]} at {swapped[0].address} is not the card that the stack was proved on" if swapped else None
+    return f"{swapped[0]} at {swapped[0].address} is not the GPU that the stack was proved on" if swapped else None
 
 
 def _package_changes(live: Generation) -> Iterator[str]:

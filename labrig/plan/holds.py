@@ -51,7 +51,7 @@ def is_held(installation: Installation, settings: Settings) -> bool:
 
 def apply_hold(plan: HostPlan, installation: Installation) -> None:
     """Make the plan keep all that is live."""
-    why, hold = "the host is held", installation.hold
+    why, hold = "the host is held after a rollback", installation.hold
     plan.stopped, plan.steps = HELD, []
     if plan.driver.steps:
         plan.driver = DriverChoice("keep", why)
@@ -61,8 +61,8 @@ def apply_hold(plan: HostPlan, installation: Installation) -> None:
         for name, part in generation.parts.items():
             if versions := {key: part[key] for key in ("version", "variant") if part[key]}:
                 environment_plan.components[name] = {"how": "keep", **versions, "why": why}
-    message = f"it was rolled back by {hold['by']}, and has been held since {hold['since']}"
-    plan.problems.insert(0, Problem(HELD, message, "change its settings, or run `labrig rollback --release`"))
+    message = f"the host was rolled back by {hold['by']}, and has been held since {hold['since']}"
+    plan.problems.insert(0, Problem(HELD, message, "change the host's settings, or run `labrig rollback --release`"))
 
 
 def release_step(context: Context, why: str) -> Step:

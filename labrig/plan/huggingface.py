@@ -46,8 +46,8 @@ def _cache_of(context: Context) -> str:
     if not (written := context.settings.pinned("huggingface_cache")):
         return context.path("huggingface")
     if not context.system.is_absolute(cache := context.machine.expand(written)):
-        message = f"huggingface_cache is {written}, which is no folder on {context.machine.release}"
-        raise Refusal("wrong-root", message, "set it for each system, in group_vars/linux.yml and windows.yml")
+        message = f"huggingface_cache is {written}, which is not an absolute path on {context.machine.release}"
+        raise Refusal("wrong-root", message, "set a path for each system, in group_vars/linux.yml and windows.yml")
     return cache
 
 
@@ -80,11 +80,11 @@ class _SharedModel:
 
     def _why_fetch(self) -> str | None:
         if not self._record:
-            return "the host lacks it"
+            return "the host does not have the model yet"
         if self._record["commit"] != self._commit:
-            return "the lock has another commit than the host"
+            return "the host's commit differs from the lock"
         if self._record["key"] != self._key:
-            return "its entry or huggingface_cache has changed"
+            return "the model's entry or huggingface_cache has changed"
         return first_few(self._state.damage(), 1) or None
 
     def _fetch(self, name: str, remote: Remote) -> None:
@@ -106,8 +106,8 @@ class _SharedModel:
             absent=tuple(name for name in _OPTIONAL_FILES if name not in paths),
         )
         megabytes = sum(file["size"] for file in request.files) / 2**20
-        count = f"{len(selected)} of its {len(paths)} files"
-        remote.report(f"taking {count}, {megabytes:.0f} MB, at commit {request.commit[:_SHORT_COMMIT]}")
+        count = f"{len(selected)} of the repository's {len(paths)} files"
+        remote.report(f"fetching {count}, {megabytes:.0f} MB, at commit {request.commit[:_SHORT_COMMIT]}")
 
         # A folder that is unsafe or too small is found before the download.
         self._protect_on_windows(remote)
@@ -130,5 +130,5 @@ class _SharedModel:
             if writers == ["@missing"]:
                 remote.script("windows/make_root.ps1", self._cache)
             elif writers:
-                remedy = "set huggingface_cache to a new folder, which labrig then makes and protects"
+                remedy = "set huggingface_cache to a new folder, which labrig will create and protect"
                 raise HostError(f"{', '.join(writers)} could change the shared models in {self._cache}", [remedy])

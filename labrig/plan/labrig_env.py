@@ -1,6 +1,6 @@
 """Plans labrig-env. The worker writes it along with any launchers, so a new host needs no job for it."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from labrig.component.context import Context
 from labrig.component.jobs import job
@@ -11,6 +11,7 @@ from labrig.systems import linux
 from labrig.work.steps import Remote, Step
 
 _LINK = "/usr/local/bin/labrig-env"
+_ON_PATH = "labrig-env-on-path"
 
 
 def plan_labrig_env(plan: HostPlan, context: Context, wanted: Collection[tuple[str, str]]) -> None:
@@ -21,7 +22,9 @@ def plan_labrig_env(plan: HostPlan, context: Context, wanted: Collection[tuple[s
     staying = sorted(installation.live.keys() & wanted)
     if staying and not installation.labrig_env.intact:
         write = job(context, "labrig-env", WriteLaunchers(staying[0][0]))
-        plan.steps.append(Step("labrig-env", "Write labrig-env", "it is missing or changed", write))
+        plan.steps.append(
+            Step("labrig-env", "Write labrig-env", "the labrig-env command is missing or was changed", write)
+        )
     if context.machine.account.administrator:
         (_add_to_path if context.machine.windows else _link)(plan, context)
 
@@ -34,13 +37,15 @@ def _link(plan: HostPlan, context: Context) -> None:
         linux.record(remote, "file", _LINK)
 
     if link and not link.endswith("/path/labrig-env"):
-        message = f"{_LINK} is not labrig's, and is left alone"
-        plan.problems.append(Problem("labrig-env-taken", message, f"remove it, or run {command}", needs_action=False))
+        message = f"{_LINK} already exists and does not belong to labrig, so labrig leaves it alone"
+        plan.problems.append(
+            Problem("labrig-env-taken", message, f"remove that file, or run {command}", needs_action=False)
+        )
     elif link.removesuffix("/path/labrig-env") in context.neighbours():
-        message = f"{_LINK} stays with the other stack on this machine, {link}"
-        plan.problems.append(Problem("labrig-env-taken", message, f"run {command}", needs_action=False))
+        message = f"{_LINK} already links to another stack on this machine, {link}"
+        plan.problems.append(Problem("labrig-env-taken", message, f"run {command} for this stack", needs_action=False))
     elif link != command:
-        plan.steps.append(_path_step(f"{_LINK} is to lead to it", run))
+        plan.steps.append(Step(_ON_PATH, f"Link {_LINK}", "so that users can run it", run))
 
 
 def _add_to_path(plan: HostPlan, context: Context) -> None:
@@ -50,11 +55,9 @@ def _add_to_path(plan: HostPlan, context: Context) -> None:
         remote.script("windows/add_to_path.ps1", folder)
 
     if "%" in folder or ";" in folder:
-        message = f"{folder} cannot be on PATH, where Windows gives % and ; a meaning"
-        plan.problems.append(Problem("labrig-env-off-path", message, "run labrig-env by its path", needs_action=False))
+        message = f"{folder} cannot be added to PATH, because % and ; are special characters there"
+        plan.problems.append(
+            Problem("labrig-env-off-path", message, "run labrig-env by its full path", needs_action=False)
+        )
     elif folder.lower() not in context.machine.account.path.lower().split(";"):
-        plan.steps.append(_path_step(f"{folder} has nothing else in it", run))
-
-
-def _path_step(why: str, run: Callable[[Remote], None]) -> Step:
-    return Step("labrig-env-on-path", "Put labrig-env on PATH", why, run)
+        plan.steps.append(Step(_ON_PATH, f"Add {folder} to PATH", "so that users can run labrig-env", run))

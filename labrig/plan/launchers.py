@@ -16,14 +16,14 @@ def plan_launchers(plan: HostPlan, context: Context, wanted: set[tuple[str, str]
         retired = [slot for slot in generations if (environment, slot) not in wanted]
         broken = installation.broken_launchers(environment)
         if retired:
-            title, why = f"Remove {', '.join(retired)} from {environment}", "it is no longer asked for"
+            title, why = f"Remove {', '.join(retired)} from {environment}", "no longer in the stack"
         elif broken:
             title, why = f"Write the launchers of {environment}", f"missing or changed: {', '.join(broken)}"
         elif is_deploy and any(
             generation.record and not generation.has_file_list for generation in generations.values()
         ):
             title = f"List the files of {environment} and update its launchers"
-            why = "its generations have no list of their files"
+            why = "an older labrig made its generations without a list of their files"
         else:
             continue
         name = f"{environment}-launchers"

@@ -95,16 +95,16 @@ def _obstacle(
     """Return the reason that the host cannot have metrics, and the remedy."""
     machine, turn_off = context.machine, "set metrics: false for this host"
     if machine.windows or state.startswith("no-systemd"):
-        return "they need Linux with systemd", turn_off
+        return "metrics need Linux with systemd", turn_off
     if not machine.account.administrator:
         return "labrig has no administrator rights here", "set ansible_become: true"
     if neighbour:
-        return f"the stack in {neighbour} writes them already", turn_off
+        return f"the stack in {neighbour} already writes metrics", turn_off
     # Root must not run a Python that a user may be able to change.
     named = {machine.expand(settings["python_path"]) for settings in context.settings.environments().values()}
     is_coming = any(stack.runtime and not stack.runtime.interpreter for stack in plan.stacks)
     if (not python or python in named) and not is_coming and not machine.described:
-        return "they need a Python of the system's, 3.10 or newer", "add one to system_packages"
+        return "metrics need a system Python, 3.10 or newer", "add Python to system_packages"
     return None
 
 

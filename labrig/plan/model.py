@@ -37,21 +37,37 @@ class NewPackages(NamedTuple):
     is_complete: bool
 
 
+class NewGeneration(NamedTuple):
+    """A generation that the step with `step_key` makes in place of `live`."""
+
+    step_key: str
+    parts: Mapping[str, Part]
+    env: Mapping[str, str]
+    live: Generation | None
+    has_packages: bool = True
+    is_adopted: bool = False
+
+
 @dataclass
 class SlotPlan:
     """The plan for one slot of an environment.
 
-    `steps` need no compile, and come before the `later_steps` of any slot. `generations` has the components of each
-    generation that the steps make. `entries` amend the tasks' entries where some work is done already.
+    `steps` need no compile, and come before the `later_steps` of any slot. `entries` amend the tasks' entries
+    where some work is done already.
     """
 
     slot: str
     steps: list[Step] = field(default_factory=list)
     later_steps: list[Step] = field(default_factory=list)
-    generations: list[set[str]] = field(default_factory=list)
+    new_generations: list[NewGeneration] = field(default_factory=list)
     entries: dict[str, dict[str, str]] = field(default_factory=dict)
     pins: list[Pin] = field(default_factory=list)
     packages: NewPackages | None = None
+
+    @property
+    def generations(self) -> list[set[str]]:
+        """The components of each generation that the steps make."""
+        return [set(new.parts) for new in self.new_generations]
 
     @property
     def kept(self) -> set[str]:
@@ -68,11 +84,11 @@ class SlotPlan:
         (self.later_steps if how == "build" else self.steps).extend(steps)
         self.entries.setdefault(name, {"how": how})
 
-    def finish_with(self, step: Step, parts: Mapping[str, Part]) -> None:
-        """Add the step that makes the generation of these parts, after any compile that it needs."""
-        self.generations.append(set(parts))
+    def finish_with(self, step: Step, new: NewGeneration) -> None:
+        """Add the step that makes the `new` generation, after any compile that it needs."""
+        self.new_generations.append(new)
         if self.later_steps:
-            artefacts = tuple(part.artefact for part in parts.values() if part.artefact)
+            artefacts = tuple(part.artefact for part in new.parts.values() if part.artefact)
             self.later_steps.append(replace(step, awaits=artefacts))
         else:
             self.steps.append(step)

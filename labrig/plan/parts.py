@@ -7,7 +7,6 @@ from labrig.component.choices import Choice, Packages, Proof
 from labrig.component.gpus import Gpu, visible_devices_env
 from labrig.component.recipes import CMakeBuild, WheelBuild
 from labrig.inputs.lock import PACKAGES
-from labrig.listing import first_few
 from labrig.machine.installation import Generation
 from labrig.plan.stack import Stack
 from labrig.shared.checkouts import Checkout
@@ -110,29 +109,6 @@ def release_name(version: str | None, variant: str | None) -> str:
     return " ".join(filter(None, [version, variant]))
 
 
-def why_replace(live: Generation | None, key: str, parts: Mapping[str, Part]) -> str | None:
-    """Return the reason to replace the live generation, or None if the live generation can stay."""
-    if not live:
-        return "nothing is installed yet"
-    if damage := live.damage():
-        return f"the live generation is damaged: {first_few(damage, 2)}"
-    if live.record["key"] == key:
-        return None
-    changes = [f"{name} is removed" for name in live.parts if name not in parts]
-    for name, part in parts.items():
-        after = release_name(part.version, part.variant)
-        if not (old := live.parts.get(name)):
-            changes.append(f"{name} is added")
-        elif (before := release_name(old["version"], old["variant"])) != after:
-            changes.append(f"{name} {before} becomes {after}")
-        elif old.get("artefact", "") != part.artefact:
-            changes.append(f"{name} needs another build")
-        elif old.get("contents", "") != part.contents:
-            changes.append(f"the sources or patches of {name} have changed")
-        elif _imported_packages(old["proof"]) != _imported_packages(part.proof):
-            changes.append("the list of packages has changed")
-    return ", ".join(changes) or "its settings, its patches or the hardware have changed"
-
-
-def _imported_packages(proof: ProofRecord | None) -> object:
-    return proof.get("options", {}).get("packages") if proof and proof.get("script") == IMPORTS else None
+def is_outdated(live: Generation | None, key: str) -> bool:
+    """Return whether a generation with this key must be made, since the live generation is missing or will not do."""
+    return not live or bool(live.damage()) or live.record["key"] != key

@@ -25,6 +25,7 @@ from labrig.plan.builds.build import builds_of
 from labrig.plan.builds.limits import PREBUILT_FAILED, within_limits
 from labrig.plan.entries import entry_of
 from labrig.plan.estimate import Estimator
+from labrig.plan.generation_steps import environment_title, explain_generations
 from labrig.plan.labrig_env import plan_labrig_env
 from labrig.plan.launchers import plan_launchers
 from labrig.plan.metrics import plan_metrics
@@ -45,7 +46,7 @@ from labrig.work.steps import Step
 
 # A component that is skipped for one of these reasons could be installed, so the plan reports it.
 _WORTH_REPORTING = ("missing-tools", PREBUILT_FAILED)
-_REMOVED = {"how": "remove", "why": "it is no longer in the stack"}
+_REMOVED = {"how": "remove", "why": "no longer in the stack"}
 
 
 @dataclass(frozen=True)
@@ -137,8 +138,8 @@ class Planner:
         context = Context(machine, system, self.catalogue, settings, self.site, used, NO_DRIVER, run_state)
         plan.root, plan.live = context.root, context.installation.summary()
         if not system.is_absolute(context.root):
-            message = f"install_root is {settings['install_root']}, which is no folder on {machine.release}"
-            raise Refusal("wrong-root", message, "set it for each system, in group_vars/linux.yml and windows.yml")
+            message = f"install_root is {settings['install_root']}, which is not an absolute path on {machine.release}"
+            raise Refusal("wrong-root", message, "set a path for each system, in group_vars/linux.yml and windows.yml")
         check_formats(context.installation)
         if used:
             names = [f"{system.kind}_{'vulkan' if context.vulkan_only else context.vendor}", context.vendor]
@@ -183,10 +184,9 @@ class Planner:
             if problem.code in _WORTH_REPORTING:
                 plan.problems.append(Problem("left-out", f"{name} is left out: {problem.message}", problem.remedy))
         kept = {name for name, choice in stack.chosen.items() if choice.how == "keep"}
-        prefix = "" if stack.name == DEFAULT_ENVIRONMENT else f"{stack.name}: "
         for slot in slots:
             for steps in (slot.steps, slot.later_steps):
-                steps[:] = [replace(step, name=prefix + step.name, environments=(stack.name,)) for step in steps]
+                steps[:] = [_in_environment(step, stack.name) for step in steps]
             plan.pins += slot.pins
             kept |= slot.kept
             for name in slot.entries.keys() & entries.keys():
@@ -201,8 +201,15 @@ class Planner:
         # `labrig verify` has no way to act as an install's owner.
         packages = next(filter(None, (slot.packages for slot in slots)), None)
         plan.environments[stack.name] = EnvironmentPlan(entries, env, [] if context.adopted else proved, kept, packages)
+        for slot in slots:
+            explain_generations(stack, plan.environments[stack.name], slot)
         estimator.add_environment(stack, builds, slots)
         return slots
+
+
+def _in_environment(step: Step, environment: str) -> Step:
+    is_clear = environment == DEFAULT_ENVIRONMENT or step.name.endswith(environment_title(environment))
+    return replace(step, name=step.name if is_clear else f"{environment}: {step.name}", environments=(environment,))
 
 
 def _list_applications(plan: HostPlan, wanted: Sequence[str]) -> None:
@@ -231,8 +238,12 @@ def _deduplicate(steps: Sequence[Step]) -> list[Step]:
 def check_formats(installation: Installation) -> None:
     generations = [*installation.live.values(), *installation.stored.values()]
     records: dict[str, Record] = {generation.name: generation.record for generation in generations}
-    records |= {f"its state of {name}": state_file.record for name, state_file in installation.state_files.items()}
-    records |= {"its hold": installation.hold, "its history": installation.history, "its owner": installation.owner}
+    records |= {f"the state file of {name}": state_file.record for name, state_file in installation.state_files.items()}
+    records |= {
+        "the hold record": installation.hold,
+        "the history": installation.history,
+        "the owner record": installation.owner,
+    }
     for name, record in records.items():
         if record.get("format", 0) > RECORD_FORMAT:
             message = f"{name} has format {record['format']}, which a newer labrig wrote"
@@ -273,5 +284,5 @@ def _check_root(plan: HostPlan, context: Context) -> None:
         message = f"{context.root} is not writable, and labrig has no administrator rights here"
         raise Refusal("root-not-writable", message, "set ansible_become: true, or choose another install_root")
     if taken := installation.foreign_folders():
-        message = f"{context.root} has {', '.join(taken)} in it, which labrig did not make and would change"
-        raise Refusal("root-in-use", message, "set install_root to a folder of its own")
+        message = f"{context.root} already contains {', '.join(taken)}, which labrig did not create and would change"
+        raise Refusal("root-in-use", message, "set install_root to a new or empty folder")

@@ -7,8 +7,9 @@ from labrig.component.jobs import job
 from labrig.component.recipes import BinaryArchive, CMakeBuild
 from labrig.machine.installation import Generation
 from labrig.plan.builds.build import Build
-from labrig.plan.model import SlotPlan
-from labrig.plan.parts import identity, part_of, why_replace
+from labrig.plan.generation_steps import GPUS_CHANGED, environment_title, verb_for
+from labrig.plan.model import NewGeneration, SlotPlan
+from labrig.plan.parts import identity, is_outdated, part_of
 from labrig.plan.stack import Stack
 from labrig.shared.digest import key_of
 from labrig.shared.requests import GenerationRequest, InstallArchives, InstallBuild, Part
@@ -30,8 +31,9 @@ def plan_program(
     optional = () if live or name in stack.listed else (f"{stack.name}/{name}",)
     # The programs need their toolkit's libraries, wherever they were compiled.
     plan = SlotPlan(name, [replace(step, optional=optional) for step in stack.chosen[name].steps])
-    why = why_replace(live, key, parts) or _why_prove_again(live, name, parts[name])
-    if live and not why:
+    is_current = not is_outdated(live, key)
+    why = _why_prove_again(live, name, parts[name]) if is_current else None
+    if live and is_current and not why:
         plan.keep(stack, {name: build}, live)
         return plan
 
@@ -40,8 +42,10 @@ def plan_program(
         plan.steps = []
     request = _request(GenerationRequest(environment=stack.name, slot=name, key=key, env=env, parts=parts), recipe)
     job_name = f"{stack.name}-{name}-{key}"
-    title = f"Install and prove {name}, then switch"
-    plan.finish_with(Step(job_name, title, why or "", job(context, job_name, request), optional=optional), parts)
+    action = f"{verb_for(live)} {name} in" if live else f"Add {name} to"
+    title, work = f"{action} {environment_title(stack.name)}", job(context, job_name, request)
+    new = NewGeneration(job_name, parts, env, live, has_packages=False)
+    plan.finish_with(Step(job_name, title, why or "", work, optional=optional), new)
     return plan
 
 
@@ -49,7 +53,7 @@ def _why_prove_again(live: Generation | None, name: str, part: Part) -> str | No
     """Return a reason if the live proof lists other cards. A proof that finds its own cards has none in the key."""
     proof = live.parts[name]["proof"] if live else None
     before, now = (record["options"].get("cards") if record else None for record in (proof, part.proof))
-    return "the cards in use have changed" if before and now and before != now else None
+    return GPUS_CHANGED if before and now and before != now else None
 
 
 def _request(generation: GenerationRequest, recipe: CMakeBuild | BinaryArchive) -> GenerationRequest:

@@ -9,6 +9,7 @@ from labrig.listing import first_few
 from labrig.machine.publishing import published_in
 from labrig.machine.state_files import StateFile
 from labrig.plan import kernels, modulefiles
+from labrig.plan.generation_steps import environment_title
 from labrig.plan.kernels import with_ipykernel
 from labrig.plan.model import HostPlan
 from labrig.plan.stack import Stack
@@ -34,11 +35,13 @@ def plan_publishing(plan: HostPlan, context: Context) -> None:
         wanted.add(name)
         adds_ipykernel = kernels.adds_ipykernel(stack, context)
         request = PublishFiles(name, key_of(texts, adds_ipykernel), texts, adds_ipykernel)
-        if why := _why_write(state, request) if state else "not written yet":
+        if why := _why_write(state, request) if state else "so that users can select it":
             what = " and ".join(["Jupyter kernel"] * bool(kernel) + ["module"] * bool(module))
             job_name = f"{name}-publish-{request.key[:8]}"
             work = job(context, job_name, request)
-            writes.append(Step(job_name, f"Write the {what} of {name}", why, work, environments=(name,)))
+            writes.append(
+                Step(job_name, f"Write the {what} for {environment_title(name)}", why, work, environments=(name,))
+            )
         elif state:
             plan.problems += _notes_on_taken_paths(context, state)
     # Removals come first, since an environment that is renamed from `ML` to `ml` keeps its kernel's path.
@@ -55,20 +58,25 @@ def _kernel_environments(plan: HostPlan, context: Context, stacks: Sequence[Stac
     by_kernel: dict[str, str] = {}
     for name in (stack.name for stack in stacks if kernels.is_kernel(stack, context, host_has_jupyter=has_jupyter)):
         if (first := by_kernel.setdefault(name.lower(), name)) != name:
-            message = f"{name} gets no kernel, since Jupyter cannot tell its name from {first}"
+            message = f"{name} gets no Jupyter kernel, because Jupyter ignores case and {first} has the same name"
             plan.problems.append(Problem("kernel-name-taken", message, "rename the environment", needs_action=False))
     return set(by_kernel.values())
 
 
 def _removal_step(context: Context, environment: str) -> Step:
-    name, title = f"{environment}-unpublish", f"Remove the Jupyter kernel and module of {environment}"
-    return Step(name, title, "no longer asked for", job(context, name, PublishFiles(environment, "", {})), removes=True)
+    name, title = (
+        f"{environment}-unpublish",
+        f"Remove the Jupyter kernel and module for {environment_title(environment)}",
+    )
+    return Step(
+        name, title, "no longer in the settings", job(context, name, PublishFiles(environment, "", {})), removes=True
+    )
 
 
 def _why_write(state: StateFile, request: PublishFiles) -> str | None:
     record = state.read_as(PublishedRecord)
     if "key" not in record:
-        return "the last attempt was cut short"
+        return "the last attempt was interrupted"
     if record["key"] != request.key:
         return "the settings or the host's software have changed"
     # Somebody else's file may change, and matters again only once it is gone.
@@ -85,16 +93,22 @@ def _notes_on_taken_paths(context: Context, state: StateFile) -> Iterator[Proble
     }
     for path in state.read_as(PublishedRecord).get("taken", ()):
         if path in writers:
-            message, remedy = f"{path} stays with {writers[path]}", "give one of the two environments another name"
+            message, remedy = (
+                f"{path} already belongs to {writers[path]}",
+                "give one of the two environments another name",
+            )
         else:
-            message, remedy = f"{path} is not labrig's, and is left alone", "delete it and deploy, to get labrig's"
+            message, remedy = (
+                f"{path} was not written by labrig, so labrig leaves it alone",
+                "delete that file and deploy again",
+            )
         yield Problem("published-file-taken", message, remedy, needs_action=False)
 
 
 def _notes_on_lmod(context: Context) -> Iterator[Problem]:
     machine, is_auto = context.machine, context.settings["modulefiles_path"] == "auto"
     if is_auto and machine.lmod and not machine.lmod.folder and machine.account.administrator:
-        message = "the host has Lmod, but labrig cannot tell where its modules go"
+        message = "the host has Lmod, but labrig cannot find Lmod's folder for module files"
         remedy = "set modulefiles_path to a folder on MODULEPATH, or to null for no modules"
         yield Problem("modules-folder-unknown", message, remedy, needs_action=False)
 
@@ -106,5 +120,5 @@ def _add_to_jupyter_path(plan: HostPlan, context: Context) -> None:
         remote.script("windows/add_to_path.ps1", folder, "JUPYTER_PATH", "jupyter-path")
 
     if folder.lower() not in context.windows.jupyter_path.lower().split(";"):
-        why = "Jupyter on Windows searches no folder for all users by itself"
+        why = "so that Jupyter finds the kernels for all users"
         plan.steps.append(Step("jupyter-path", f"Add {folder} to JUPYTER_PATH", why, run))

@@ -14,7 +14,7 @@ from labrig.work.steps import Step
 
 # Without a history, switches that are this close together are taken to belong to one run.
 _ONE_RUN_SECONDS = 3600
-_REDEPLOY_REMEDY = "put the earlier settings and labrig.lock back, and deploy"
+_REDEPLOY_REMEDY = "restore the earlier settings and labrig.lock, then deploy"
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,13 @@ class Rollback:
     def step(self, context: Context, signature: Signature) -> Step:
         hold: HoldRecord = {"format": RECORD_FORMAT, "settings": settings_key(context.settings), **signature}
         request = RollBack(tuple(move.by_name() for move in self.moves), self.changes_left, hold)
-        return Step("rollback", "Roll back", "it was asked for", job(context, "rollback", request))
+        return Step("rollback", "Roll back", "you asked for it", job(context, "rollback", request))
 
 
 def plan_rollback(installation: Installation) -> Rollback:
     live = {"/".join(slot): generation for slot, generation in installation.live.items()}
     if not (last := _last_change(installation)):
-        reason = "no earlier stack is kept" if live else "labrig has installed nothing there"
+        reason = "the host has no earlier generation" if live else "labrig has installed nothing on the host"
         raise Refusal("nothing-earlier", f"there is nothing to go back to: {reason}", _REDEPLOY_REMEDY)
     before, time, changes_left = last
     moves = [Move(pointer, live.get(pointer), _intact(name, installation)) for pointer, name in sorted(before.items())]
@@ -79,7 +79,7 @@ def _intact(name: str | None, installation: Installation) -> Generation | None:
         return None
     if not (generation := installation.stored.get(name)):
         message = f"there is nothing to go back to: {name} has been pruned"
-        raise Refusal("nothing-earlier", message, f"{_REDEPLOY_REMEDY}; a higher keep_generations keeps more")
+        raise Refusal("nothing-earlier", message, f"{_REDEPLOY_REMEDY}; raise keep_generations to keep more")
     if damage := generation.damage():
         raise Refusal("earlier-damaged", f"{name} is damaged: {', '.join(damage[:3])}", _REDEPLOY_REMEDY)
     return generation

@@ -50,13 +50,13 @@ def wanted_services(stacks: Sequence[Stack]) -> dict[str, WantedService]:
 def plan_services(plan: HostPlan, context: Context) -> None:
     wanted, present = wanted_services(plan.stacks), services_in(context.installation)
     if wanted and not context.machine.account.administrator:
-        message = f"{', '.join(wanted)} cannot be a service, since labrig has no administrator rights here"
+        message = f"{', '.join(wanted)} cannot run as a service, because labrig has no administrator rights here"
         raise Refusal("service-needs-administrator", message, "set ansible_become: true, or turn the service off")
 
     for root in context.neighbours() if wanted else ():
         if taken := sorted(wanted.keys() & services_in(context.machine.installation_at(root)).keys()):
-            message = f"the stack in {root} runs the service {', '.join(taken)}, and a machine has one of each name"
-            raise Refusal("service-taken", message, "turn the service off for one of the two roots")
+            message = f"the stack in {root} already runs the service {', '.join(taken)}, and a host can run only one"
+            raise Refusal("service-taken", message, "turn the service off for one of the two install roots")
 
     for name, step in _steps(plan, context, wanted, present):
         has_clients = name in present and present[name].has_clients
@@ -73,28 +73,28 @@ def _steps(
     for name in sorted(present.keys() - wanted.keys()):
         retire = job(context, f"retire-{name}", RetireService(name))
         title = f"Remove the service {name}"
-        yield name, Step(f"retire-{name}", title, "it is no longer asked for", retire, removes=True)
+        yield name, Step(f"retire-{name}", title, "the settings no longer ask for the service", retire, removes=True)
     for name, service in wanted.items():
         state = present.get(name)
-        if why := _why_start(plan, context, service, state) if state else "it is not installed yet":
+        if why := _why_start(plan, context, service, state) if state else "the service is not installed yet":
             verb = "Restart" if state and state.is_running else "Start"
             yield name, _start(context, service, f"{verb} and prove the service {name}", why)
 
 
 def _why_start(plan: HostPlan, context: Context, wanted: WantedService, state: ServiceState) -> str | None:
     if not state.key:
-        return "its last start was cut short"
+        return "the service's last start was interrupted"
     if state.key != wanted.key:
-        return "its settings have changed"
+        return "the service's settings have changed"
     live = {generation.name for generation in context.installation.live.values()}
     is_kept = wanted.component in plan.environments[wanted.environment].kept
     if state.generation and not (state.generation in live and is_kept):
-        return f"it runs {state.generation}, and {wanted.component} has moved on"
+        return f"the service still runs {state.generation}, an older generation of {wanted.component}"
     if state.damage:
         return first_few(state.damage, 2)
     if not state.is_running:
-        return "it is not running"
-    return "nothing keeps its port" if wanted.service.address_flags and not state.is_port_kept else None
+        return "the service is not running"
+    return "the service's port is not reserved" if wanted.service.address_flags and not state.is_port_kept else None
 
 
 def _start(context: Context, wanted: WantedService, title: str, why: str) -> Step:

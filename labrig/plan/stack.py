@@ -113,8 +113,14 @@ def choose_stack(
             if task.name in unsuitable:
                 raise unsuitable[task.name]
             if missing := [need for need in task.needs if need not in stack.chosen]:
-                reason = stack.skipped[missing[0]].message if missing[0] in stack.skipped else "it is not in the stack"
-                raise Unsuitable("needs-component", f"needs {missing[0]}: {reason}", f"have {missing[0]} in the stack")
+                reason = (
+                    stack.skipped[missing[0]].message
+                    if missing[0] in stack.skipped
+                    else f"{missing[0]} is not in the stack"
+                )
+                raise Unsuitable(
+                    "needs-component", f"{task.name} needs {missing[0]}, but {reason}", f"add {missing[0]} to the stack"
+                )
             request = task.source(settings, context.catalogue)
             _add_choice(task, stack, sources[request] if request else None)
         except Refusal as refusal:
@@ -190,7 +196,8 @@ def _choose(
 def _skip_or_refuse(task: Component, stack: Stack, refusal: Refusal) -> None:
     problem = refusal.problem
     if task.name in stack.listed or not isinstance(refusal, Unsuitable):
-        raise Refusal(problem.code, f"{task.name}: {problem.message}", problem.remedy)
+        subject = "" if problem.message.startswith(f"{task.name} ") else f"{task.name}: "
+        raise Refusal(problem.code, subject + problem.message, problem.remedy)
     if task.name in stack.live_parts and set(stack.context.settings["stack_exclude"]).isdisjoint(task.needs):
         remedy = f"{problem.remedy}; or put {task.name} in stack_exclude to remove it"
         raise Refusal(problem.code, f"{task.name} is live, but no longer suits the host: {problem.message}", remedy)

@@ -35,7 +35,7 @@ def plan_system_components(plan: HostPlan, context: Context, tasks: Tasks) -> No
             plan.changes.append(Change(stack.name, "component", name, before or None, after))
     for name, record in present.items():
         if name not in wanted and context.machine.account.administrator:
-            why, run = "it is no longer in the stack", partial(remove_component, context.system, record, context.root)
+            why, run = "no longer in the stack", partial(remove_component, context.system, record, context.root)
             plan.steps.append(Step(f"remove-{name}", f"Remove {name}", why, run, removes=True, runs_last=True))
             plan.changes.append(Change(DEFAULT_ENVIRONMENT, "component", name, _version_of(record), None))
             entries = plan.environments.setdefault(DEFAULT_ENVIRONMENT, EnvironmentPlan()).components

@@ -40,14 +40,14 @@ def plan_system_packages(plan: HostPlan, context: Context) -> None:
         _check_installable(context, missing)
         if context.machine.windows:  # the root gets its owner's record even with `stack: []`, so it must be protected
             plan.steps += (step for step in context.system.setup_steps(context.root) if step.key == "make_root")
-        title, why = f"Install {', '.join(missing)}", "system_packages lists what the host lacks"
+        title, why = f"Install {', '.join(missing)}", "listed in system_packages, but not installed"
         plan.steps.append(Step(INSTALL_STEP, title, why, partial(_install, context, packages), replan=True))
         plan.changes += _changes(missing, None, "installed")
     if not context.machine.account.administrator or not manager:
         return
     if unrecorded := packages.unrecorded:
         title = f"Record that system_packages lists {', '.join(unrecorded)}"
-        why = "labrig installed that for another package or root, and must now keep it"
+        why = "so that labrig keeps what it first installed for another package or install root"
         record = partial(packages.record_names, names=unrecorded)
         plan.steps.append(Step(f"record-system-packages-{key_of(unrecorded)}", title, why, record))
     if packages.dropped:
@@ -76,15 +76,17 @@ def _check_installable(context: Context, missing: Sequence[str]) -> None:
     manager, names = context.system.manager_name, ", ".join(missing)
     reserved = [name for name in missing if name == _CHOCOLATEY_ALL or name.endswith(_CHOCOLATEY_FILES)]
     if manager == "choco" and reserved:
-        message = f"Chocolatey does not take {reserved[0]} for the name of a package"
+        message = f"Chocolatey does not accept {reserved[0]} as a package name"
         raise Refusal("system-package-name", message, "correct system_packages")
     if not manager:
         message = f"system_packages lists {names}, and labrig does not know the package manager of "
-        remedy = "install that by hand, and write system_packages as a mapping from apt, dnf and chocolatey to lists"
+        remedy = "install the packages by hand, and list system_packages under the keys apt, dnf and chocolatey"
         raise Refusal("missing-system-packages", f"{message}{context.machine.release}", remedy)
     if reason := context.cannot_install:
         remedy = f"have an administrator run `{manager} install {' '.join(missing)}`"
-        raise Refusal("missing-system-packages", f"missing from system_packages: {names}; {reason}", remedy)
+        raise Refusal(
+            "missing-system-packages", f"system_packages lists {names}, which the host lacks, but {reason}", remedy
+        )
 
 
 def _install(context: Context, packages: PackageList, remote: Remote) -> None:

@@ -16,7 +16,7 @@ def why_wait(context: Context) -> str | None:
 
 def wait_note(work: str, subject: str, reason: str) -> Problem:
     """Return the note of a task that postpones work for a reason from `why_wait`. It makes the host `deferred`."""
-    return Problem(f"{subject}-waits", f"{work} must wait, since {reason}", "deploy again later", postpones=True)
+    return Problem(f"{subject}-waits", f"{work} must wait, because {reason}", "deploy again later", postpones=True)
 
 
 def _why_out_of_hours(context: Context) -> str | None:
@@ -53,7 +53,7 @@ def _why_unmanaged(context: Context) -> str | None:
 def _why_policy_forbids(context: Context) -> str | None:
     logins, policy = context.machine.drivers.logins, context.settings["reboot"]
     if policy == "never":
-        return "`reboot` is never"
+        return "`reboot` is set to never"
     if policy == "always":
         return _why_out_of_hours(context)
     return why_wait(context) or (f"{', '.join(logins)} is logged in" if logins else None)
@@ -69,7 +69,7 @@ def why_next_boot_fails(context: Context) -> Problem | None:
     if boot.accepts(module):
         return None
     if not module.signing_key:
-        remedy = "have the module signed, by installing mokutil and building it again, or use a prebuilt signed one"
+        remedy = "install mokutil and rebuild the module to sign it, or use a prebuilt signed module"
         return Problem("secure-boot", f"Secure Boot would reject {module.path}, which is not signed", remedy)
     return Problem(
         "secure-boot",
@@ -82,7 +82,7 @@ def why_next_boot_fails(context: Context) -> Problem | None:
 def why_a_new_module_may_be_rejected(context: Context) -> str | None:
     if context.machine.drivers.boot.would_accept_a_new_build:
         return None
-    return "the new module would be built here, and Secure Boot has no key of this host's enrolled"
+    return "the new module would be built on the host, whose signing key is not enrolled for Secure Boot"
 
 
 def with_reboot(context: Context, choice: DriverChoice, why: str, *, works_now: bool) -> DriverChoice:

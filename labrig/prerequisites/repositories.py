@@ -47,5 +47,5 @@ def add_repository(context: Context, wanted: Repository, *, preferred: bool = Tr
         record(remote, "repository", f"{wanted.identity} {preferred}")
 
     key = wanted.fingerprint + f", or the key file with the hash {wanted.key_sha256}," * bool(wanted.key_sha256)
-    why = f"only the key {key} may sign it"
+    why = f"only the key {key} is trusted to sign its packages"
     return (Step(f"repository-{wanted.name}", f"Add the repository {redact(wanted.urls[0])}", why, run),)

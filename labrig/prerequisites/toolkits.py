@@ -16,7 +16,7 @@ from labrig.shared.specs import Index, Toolkit
 from labrig.versions import matches, minor, numbers, within
 from labrig.work.steps import Step
 
-_WHY = "the host has no toolkit that suits its cards"
+_WHY = "the host has no toolkit that suits its GPUs"
 
 
 def cuda_toolkit(context: Context, like: str | None = None, *, same_major: bool = False) -> ToolkitChoice:
@@ -25,7 +25,7 @@ def cuda_toolkit(context: Context, like: str | None = None, *, same_major: bool 
 
     def toolkit_error(toolkit: Toolkit) -> str | None:
         if not matches(toolkit.version, major):
-            return f"is of another major than torch's {like}"
+            return f"has a different major version from torch's CUDA {like}"
         return _cuda_error(context, toolkit)
 
     installable = [choice for choice in _installable_cuda(context) if choice and matches(choice.toolkit.version, major)]
@@ -51,7 +51,11 @@ def _cuda_error(context: Context, toolkit: Toolkit) -> str | None:
     if wanted and not matches(toolkit.version, minor(wanted)):
         return f"is not cuda_version {wanted}"
     if not row:
-        return None if context.settings.pinned("toolkit_path") else "is not in the catalogue; toolkit_path would use it"
+        return (
+            None
+            if context.settings.pinned("toolkit_path")
+            else "is not in the catalogue (set toolkit_path to use it anyway)"
+        )
     oldest, newest = map(numbers, row["targets"])
     if unsupported := [target for target in context.targets if not oldest <= numbers(target) <= newest]:
         return f"cannot compile for {unsupported[0]}"
@@ -91,7 +95,7 @@ def rocm_toolkit(context: Context, oldest_hip: str, exactly: str | None = None) 
     if context.machine.processor != "x86_64":
         if not installed:
             message = f"AMD publishes ROCm only for x86_64, and this host is {context.machine.processor}"
-            raise Refusal("no-toolkit", message, "use llama.cpp on Vulkan, or name a ROCm of your own in toolkit_path")
+            raise Refusal("no-toolkit", message, "use llama.cpp on Vulkan, or set toolkit_path to your own ROCm")
         rows = []
     candidates = [*installed, *(_installable_rocm(context, row) for row in rows)]
     if context.machine.windows and context.settings["rocm_install"] != "pip":
@@ -103,8 +107,8 @@ def vulkan_sdk(context: Context) -> ToolkitChoice:
     """Return the Vulkan SDK of a Windows host. A Linux distribution has its parts as packages."""
     candidates = [*_installed(context, "vulkan"), *windows_toolkits.vulkan_installers(context)]
     if not candidates:
-        message = f"the host has no Vulkan SDK; {context.cannot_install}"
-        raise Unsuitable("missing-tools", message, "install it, or name its installer in vulkan_sdk_installer")
+        message = f"the host has no Vulkan SDK, and {context.cannot_install}"
+        raise Unsuitable("missing-tools", message, "install the SDK, or set vulkan_sdk_installer to its installer")
     return candidates[0]
 
 
@@ -151,8 +155,9 @@ def _best(
     errors = list(dict.fromkeys(f"{choice} {toolkit_error(choice.toolkit)}" for choice in candidates))
     raise Refusal(
         "no-toolkit",
-        f"no {name} toolkit will do: {'; '.join(errors[:2]) or 'none was found, or can be installed here'}",
-        f"install a {name} toolkit that suits the card, and name it in toolkit_path",
+        f"no {name} toolkit is suitable: "
+        f"{'; '.join(errors[:2]) or 'none is installed, and none can be installed here'}",
+        f"install a {name} toolkit that suits the GPU, and set toolkit_path to its folder",
     )
 
 
@@ -182,7 +187,7 @@ def _from_wheels(
         work = job(context, folder, request, downloads=True)
         steps = (Step(folder, f"Install {requirement}", next(iter(damage), _WHY), work, installs="toolkit"),)
     placed = Toolkit(toolkit.kind, path, toolkit.version, context.system.path(path, toolkit.compiler))
-    return ToolkitChoice(placed, "its vendor's wheels", steps)
+    return ToolkitChoice(placed, "the vendor's wheels", steps)
 
 
 def _from_packages(context: Context, vendor: str, toolkit: Toolkit, packages: list[str]) -> ToolkitChoice | None:
@@ -191,4 +196,4 @@ def _from_packages(context: Context, vendor: str, toolkit: Toolkit, packages: li
     run = partial(context.packages.install, packages=packages)
     install = Step(packages[0], f"Install {', '.join(packages)}", _WHY, run, replan=True, installs="toolkit")
     steps = (*add_repository(context, source, preferred=False), install)
-    return ToolkitChoice(toolkit, "its vendor's repository", steps)
+    return ToolkitChoice(toolkit, "the vendor's repository", steps)

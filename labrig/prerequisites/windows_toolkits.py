@@ -38,7 +38,7 @@ def hip_installers(context: Context) -> Iterator[ToolkitChoice]:
 
 
 def _defer(reason: str, _: Remote) -> None:
-    raise Deferred(f"its installer replaces the display driver, so a reboot must be able to follow, but {reason}")
+    raise Deferred(f"the HIP SDK's installer replaces the display driver and needs a reboot, but {reason}")
 
 
 def vulkan_installers(context: Context) -> Iterator[ToolkitChoice]:
@@ -53,6 +53,6 @@ def _install(
 ) -> Iterator[ToolkitChoice]:
     installer = Installer(context, name, row, more=more)
     if not installer.cannot_run:
-        why = f"the host has no toolkit that suits its cards; from {installer}"
+        why = f"the host has no toolkit that suits its GPUs; from {installer}"
         step = Step(f"{name}-{toolkit.version}", f"Install {title} {toolkit.version}", why, installer.run, replan=True)
-        yield ToolkitChoice(toolkit, "its vendor's installer", (replace(step, installs="toolkit"),))
+        yield ToolkitChoice(toolkit, "the vendor's installer", (replace(step, installs="toolkit"),))

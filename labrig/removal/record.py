@@ -18,7 +18,7 @@ UNDOABLE_KINDS = ("hold", *UNDOABLE_ON_LINUX, "path", "jupyter-path", "setting")
 
 _DRIVER_ITSELF = re.compile(r"(?!.*(pinning|firmware|container)).*(nvidia|amdgpu-dkms|cuda-drivers)")
 _DRIVER_FILES = re.compile(r"/etc/(modprobe|modules-load)\.d/|/etc/dnf/modules\.d/|.*/labrig-non-free\.sources$")
-_DRIVER_REASON = "it serves the driver; --driver removes it"
+_DRIVER_REASON = "part of the GPU driver; add --driver to remove it"
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ class Additions:
         self.components = component_records(lines)
         self._listed = listed_lines(lines)
         if unknown := [number for number in self.names("format") if number != str(FORMAT)]:
-            raise HostError(f"the record of what was added has format {unknown[0]}, which needs a newer labrig")
+            raise HostError(
+                f"the host's record of labrig's additions has format {unknown[0]}, which needs a newer labrig"
+            )
 
     def names(self, kind: str) -> list[str]:
         return [name for line_kind, name in self._lines.values() if line_kind == kind]
@@ -76,12 +78,12 @@ class Additions:
             # A driver that turns out not to be removable must keep working, so try the decision first.
             trial = self._decide_packages(Removal(""), packages, installed, "")
             has_driver = any(map(_DRIVER_ITSELF.match, [*unsure, *trial]))
-            driver_reason = "it serves a driver that labrig cannot remove" if has_driver else ""
+            driver_reason = "needed by a driver that labrig cannot remove" if has_driver else ""
         staying = self._decide_packages(removal, packages, installed, driver_reason if has_driver else "")
         may_hold_data = {*listed, *self.component_packages}
         removal.purge += (name for name in removal.names_to_remove("package") if name not in may_hold_data)
         for name in unsure:
-            advice = "labrig asked for it, but it may have been there before; remove it if nobody needs it"
+            advice = "the package may have been installed before labrig needed it; remove it if nobody needs it"
             if DRIVER.match(name) and not with_driver:
                 removal.keep.append(Item("package", name, _DRIVER_REASON))
             else:
@@ -106,16 +108,16 @@ class Additions:
             elif packages.venv and re.match("(lib)?python3", plain):
                 reasons[name] = f"the virtual environment {packages.venv} is built on it"
             elif plain in packages.held and plain not in our_holds:
-                reasons[name] = "somebody has put it on hold"
+                reasons[name] = "somebody has put the package on hold"
             elif plain in packages.chosen and plain not in named and not self._lists("package", name):
-                reasons[name] = "somebody has asked for it since"
+                reasons[name] = "somebody has since installed the package explicitly"
         relied_on = [name for name in installed if PLATFORM.match(plain_name(name))]
         wanted = [name for name in installed if name not in reasons and name not in relied_on]
         removable = packages.removable(wanted) if wanted else []
-        reasons |= {name: "a package that stays needs it" for name in wanted if name not in removable}
+        reasons |= {name: "another installed package needs it" for name in wanted if name not in removable}
         removal.remove += (Item("package", name) for name in removable)
         removal.keep += (Item("package", name, why) for name, why in reasons.items())
-        removal.by_hand += (Item("package", name, "other software may have come to rely on it") for name in relied_on)
+        removal.by_hand += (Item("package", name, "other software may depend on it") for name in relied_on)
         return list(reasons)
 
     def _decide_line(self, removal: Removal, kind: str, name: str, staying: list[str], driver_reason: str) -> bool:
@@ -130,14 +132,14 @@ class Additions:
             return bool(driver_reason) and name.partition(" ")[0] in self._driver_repositories()
         if kind == "installer":
             if name.endswith("_driver") and driver_reason:
-                removal.keep.append(Item(kind, name, "it is the driver; uninstall it in Settings > Apps"))
+                removal.keep.append(Item(kind, name, "this is the GPU driver; uninstall it in Settings > Apps"))
             else:
                 how = "follow its own instructions" if name == "chocolatey" else "use Settings > Apps"
                 removal.by_hand.append(Item(kind, name, f"labrig cannot uninstall it; {how}"))
             return False
         if kind not in UNDOABLE_KINDS:
             if kind != "format":
-                removal.by_hand.append(Item(kind, name, "only a newer labrig knows how to undo it"))
+                removal.by_hand.append(Item(kind, name, "a newer labrig added this; upgrade labrig to remove it"))
             return True
         if driver_reason and (kind == "hold" or (kind == "file" and self._is_driver_file(name))):
             removal.keep.append(Item(kind, name, driver_reason))

@@ -39,7 +39,7 @@ class Remover:
         """Probe the host and return what a removal would do. Nothing is changed."""
         facts = self._read_facts("survey_root", self.root, *FOLDERS)
         if "end" not in facts:
-            raise HostError(f"the listing of {self.root} was cut short")
+            raise HostError(f"the listing of {self.root} is incomplete")
         removal = Removal(self.root)
         self._plan_root(removal, facts)
         self._plan_published(removal)
@@ -53,7 +53,7 @@ class Remover:
         if removal.busy and not self.force:
             raise Deferred("the host is in use", removal.busy)
         if more := [item.name for item in removal.remove if item not in confirmed.remove]:
-            raise HostError("the host has changed since the list was made, and nothing was removed", more)
+            raise HostError("the host has changed since the list was made, so nothing was removed", more)
         if services := removal.names_to_remove("service"):
             self.remote.report(f"stopping {', '.join(services)}")
             self._run("undo", "service", *services)
@@ -79,7 +79,7 @@ class Remover:
             linux.refresh_initramfs(self.remote)
             wants_reboot = True
         if wants_reboot:
-            removal.by_hand.append(Item("reboot", "the host", "what was removed stays loaded until then"))
+            removal.by_hand.append(Item("reboot", "the host", "the removed software stays loaded until the reboot"))
         if removal.forget:
             self._run("record", "--forget", *removal.forget)
         return removal
@@ -87,7 +87,7 @@ class Remover:
     def _plan_root(self, removal: Removal, facts: dict[str, list[str]]) -> None:
         known = {*filter(_LAUNCHER_OR_POINTER.fullmatch, facts["known"]), *(f"{job}/lock" for job in facts["running"])}
         contents = Contents.classify(set(facts["folder"]), facts["leaf"], known, set(facts["stranger"]))
-        removal.keep += (Item("files", self._path(path), "it is not labrig's") for path in contents.foreign)
+        removal.keep += (Item("files", self._path(path), "not created by labrig") for path in contents.foreign)
         if not contents.owned:
             return
         # A build can write in its own folder, so the path that it has left there is validated.
@@ -126,8 +126,8 @@ class Remover:
     def _plan_system(self, removal: Removal, facts: dict[str, list[str]]) -> None:
         record, machine = Additions(facts["record"]), self.system.machine
         if other := self._other_shared_root():
-            why = f"{other} is labrig's too; remove that with --data install_root={other}"
-            removal.keep.append(Item("system", "all else that is outside the root", why))
+            why = f"{other} is another labrig install root; remove it with --data install_root={other}"
+            removal.keep.append(Item("system", "everything outside the install root", why))
             self._plan_own_list(removal)
             wanting = (component for component in record.components.values() if self.root in component.roots)
             removal.forget += (component.line(ROOT, self.root) for component in wanting)

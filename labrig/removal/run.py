@@ -46,7 +46,9 @@ class RemovalRun(Fleet):
         system = system_of(machine, site.catalogue)
         root = plan.root = system.root_for(settings)
         if not system.is_absolute(root):
-            raise Refusal("wrong-root", f"install_root is no folder on {machine.release}", "set it for each system")
+            raise Refusal(
+                "wrong-root", f"install_root is not an absolute path on {machine.release}", "set a path for each system"
+            )
         installation = machine.installations.get(root)
         if installation:
             installation.check_trusted(root)
@@ -61,7 +63,9 @@ class RemovalRun(Fleet):
         plan = self.outcomes[host].plan
         assert plan
         plan.stopped = "deferred"
-        plan.problems = [Problem("in-use", reason, "wait until that has ended, or give --force") for reason in reasons]
+        plan.problems = [
+            Problem("in-use", reason, "wait until the host is no longer in use, or add --force") for reason in reasons
+        ]
 
     def ready(self) -> list[str]:
         return [host for host in self.outcomes if self._status(host) == "changes"]

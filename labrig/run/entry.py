@@ -134,7 +134,7 @@ class Deploy:
             return code  # no labrig deploy began
         outcomes = self._fleet.outcomes
         if internals.has_executed() and (failure := self._update_lock(list(outcomes))):
-            console.show_warnings([f"what was installed is not locked; mend this and deploy again: {failure}"])
+            console.show_warnings([f"the lock could not be updated; fix this and deploy again: {failure}"])
             code = ExitCode.worst([code, ExitCode.WORK_REMAINS])
         applying = not self._options["dry"] and (self._options["yes"] or not self._options["json_output"])
         code = ExitCode.worst([code, *(outcome.exit_code(applying=applying) for outcome in outcomes.values())])

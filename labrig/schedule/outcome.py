@@ -14,10 +14,10 @@ OFF = "off"
 _EXIT_CODES = dict.fromkeys(("deferred", NOT_STARTED), ExitCode.WORK_REMAINS)
 _EXIT_CODES |= dict.fromkeys(("refused", "unreachable", "failed"), ExitCode.FAILED) | {OFF: ExitCode.OK}
 _REMEDIES = {
-    "unreachable": "check that the host is on, and that `ssh` logs in to it with the inventory's user, port and key",
+    "unreachable": "check that the host is on, and that `ssh` can log in with the inventory's user, port and key",
     OFF: "nothing; the first deploy that finds the host on brings it up to date",
-    "deferred": "deploy again when that is over",
-    NOT_STARTED: "mend that and deploy again; to go on regardless, raise rollout_max_failures or --exclude what failed",
+    "deferred": "deploy again when the cause has gone",
+    NOT_STARTED: "fix the failure and deploy again; or raise rollout_max_failures, or --exclude the failed hosts",
 }
 
 
@@ -109,7 +109,7 @@ class Outcome:
         message = "\n".join([self.headline, *self.failure.evidence])
         remedy = "run again when that run has ended" if isinstance(self.failure, Locked) else _REMEDIES.get(self.status)
         messages = [message, *("\n".join([f"{step}: {error}", *error.evidence]) for step, error in self.other_failures)]
-        remedy, needs_action = remedy or "mend that, and run again", self.status != OFF
+        remedy, needs_action = remedy or "fix the cause, and run the command again", self.status != OFF
         return [*(Problem(self.status, text, remedy, needs_action) for text in messages), *planned]
 
     def exit_code(self, *, applying: bool) -> ExitCode:

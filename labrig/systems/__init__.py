@@ -43,5 +43,5 @@ def _check_supported(machine: Machine, catalogue: Catalogue) -> None:
         message = f"this is {machine.release} without glibc"
     else:
         return
-    remedy = "labrig provisions Windows on x86_64, and Linux with glibc on x86_64 and aarch64"
+    remedy = "labrig supports Windows on x86_64, and Linux with glibc on x86_64 and aarch64"
     raise Refusal("unsupported-system", message, f"{remedy}; take this host out of the inventory")

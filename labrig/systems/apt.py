@@ -136,7 +136,7 @@ class Apt(PackageManager):
             _retry_while_locked(remote, partial(remote.operation, operations().apt.update))
         except HostError as error:
             # One dead third-party repository fails the update, and rarely matters to the install.
-            remote.report(f"apt-get update failed; trying the lists that are there: {' '.join(error.evidence[-1:])}")
+            remote.report(f"apt-get update failed; using the existing package lists: {' '.join(error.evidence[-1:])}")
 
 
 def _repair(remote: Remote) -> None:

@@ -311,7 +311,7 @@ def announce_kernel_upgrade(remote: Remote, kernel: str, *, is_possible: bool) -
     reason = f"no repository has the headers of kernel {kernel}"
     if not is_possible:
         raise HostError(
-            f"{reason}, so no module can be built for it; "
+            f"{reason}, so the driver's module cannot be built; "
             "install the distribution's current kernel, make it the boot loader's default, and deploy again"
         )
     remote.report(f"{reason}; installing the current kernel and its headers")

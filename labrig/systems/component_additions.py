@@ -62,7 +62,7 @@ def remove_component(system: System, record: ComponentRecord, root: str, remote:
         remote.script("linux/undo.sh", "docker-member", *members)
     # Removing a unit reloads systemd, which can take the GPUs from running containers.
     if (unneeded or record.values("unit")) and (users := users_of(remote, record)):
-        raise Deferred(f"{record.name} is in use, so its packages and units stay", users)
+        raise Deferred(f"{record.name} is in use, so its packages and systemd units are not removed yet", users)
     for kind in UNDOABLE_ON_LINUX:
         if names := record.values(kind):
             remote.script("linux/undo.sh", kind, *names)

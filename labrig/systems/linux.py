@@ -58,10 +58,10 @@ class Linux(System):
         if installation := self.machine.installations.get(root):
             installation.check_protected(root)
         if self.machine.account.administrator and self.packages and UNFINISHED_INSTALL in self.machine.files:
-            why = "an earlier run was cut off in the middle of it"
+            why = "an earlier run was interrupted while it installed packages"
             yield Step("finish-packages", "Finish installing system packages", why, self.packages.finish, replan=True)
         if self.machine.account.administrator and not self.machine.has_build_account:
-            why = "builds and proofs do not run as an administrator"
+            why = "so that builds and proofs run without administrator rights"
             add_account = partial(_add_account, name=BUILD_ACCOUNT, comment="labrig builds")
             yield Step("account", "Add the build account", why, add_account, replan=True)
 
@@ -70,16 +70,15 @@ class Linux(System):
         if not machine.described:
             return
         if machine.processor == "aarch64" and not machine.cards and not machine.board:
-            message = "this is planned as an Arm server without a GPU; a Jetson looks the same here, and is refused"
-            remedy = "for a Jetson or another board, describe it with `board`, from /proc/device-tree/model"
+            message = "this plan assumes an Arm server without a GPU; if the host is a Jetson, labrig will refuse it"
+            remedy = "for a Jetson or another board, set `board` to the text of /proc/device-tree/model"
             yield Problem("assumed-server", message, remedy, needs_action=False)
         if not self.packages:
             message = (
-                f"labrig installs no packages on {machine.release}, so this plan assumes that the host has its tools"
+                f"labrig installs no packages on {machine.release}, "
+                "so this plan assumes that the build tools are installed"
             )
-            remedy = (
-                "install a C and C++ compiler, CMake, Ninja and git; a plan of the real host names all that is missing"
-            )
+            remedy = "install a C and C++ compiler, CMake, Ninja and git; a plan of the real host lists what is missing"
             yield Problem("assumed-tools", message, remedy, needs_action=False)
 
     def add_service_account(self, remote: Remote, service: str) -> None:
@@ -136,7 +135,7 @@ def trust_key(remote: Remote, repository: Repository, path: str) -> None:
     try:
         remote.script("linux/trust_key.sh", repository.key_url, repository.fingerprint, path, repository.key_sha256)
     except HostError as error:
-        hint = f"{repository.name}_repository_url can name a mirror"
+        hint = f"{repository.name}_repository_url can be set to a mirror"
         raise HostError(f"the repository's key was not accepted; {hint}", error.evidence, error.log) from None
     record(remote, "file", path)
 
@@ -176,6 +175,6 @@ def explaining_module_failures(remote: Remote, kernel: str) -> Iterator[None]:
             raise
         message = (
             f"the driver's module does not compile for kernel {kernel}, so the host was not rebooted; "
-            "choose another driver with driver_source or driver_version, or boot a kernel that this one supports"
+            "choose another driver with driver_source or driver_version, or boot a kernel that this driver supports"
         )
         raise HostError(message, errors, log) from error

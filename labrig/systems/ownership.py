@@ -25,7 +25,7 @@ def settings_conflict(names: Mapping[str, Settings], root: str) -> Refusal | Non
     differing = [setting for setting in compared if any(first[setting] != other[setting] for other in others)]
     if not differing:
         return None
-    message = f"{' and '.join(names)} are one machine, and ask for different {first_few(differing, 3)} in {root}"
+    message = f"{' and '.join(names)} are the same machine, but ask for different {first_few(differing, 3)} in {root}"
     return Refusal(
         "same-machine", message, "keep one of the names, make their settings agree, or give each an install_root"
     )
@@ -60,7 +60,7 @@ class Claimant:
                 "root-of-another-machine",
                 f"{root} is on shared storage, and belongs to another machine, {owner['host']}",
                 "give each host its own install_root, such as one that ends in {{ inventory_hostname }}; "
-                f"if this machine has replaced that one, delete {record}",
+                f"if this machine has replaced {owner['host']}, delete {record}",
             )
         if not self.ids.all and self._has_locked(installation):
             self.ids.recognised.add(owner["site"])
@@ -69,7 +69,7 @@ class Claimant:
                 "root-of-another-site",
                 f"{root} belongs to another site, which {owner['by']} first deployed on {owner['since'][:10]}",
                 f"choose another install_root; if this is a clone of that site, add {owner['site']} to {FILE}; "
-                f"to take the root over and replace its packages, delete {record}",
+                f"to take over the install root and replace its packages, delete {record}",
             )
 
     def check_names(self, system: System, root: str, settings: Settings) -> None:
@@ -92,7 +92,7 @@ class Claimant:
             if machine.account.administrator or installation.writable:
                 yield Problem(
                     "former-root",
-                    f"{other} still has a live stack, which no deploy updates now that the install root is {root}",
+                    f"{other} still has a live stack, which deploys do not update because the install root is {root}",
                     f"once its users have moved, run `labrig remove --limit {self.host} --data install_root={other}`",
                     needs_action=bool(installation.owner),  # or it may be somebody else's
                 )
@@ -115,7 +115,9 @@ class Claimant:
             if "@taken" in remote.script(system.script("claim_root"), root, text, mode, *unusual):
                 raise PlanAgain(f"another machine has just taken {root}")
 
-        return Step(f"claim-{root}", f"Record that {root} is this site's", "no other site may then change it", run)
+        return Step(
+            f"claim-{root}", f"Mark {root} as this site's install root", "so that no other site changes it", run
+        )
 
     def _has_locked(self, installation: Installation) -> bool:
         """Return whether the lock has exactly the packages that are live, which identifies a clone without an id."""

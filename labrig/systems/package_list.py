@@ -70,7 +70,7 @@ class PackageList:
         if lost:
             raise HostError(
                 f"installing {', '.join(names)} would remove {', '.join(lost)}; "
-                "remove that yourself, or change system_packages"
+                "remove the conflicting packages yourself, or change system_packages"
             )
 
         def lines_of(packages: Iterable[str]) -> list[ListedLine]:
@@ -98,21 +98,21 @@ class PackageList:
         correct_record()
 
     def unneeded(self, remote: Remote) -> Unneeded:
-        """Return what can go of the packages that labrig installed for this root's list. Nothing is changed."""
+        """Return what can go of the packages that labrig installed for this install root's list. Nothing is changed."""
         present, own = self._present(remote), self._state.installed_for(self.root)
         claims = [line.partition(" ") for line in self._packages(remote, "claimed").splitlines()]
         held, chosen = ({self._plain(name) for of, _, name in claims if of == kind} for kind in ("held", "chosen"))
         keep = {}
         for name in sorted(own & present.keys()):
             if name in held:
-                keep[name] = "somebody has put it on hold"
+                keep[name] = "somebody has put the package on hold"
             elif name in chosen and not self._is_named(name):
-                keep[name] = "somebody has asked for it since"
+                keep[name] = "somebody has since installed the package explicitly"
             elif why := self._why_keep(name):
                 keep[name] = why
         free = [name for name in sorted(own & present.keys()) if name not in keep]
         remove = self._packages(remote, "removable", *(present[name] for name in free)).split() if free else []
-        keep |= {name: "a package that stays needs it" for name in free if present[name] not in remove}
+        keep |= {name: "another installed package needs it" for name in free if present[name] not in remove}
         lines = (line for line in self._state.lines if line.root == self.root)
         obsolete = (line for line in lines if line.name not in (self.names if line.kind == NAME else keep))
         return Unneeded(remove, keep, list(map(str, obsolete)))
@@ -122,20 +122,20 @@ class PackageList:
         for package in sorted(self._state.providing(self.dropped)):
             if package not in map(self._plain, unneeded.remove):
                 remote.report(
-                    f"{package} stays: {unneeded.keep.get(package, 'labrig did not install it for this root')}"
+                    f"{package} stays: {unneeded.keep.get(package, 'labrig did not install it for this install root')}"
                 )
         if unneeded.remove:
             remote.report(f"removing {', '.join(map(self._plain, unneeded.remove))}")
             if self.system.packages:
                 self.system.packages.remove(remote, unneeded.remove)
             elif "@reboot" in self._packages(remote, "remove", *unneeded.remove):
-                remote.report("an uninstaller has asked for a reboot, which labrig leaves to you")
+                remote.report("an uninstaller has asked for a reboot, so reboot the host when you can")
         self._forget(remote, unneeded.forget)
 
     def _why_keep(self, package: str) -> str | None:
         state, catalogue, manager = self._state, self.system.catalogue, self.system.manager_name or ""
         if package in state.providing(self.names):
-            return "system_packages has it"
+            return "system_packages lists it"
         for line in state.lines:
             if line.kind == NAME and line.root != self.root and package in state.providing([line.name]):
                 return f"{line.root} lists it too"

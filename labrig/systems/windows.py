@@ -74,10 +74,14 @@ class Windows(System):
         if installation:
             installation.check_trusted(root)
         if not installation or not installation.exists or installation.other_writers:
-            why = "all may read it, and only administrators change it"
-            yield self._script_step(f"Make {root}", why, "make_root", root)
+            why = "so that all users can read it and only administrators can change it"
+            yield self._script_step(f"Create {root}", why, "make_root", root)
         if not self.state.long_paths:
-            yield self._script_step("Allow long paths", "torch and most builds have some", "allow_long_paths")
+            yield self._script_step(
+                "Allow long paths",
+                "torch and most builds have paths longer than Windows allows by default",
+                "allow_long_paths",
+            )
 
     def _script_step(self, name: str, why: str, script: str, *arguments: str) -> Step:
         return Step(script, name, why, lambda remote: remote.script(self.script(script), *arguments), replan=True)
@@ -87,16 +91,18 @@ class Windows(System):
 
     def reboot_reason(self) -> str | None:
         asking = [name for name, asked in self.state.installed.items() if asked and not name.endswith("_driver")]
-        return f"the installer of {', '.join(asking)} asked for one" if asking else None
+        return f"the installer of {', '.join(asking)} asked for a reboot" if asking else None
 
     def notes(self) -> Iterator[Problem]:
         if self.state.smart_app_control:
             message = "Smart App Control is on, and blocks the unsigned libraries of Python packages and of builds"
             yield Problem(
-                "smart-app-control", message, "an administrator must decide to turn it off, in Windows Security"
+                "smart-app-control",
+                message,
+                "have an administrator decide whether to turn off Smart App Control in Windows Security",
             )
         if self.state.update_awaits_reboot:
-            message = "Windows is waiting for a reboot, and installers may refuse to run before it"
+            message = "Windows is waiting for a reboot, and installers may refuse to run until then"
             yield Problem("windows-update-pending", message, "reboot the host", needs_action=False)
 
     def lacks(self, tools: Iterable[str]) -> list[str]:
@@ -122,7 +128,7 @@ class Windows(System):
         needed = sum({tuple(row["choco"]): int(row.get("megabytes", 0)) for row in rows}.values())
         drive = self.state.program_files[:2].upper()
         free = self.state.free_megabytes.get(drive, needed)
-        return f"installing that takes {needed} MB, and {drive} has {free} MB free" if free < needed else None
+        return f"the install needs {needed} MB, but {drive} has only {free} MB free" if free < needed else None
 
     def compilers(self, toolkit: Toolkit | None) -> tuple[str, ...]:
         return (VersionedTool("MSVC", self._msvc_range(toolkit)),) if toolkit else _COMPILERS

@@ -29,7 +29,7 @@ class Remote(Protocol):
     def send_source(self, source: Source, path: str) -> None:
         """Copy a source that is on the controller to the host, as one archive."""
 
-    def resume_upload(self, local: Path, path: str, subject: str = "it") -> None:
+    def resume_upload(self, local: Path, path: str, subject: str = "the file") -> None:
         """Upload the rest of a partly uploaded file. Do nothing if there is no such file."""
 
     def cache_model(self, request: CacheModel, settings: Settings) -> list[CachedFile]:
@@ -88,3 +88,8 @@ class Step:
     removes: bool = False
     runs_last: bool = False
     measures: str | None = None
+
+    @property
+    def description(self) -> str:
+        """The name and the reason as one line. A reason that starts with "so that" continues the name's sentence."""
+        return f"{self.name}{', ' if self.why.startswith('so that ') else ': '}{self.why}"

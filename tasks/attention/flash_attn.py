@@ -49,7 +49,7 @@ class FlashAttention(TorchLibrary):
 
     def choose(self, context: Context) -> Choice:
         if backend(context) == "cpu":
-            raise needs_gpu(context, "it has kernels only for GPUs")
+            raise needs_gpu(context)
         if backend(context) == "cuda":
             require_nvidia(context, oldest=context.catalogue.rows("flash_attn")[0]["cuda_targets"][0])
         row = _release(context)
@@ -75,12 +75,17 @@ def _release(context: Context) -> Row:
     known = sorted(context.catalogue.rows("flash_attn"), key=lambda row: _preference(context, row["version"]))
     if not (rows := context.releases(known)):
         if len(numbers(wanted := context.own("version"))) < 3:
-            raise Refusal("unknown-version", f"the catalogue has no {wanted}", "give the version in full")
+            raise Refusal(
+                "unknown-version", f"the catalogue has no {wanted}", "give the full version, with all three numbers"
+            )
         # Any other version that the index has can be tried with the newest recipe.
         rows = [{**known[0], "version": wanted, "sha256": None, "built": (), "ran": {}}]
     if row := next((row for row in rows if within(row["version"], allowed)), None):
         return row
-    message = f"xformers {xformers and xformers.version} does not import beside {rows[0]['version']}, only {allowed}"
+    message = (
+        f"xformers {xformers and xformers.version} cannot be imported with flash-attn {rows[0]['version']}, "
+        f"and needs {allowed}"
+    )
     raise Refusal("xformers-conflict", message, "change flash_attn_version, or take xformers out of the stack")
 
 
@@ -115,13 +120,15 @@ def _cuda(context: Context, row: Row, choice: Choice, recipe: WheelBuild) -> Cho
     # flash-attn builds for one target of each GPU generation, and that generation's later GPUs run the same code.
     archs = [arch for arch in row["cuda_targets"] if any(runs_on([arch], target) for target in context.targets)]
     if unbuilt := [target for target in context.targets if not runs_on(archs, target)]:
-        raise Unsuitable("wrong-gpu", f"{row['version']} cannot be built for {unbuilt[0]}", omit_remedy(context))
+        raise Unsuitable(
+            "wrong-gpu", f"flash-attn {row['version']} cannot be built for {unbuilt[0]}", omit_remedy(context)
+        )
     env = {"FLASH_ATTN_CUDA_ARCHS": ";".join(str(numbers(arch)[0]) for arch in archs), "NVCC_THREADS": "1"}
     recipe = replace(_large_build(recipe, env | {"BUILD_TARGET": "cuda"}), prebuilt=_wheels(context, row["version"]))
     torch = context.chosen["torch"].version or "0"
     if context.machine.windows and within(torch, ">=2.9"):
         recipe = replace(recipe, patches=context.patches("flags for MSVC", row["version"]))
-    choice = replace(choice, why=f"for {', '.join(archs)}")
+    choice = replace(choice, why=f"compiled for {', '.join(archs)}")
     return compiled(context, choice, recipe, targets=archs, asks_for_cxx17=within(torch, ">=2.14"))
 
 
@@ -133,8 +140,8 @@ def _composable_kernel(context: Context, choice: Choice, recipe: WheelBuild) -> 
 
 def _triton(context: Context, choice: Choice, recipe: WheelBuild) -> Choice:
     if context.machine.windows and "triton" not in context.chosen:  # on Linux, torch brings its own
-        raise Unsuitable("needs-component", "on AMD cards it needs triton", "add triton to the stack")
-    why = f"its Triton backend, since Composable Kernel lacks {', '.join(context.code_targets)}"
+        raise Unsuitable("needs-component", "flash-attn needs triton on AMD GPUs", "add triton to the stack")
+    why = f"the Triton backend, because Composable Kernel does not support {', '.join(context.code_targets)}"
     # flash-attn reads this variable at import too. Triton compiles a launcher in C.
     choice = replace(choice, why=why, env=_TRITON, tools=context.require("C compiler"), needs_python_headers=True)
     return from_source(context, choice, replace(recipe, env={**recipe.env, **_TRITON, "BUILD_TARGET": "rocm"}))

@@ -19,8 +19,8 @@ class FlashAttention3(TorchLibrary):
         require_nvidia(context, only=row["targets"])
         require_git(context, asked_for=self.name in context.listed)
         if (xformers := context.chosen.get("xformers")) and xformers.facts["has_flash_attn_3"]:
-            message = f"xformers {xformers.version} has a copy of it, and two cannot be loaded together"
-            raise Unsuitable("xformers-conflict", message, "take one of them out of the stack")
+            message = f"xformers {xformers.version} includes flash-attn-3, and two copies cannot be loaded together"
+            raise Unsuitable("xformers-conflict", message, "take xformers or flash-attn-3 out of the stack")
 
         recipe = WheelBuild(
             (Source.git(UPSTREAM, row["commit"]),),
@@ -36,7 +36,7 @@ class FlashAttention3(TorchLibrary):
         )
         choice = Choice(
             "build",
-            "for Hopper",
+            "compiled for Hopper",
             row["version"],
             evidence=context.evidence(row, "cuda"),
             proof=Proof("flash_attn", {"kernels": "3"}),

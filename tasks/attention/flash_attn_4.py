@@ -20,12 +20,12 @@ class FlashAttention4(TorchLibrary):
         row = known_releases(context, "flash_attn_4")[0]
         require_nvidia(context, oldest=row["oldest_target"])
         if "xformers" in context.chosen and "flash-attn" not in context.chosen:
-            message = "xformers would take its files for flash-attn 2's, and fail to import"
+            message = "xformers would mistake flash-attn-4 for flash-attn 2, and fail to import"
             raise Unsuitable("xformers-conflict", message, "add flash-attn to the stack, or take xformers out")
 
         is_cuda_13 = context.chosen["torch"].facts["runtime"].startswith("13.")
         requirement, version = self.name + "[cu13]" * is_cuda_13, row["version"]
-        choice = wheel_choice(requirement, version, "as asked; its kernels are compiled at their first call")
+        choice = wheel_choice(requirement, version, "listed in the stack; its kernels are compiled on first use")
         proof = Proof("flash_attn", {"kernels": "4"}, seconds=1200)
         choice = replace(choice, evidence=context.evidence(row, "cuda"), proof=proof, python=row["python"])
         if not must_compile(context, version):

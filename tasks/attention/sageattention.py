@@ -44,7 +44,7 @@ class SageAttention(TorchLibrary):
 
     def choose(self, context: Context) -> Choice:
         if backend(context) == "hip" and self.name not in context.listed:
-            message = "upstream supports only NVIDIA cards; listed, its version 1 is installed if it passes its proof"
+            message = "sageattention officially supports only NVIDIA GPUs; list it in the stack to try version 1"
             raise Unsuitable("needs-nvidia", message, omit_remedy(context))
         rows = [row for row in known_releases(context, "sageattention") if context.own("version") or row["auto"]]
         # The newest series comes first even if another host has locked version 1. A live version is kept.
@@ -54,7 +54,7 @@ class SageAttention(TorchLibrary):
         errors: list[Unsuitable] = []
         for row in rows[:1] if context.source and backend(context) == "cuda" else rows:
             try:
-                return _choose(context, row, [f"not {rows[0]['version']}, since {error}" for error in errors[:1]])
+                return _choose(context, row, [f"not {rows[0]['version']}, because {error}" for error in errors[:1]])
             except Unsuitable as error:
                 errors.append(error)
         raise errors[0]
@@ -62,7 +62,12 @@ class SageAttention(TorchLibrary):
 
 def _choose(context: Context, row: Row, remarks: list[str]) -> Choice:
     version, series = row["version"], numbers(row["version"])[0]
-    why = "; ".join(["its Triton kernels" if series == 1 else f"for {', '.join(context.targets)}", *remarks])
+    why = "; ".join(
+        [
+            "version 1, which uses Triton kernels" if series == 1 else f"compiled for {', '.join(context.targets)}",
+            *remarks,
+        ]
+    )
     evidence = context.evidence(row, backend(context), "documented" if backend(context) == "hip" else None)
     proof = Proof("sageattention", {"series": series})
     choice = replace(wheel_choice("sageattention", version, why), evidence=evidence, proof=proof)
@@ -79,7 +84,11 @@ def _choose(context: Context, row: Row, remarks: list[str]) -> Choice:
 def _recipe(context: Context, row: Row) -> WheelBuild:
     require_nvidia(context, only=row["targets"])
     if len(context.targets) > 1 and (exclusive := set(context.targets) & set(row["built_alone"])):
-        raise Unsuitable("mixed-gpus", f"its kernels for {min(exclusive)} are built for no other card", "set gpu_arch")
+        raise Unsuitable(
+            "mixed-gpus",
+            f"the kernels for {min(exclusive)} cannot be built together with another GPU's",
+            "set gpu_arch to one architecture",
+        )
     community = _community_wheel(context, row)
     prebuilt = ordered_wheels(context, row["version"], (), community)
     in_wheelhouse = context.wheelhouse and any(context.wheelhouse.glob(f"{row['package']}-{row['version']}+*.whl"))

@@ -55,25 +55,25 @@ class Xformers(TorchLibrary):
             facts={"flash_attn": "" if is_fork else row["flash_attn"], "has_flash_attn_3": row["has_flash_attn_3"]},
         )
         if must_compile(context, version):
-            return _compile(context, choice, row, "as the site asks")
+            return _compile(context, choice, row, "as the settings ask")
         require_nvidia(context, oldest=row["oldest_target"])
         _check_flash_attn(context, row)
         if context.settings["build_policy"] == FROM_SOURCE:
-            return _compile(context, choice, row, f"since build_policy is {FROM_SOURCE}")
+            return _compile(context, choice, row, f"because build_policy is {FROM_SOURCE}")
         if context.machine.processor != "x86_64":
-            return _compile(context, choice, row, f"since it has no wheel for {context.machine.processor}")
+            return _compile(context, choice, row, f"because there is no wheel for {context.machine.processor}")
         suited_torch = row.get("wheels_suit", f"=={row['built_for']}")
         if within(torch.version or "0", suited_torch) and torch.variant in row["wheels"]:
             return _wheel(context, choice, row)
-        return _compile(context, choice, row, f"since no wheel suits torch {torch.version}+{torch.variant}")
+        return _compile(context, choice, row, f"because no wheel suits torch {torch.version}+{torch.variant}")
 
 
 def _release(context: Context) -> Row:
     rows, torch = known_releases(context, "xformers"), context.chosen["torch"].version or "0"
     if row := next((row for row in rows if within(torch, row["torch"])), rows[0] if context.source else None):
         return row
-    message = f"{rows[0]['version']} is for torch {rows[0]['torch']}, not {torch}"
-    raise Unsuitable("wrong-torch", message, f"leave xformers_version to labrig, or {omit_remedy(context)}")
+    message = f"xformers {rows[0]['version']} is for torch {rows[0]['torch']}, not {torch}"
+    raise Unsuitable("wrong-torch", message, f"set xformers_version: auto, or {omit_remedy(context)}")
 
 
 def _will_have_flash_attn(context: Context) -> bool:
@@ -92,11 +92,13 @@ def _check_flash_attn(context: Context, row: Row) -> None:
     is_fixed = _will_have_flash_attn(context) and not _has_flash_attn_fork(context)
     wanted = context.settings.pinned("flash_attn_version") if is_fixed else None
     if wanted and len(numbers(wanted)) > 2 and not within(wanted, row["flash_attn"]):
-        message = f"{row['version']} does not import beside flash-attn {wanted}, only {row['flash_attn']}"
+        message = (
+            f"xformers {row['version']} cannot be imported with flash-attn {wanted}, and needs {row['flash_attn']}"
+        )
         raise Unsuitable("flash-attn-conflict", message, f"change flash_attn_version, or {omit_remedy(context)}")
     if row["has_flash_attn_3"] and "flash-attn-3" in context.listed:
-        message = f"{row['version']} has a copy of flash-attn-3, and two cannot be loaded together"
-        raise Unsuitable("flash-attn-conflict", message, "take one of them out of the stack")
+        message = f"xformers {row['version']} includes flash-attn-3, and two copies cannot be loaded together"
+        raise Unsuitable("flash-attn-conflict", message, "take xformers or flash-attn-3 out of the stack")
 
 
 def _has_blackwell(context: Context) -> bool:
@@ -114,9 +116,11 @@ def _patches(context: Context, version: str) -> Iterator[Patch]:
 def _wheel(context: Context, choice: Choice, row: Row) -> Choice:
     torch, wanted = context.chosen["torch"], f"xformers=={row['version']}"
     if _has_blackwell(context):
-        choice = replace(choice, remarks=("FA3 is off, since it fails on Blackwell",) * row["has_flash_attn_3"])
+        choice = replace(
+            choice, remarks=("FlashAttention 3 is off, because it fails on Blackwell",) * row["has_flash_attn_3"]
+        )
     elif fa3 := [target for target in context.targets if target in row["fa3_on"]]:
-        remark = f"fp16 and bf16 get FA3 on {', '.join(fa3)}"
+        remark = f"fp16 and bf16 use FlashAttention 3 on {', '.join(fa3)}"
         choice = replace(choice, remarks=(remark,), proof=Proof("xformers", {"fa3": fa3}))
 
     vendor_index = context.catalogue.rows("torch_variants", name=torch.variant)[0]["index"]
@@ -126,11 +130,11 @@ def _wheel(context: Context, choice: Choice, row: Row) -> Choice:
         # The live xformers was installed straight from an index, and a live install is kept.
         indexes = [*(Index("the vendor's index", (wanted,), url) for url in (*mirrors, vendor_index))]
         indexes += [Index("the default index", (wanted,))] * is_in_default_index
-        return replace(choice, why="its wheel is live", install=Packages(tuple(indexes), (wanted,)))
+        return replace(choice, why="the wheel is already installed", install=Packages(tuple(indexes), (wanted,)))
     wheels = [Prebuilt(Source.wheel(wanted, "PyTorch's index", *mirrors, vendor_index), evidence="documented")]
     if is_in_default_index:
         wheels.append(Prebuilt(Source.wheel(wanted, "the default index", None), evidence=row["evidence"]))
-    return _compile(context, choice, row, "in place of its wheel", tuple(wheels))
+    return _compile(context, choice, row, "in place of the wheel", tuple(wheels))
 
 
 def _compile(context: Context, choice: Choice, row: Row, reason: str, wheels: tuple[Prebuilt, ...] = ()) -> Choice:

@@ -15,7 +15,7 @@ from ..torch.extensions import (
     wheel_choice,
 )
 
-_REMEDY = "take bitsandbytes out of the stack, or compile it by naming a tag in bitsandbytes_ref"
+_REMEDY = "take bitsandbytes out of the stack, or compile it by setting bitsandbytes_ref to a tag"
 
 
 class Bitsandbytes(TorchLibrary):
@@ -25,13 +25,13 @@ class Bitsandbytes(TorchLibrary):
 
     def choose(self, context: Context) -> Choice:
         row, kind = known_releases(context, "bitsandbytes")[0], backend(context)
-        choice = wheel_choice(self.name, row["version"], "its wheel has kernels for processors")
+        choice = wheel_choice(self.name, row["version"], "the wheel has CPU kernels")
         proof = Proof("bitsandbytes", {"backend": kind}, per_gpu=kind != "cpu")
         choice = replace(choice, evidence=context.evidence(row, kind), proof=proof, python=row["python"])
         if must_compile(context, row["version"]):
             # bitsandbytes has no sdist, and its tags are its version numbers.
             source = Source.archive(f"{self.upstream}/archive/refs/tags/{row['version']}.tar.gz")
-            return _compile(context, replace(choice, why="as the site asks", evidence="documented"), source)
+            return _compile(context, replace(choice, why="compiled as the settings ask", evidence="documented"), source)
         return choice if kind == "cpu" else replace(choice, why=_check_library(context, row, kind))
 
 
@@ -66,14 +66,16 @@ def _check_library(context: Context, row: Row, kind: str) -> str:
     # bitsandbytes loads the newest library that is not newer than torch's runtime, within that major version.
     usable = [name for name in binaries if numbers(runtime)[:1] <= numbers(name) <= numbers(runtime)]
     if not usable:
-        raise Unsuitable("no-binary", f"its wheel has no library for {kind.upper()} {runtime}", _REMEDY)
+        raise Unsuitable("no-binary", f"the wheel has no library for {kind.upper()} {runtime}", _REMEDY)
     library = max(usable, key=numbers)
     for target in context.code_targets:
         if not runs_on(binaries[library], target):
-            raise Unsuitable("no-binary", f"its {kind.upper()} {library} library has no kernels for {target}", _REMEDY)
+            raise Unsuitable(
+                "no-binary", f"the wheel's {kind.upper()} {library} library has no kernels for {target}", _REMEDY
+            )
         for bad in row.get("known_bad", ()):
             if (bad["library"], bad["target"]) == (library, target):
                 raise Unsuitable(
-                    "known-bad", f"on {target}, its {kind.upper()} {library} library {bad['why']}", _REMEDY
+                    "known-bad", f"on {target}, the wheel's {kind.upper()} {library} library {bad['why']}", _REMEDY
                 )
-    return f"its wheel has kernels for {', '.join(context.code_targets)} and {kind.upper()} {runtime}"
+    return f"the wheel has kernels for {', '.join(context.code_targets)} and {kind.upper()} {runtime}"

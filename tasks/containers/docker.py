@@ -21,12 +21,12 @@ def start_steps(context: Context, runtime: Runtime, *, is_ours: bool) -> Iterato
     at_boot = set(context.output_of(_AT_BOOT).split())
     if not is_ours and at_boot & {"disabled", "masked"} and "enabled" not in at_boot:
         remedy = "run `systemctl enable --now docker`, or set container_runtime: podman"
-        raise Unsuitable("docker-disabled", "Docker's daemon is turned off, and labrig leaves it so", remedy)
+        raise Unsuitable("docker-disabled", "Docker's daemon is turned off, and labrig does not turn it on", remedy)
     action = ("enable", "--now") if is_ours else ("start",)  # Fedora does not enable a service that it installs
     yield Step(
         "containers-start",
         "Start Docker",
-        "it is not running",
+        "Docker is not running",
         lambda remote: linux.shell(remote, "systemctl", *action, "docker.service"),
     )
 
@@ -36,6 +36,9 @@ def restart(remote: Remote) -> None:
     if running := remote.script("linux/containers/restart_docker.sh").split():
         raise Deferred(
             "Docker must be restarted to find NVIDIA's container toolkit, and labrig does not stop containers",
-            [f"running: {first_few(running, 5)}", "deploy again when they have ended, or restart Docker yourself"],
+            [
+                f"running: {first_few(running, 5)}",
+                "deploy again when these containers have stopped, or restart Docker yourself",
+            ],
         )
-    remote.report("restarted Docker, which ran no container")
+    remote.report("restarted Docker, which had no running containers")

@@ -95,14 +95,16 @@ def cdi_steps(context: Context, runtime: Runtime, *, owns_toolkit: bool) -> list
     files = _unit_files(runtime)
     is_installed = all(context.has_file(path, text) for path, text in files.items())
     if not is_installed or context.output_of(_UNIT_STATES).split() != ["enabled", "enabled", "active"]:
-        why = "it writes the CDI file at each boot and after each change of the driver"
+        why = (
+            "the service writes the CDI file, which describes the GPUs to containers, at boot and after driver changes"
+        )
         if version_of(context, "toolkit") and CDI_FILE in _cdi_files(context):
-            why = "its units are missing, changed or stopped, so the CDI file would not follow the driver"
+            why = "the systemd units are missing, changed or stopped, so the CDI file would miss driver changes"
         install = partial(_install_units, files, owns_file=owns_toolkit or CDI_FILE not in _cdi_files(context))
         return [Step("containers-cdi-units", f"Install {_SERVICE}", why, install)]
     if (gone := _cdi_files(context).get(CDI_FILE)) == "":
         return []
-    why = f"it names {gone}, which is gone" if gone else "it is missing"
+    why = f"the file refers to {gone}, which no longer exists" if gone else "the file is missing"
     return [Step("containers-cdi-file", f"Write {CDI_FILE}", why, _write_cdi_file)]
 
 
@@ -110,7 +112,9 @@ def notes(context: Context) -> Iterator[Problem]:
     """Report the stale CDI files that labrig did not write. For a name that both have, /var/run/cdi wins."""
     for path, gone in _cdi_files(context).items():
         if gone and path != CDI_FILE:
-            message = f"{path} names {gone}, which is gone, so a container that uses this file will not start"
+            message = (
+                f"{path} refers to {gone}, which no longer exists, so a container that uses this file will not start"
+            )
             yield Problem("stale-cdi-file", message, f"delete {path}; {CDI_FILE} replaces it", needs_action=False)
 
 
@@ -137,4 +141,6 @@ def _install_units(files: dict[str, str], remote: Remote, *, owns_file: bool) ->
 def _write_cdi_file(remote: Remote) -> None:
     if running := remote.script("linux/containers/write_cdi_file.sh", _SERVICE, _WATCH).split():
         message = "systemd must be reloaded, which can take the GPUs from Docker's running containers"
-        raise Deferred(message, [f"running: {first_few(running, 5)}", "deploy again when they have ended"])
+        raise Deferred(
+            message, [f"running: {first_few(running, 5)}", "deploy again when these containers have stopped"]
+        )

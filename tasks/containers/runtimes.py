@@ -78,7 +78,7 @@ def _row(context: Context, name: str) -> Row:
     for row in context.catalogue.rows("container_runtimes", name=name, manager=system.manager_name):
         if system.base in row.get("systems", [system.base]):
             return row
-    remedy = f"install {title} from its maker's repository, and labrig will keep it; or set container_runtime: auto"
+    remedy = f"install {title} from its vendor's repository, and labrig will keep it; or set container_runtime: auto"
     raise Unsuitable("no-runtime-package", f"{context.machine.release} has no package of {title}", remedy)
 
 
@@ -112,5 +112,5 @@ def _helpers(context: Context, runtime: Runtime) -> list[str]:
 
 
 def _cannot_install(context: Context, missing: Sequence[str]) -> Refusal:
-    message = f"missing: {', '.join(missing)}; {context.cannot_install}"
-    return Unsuitable("missing-tools", message, "install that by hand, and labrig will do the rest")
+    message = f"the host lacks {', '.join(missing)}, and {context.cannot_install}"
+    return Unsuitable("missing-tools", message, "install the missing software by hand, then deploy again")

@@ -65,7 +65,7 @@ def _why(context: Context, runtime: Runtime) -> str:
     title = "rootless Podman" if runtime.name == PODMAN else "Docker"
     if not (options := proof.gpu_options(context, runtime.name)):
         return f"{title}, without a GPU"
-    return f"{title}; `{runtime.name} run {' '.join(options)}` has the GPUs"
+    return f"{title}; `{runtime.name} run {' '.join(options)}` gives a container the GPUs"
 
 
 def _show_docker_the_toolkit(context: Context, remote: Remote) -> None:

@@ -54,7 +54,7 @@ def rootless_steps(context: Context) -> Iterator[Step]:
         yield Step("containers-account", f"Add the account {PROOF_ACCOUNT}", why, partial(_add_account, context))
     named = {PROOF_ACCOUNT: False} | dict.fromkeys(context.settings["container_users"], True)
     if users := [name for name in lacking if named.get(name, _FIRST_USER_ID <= int(accounts[name]) != _NOBODY)]:
-        title, why = f"Give subordinate ids to {first_few(users, _SHOWN)}", "rootless containers need them"
+        title, why = f"Give subordinate ids to {first_few(users, _SHOWN)}", "rootless containers need subordinate ids"
         yield Step(f"containers-ids-{' '.join(users)}", title, why, partial(_give_ids, users))
 
 
@@ -71,7 +71,7 @@ def _give_ids(users: Sequence[str], remote: Remote) -> None:
 def rootless_notes(context: Context) -> Iterator[Problem]:
     yield from _unknown_users(context, "container_users")
     if context.settings["docker_group_members"]:
-        message = "docker_group_members has no effect here, since the runtime is Podman"
+        message = "docker_group_members has no effect here, because the runtime is Podman"
         yield Problem("no-docker-group", message, "set container_runtime: docker to use it", needs_action=False)
     if (
         ids_are_in_files(context)
@@ -100,7 +100,7 @@ def joining_steps(context: Context) -> Iterator[Step]:
             for user in users:
                 linux.shell(remote, "gpasswd", "--add", user, "docker")
 
-        why = "docker_group_members asks for that, which lets them become root"
+        why = "listed in docker_group_members; members of this group can become root"
         yield Step("containers-join", f"Add {', '.join(users)} to the docker group", why, join)
 
 
@@ -112,14 +112,14 @@ def leaving_steps(context: Context, added: Sequence[str]) -> Iterator[Step]:
             remote.script("linux/undo.sh", MEMBER, *users)
             remote.script("linux/record.sh", "--forget", *(f"{MEMBER} {user}" for user in users))
 
-        why = "docker_group_members no longer lists them"
+        why = "no longer listed in docker_group_members"
         yield Step("containers-leave", f"Take {', '.join(users)} out of the docker group", why, leave)
 
 
 def docker_notes(context: Context) -> Iterator[Problem]:
     yield from _unknown_users(context, "docker_group_members")
     if not _members(context) and not context.settings["docker_group_members"]:
-        message = "only administrators can use Docker here, since the docker group has no members"
+        message = "only administrators can use Docker here, because the docker group has no members"
         remedy = "list users who may become root in docker_group_members, or set container_runtime: podman"
         yield Problem("docker-needs-root", message, remedy, needs_action=False)
 
@@ -128,5 +128,5 @@ def _unknown_users(context: Context, setting: str) -> Iterator[Problem]:
     unknown = context.output_of(_unknown(context.settings)).splitlines()
     if names := [name for name in context.settings[setting] if name in unknown]:
         yield Problem(
-            "unknown-user", f"{setting} has {', '.join(names)}, whom the host does not know", f"correct {setting}"
+            "unknown-user", f"{setting} lists {', '.join(names)}, but the host has no such user", f"correct {setting}"
         )

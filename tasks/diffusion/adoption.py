@@ -22,7 +22,7 @@ def adopted_choice(context: Context, managed: Choice) -> Choice:
     last = context.installation.adoptions.get(context.task)
     proved = last.parts.get(context.task, {}).get("mode") if last else None
     mode = next((mode for mode in launch.modes if mode.name == proved), launch.modes[0])
-    why = f"{choice.why}; {mode.name} attention takes {' '.join(mode.arguments) or 'no flag'}"
+    why = f"{choice.why}; {mode.name} attention needs {' '.join(mode.arguments) or 'no flag'}"
     notes = (*managed.notes, *_unused_settings_note(context))
     choice = replace(choice, remarks=managed.remarks, afterwards=managed.afterwards, attention=managed.attention)
     return replace(choice, why=why, env=managed.env, notes=notes, facts={**managed.facts, **choice.facts})
@@ -38,5 +38,7 @@ def _without_folders(arguments: Sequence[str]) -> Iterator[str]:
 def _unused_settings_note(context: Context) -> Iterator[Problem]:
     names = (f"{context.task}_{suffix}" for suffix in _FOR_MANAGED_ONLY)
     if unused := [name for name in names if name in context.settings.origins and context.settings.pinned(name)]:
-        message = f"{context.task} is adopted, so it goes without {', '.join(unused)}"
-        yield Problem("adopt-unused", message, "set that only for other hosts", needs_action=False)
+        message = f"{context.task} is adopted, so labrig ignores {', '.join(unused)}"
+        yield Problem(
+            "adopt-unused", message, "use these settings only for hosts that adopt no install", needs_action=False
+        )

@@ -70,11 +70,15 @@ def _automatic(context: Context, usable: Mapping[str, str]) -> Attention:
 
     if record := bench.record:
         if record["failure"]:
-            remark = f"the benchmark failed, and `labrig bench attention` tries again: {record['failure']}"
+            remark = f"the benchmark failed, and `labrig bench attention` runs it again: {record['failure']}"
             return Attention(order, in_use, remark)
         ranking = Ranking(record, usable, allowed, failed=order[: order.index(in_use)])
         if not ranking.baselines:
-            return Attention(order, in_use, "the libraries could not be compared, since torch's own ran at no shape")
+            return Attention(
+                order,
+                in_use,
+                "the libraries could not be compared, because torch's own attention failed at every shape",
+            )
         if not ranking.confirms(in_use):
             ranking = replace(ranking, failed=())
             order = ranking.order()
@@ -84,6 +88,8 @@ def _automatic(context: Context, usable: Mapping[str, str]) -> Attention:
     names = " and ".join(allowed)
     if bench.live and not any(usable[name] in bench.libraries for name in allowed):
         return Attention(order, in_use, f"{names} will be measured once installed")
-    if step := bench.step(f"comfyui_attention is auto, and there is no measurement of {names} for this card and build"):
-        return Attention(order, in_use, f"{names} will be measured against torch's own, and the fastest is taken", step)
-    return Attention(order, in_use, f"a later deploy measures {names}, since {bench.why_deploy_waits}")
+    if step := bench.step(f"comfyui_attention is auto, and {names} has not been measured on this GPU and build"):
+        return Attention(
+            order, in_use, f"{names} will be measured against torch's own attention, and the fastest will be used", step
+        )
+    return Attention(order, in_use, f"a later deploy measures {names}, because {bench.why_deploy_waits}")

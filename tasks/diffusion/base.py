@@ -59,7 +59,7 @@ class WebApplication(Application):
             yield f"{name}_host", f"expected an IP address such as 0.0.0.0, found {host!r}"
         for environment, overrides in settings["environments"].items():
             if environment != name and name in _components_in(overrides or {}):
-                yield "environments", f"expected no {name} in {environment}; it has an environment of its own name"
+                yield "environments", f"expected no {name} in {environment}; {name} always gets its own environment"
 
     def choose(self, context: Context) -> Choice:
         row = known_releases(context, self.name)[0]
@@ -73,7 +73,9 @@ class WebApplication(Application):
         tree = Tree("", source or Source.git(self.upstream, row["commit"]), requirements=row["requirements"])
         choice = self.set_up(context, row, tree, choice)
         if context.vulkan_only and backend(context) == "cpu":
-            choice = replace(choice, remarks=(*choice.remarks, f"on the CPU, since torch cannot use {context.gpus[0]}"))
+            choice = replace(
+                choice, remarks=(*choice.remarks, f"on the CPU, because torch cannot use {context.gpus[0]}")
+            )
         if context.adopted:
             return adopted_choice(context, choice)
         assert isinstance(choice.install, Checkout)
@@ -102,7 +104,7 @@ class WebApplication(Application):
     def _exposure_warning(self, context: Context) -> Iterator[Problem]:
         if context.own("service") and not (address := Address.of(context.settings, self.name)).is_loopback:
             message = f"{self.name} listens on {address.host}, and labrig gives it no password"
-            yield Problem("open-service", message, "keep it behind a firewall or a proxy", needs_action=False)
+            yield Problem("open-service", message, "keep the service behind a firewall or a proxy", needs_action=False)
 
 
 def shared_models(context: Context, *folder: str) -> str:

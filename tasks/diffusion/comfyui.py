@@ -46,8 +46,8 @@ class ComfyUI(WebApplication):
     address_flag = "--listen"
     status_path = "/system_stats"
     reserved: ClassVar = {
-        "--base-directory": "each user has one, which LABRIG_APP_DATA moves",
-        "--disable-all-custom-nodes": "the proof is one",
+        "--base-directory": "each user has a data folder, which LABRIG_APP_DATA can move",
+        "--disable-all-custom-nodes": "labrig's proof runs as a custom node",
         "--tls-keyfile": "leave TLS to a proxy",
         **{f"--use-{kind}-attention": "set comfyui_attention" for kind in _ATTENTION_FLAGS},
     }
@@ -64,12 +64,12 @@ class ComfyUI(WebApplication):
     def conflicts(self, settings: Settings) -> Iterator[tuple[str, str]]:
         yield from super().conflicts(settings)
         if excluded := [name for name in self.requires(settings) if name in settings["stack_exclude"]]:
-            yield "comfyui_attention", f"it needs {excluded[0]}, which stack_exclude has"
+            yield "comfyui_attention", f"this attention needs {excluded[0]}, which is in stack_exclude"
 
     def set_up(self, context: Context, row: Row, tree: Tree, choice: Choice) -> Choice:
         if not within(torch := context.chosen["torch"].version or "0", row["torch"]):
-            remedy = "set torch_version for it under `environments: {comfyui: ...}`"
-            raise Refusal("wrong-torch", f"it needs torch {row['torch']}, not {torch}", remedy)
+            remedy = "set torch_version under `environments: {comfyui: ...}`"
+            raise Refusal("wrong-torch", f"comfyui needs torch {row['torch']}, not {torch}", remedy)
         nodes, commits = _node_trees(context)
         attention = choose_attention(context)
         arguments = (*_FOLDER_FLAGS, *(["--cpu"] if backend(context) == "cpu" else []), *context.own("args"))
@@ -115,9 +115,9 @@ def _cuda_advice(context: Context) -> Iterator[Problem]:
     torch, oldest = context.chosen["torch"], _oldest_cuda(context)
     if not oldest or numbers(torch.facts["runtime"]) >= (oldest,):
         return
-    message = f"ComfyUI asks for CUDA {oldest} on this card, and turns off its fastest kernels with {torch.variant}"
+    message = f"ComfyUI asks for CUDA {oldest} on this GPU, and turns off its fastest kernels with {torch.variant}"
     if error := driver_error(context, str(oldest)):
-        remedy = f"set driver_version, since CUDA {oldest} {error}"
+        remedy = f"set driver_version, because CUDA {oldest} {error}"
     else:
         remedy = f"set cuda_version: {oldest} and torch_version: auto under `environments: {{comfyui: ...}}`"
     yield Problem("older-cuda", message, remedy, needs_action=False)
@@ -144,10 +144,12 @@ def _node_trees(context: Context) -> tuple[list[Tree], dict[str, str]]:
             source = Source.git(known["git"], commits[name])
         else:
             names = ", ".join(row["name"] for row in context.catalogue.rows(_NODES))
-            raise Refusal("unknown-node", f"the catalogue has the nodes {names}, not {name}", "give its source")
+            raise Refusal(
+                "unknown-node", f"the catalogue has the nodes {names}, not {name}", "add a `source` to the entry"
+            )
         folder = _folder_name(known["git"]) if known else name or _folder_name(SourceRequest(entry["source"]).public)
         if folder in trees or not folder.strip("."):
-            raise Refusal("node-name", f"a node cannot have the folder {folder!r}", "give each a `name` of its own")
+            raise Refusal("node-name", f"a node cannot have the folder {folder!r}", "give each node a different `name`")
         ignored = tuple(entry.get("ignore", ()))
         trees[folder] = Tree(f"{_SITE_NODES}/{folder}", source, requirements="requirements.txt", ignored=ignored)
     return list(trees.values()), commits

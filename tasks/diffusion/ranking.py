@@ -57,7 +57,7 @@ class Ranking:
             return f"{mode} {score.objection}"
         if mode in self.failed:
             return f"{mode} {score.speed:.2f}x but failed ComfyUI's proof"
-        needs = "" if mode in self.allowed else f" but the stack does not name {self.libraries[mode]}"
+        needs = "" if mode in self.allowed else f" but the stack does not list {self.libraries[mode]}"
         return f"{mode} {score.speed:.2f}x{needs}"
 
     @cached_property

@@ -39,10 +39,15 @@ class WebUI(WebApplication):
     address_flag = "--server-name"
     status_path = "/internal/ping"
     reserved: ClassVar = {
-        "--data-dir": "each user has one, which LABRIG_APP_DATA moves",
+        "--data-dir": "each user has a data folder, which LABRIG_APP_DATA can move",
         "--tls-keyfile": "leave TLS to a proxy",
-        **dict.fromkeys(("--listen", "--share", "--ngrok"), "it would open every user's, and the proof's"),
-        **dict.fromkeys(("--disable-all-extensions", "--disable-extra-extensions"), "the proof is one"),
+        **dict.fromkeys(
+            ("--listen", "--share", "--ngrok"),
+            "the flag would expose every user's WebUI, and the proof's, to the network",
+        ),
+        **dict.fromkeys(
+            ("--disable-all-extensions", "--disable-extra-extensions"), "labrig's proof runs as an extension"
+        ),
         "--nowebui": "--api serves the API beside the page",
     }
 
@@ -113,8 +118,8 @@ def _repositories(context: Context, row: Row) -> Iterator[Tree]:
         elif known:
             yield Tree(f"repositories/{name}", Source.git(known["git"], known["commit"]))
         else:
-            message = f"it has the repositories {', '.join(row['repositories'])}, not {name}"
-            raise Refusal("unknown-repository", message, "give its source")
+            message = f"the WebUI has the repositories {', '.join(row['repositories'])}, not {name}"
+            raise Refusal("unknown-repository", message, "add a `source` to the entry")
 
 
 class Automatic1111(WebUI):

@@ -30,7 +30,9 @@ class AmdDriver(Driver):
         if context.machine.wsl:
             return DriverChoice("none", "WSL2 uses the driver of Windows")
         unserved = [gpu for gpu in context.gpus if not gpu.is_served]
-        choice = DriverChoice("keep", "the kernel's amdgpu serves the cards", context.machine.drivers.amdgpu_loaded)
+        choice = DriverChoice(
+            "keep", "the kernel's amdgpu driver supports the host's GPUs", context.machine.drivers.amdgpu_loaded
+        )
         if not context.cannot_manage_drivers:
             choice = replace(choice, steps=access_steps(context))
             if context.settings["amdgpu_dkms"]:
@@ -49,7 +51,10 @@ class AmdDriver(Driver):
 
 def _no_driver(context: Context, remedy: str) -> Refusal:
     gpu = next(gpu for gpu in context.gpus if not gpu.is_served)
-    message = f"amdgpu does not offer {gpu} at {gpu.address} for computing{next_boot.kernel_log_suffix(context)}"
+    message = (
+        f"the amdgpu driver has not made {gpu} at {gpu.address} "
+        f"available for compute{next_boot.kernel_log_suffix(context)}"
+    )
     return Refusal("no-driver", message, remedy)
 
 
@@ -71,7 +76,7 @@ def _firmware_step(context: Context) -> Step | None:
         linux.refresh_initramfs(remote)
 
     return Step(
-        "firmware", f"Install {row['package']}", "amdgpu cannot start a card without its firmware", run, replan=True
+        "firmware", f"Install {row['package']}", "amdgpu cannot start a GPU without its firmware", run, replan=True
     )
 
 
@@ -91,8 +96,8 @@ def _dkms(context: Context, choice: DriverChoice, works: bool) -> DriverChoice:
     package, module = state.packages.get("amdgpu-dkms"), state.boot.next_module("amd")
     if works and not package and (reason := reboots.why_a_new_module_may_be_rejected(context)):
         # From the next boot on, the DKMS module would hide the kernel's own signed module.
-        remedy = next_boot.enrol_remedy(context, "enrol one with mokutil first")
-        note = Problem("driver-waits", f"amdgpu-dkms is not installed, since {reason}", remedy, postpones=True)
+        remedy = next_boot.enrol_remedy(context, "enrol a key with mokutil first")
+        note = Problem("driver-waits", f"amdgpu-dkms is not installed, because {reason}", remedy, postpones=True)
         return replace(choice, notes=(note,))
     if not package and (postponed := _postpone(context, choice, "amdgpu-dkms", works)):
         return postponed
@@ -108,7 +113,7 @@ def _dkms(context: Context, choice: DriverChoice, works: bool) -> DriverChoice:
                     linux.build_modules(remote, kernel)
             linux.refresh_initramfs(remote)
 
-        why = f"the kernel that boots next, {kernel}, has none" if package else "amdgpu_dkms asks for it"
+        why = f"the kernel that boots next, {kernel}, has no amdgpu-dkms module" if package else "amdgpu_dkms is on"
         step = Step("driver", "Install amdgpu-dkms and build its module", why, run, replan=True)
         return replace(choice, action="install", why=why, steps=(*choice.steps, *add_repository(context, source), step))
 
@@ -117,12 +122,14 @@ def _dkms(context: Context, choice: DriverChoice, works: bool) -> DriverChoice:
         return replace(choice, notes=tuple(filter(None, [next_boot.next_boot_problem(context)])))
     if reboots.could_help(context):
         return next_boot.with_reboot(
-            context, choice, f"amdgpu {module.version} is installed, and not loaded", works_now=works
+            context, choice, f"amdgpu {module.version} is installed, but not loaded", works_now=works
         )
     if works:
         message = f"{module.path} was not loaded{next_boot.kernel_log_suffix(context)}"
-        return replace(choice, notes=(Problem("module-not-loaded", message, "`journalctl -k` has the whole log"),))
-    raise _no_driver(context, f"mend the cause that `labrig doctor` or `journalctl -k` names, {OR_OMIT_CARD}")
+        return replace(
+            choice, notes=(Problem("module-not-loaded", message, "run `journalctl -k` for the full kernel log"),)
+        )
+    raise _no_driver(context, f"fix the cause that `labrig doctor` or `journalctl -k` names, {OR_OMIT_CARD}")
 
 
 def access_steps(context: Context) -> tuple[Step, ...]:
@@ -150,5 +157,12 @@ def access_steps(context: Context) -> tuple[Step, ...]:
                 )
             linux.record(remote, "render-member", *missing)
 
-        steps.append(Step("render", f"Add {', '.join(missing)} to the render group", "it owns the GPU's devices", join))
+        steps.append(
+            Step(
+                "render",
+                f"Add {', '.join(missing)} to the render group",
+                "so that these users can open the GPU's devices",
+                join,
+            )
+        )
     return tuple(steps)

@@ -2,10 +2,10 @@
 
 from labrig.api import Problem
 
-OR_OMIT_CARD = "or leave the card out with gpu_devices or gpu_vendor: cpu"
+OR_OMIT_CARD = "or leave the GPU out with gpu_devices or gpu_vendor: cpu"
 
 
 def reboot_wait_note(error: str, blocker: str, remedy: str) -> Problem:
     """Return the note for a driver that is in use and cannot be replaced yet."""
-    message = f"{error}; it is replaced only when a reboot can follow, but {blocker}"
+    message = f"{error}; labrig replaces a driver only when it can reboot the host, but {blocker}"
     return Problem("driver-waits", message, remedy, postpones=True)

@@ -26,10 +26,10 @@ class NvidiaDriver(Driver):
             return _keep(context, packaged)
         routes.check_module_kinds(context)
         if context.machine.wsl:
-            raise Refusal("no-driver", error, "install NVIDIA's driver in Windows; WSL2 must have none of its own")
+            raise Refusal("no-driver", error, "install NVIDIA's driver in Windows; do not install a driver inside WSL2")
         if context.machine.nvidia.version and not wanted:
             error += next_boot.kernel_log_suffix(context)
-            raise Refusal("wrong-driver", error, f"set driver_version to replace it, {OR_OMIT_CARD}")
+            raise Refusal("wrong-driver", error, f"set driver_version to replace the driver, {OR_OMIT_CARD}")
         if packaged and matches(packaged.version, wanted):
             unsuitable = routes.version_error(context, packaged.version, packaged.modules) or packaged.compile_error
             # Packages whose module would not compile stay half installed, until another source is named.
@@ -44,14 +44,14 @@ def _driver_error(context: Context) -> str | None:
     driver, wanted = context.machine.nvidia, context.settings.pinned("driver_version")
     unserved = [gpu for gpu in context.gpus if not gpu.selector]
     if not driver.version:
-        return f"no working driver serves {unserved[0]}" + (f" ({driver.error})" if driver.error else "")
+        return f"{unserved[0]} has no working driver" + (f" ({driver.error})" if driver.error else "")
     if not matches(driver.version, wanted):
-        return f"driver_version is {wanted}, and the host has {driver.version}"
+        return f"driver_version is {wanted}, but the host has {driver.version}"
     # On a real host, a driver that lists every card is trusted over the catalogue.
     error = routes.version_error(context, driver.version, driver.modules)
     if error and (unserved or context.machine.described):
         return f"driver {driver.version} {error}"
-    return f"driver {driver.version} does not serve {unserved[0]}" if unserved else None
+    return f"driver {driver.version} does not recognise {unserved[0]}" if unserved else None
 
 
 def _has_module(context: Context) -> bool:
@@ -60,7 +60,7 @@ def _has_module(context: Context) -> bool:
 
 def _keep(context: Context, packaged: PackagedDriver | None) -> DriverChoice:
     driver = context.machine.nvidia
-    choice = DriverChoice("keep", "it works", driver.version, driver.modules)
+    choice = DriverChoice("keep", "the installed driver works", driver.version, driver.modules)
     if context.machine.wsl or not (packaged or _has_module(context) or context.machine.described):
         return choice  # the module belongs to Windows, or to the container's host
     assert driver.version
@@ -100,7 +100,7 @@ def _activate(context: Context, packaged: PackagedDriver, error: str) -> DriverC
         *extra_modules_steps(context),
         *nouveau_steps(context),
     )
-    choice = DriverChoice("keep", "it is installed, but not running yet", version, packaged.modules, steps)
+    choice = DriverChoice("keep", "the driver is installed, but not running yet", version, packaged.modules, steps)
     if steps:
         return choice
     if loaded not in (None, version) or reboots.could_help(context, BLACKLIST):
@@ -108,7 +108,7 @@ def _activate(context: Context, packaged: PackagedDriver, error: str) -> DriverC
         return next_boot.with_reboot(context, choice, why, works_now=False)
     message = f"{error}, although driver {version} was installed before the host last started"
     log = next_boot.kernel_log_suffix(context)
-    remedy = "mend the cause that `labrig doctor` names" if log else "run `modprobe nvidia` and read `journalctl -k`"
+    remedy = "fix the cause that `labrig doctor` names" if log else "run `modprobe nvidia` and read `journalctl -k`"
     raise Refusal("broken-driver", message + log, f"{remedy}, {OR_OMIT_CARD}")
 
 
@@ -117,8 +117,12 @@ def _install(context: Context, packaged: PackagedDriver | None, error: str) -> D
     if reason := context.cannot_manage_drivers:
         raise Refusal("no-driver", f"{error}; {reason}{log}", f"install NVIDIA's driver, {OR_OMIT_CARD}")
     if context.machine.drivers.nvidia_runfile or (not packaged and (driver.loaded or _has_module(context))):
-        message = f"{error}; its driver came from outside the package manager, and is never overwritten{log}"
-        raise Refusal("foreign-driver", message, "mend it, or remove it with nvidia-uninstall and deploy again")
+        message = (
+            f"{error}; the host's driver was not installed by the package manager, so labrig does not overwrite it{log}"
+        )
+        raise Refusal(
+            "foreign-driver", message, "repair the driver, or remove it with nvidia-uninstall and deploy again"
+        )
 
     suitable = routes.choose(context)
     route = suitable[0]
@@ -126,14 +130,14 @@ def _install(context: Context, packaged: PackagedDriver | None, error: str) -> D
     in_use = driver.version or context.machine.drivers.gpu_jobs
     # A driver that works is broken from the moment that its libraries are replaced, until the reboot.
     if in_use and (reason := next_boot.why_no_reboot(context) or rejection):
-        return _postpone(context, route, reboot_wait_note(error, reason, "deploy again once that has changed"))
+        return _postpone(context, route, reboot_wait_note(error, reason, "deploy again when the host can be rebooted"))
     if reason := reboots.why_wait(context):
         return _postpone(context, route, reboots.wait_note(f"{error}; driver {route.version}", "driver", reason))
     why = f"{error}; {route.why}" + (f"; it replaces {packaged.version}" if packaged else "")
     if packaged and (failure := packaged.compile_error):
         why += f", which {failure}"
     steps = install.steps(context, suitable, packaged.packages_to_hold if packaged else [])
-    remedy = next_boot.enrol_remedy(context, "be ready to enrol one at the console")
+    remedy = next_boot.enrol_remedy(context, "be ready to enrol a key at the console")
     notes = (Problem("secure-boot", rejection, remedy, False),) if rejection else ()
     return DriverChoice("install", why, route.version, route.modules, steps, notes)
 
@@ -141,5 +145,5 @@ def _install(context: Context, packaged: PackagedDriver | None, error: str) -> D
 def _postpone(context: Context, route: routes.Route, note: Problem) -> DriverChoice:
     driver, usable = context.machine.nvidia, all(gpu.selector for gpu in context.gpus)
     return DriverChoice(
-        "keep", "its change waits", driver.version or route.version, driver.modules, (), (note,), usable
+        "keep", "the driver change is postponed", driver.version or route.version, driver.modules, (), (note,), usable
     )

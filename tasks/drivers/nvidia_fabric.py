@@ -58,10 +58,10 @@ def steps(context: Context, version: str, *, works: bool) -> Iterator[Step]:
         install = partial(_install, context, version)
         yield Step("fabric-manager", f"Install Fabric Manager {version}", why + found, install, replan=True)
     if fabric.is_bridged and not fabric.is_running and not ("nvlsm" in state.packages and _MODULES in state.files):
-        reason = "Fabric Manager reaches the switches of a B200 or B300 board through it"
+        reason = "Fabric Manager needs nvlsm to reach the switches of a B200 or B300 board"
         yield Step("nvlsm", "Install nvlsm", reason, partial(_install_nvlsm, context), replan=True)
     if units := fabric.disabled:
-        name, reason = f"Enable {' and '.join(units)}", "a host with NVSwitches needs that after every boot"
+        name, reason = f"Enable {' and '.join(units)}", "a host with NVSwitches needs these services after every boot"
         yield Step(f"enable {' '.join(units)}", name, reason, lambda remote: enable(remote, *units), replan=True)
     if works and not fabric.is_running:
         yield Step("fabric-start", "Start Fabric Manager", why, _start, replan=True)

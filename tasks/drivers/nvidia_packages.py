@@ -68,14 +68,16 @@ class PackagedDriver:
         packages, tied = self.context.machine.drivers.packages, tied_metapackages(self.context)
         for name in self.family:
             if found := VERSION.search(upgrade := packages[name].upgrade or ""):
-                remedy = f"to take it, set driver_version: {found[0]}"
+                remedy = f"to install the update, set driver_version: {found[0]}"
                 yield Problem("update-held", f"{name} {upgrade} is held back", remedy, needs_action=False)
                 break
         if images := [name for name in tied if name.startswith("linux-image-") and packages[name].upgrade]:
             name = images[0]
-            message = f"{name} {packages[name].upgrade} is held back, since its prebuilt module may need another driver"
+            message = (
+                f"{name} {packages[name].upgrade} is held back, because its prebuilt module may need another driver"
+            )
             remedy = (
-                f"to take it, run `apt-get install {' '.join(tied)}` on the host; "
+                f"to install the update, run `apt-get install {' '.join(tied)}` on the host; "
                 "if apt refuses, set driver_version to the newer driver, which brings the kernel with it"
             )
             yield Problem("update-held", message, remedy, needs_action=False)
@@ -90,7 +92,11 @@ class PackagedDriver:
         boot = self.context.machine.drivers.boot
         if (boot.next_module("nvidia") and self.is_configured) or self.compile_error:
             return None
-        why = "that kernel boots next, and has none" if self.is_configured else "its install was left unfinished"
+        why = (
+            "that kernel boots next, and has no NVIDIA module"
+            if self.is_configured
+            else "the driver's install was left unfinished"
+        )
         # While the driver works, a failure here need not block the rest of the host.
         optional = (f"default/the driver's module for {boot.next_kernel}",) if works else ()
         name = f"Build the driver's module for {boot.next_kernel}"
@@ -124,7 +130,7 @@ class PackagedDriver:
         unheld = [name for name in self.packages_to_hold if not state.packages[name].held]
         held_by_labrig = [name for name, pkg in state.packages.items() if pkg.held and f"hold {name}" in state.added]
         if self.context.settings["driver_hold"] and unheld:
-            why = "an unattended upgrade would move the libraries under the loaded module"
+            why = "an unattended upgrade would install libraries that do not match the loaded module"
             if set(unheld) - set(self.family):
                 why += ", or bring a kernel that has no module for this driver"
             hold = partial(manager.hold, packages=unheld)
@@ -143,4 +149,12 @@ def nouveau_steps(context: Context) -> tuple[Step, ...]:
         linux.write_file(remote, BLACKLIST, "blacklist nouveau\nblacklist nova_core\noptions nouveau modeset=0\n")
         linux.refresh_initramfs(remote)
 
-    return (Step("nouveau", "Keep nouveau from loading", "it would take the card first", run, replan=True),)
+    return (
+        Step(
+            "nouveau",
+            "Keep nouveau from loading",
+            "nouveau would claim the GPU before NVIDIA's driver",
+            run,
+            replan=True,
+        ),
+    )

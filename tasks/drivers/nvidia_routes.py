@@ -27,7 +27,9 @@ class Route:
 
     @property
     def why(self) -> str:
-        return f"branch {self.branch} with {self.modules} modules suits every card, and {self.origin} has it"
+        return (
+            f"branch {self.branch} with {self.modules} modules supports every GPU in use, and comes from {self.origin}"
+        )
 
 
 def _needs(context: Context) -> Iterator[tuple[Gpu, Row]]:
@@ -44,9 +46,9 @@ def version_error(context: Context, version: str, modules: str | None) -> str | 
         if numbers(version)[:1] < numbers(oldest):
             return f"is too old for {gpu}, which needs {oldest} or newer"
         if "newest" in need and numbers(version)[:1] > numbers(need["newest"]):
-            return f"has dropped {gpu}, whose last branch is {need['newest']}"
+            return f"no longer supports {gpu}, whose last branch is {need['newest']}"
         if modules and modules not in need["modules"]:
-            return f"has {modules} modules, and {gpu} needs the {need['modules'][0]} ones"
+            return f"has {modules} modules, and {gpu} needs the {need['modules'][0]} modules"
     return None
 
 
@@ -57,7 +59,7 @@ def check_module_kinds(context: Context) -> None:
             "cards-conflict",
             f"{only['proprietary']} needs the proprietary kernel modules and {only['open']} the open ones, "
             "and a host can load only one kind",
-            "move one of the cards to another host, or leave it out with gpu_devices",
+            "move one of the GPUs to another host, or leave it out with gpu_devices",
         )
 
 
@@ -122,10 +124,12 @@ def choose(context: Context) -> list[Route]:
         system = context.system.with_processor(str(context.machine.release))
         message = f"the catalogue has no driver for {system}" + (f" with {asked}" if asked else "")
     if not (fitting := [route for route in routes if not route_error(context, route)]):
-        remedy = "install a driver that suits the host yourself, which labrig then keeps, or move to another system"
+        remedy = "install a suitable driver yourself, and labrig will keep it; or use another operating system"
         raise Refusal("no-driver", message, remedy)
     nearest = min(fitting, key=lambda route: abs(int(route.branch) - numbers(wanted or route.branch)[0]))
-    raise Refusal("driver-conflict", f"{asked} cannot be met: {message}", f"the nearest that works: {nearest.why}")
+    raise Refusal(
+        "driver-conflict", f"{asked} cannot be met: {message}", f"use the nearest driver that works: {nearest.why}"
+    )
 
 
 def prebuilt_modules(context: Context, route: Route) -> list[str]:

@@ -17,7 +17,7 @@ class IntelDriver(Driver):
             remedy = f"install a newer kernel and the distribution's firmware for Intel graphics, {OR_OMIT_CARD}"
             raise Refusal("no-driver", message, remedy)
         steps = () if context.cannot_manage_drivers else access_steps(context)
-        return DriverChoice("keep", "the kernel's own driver serves the cards", steps=steps)
+        return DriverChoice("keep", "the kernel's own driver supports the host's GPUs", steps=steps)
 
 
 class WindowsVulkan(Driver):
@@ -27,12 +27,14 @@ class WindowsVulkan(Driver):
 
     def choose(self, context: Context) -> DriverChoice:
         if context.machine.described:
-            return DriverChoice("keep", "the vendor's driver must be there, since labrig has no installer for it")
+            return DriverChoice(
+                "keep", "the vendor's driver must already be installed, because labrig has no installer for it"
+            )
         displays = context.windows.displays
         for gpu in context.gpus:
             remedy = f"install the vendor's driver, from its site or with Windows Update, {OR_OMIT_CARD}"
             if not displays[gpu.address].has_driver:
-                raise Refusal("no-driver", f"{gpu} has no driver of its vendor's, and so no Vulkan", remedy)
+                raise Refusal("no-driver", f"{gpu} has no vendor driver, so Vulkan is not available", remedy)
             if problem := displays[gpu.address].problem:
                 raise Refusal("broken-driver", f"the Device Manager has problem code {problem} for {gpu}", remedy)
-        return DriverChoice("keep", "it works", displays[context.gpus[0].address].version)
+        return DriverChoice("keep", "the installed driver works", displays[context.gpus[0].address].version)

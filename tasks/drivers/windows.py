@@ -38,15 +38,17 @@ class WindowsDriver(Driver):
         return None
 
     def choose(self, context: Context) -> DriverChoice:
-        keep = DriverChoice("keep", "it works", self.version(context))
+        keep = DriverChoice("keep", "the installed driver works", self.version(context))
         asked_for_reboot = context.windows.installed.get(f"{context.vendor}_driver")
         if not (error := self._driver_error(context)):
-            why = "the driver's installer asked for one"
+            why = "the driver's installer asked for a reboot"
             return reboots.with_reboot(context, keep, why, works_now=True) if asked_for_reboot else keep
 
         problems = [context.windows.displays[gpu.address].problem for gpu in context.gpus]
         if asked_for_reboot is not None or _NEEDS_RESTART in problems:
-            waiting = replace(keep, why="it is installed, but not running yet", version=self._versions(context)[0])
+            waiting = replace(
+                keep, why="the driver is installed, but not running yet", version=self._versions(context)[0]
+            )
             return reboots.with_reboot(context, waiting, f"a driver has been installed, and {error}", works_now=False)
         has_driver = all(context.windows.displays[gpu.address].has_driver for gpu in context.gpus)
         if has_driver and not _wanted(context):
@@ -58,12 +60,12 @@ class WindowsDriver(Driver):
         for gpu in context.gpus:
             display = context.windows.displays[gpu.address]
             if not display.has_driver:
-                return f"{gpu} has no driver of its vendor's"
+                return f"{gpu} has no vendor driver"
             if display.problem:
                 return f"the Device Manager has problem code {display.problem} for {gpu}"
         version, wanted = self.version(context), _wanted(context)
         if wanted and not (version and self.is_wanted(version, wanted)):
-            return f"driver_version is {wanted}, and the host has {version or 'another'}"
+            return f"driver_version is {wanted}, but the host has {version or 'another'}"
         return None
 
     def _versions(self, context: Context) -> list[str]:
@@ -72,8 +74,10 @@ class WindowsDriver(Driver):
         # Any version of the catalogue's form can be tried at the same address.
         named = [wanted] if wanted and len(numbers(wanted)) == len(numbers(known[0])) else []
         if not (versions := [version for version in known if self.is_wanted(version, wanted)] or named):
-            message = f"driver_version {wanted} names no driver for Windows"
-            raise Refusal("driver-conflict", message, f"give it in full, such as {known[0]}, in group_vars/windows.yml")
+            message = f"driver_version {wanted} is not a known Windows driver"
+            raise Refusal(
+                "driver-conflict", message, f"give the full version, such as {known[0]}, in group_vars/windows.yml"
+            )
         if not (fitting := [version for version in versions if not self.compatibility_error(context, version)]):
             message = f"driver {versions[0]} {self.compatibility_error(context, versions[0])}"
             raise Refusal("driver-conflict", message, f"set driver_version: {known[0]}")
@@ -88,12 +92,16 @@ class WindowsDriver(Driver):
         working = [context.windows.displays[gpu.address].works for gpu in context.gpus]
         # The installer takes the card from its users, and the card may stay unusable until the reboot.
         if any(working) and (reason := reboots.why_no_reboot_can_follow(context)):
-            note = reboot_wait_note(error, reason, "change that, and deploy again")
-            return replace(keep, why="it is in use", notes=(note,), usable=all(working))
+            note = reboot_wait_note(error, reason, "deploy again when the host can be rebooted")
+            return replace(keep, why="the driver is in use", notes=(note,), usable=all(working))
         if reason := reboots.why_wait(context):
             note = reboots.wait_note(f"{error}; driver {version}", "driver", reason)
             return replace(
-                keep, why="its install must wait", version=keep.version or version, notes=(note,), usable=all(working)
+                keep,
+                why="the driver's install is postponed",
+                version=keep.version or version,
+                notes=(note,),
+                usable=all(working),
             )
         # The HIP SDK's installer replaces the driver, and so can make this step needed a second time in one run.
         key = "driver" + "-after-the-sdk" * any(toolkit.kind == "rocm" for toolkit in context.machine.toolkits)
@@ -156,7 +164,10 @@ class WindowsNvidia(WindowsDriver):
         if version and is_unconfirmed and (reason := self.compatibility_error(context, version)):
             return f"driver {version} {reason}"
         if unserved := [gpu for gpu in context.gpus if not gpu.selector]:
-            return f"nvidia-smi does not list {unserved[0]}: {context.machine.nvidia.error or 'it is not there'}"
+            return (
+                f"nvidia-smi does not list {unserved[0]}: "
+                f"{context.machine.nvidia.error or 'the GPU is missing from its output'}"
+            )
         return None
 
 
@@ -170,7 +181,7 @@ class WindowsAmd(WindowsDriver):
             return choice
         if "HIP_VISIBLE_DEVICES" in context.settings["runtime_env"]:
             return choice
-        message = "HIP did not say how it numbers the host's AMD cards, so none can be hidden from it"
+        message = "HIP did not say how it numbers the host's AMD GPUs, so labrig cannot hide the unused GPUs"
         remedy = "set HIP_VISIBLE_DEVICES in runtime_env, or turn the integrated graphics off"
         return replace(choice, notes=(*choice.notes, Problem("gpu-order-unknown", message, remedy)))
 
@@ -181,11 +192,13 @@ class WindowsAmd(WindowsDriver):
         rows = [row for row in context.system.rows("amd_drivers") if context.gpus[0].family in row["families"]]
         if not rows:
             raise Refusal(
-                "no-driver", f"AMD has no Windows driver for {context.gpus[0]}", f"run Linux on it, {OR_OMIT_CARD}"
+                "no-driver",
+                f"AMD has no Windows driver for {context.gpus[0]}",
+                f"run Linux on the host, {OR_OMIT_CARD}",
             )
         if context.machine.release.version == "10" and not context.settings["amd_driver_installer"]:
             message = "the catalogue has AMD's driver only for Windows 11"
-            raise Refusal("no-driver", message, f"name its installer in amd_driver_installer, {OR_OMIT_CARD}")
+            raise Refusal("no-driver", message, f"set amd_driver_installer to a Windows 10 installer, {OR_OMIT_CARD}")
         families = {family.get("name") for family in _families(context)}
         # A card that no row lists may be an RX 5000, which the widest package serves too.
         return [row for row in rows if families <= set(row["families"])] or [

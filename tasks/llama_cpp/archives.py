@@ -4,7 +4,7 @@ from labrig.api import BinaryArchive, Choice, Context, Proof, Refusal, Row, Sour
 
 from .vulkan import cards_to_prove, driver_tools
 
-_REMEDY = "set build_policy: prebuilt-first, which compiles it"
+_REMEDY = "set build_policy: prebuilt-first to compile llama.cpp"
 # A GPU host gets the CPU archive only on request.
 _BACKENDS = {"nvidia": ["cuda", "vulkan"], "amd": ["vulkan"], "intel": ["vulkan"], "cpu": ["cpu"]}
 _TOOLS = {"linux": ("OpenMP runtime", "OpenSSL library"), "windows": ("VC++ runtime",)}
@@ -35,7 +35,7 @@ def archive_choice(context: Context, release: Row, cannot_compile: str = "") -> 
     options |= cards_to_prove(context) if backend == "vulkan" else {}
     return Choice(
         "download",
-        "; ".join([f"upstream's {row['files'][0]}, since {reason}", *rejections[:1]]),
+        "; ".join([f"upstream's {row['files'][0]}, because {reason}", *rejections[:1]]),
         release["version"],
         backend,
         evidence="documented",
@@ -67,11 +67,11 @@ def _archive_error(context: Context, row: Row) -> str | None:
     if "libc" in row and not within(context.machine.libc, row["libc"]):
         return f"needs glibc {row['libc']}, and the host has {context.machine.libc}"
     if row["backend"] == "vulkan" and len(context.vulkan_gpus) < len(context.gpus):
-        return "cannot use an Instinct card, which has no Vulkan driver"
+        return "cannot use an Instinct GPU, which has no Vulkan driver"
     if row["backend"] != "cuda":
         return None
     if context.vendor != "nvidia":
-        return "needs an NVIDIA card"
+        return "needs an NVIDIA GPU"
     has_machine_code = set(context.targets) <= set(row["targets"])
     if not (oldest := row["driver"] if has_machine_code else row.get("driver_for_ptx")):
         return f"has no machine code for {', '.join(context.targets)}"

@@ -37,28 +37,28 @@ def choose_backends(context: Context, oldest_hip: str) -> list[Backend]:
     if names := settings.pinned("llama_cpp_backend"):
         return [_backend(name, context, oldest_hip) for name in NAMES if name in names]
     if context.vulkan_only:
-        return [_vulkan(context, f"since labrig has neither CUDA nor ROCm for {context.gpus[0]}")]
+        return [_vulkan(context, f"because labrig has neither CUDA nor ROCm for {context.gpus[0]}")]
     must_be_native = settings.pinned("toolkit_path") or (context.vendor == "amd" and settings.pinned("rocm_install"))
     if live == "vulkan" and not must_be_native:
-        return [_vulkan(context, "as it is live; llama_cpp_backend would change that")]
+        return [_vulkan(context, "which is the live backend; set llama_cpp_backend to change it")]
     try:
         return [_backend(_NATIVE[context.vendor], context, oldest_hip)]
     except Refusal as refusal:
         if live or must_be_native:
             raise
-        return [_vulkan(context, f"since {refusal}")]
+        return [_vulkan(context, f"because {refusal}")]
 
 
 def _backend(name: str, context: Context, oldest_hip: str) -> Backend:
     if name == "cpu":
-        return Backend(name, "for this processor's instructions")
+        return Backend(name, "compiled for this CPU's instruction set")
     if name == "vulkan":
-        return _vulkan(context, "as asked")
+        return _vulkan(context, "as the settings ask")
     if name != _NATIVE.get(context.vendor):
-        message = f"the {name} backend needs a card that the host lacks"
+        message = f"the {name} backend needs a kind of GPU that the host does not have"
         raise Refusal("wrong-backend", message, "correct llama_cpp_backend")
     if context.vulkan_only and not context.settings.pinned("toolkit_path"):
-        remedy = "set llama_cpp_backend: vulkan, or name a ROCm that supports the card in toolkit_path"
+        remedy = "set llama_cpp_backend: vulkan, or set toolkit_path to a ROCm that supports the GPU"
         raise Refusal("wrong-backend", f"labrig has no ROCm for {context.gpus[0]}", remedy)
     return _cuda(context) if name == "cuda" else _hip(context, oldest_hip)
 
@@ -73,7 +73,7 @@ def _cuda(context: Context) -> Backend:
     }
     if _cannot_decompress(context, sdk.toolkit.version):
         options["GGML_CUDA_COMPRESSION_MODE"] = "none"
-    backend = Backend("cuda", f"for {', '.join(targets)}, with {sdk}", options, sdk=sdk, steps=sdk.steps)
+    backend = Backend("cuda", f"compiled for {', '.join(targets)}, with {sdk}", options, sdk=sdk, steps=sdk.steps)
     if not context.machine.windows:
         return backend
     return replace(backend, env=context.system.toolkit_variables(sdk.toolkit), libraries=_CUDA_LIBRARIES)
@@ -90,7 +90,7 @@ def _hip(context: Context, oldest: str) -> Backend:
     options = {"GGML_HIP": "ON", "GPU_TARGETS": ";".join(targets), **context.system.cmake_compilers(sdk.toolkit)}
     if context.source:
         options["AMDGPU_TARGETS"] = options["GPU_TARGETS"]  # the option's name in older trees
-    backend = Backend("hip", f"for {', '.join(targets)}, with {sdk}", sdk=sdk, steps=sdk.steps)
+    backend = Backend("hip", f"compiled for {', '.join(targets)}, with {sdk}", sdk=sdk, steps=sdk.steps)
     if context.machine.windows:
         # OpenMP would need a DLL of LLVM's that ROCm lacks. rocBLAS must stay beside its kernels, and so is on PATH.
         options |= {"GGML_OPENMP": "OFF", "CMAKE_C_FLAGS": "-Wno-error=incompatible-pointer-types"}

@@ -93,5 +93,5 @@ class Inspection:
             may_pause=not reboots.why_wait(self.context),
         )
         name = f"llama-inspection-{self._inputs_key}"
-        title, why = "Read llama-server's flags, and try flash attention", "the build, the model or the card is new"
+        title, why = "Read llama-server's flags, and try flash attention", "the build, the model or the GPU is new"
         return Step(name, title, why, job(self.context, name, request), replan=True)

@@ -42,8 +42,8 @@ def needed_cpu_flags(context: Context, options: Mapping[str, str]) -> tuple[str,
         flags_of, asked = _x86_options(context), enabled
     flags = {flag for name in asked & flags_of.keys() for flag in flags_of[name]}
     if lacking := flags - machine.cpu_flags:
-        message = f"llama_cpp_options asks for {', '.join(sorted(lacking))}, which the processor lacks"
-        raise Refusal("cpu-lacks-instructions", message, "take that option out")
+        message = f"llama_cpp_options asks for {', '.join(sorted(lacking))}, which the CPU lacks"
+        raise Refusal("cpu-lacks-instructions", message, "remove that option from llama_cpp_options")
     if "GGML_NATIVE" in enabled:
         flags |= {flag for flag in machine.cpu_flags if flag.startswith(_NATIVE_FLAGS[machine.processor])}
     return tuple(sorted(flags))

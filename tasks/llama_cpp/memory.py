@@ -51,7 +51,7 @@ def shortage(name: str, footprint: Footprint, vram: int, settings: Settings) -> 
         most = max((count for count in range(layers) if footprint.megabytes(count, offloaded) <= vram), default=0)
         remedy = f"set llama_server_gpu_layers: {most}"
     message = f"{name} needs about {needed / 1024:.1f} GB of VRAM, and the host has {vram / 1024:.1f} GB"
-    remedy += "; or take a smaller quantisation, or a smaller llama_server_context"
+    remedy += "; or use a smaller quantisation, or a smaller llama_server_context"
     return Problem("model-exceeds-vram", message, remedy, needs_action=False)
 
 
@@ -61,5 +61,5 @@ def unified_shortage(name: str, footprint: Footprint, ram: int) -> Problem | Non
     if needed <= usable:
         return None
     message = f"{name} needs about {needed / 1024:.1f} GB, and the GPU and the CPU share about {usable / 1024:.1f} GB"
-    remedy = "take a smaller quantisation, or a smaller llama_server_context"
+    remedy = "use a smaller quantisation, or a smaller llama_server_context"
     return Problem("model-exceeds-vram", message, remedy, needs_action=False)

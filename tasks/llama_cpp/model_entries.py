@@ -104,17 +104,21 @@ class Entry:
         if self.url and not re.match(r"https?://[^/?]+/", self.url):
             return "expected the http or https URL of a file"
         if not self.name:
-            return f"expected a `name`, since {self.location} gives none"
+            return f"expected a `name`, because no name can be taken from {self.location}"
         if self._first_part["count"] and not int(self._first_part["number"]) == 1 <= int(self._first_part["count"]):
             return f"expected the first part of a split model, found {self._first_part[0]}"
         if len(self.sha256) not in (0, len(self.files)):
-            return f"expected as many hashes as it has files, {len(self.files)}, found {len(self.sha256)}"
+            return f"expected one hash for each file, {len(self.files)} in all, found {len(self.sha256)}"
         return _token_error(self.token)
 
 
 def _token_error(token: str) -> str | None:
     """Return what is wrong with a token, if anything. A schema's error message would reveal the token."""
-    return None if re.fullmatch(r"[!-~]*", token) else "expected a token of ASCII letters and signs, with no space"
+    return (
+        None
+        if re.fullmatch(r"[!-~]*", token)
+        else "expected a token of ASCII letters, digits and punctuation, with no space"
+    )
 
 
 def entries(settings: Settings) -> list[Entry]:
@@ -136,6 +140,6 @@ def conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
     # Windows does not tell upper case from lower.
     for name, count in Counter(map(str.lower, filter(None, names(settings)))).items():
         if count > 1:
-            yield SETTING, f"{count} models are called {name}; give each a `name` of its own"
+            yield SETTING, f"{count} models are called {name}; give each model a different `name`"
     if error := _token_error(hub_token(settings)):
         yield "huggingface_token", error

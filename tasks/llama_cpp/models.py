@@ -39,9 +39,9 @@ class Model:
         if not record:
             return f"the host lacks {self._entry.location}"
         if record["key"] != self._key:
-            return "its entry or its file has changed"
+            return "the model's entry or file has changed"
         if self._expected not in ([], record["sha256"]):
-            return "the lock holds other bytes than the host has"
+            return "the hash of the host's file differs from the lock"
         return next(iter(self._state.damage()), None)
 
     def pin(self) -> Pin | None:
@@ -71,8 +71,8 @@ class Model:
             return copies if all(copy.is_file() for copy in copies) else []
         files = [local_path(self._context.site, path) for path in entry.for_each_part(entry.path)]
         if lacking := [file for file in files if not file.is_file()]:
-            message = f"the model {self.name} needs {lacking[0]}, which is no file on the controller"
-            raise Refusal("no-model", message, "correct its path in llama_cpp_models")
+            message = f"the model {self.name} needs {lacking[0]}, which is not a file on the controller"
+            raise Refusal("no-model", message, "correct the model's path in llama_cpp_models")
         return files
 
     def _parts(self) -> tuple[ModelFile, ...]:

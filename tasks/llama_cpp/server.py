@@ -39,7 +39,7 @@ def _model(context: Context) -> models.Model | None:
     model = next((model for model in declared if name in (None, model.name)), None)
     if not model and context.settings["llama_server_service"]:
         message = f"llama-server has no model {f'named {name}' if name else 'to serve'}"
-        raise Refusal("no-model", message, "declare it in llama_cpp_models")
+        raise Refusal("no-model", message, "add the model to llama_cpp_models")
     return model
 
 
@@ -48,7 +48,7 @@ def _service(context: Context, model: models.Model, tuning: Tuning | None) -> Se
     settings = context.settings
     # `labrig check` sees one detected group at a time, and a host can be in several.
     for name, message in conflicts(settings):
-        raise Refusal("server-settings", f"{name}: {message}", "correct that")
+        raise Refusal("server-settings", f"{name}: {message}", f"correct {name}")
     arguments = ["--model", model.path, "--alias", model.name]
     if not tuning:
         return Service(SERVER, SERVER, tuple(arguments), Proof("llama_server"))
@@ -76,7 +76,7 @@ def _notes(context: Context, tuning: Tuning) -> Iterator[Problem]:
         remedy = "set llama_server_flash_attention: " + ("off" if tuning.has_failed(flash) else "on to try it anyway")
         if setup.backend == "hip" and "vulkan" not in tuning.findings.backends:
             remedy += "; or set llama_cpp_backend: [hip, vulkan], deploy, and run `labrig bench`"
-        message = f"llama-server falls back to running without flash attention, since {error}"
+        message = f"llama-server falls back to running without flash attention, because {error}"
         yield Problem("flash-attention-fallback", message, remedy, needs_action=wanted is True)
     if model.megabytes and (vram := tuning.findings.megabytes(setup.backend)):
         footprint = Footprint.of(model.megabytes, model.facts, settings.pinned("llama_server_context"))
@@ -100,5 +100,5 @@ def _next_bench_step(inspection: Inspection, model: models.Model, tuning: Tuning
     # A benchmark stops the service, so on a host with the service the maintenance window applies too.
     disturbs = context.machine.drivers.gpu_jobs or context.installation.state_file(f"service-{SERVER}").record
     if disturbs and (reason := reboots.why_wait(context)):
-        raise Deferred(f"the measuring must wait, since {reason}")
+        raise Deferred(f"the benchmark must wait, because {reason}")
     return tuning.step() if tuning else inspection.step()

@@ -28,7 +28,10 @@ def conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
         message = f"expected a loopback address, or else llama_server_api_key; {host} is open to others"
         yield "llama_server_host", message
     if key and not _KEY.fullmatch(key):
-        yield "llama_server_api_key", "expected ASCII letters, digits and signs, with no space, comma or double quote"
+        yield (
+            "llama_server_api_key",
+            "expected ASCII letters, digits and punctuation, with no space, comma or double quote",
+        )
     for word in settings["llama_server_args"]:
         if (flag := re.split("[= ]", word)[0].replace("_", "-")) in _RESERVED_FLAGS:
             yield "llama_server_args", f"expected no {flag}; set {_RESERVED_FLAGS[flag]} instead"
@@ -37,4 +40,4 @@ def conflicts(settings: Settings) -> Iterator[tuple[str, str]]:
         yield "llama_server_model", f"expected one of {', '.join(declared)}, found {model}"
     backend, built = settings.pinned("llama_server_backend"), settings.pinned("llama_cpp_backend")
     if backend and built and backend not in built:
-        yield "llama_server_backend", f"expected one of those in llama_cpp_backend, found {backend}"
+        yield "llama_server_backend", f"expected one of the backends in llama_cpp_backend, found {backend}"

@@ -33,9 +33,9 @@ class Tuning:
         backend, flash = settings.pinned("llama_server_backend"), settings.pinned("llama_server_flash_attention")
         if backend not in (None, *self.findings.backends):
             message = (
-                f"llama_server_backend is {backend}, and llama.cpp is built for {', '.join(self.findings.backends)}"
+                f"llama_server_backend is {backend}, but llama.cpp is built for {', '.join(self.findings.backends)}"
             )
-            raise Refusal("wrong-backend", message, "add it to llama_cpp_backend")
+            raise Refusal("wrong-backend", message, f"add {backend} to llama_cpp_backend")
         allowed = [setup for setup in self.setups if backend in (None, setup.backend)]
         fallbacks = [setup for setup in allowed if not setup.flash_attention]
         if flash is None:
@@ -76,7 +76,7 @@ class Tuning:
         )
         request = BenchLlama(pointer=self.inspection.pointer, service=SERVER, asked=self._inputs_key, cases=cases)
         name = f"llama-bench-{self._inputs_key}"
-        return Step(name, f"Measure {self.model.name}", "it was asked for", job(context, name, request))
+        return Step(name, f"Measure {self.model.name}", "you asked for it", job(context, name, request))
 
     @property
     def _inputs_key(self) -> str:
@@ -101,5 +101,5 @@ class Tuning:
     def _measurement(self, setup: Setup) -> Measurement:
         error, rates = self.proof_error(setup), self._rates(setup)
         settings = {"backend": setup.backend, "flash_attention": "on" if setup.flash_attention else "off"}
-        message = error or ("" if rates else "it has not been measured")
+        message = error or ("" if rates else "not measured yet")
         return Measurement(settings, not error, message, setup == self.chosen, rates)

@@ -39,5 +39,8 @@ def visibility_notes(context: Context) -> Iterator[Problem]:
         is_discrete = family and target not in family.get("integrated", ())
         if is_discrete and card.address not in in_use and card.bound_to != "vfio-pci":
             message = f"Vulkan also offers {name} at {card.address}, which the settings leave out"
-            remedy = f"set {_SELECTED_BY} in runtime_env to the numbers that `vulkaninfo --summary` gives the others"
+            remedy = (
+                f"set {_SELECTED_BY} in runtime_env to the numbers that "
+                "`vulkaninfo --summary` gives the GPUs that you want"
+            )
             yield Problem("vulkan-sees-all", message, remedy, needs_action=False)

@@ -44,7 +44,7 @@ class Ollama(Component):
         for name in sorted(RESERVED_VARIABLES.keys() & settings["ollama_env"].keys()):
             yield "ollama_env", f"expected no {name}; set {RESERVED_VARIABLES[name]}"
         if (settings["ollama_source"] or "").startswith("git@"):
-            yield "ollama_source", "expected an archive or a folder of archives, since labrig does not compile Ollama"
+            yield "ollama_source", "expected an archive or a folder of archives, because labrig does not compile Ollama"
 
     def choose(self, context: Context) -> Choice:
         settings, is_upstream = context.settings, not context.settings["ollama_source"]
@@ -102,7 +102,9 @@ def _archives(context: Context, row: Row, version: str | None, backend: Backend)
         return (source,)
     if lacking := [file for file in files if not (source.local / file).is_file()]:
         raise Refusal(
-            "no-archive", f"{source.name} lacks {' and '.join(lacking)}", "put that there, under upstream's name"
+            "no-archive",
+            f"{source.name} lacks {' and '.join(lacking)}",
+            "add the missing archives, under their original names",
         )
     folder = source.name.rstrip("/")
     return tuple(
@@ -128,8 +130,8 @@ def _service(context: Context, backend: Backend) -> Service:
     settings = context.settings
     models = settings.pinned("ollama_models_path") or context.system.path(context.data("ollama"), "models")
     if not context.system.is_absolute(models):
-        message = f"ollama_models_path is {models}, which is no folder on {context.machine.release}"
-        raise Refusal("wrong-folder", message, "set it for each system, in group_vars/linux.yml and windows.yml")
+        message = f"ollama_models_path is {models}, which is not an absolute path on {context.machine.release}"
+        raise Refusal("wrong-folder", message, "set a path for each system, in group_vars/linux.yml and windows.yml")
     # Upstream warns that HTTP_PROXY comes between the server and its own clients.
     proxy = {"HTTPS_PROXY": settings["proxy_url"], "NO_PROXY": ",".join(settings["no_proxy"])}
     address = Address.of(settings, "ollama")
@@ -147,5 +149,8 @@ def _service(context: Context, backend: Backend) -> Service:
 
 def _exposure_warning(settings: Settings) -> Iterator[Problem]:
     if not (address := Address.of(settings, "ollama")).is_loopback:
-        message = f"Ollama listens on {address.host} and has no keys: whoever reaches it can run, add and delete models"
-        yield Problem("ollama-open", message, "let a firewall or a proxy decide who may", needs_action=False)
+        message = (
+            f"Ollama listens on {address.host} and has no authentication: "
+            "anyone who reaches it can run, add and delete models"
+        )
+        yield Problem("ollama-open", message, "restrict access with a firewall or a proxy", needs_action=False)

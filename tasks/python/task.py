@@ -51,16 +51,22 @@ class Python(Prerequisite):
         if not (interpreter := context.named_interpreter()):
             return None
         if error := _version_error(context, interpreter.version):
-            raise Refusal("python-version", f"python_path is Python {interpreter.version}, {error}", "name another")
+            raise Refusal(
+                "python-version",
+                f"python_path is Python {interpreter.version}, {error}",
+                "set python_path to another Python",
+            )
         if _needs_headers(context) and not interpreter.headers:
-            raise Refusal("no-python-headers", f"{interpreter.path} has no Python.h", "install its headers")
-        return _keep(context, interpreter, "python_path names it")
+            raise Refusal(
+                "no-python-headers", f"{interpreter.path} has no Python.h", "install that Python's development headers"
+            )
+        return _keep(context, interpreter, "set by python_path")
 
     def _find_or_fetch(self, context: Context) -> Choice:
         versions = [version for version in _candidates(context) if not _version_error(context, version)]
         if not versions:
             wanted = _candidates(context)[0]
-            message = f"Python {wanted} will not do, {_version_error(context, wanted)}"
+            message = f"Python {wanted} cannot be used, {_version_error(context, wanted)}"
             raise Refusal("python-version", message, "change python_version")
         present = [
             found for version in versions for found in context.machine.interpreters if matches(found.version, version)
@@ -71,10 +77,12 @@ class Python(Prerequisite):
         if complete := next((found for found in present if found.headers), None):
             return _keep(context, complete, f"{complete.path} suits the stack")
         if present and context.cannot_install and not _needs_headers(context):
-            return _keep(context, present[0], f"{present[0].path} suits the stack, though it lacks its headers")
+            return _keep(
+                context, present[0], f"{present[0].path} suits the stack, although its headers are not installed"
+            )
         if context.settings["offline"]:
             message = f"the host is offline, and has no Python {versions[0]} with its headers"
-            raise Refusal("no-python", message, "install one, or name one in python_path")
+            raise Refusal("no-python", message, "install that Python with its headers, or set python_path")
         return _fetch(context, versions[0], lacks_only_headers=bool(present))
 
 
@@ -101,9 +109,9 @@ def _version_error(context: Context, version: str) -> str | None:
         return f"but python_version is {wanted}"
     for need in context.needs.get("python", ()):
         if not within(minor(version), need.specifier):
-            return f"since {need.reason}"
+            return f"because {need.reason}"
     needs = {"labrig": OLDEST} | {name: choice.python for name, choice in context.chosen.items()}
-    return next((f"since {name} needs {span}" for name, span in needs.items() if not within(version, span)), None)
+    return next((f"because {name} needs {span}" for name, span in needs.items() if not within(version, span)), None)
 
 
 def _needs_headers(context: Context) -> bool:
@@ -127,14 +135,14 @@ def _fetch(context: Context, version: str, lacks_only_headers: bool) -> Choice:
             except HostError:
                 if not packages:
                     raise
-                remote.report(f"uv could not download it; installing {', '.join(packages)}")
+                remote.report(f"uv could not download Python; installing {', '.join(packages)}")
         return context.packages.install(remote, packages)
 
-    why = f"the host has no Python {version} with headers; uv downloads it"
+    why = f"the host has no Python {version} with headers, so uv downloads it"
     if packages and lacks_only_headers:
         why = f"the host's Python {version} lacks its headers"
     elif packages:
-        why += ", or else the system's packages serve"
+        why += " (or, failing that, system packages are installed)"
     step = Step(f"python-{version}", f"Install Python {version}", why, run, replan=True, installs="python")
     return Choice("download", why, version, runtime=Runtime(None), steps=(step,))
 
@@ -152,7 +160,7 @@ def _uv_steps(context: Context) -> tuple[Step, ...]:
         settings["python_index_url"],
         settings["offline"],
     )
-    why = "it makes the environments; the controller fetches it, since the host may have no installer"
+    why = "uv creates the Python environments; the controller downloads it and sends it to the host"
 
     def run(remote: Remote) -> None:
         remote.send_program(wheel, f"uv{context.system.program_suffix}", path)

@@ -36,7 +36,7 @@ class Toolkit(Component):
         commands = Commands(from_packages=("ninja",), toolset=toolset)
         choice = Choice(
             "install",
-            "a C++ compiler and Ninja, since torch uses no GPU",
+            "a C++ compiler and Ninja, because torch uses no GPU",
             variant=backend(context),
             install=_PACKAGES,
             proof=_proof(context),

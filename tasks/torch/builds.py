@@ -47,7 +47,7 @@ def _best_for_the_packages(context: Context, asked: list[Build], working: list[B
         cause = " and ".join(pins)
     else:
         cause = f"the catalogue has no such build for {'CPUs' if _vendor(context) == 'cpu' else context.gpus[0]}"
-    remedy = f"ask for releases that accept {working[0]}, or give packages that disagree an environment each"
+    remedy = f"ask for releases that accept {working[0]}, or put conflicting packages in separate environments"
     raise Refusal("torch-conflict", f"{reason}, but {cause}", remedy)
 
 
@@ -103,7 +103,7 @@ def advice(context: Context, chosen: Build) -> tuple[Problem, ...]:
     listed, version = chosen.variant.get("adrenalin"), context.driver.version
     if listed and numbers(version or "0") < numbers(listed):
         message = f"driver {version or 'of an unknown version'} is kept; AMD lists {listed} for {chosen}"
-        return (Problem("older-driver", message, "set driver_version to replace it", needs_action=False),)
+        return (Problem("older-driver", message, "set driver_version to replace the driver", needs_action=False),)
     if chosen.variant["vendor"] != "nvidia" or context.driver.action != "keep":
         return ()
     newer = context.catalogue.rows("cuda_drivers")[0]["oldest"]
@@ -111,7 +111,7 @@ def advice(context: Context, chosen: Build) -> tuple[Problem, ...]:
     for build in _builds(context):
         if driver_error(context, build.variant["runtime"]) and not _build_error(upgraded, build):
             message = f"driver {context.driver.version} is kept; {newer} or newer would allow {build}"
-            return (Problem("older-driver", message, "set driver_version to replace it", needs_action=False),)
+            return (Problem("older-driver", message, "set driver_version to replace the driver", needs_action=False),)
     return ()
 
 
@@ -178,11 +178,14 @@ def _refusal(context: Context, asked: list[Build], fitting: list[Build]) -> Refu
         f"{build} {_build_error(context, build)}" for build in asked if build.release is asked[0].release
     )
     processor = "" if context.machine.processor == "x86_64" else f" on {context.machine.processor}"
-    message = errors or f"the catalogue has no {_vendor(context)} build for {pins or 'these cards'}{processor}"
+    message = errors or f"the catalogue has no {_vendor(context)} build for {pins or 'these GPUs'}{processor}"
     if context.vulkan_only and _vendor(context) != "cpu":
         return Refusal("torch-conflict", message, "set torch_variant: cpu for this host")
     if not fitting:
-        remedy = "no build suits these cards, this driver and this Python together; stack_exclude: [torch] does without"
+        remedy = (
+            "no torch build suits these GPUs, driver and Python; "
+            "change the driver or Python, or put torch in stack_exclude"
+        )
         return Refusal("no-torch-build", message, remedy)
     wanted = numbers(context.settings.pinned("torch_version") or fitting[0].release["version"])
 
@@ -190,4 +193,4 @@ def _refusal(context: Context, asked: list[Build], fitting: list[Build]) -> Refu
         return [abs(number - other) for number, other in zip(numbers(build.release["version"]), wanted, strict=False)]
 
     message = f"{pins} cannot be met: {message}" if asked else message
-    return Refusal("torch-conflict", message, f"the nearest that works is {min(fitting, key=distance)}")
+    return Refusal("torch-conflict", message, f"use the nearest build that works, {min(fitting, key=distance)}")

@@ -39,10 +39,11 @@ def omit_remedy(context: Context) -> str:
     return f"take {context.task} out of the stack"
 
 
-def needs_gpu(context: Context, reason: str) -> Unsuitable:
-    """Return the refusal of a library beside a CPU torch. `reason` is for a host that uses no GPU at all."""
+def needs_gpu(context: Context) -> Unsuitable:
+    """Return the refusal of a library beside a CPU torch."""
+    reason = f"{context.task} needs a GPU"
     if context.vulkan_only:
-        reason = f"it needs CUDA or ROCm, and labrig has neither for {context.gpus[0]}"
+        reason = f"{context.task} needs CUDA or ROCm, and labrig has neither for {context.gpus[0]}"
     return Unsuitable("needs-gpu", reason, omit_remedy(context))
 
 
@@ -53,25 +54,39 @@ def backend(context: Context) -> str:
 def require_nvidia(context: Context, oldest: str = "sm_50", only: Collection[str] = ()) -> None:
     if backend(context) != "cuda":
         code = "needs-gpu" if backend(context) == "cpu" else "needs-nvidia"
-        raise Unsuitable(code, "it has kernels only for NVIDIA cards", omit_remedy(context))
+        raise Unsuitable(code, f"{context.task} needs an NVIDIA GPU", omit_remedy(context))
     for gpu in context.gpus:
         if numbers(gpu.arch or "") < numbers(oldest):
-            raise Unsuitable("gpu-too-old", f"it needs {oldest} or newer, and the host has {gpu}", omit_remedy(context))
+            raise Unsuitable(
+                "gpu-too-old", f"{context.task} needs {oldest} or newer, but the host has {gpu}", omit_remedy(context)
+            )
         if only and gpu.arch not in only:
-            raise Unsuitable("wrong-gpu", f"it is for {', '.join(only)}, and the host has {gpu}", omit_remedy(context))
+            raise Unsuitable(
+                "wrong-gpu",
+                f"{context.task} supports only {', '.join(only)}, but the host has {gpu}",
+                omit_remedy(context),
+            )
 
 
 def require_git(context: Context, *, asked_for: bool) -> None:
     """Refuse a git source on an offline host, unless it is asked for or live: a cache or the wheelhouse may have it."""
     if context.settings["offline"] and not (asked_for or context.source or context.live_pin):
-        raise Unsuitable("offline", "the host is offline, and its source is only in git", "name a copy as its source")
+        raise Unsuitable(
+            "offline",
+            "the host is offline, and the source is only in git",
+            "set the component's _source to a local copy",
+        )
 
 
 def known_releases(context: Context, table: str) -> list[Row]:
     rows = context.catalogue.rows(table)
     if not (found := context.releases(rows)):
         message = f"the catalogue has {', '.join(row['version'] for row in rows)}, not {context.own('version')}"
-        raise Refusal("unknown-version", message, "add a row for it in catalogue/, or name its tag as the ref")
+        raise Refusal(
+            "unknown-version",
+            message,
+            "add a row for that version in catalogue/, or set the component's _ref to its tag",
+        )
     return found
 
 
@@ -135,7 +150,9 @@ def toolkit(context: Context) -> ToolkitChoice:
             return cuda_toolkit(context, runtime, same_major=True)
         return rocm_toolkit(context, runtime, runtime)
     except Refusal as refusal:
-        raise Unsuitable("no-toolkit", f"it must be compiled, and {refusal}", refusal.problem.remedy) from None
+        raise Unsuitable(
+            "no-toolkit", f"{context.task} must be compiled, but {refusal}", refusal.problem.remedy
+        ) from None
 
 
 def arch_list(targets: Collection[str]) -> str:

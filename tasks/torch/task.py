@@ -65,7 +65,7 @@ def _proof(context: Context, options: Mapping[str, object]) -> Proof:
 def _remarks(context: Context, backend: str) -> tuple[str, ...]:
     if backend == "cpu" or len(context.gpus) < 2 or not context.settings["multi_gpu_proof"]:
         return ()
-    return (f"its proof includes a copy and an all-reduce between the {len(context.gpus)} GPUs",)
+    return (f"the proof includes a copy and an all-reduce between the {len(context.gpus)} GPUs",)
 
 
 def _wanted_tools(context: Context, backend: str) -> tuple[str, ...]:
@@ -89,35 +89,41 @@ def _facts(backend: str, runtime: str | None, triton: str | None) -> dict[str, s
 def _why(context: Context, build: Build, override: str | None) -> str:
     targets = ", ".join(context.targets)
     if override:
-        return f"it has no kernels for {targets}, so the cards pass for {override}"
+        return f"the build has no kernels for {targets}, so ROCm treats the GPUs as {override}"
     if context.vulkan_only and build.variant["vendor"] == "cpu":
-        return f"the build for processors, since {why_on_the_cpu(context)}"
+        return f"the CPU build, because {why_on_the_cpu(context)}"
     if build.pin() in context.pins:
-        return "the lock holds it"
+        return "pinned by the lock"
     if build.variant["vendor"] == "cpu":
-        return f"the build for processors, {'as torch_variant asks' if context.gpus else 'since no GPU is in use'}"
-    driver = f" that driver {context.driver.version} runs" if context.vendor == "nvidia" else ""
-    return f"the preferred build with kernels for {targets}{driver}"
+        return f"the CPU build, because {_why_cpu(context)}"
+    driver = f" and driver {context.driver.version}" if context.vendor == "nvidia" else ""
+    return f"the preferred build for {targets}{driver}"
+
+
+def _why_cpu(context: Context) -> str:
+    if context.gpus:
+        return "torch_variant is cpu"
+    return "gpu_vendor is cpu" if context.settings["gpu_vendor"] == "cpu" else "the host has no usable GPU"
 
 
 def _existing(context: Context) -> Choice:
     base = context.named_interpreter()
     if not base or "torch" not in base.packages:
         message = "torch_version is existing, but python_path has no torch"
-        raise Refusal("no-torch", message, "name an interpreter that has it")
+        raise Refusal("no-torch", message, "set python_path to a Python that has torch")
     backend, runtime = base.torch_backend or ("cpu", "")
     is_on_the_cpu = context.vulkan_only and (backend, context.vendor) != ("hip", "amd")
     if not context.gpus or is_on_the_cpu or context.settings["torch_variant"] == "cpu":
         backend = "cpu"
     elif backend != BACKENDS[context.vendor]:
         message = f"the torch of {base.path} is a {backend} build, and the host has {context.gpus[0]}"
-        raise Refusal("wrong-torch", message, "name another python_path, or set torch_variant: cpu")
+        raise Refusal("wrong-torch", message, "change python_path, or set torch_variant: cpu")
     version = base.packages["torch"].partition("+")[0]
     variant = {"cuda": f"cu{runtime.replace('.', '')}", "hip": f"hip{minor(runtime)}", "cpu": "cpu"}[backend]
     present = [name for name in FAMILY if name in base.packages]
     return Choice(
         "keep",
-        f"layered on the packages of {base.path}",
+        f"already installed in {base.path}",
         version,
         variant,
         evidence=context.evidence(context.catalogue.row("torch", version=version) or {}, variant, "documented"),

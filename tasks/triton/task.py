@@ -42,7 +42,7 @@ class Triton(TorchLibrary):
     def choose(self, context: Context) -> Choice:
         row = context.catalogue.rows("triton")[0]
         if backend(context) == "cpu":
-            raise needs_gpu(context, "it compiles only for GPUs")
+            raise needs_gpu(context)
         if context.vendor == "nvidia":
             require_nvidia(context, oldest=row["oldest_nvidia_target"])
         choice = _for_windows(context) if context.machine.windows else _with_torch(context, row)
@@ -60,8 +60,8 @@ def _version(context: Context, known: str | None) -> tuple[str | None, str]:
         known = wanted
     elif wanted and not (known and matches(known, wanted)):
         torch = context.chosen["torch"].version
-        message = f"triton_version is {wanted}, but torch {torch} takes {known or 'its own build'}"
-        raise Refusal("triton-conflict", message, "leave triton_version to labrig, and pin torch_version")
+        message = f"triton_version is {wanted}, but torch {torch} needs {known or 'its own build'}"
+        raise Refusal("triton-conflict", message, "set triton_version: auto, and pin torch_version")
     return known, f"=={known}.*" if str(known).replace(".", "").isdigit() else f"=={known}"
 
 
@@ -70,7 +70,7 @@ def _with_torch(context: Context, row: Row) -> Choice:
     version, specifier = _version(context, torch.facts["triton"])
     if context.machine.processor == "aarch64" and not context.source and not within(version or "0", _ON_AARCH64):
         message = f"torch {torch.version} comes without Triton on aarch64"
-        raise Unsuitable("wrong-torch", message, f"leave torch_version to labrig, or {omit_remedy(context)}")
+        raise Unsuitable("wrong-torch", message, f"set torch_version: auto, or {omit_remedy(context)}")
     # torch's metadata decides which release is installed. AMD's builds can bring Triton under another name.
     constraints: tuple[str, ...] = ("triton",)
     if torch.how == "keep":
@@ -79,7 +79,7 @@ def _with_torch(context: Context, row: Row) -> Choice:
         constraints += (f"triton{specifier}",)
     return Choice(
         torch.how,
-        f"the one that comes with torch {torch.version}",
+        f"the Triton that comes with torch {torch.version}",
         version,
         evidence=context.evidence(row, version or "", torch.evidence if torch.evidence != "run" else None),
         # torch depends on its own Triton, from its own index, so there is nothing more to install.
@@ -100,12 +100,12 @@ def _with_assembler(context: Context, choice: Choice) -> Choice:
             except Unsuitable:
                 sdk = None
             if not sdk or not within(sdk.toolkit.version, row["cuda"]):
-                message = f"{problem}, and the host can have no CUDA {row['cuda']} toolkit beside this torch"
-                remedy = "leave torch_version to labrig, or name a ptxas as TRITON_PTXAS_PATH in runtime_env"
+                message = f"{problem}, and no CUDA {row['cuda']} toolkit can be used with this torch"
+                remedy = "set torch_version: auto, or set TRITON_PTXAS_PATH in runtime_env to a newer ptxas"
                 raise Unsuitable("old-ptxas", message, remedy)
             return replace(
                 choice,
-                why=f"{choice.why}; {problem}, so it uses that of {sdk}",
+                why=f"{choice.why}; {problem}, so Triton uses the ptxas of {sdk}",
                 env={"TRITON_PTXAS_PATH": context.system.path(sdk.toolkit.path, "bin", "ptxas")},
                 steps=sdk.steps,
                 pin={"toolkit": sdk.toolkit.version, "toolkit_path": sdk.toolkit.path},
@@ -117,13 +117,13 @@ def _for_windows(context: Context) -> Choice:
     torch, is_amd = context.chosen["torch"].version or "0", context.vendor == "amd"
     rows = [row for row in context.system.rows("triton") if row["amd"] or not is_amd]
     if not (row := next((row for row in rows if within(torch, row["torch"])), None)):
-        message = f"triton-windows has no release for torch {torch}{' on AMD cards' * is_amd}"
-        raise Unsuitable("wrong-torch", message, f"leave torch_version to labrig, or {omit_remedy(context)}")
+        message = f"triton-windows has no release for torch {torch}{' on AMD GPUs' * is_amd}"
+        raise Unsuitable("wrong-torch", message, f"set torch_version: auto, or {omit_remedy(context)}")
     version, specifier = _version(context, row["version"])
     index = Index("the default index", (f"triton-windows{specifier}",), chooses=("triton-windows",))
     return Choice(
         "wheel",
-        f"the triton-windows for torch {torch}",
+        f"the triton-windows release for torch {torch}",
         version,
         evidence=row["evidence"],
         install=Packages((index,), (*index.chooses, *index.requirements)),
@@ -137,7 +137,7 @@ def _compile(context: Context, choice: Choice) -> Choice:
     """Return a build of Triton, which downloads LLVM and NVIDIA's assembler unless variables name local copies."""
     if not context.source:
         message = "torch's own Triton has no source that could be patched or built"
-        raise Refusal("needs-source", message, "name a tag in triton_ref, or a tree in triton_source")
+        raise Refusal("needs-source", message, "set triton_ref to a tag, or triton_source to a source tree")
     recipe = WheelBuild(
         (),
         "triton",
@@ -149,4 +149,4 @@ def _compile(context: Context, choice: Choice) -> Choice:
         disk_megabytes=15000,
     )
     tools = context.require("C compiler", *([] if context.source.is_wheel else ["C++ compiler", "zlib headers"]))
-    return from_source(context, replace(choice, why="in place of torch's own", tools=tools), recipe)
+    return from_source(context, replace(choice, why="compiled in place of torch's own Triton", tools=tools), recipe)

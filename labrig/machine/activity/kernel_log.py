@@ -8,7 +8,7 @@ from labrig.machine.activity import FAILING, WARNING, Fault, faults
 RECENT_SECONDS = 24 * 3600
 """How long a warning is shown. A GPU that is failing stays so until the host is rebooted."""
 
-_PROGRAM = "debug the program, which is the usual cause; suspect the card only if many programs fail this way"
+_PROGRAM = "debug the program, which is the usual cause; suspect the GPU only if many programs fail this way"
 _DOCTOR = "run `labrig doctor --limit HOST`"
 _WATCH = "nothing if this happened once; otherwise run `labrig doctor --limit HOST`"
 _XID = re.compile(r"NVRM: Xid \([^)]*\): (?P<number>[0-9]{1,4}),(?:.*?\bname=(?P<program>[^\s,<]+))?")
@@ -17,7 +17,7 @@ _XIDS = (
     ((13, 43, 69), WARNING, "a program made the GPU fault", _PROGRAM),
     ((31,), WARNING, "a program read or wrote an invalid address", _PROGRAM),
     ((8, 109), WARNING, "a program's work timed out on the GPU", _WATCH),
-    ((32, 80), WARNING, "commands were corrupted on the way to the GPU", "check the card's slot and any riser"),
+    ((32, 80), WARNING, "commands were corrupted on the way to the GPU", "check the GPU's slot and any riser"),
     ((63, 92, 94), WARNING, "the GPU's memory had an error, which was contained", _WATCH),
     ((48, 64, 95, 140, 171, 172), FAILING, "the GPU's memory had an uncorrectable error", faults.RESET),
     ((62, 110, 119, 120, 143), FAILING, "the GPU's firmware has stopped", faults.RESET),
@@ -54,11 +54,11 @@ _MESSAGES = (
         "throttled",
         WARNING,
         "the GPU was throttled",
-        "check the card's cooling and its power supply",
+        "check the GPU's cooling and its power supply",
     ),
     (r"RmInitAdapter failed", "not-started", FAILING, "the driver could not start the GPU", _DOCTOR),
-    (r"\bCTF\b", "overheated", WARNING, "the GPU reached its critical temperature", "check the card's cooling"),
-    (r"PCIe Bus Error", "pcie-errors", WARNING, "the PCIe link had an error", "reseat the card and any riser"),
+    (r"\bCTF\b", "overheated", WARNING, "the GPU reached its critical temperature", "check the GPU's cooling"),
+    (r"PCIe Bus Error", "pcie-errors", WARNING, "the PCIe link had an error", "reseat the GPU and any riser"),
     (r"IO_PAGE_FAULT|DMAR:.*fault", "iommu-fault", WARNING, "the IOMMU refused a transfer of the GPU", _WATCH),
 )
 

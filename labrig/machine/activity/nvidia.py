@@ -82,7 +82,7 @@ def _memory_faults(fields: Fields) -> Iterator[Fault]:
         yield faults.corrected_errors(count)
     if is_set("remapped_rows.failure"):
         message = "the GPU could not replace a faulty row of its memory"
-        yield Fault("memory-repair-failed", FAILING, message, "have the card's vendor replace the card")
+        yield Fault("memory-repair-failed", FAILING, message, "have the GPU's vendor replace the GPU")
     elif is_set("remapped_rows.pending") or is_set("retired_pages.pending"):
         message = "the GPU has faulty memory, which it stops using at its next reset"
         yield Fault("memory-repair-pending", WARNING, message, "reboot the host")
@@ -95,5 +95,5 @@ def _throttling(fields: Fields) -> Iterator[Fault]:
     if reasons & _HARDWARE_THERMAL or (reasons & _SOFTWARE_THERMAL and _is_busy(fields)):
         yield faults.too_hot(f"{fields.get('temperature.gpu')} °C")
     elif reasons & (_POWER_BRAKE | _HARDWARE_SLOWDOWN):
-        message = "the GPU's hardware has cut its clocks by half or more, mostly for lack of power"
-        yield Fault("throttled", WARNING, message, "check the power supply and the card's power cables")
+        message = "the GPU's hardware has cut its clocks by half or more, usually for lack of power"
+        yield Fault("throttled", WARNING, message, "check the power supply and the GPU's power cables")

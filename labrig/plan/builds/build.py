@@ -133,15 +133,15 @@ class Build:
             return Step(f"{action} {artefact}", f"{action} {name}", why, run, optional=optional, makes=artefact)
 
         if self._is_in_fleet_cache(artefact):
-            return "cache", [step("Fetch", "the fleet's cache has this very build", _replan_without_cache)]
+            return "cache", [step("Fetch", "the build cache already has this build", _replan_without_cache)]
         if files := self.chosen.files:
             how = "wheel" if files[0].kind == "wheel" else "download"
-            return how, [step("Download", f"from {self.origin}", self._download)]
+            return how, [step("Download", self.origin, self._download)]
         if not self.may_compile:  # `within_limits` lets a live build pass
-            message = f"no cache has the build of {name} any longer, and build_policy is {PREBUILT_ONLY}"
+            message = f"the build of {name} is missing from every cache, and build_policy is {PREBUILT_ONLY}"
             raise Refusal("compile-forbidden", message, f"set build_policy: prebuilt-first, or exclude {name}")
         minutes = max(1, round(self.compile.seconds / 60))
-        why = self.rejections[-1] if self.rejections else "no cache has a build for these options and this hardware"
+        why = self.rejections[-1] if self.rejections else "no cached build matches this host and these options"
         why += f"; about {minutes} min with {self.compile.jobs} {'jobs' if self.compile.jobs > 1 else 'job'}"
         setup_steps = [replace(setup, optional=optional) for setup in self._stack.chosen[name].steps]
         return "build", [*setup_steps, replace(step("Compile", why, self._compile), compiles=True)]
@@ -176,4 +176,4 @@ def builds_of(stack: Stack) -> dict[str, Build]:
 
 def _replan_without_cache(_: Remote) -> None:
     """Ask for a new plan. A step that `makes` an artefact runs only if no cache could supply the artefact."""
-    raise PlanAgain("the fleet's cache no longer has it whole")
+    raise PlanAgain("the cached build is missing or incomplete, so labrig plans again")

@@ -34,8 +34,8 @@ def _compile_error(stack: Stack, name: str, build: Build) -> Unsuitable | None:
     if not build.may_compile:
         remedy = "set build_policy: prebuilt-first"
         if is_customised:
-            message = f"a fork, a patch or a build option means a compile, and build_policy is {PREBUILT_ONLY}"
-            raise Refusal("compile-forbidden", f"{name}: {message}", f"{remedy}, or take that setting out")
+            message = f"a fork, a patch or a build option needs a compile, but build_policy is {PREBUILT_ONLY}"
+            raise Refusal("compile-forbidden", f"{name}: {message}", f"{remedy}, or remove the fork, patch or option")
         message = f"{prefix}no prebuilt file suits this host, and build_policy is {PREBUILT_ONLY}"
         return Unsuitable(PREBUILT_FAILED if prefix else "not-prebuilt", message, remedy)
 
@@ -46,6 +46,6 @@ def _compile_error(stack: Stack, name: str, build: Build) -> Unsuitable | None:
     if not is_library or is_customised or name in stack.listed or name in stack.live_parts or minutes <= limit:
         return None
     line = f"`stack_extra: [{name}]`"
-    message = f"{prefix}its compile would take about {max(1, round(minutes))} min, and build_minutes is {limit:g}; "
+    message = f"{prefix}compiling would take about {max(1, round(minutes))} min, but build_minutes is {limit:g}; "
     remedy = f"add {line} to compile it, or put {name} in stack_exclude"
     return Unsuitable(PREBUILT_FAILED if prefix else "long-compile", f"{message}{line} compiles it anyway", remedy)

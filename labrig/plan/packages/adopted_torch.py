@@ -101,7 +101,10 @@ def _downgrade_warning(stack: Stack, settings: Settings) -> Iterator[Problem]:
     if not adopted or not adopted.torch or all(_TorchLevel.of(_build(stack)).reaches(_TorchLevel.of(adopted.torch))):
         return
     place = f"under `environments: {{{stack.name}: ...}}`"
-    remedy = f"to keep the newer torch, leave {stack.name} out of the stack; afterwards, restore.py brings it back"
+    remedy = (
+        f"to keep the newer torch, leave {stack.name} out of the stack; "
+        "after the deploy, restore.py undoes the downgrade"
+    )
     if pins := [name for name in ("torch_version", "torch_variant", "cuda_version") if settings.pinned(name)]:
         why = f"{pins[0]} is {settings[pins[0]]}"
         remedy = f"to keep the newer torch, set {pins[0]} to auto {place}"
@@ -109,6 +112,6 @@ def _downgrade_warning(stack: Stack, settings: Settings) -> Iterator[Problem]:
         why = "that build was proved in this install"
         remedy = f"to keep the newer torch, set torch_version {place}"
     else:
-        why = "the catalogue has no newer build that suits the card, the driver and the rest of the stack"
-    message = f"{adopted.path} has torch {adopted.torch}, and is downgraded to {_build(stack)}, since {why}"
+        why = "the catalogue has no newer build that suits the GPU, the driver and the rest of the stack"
+    message = f"{adopted.path} has torch {adopted.torch}, and will be downgraded to {_build(stack)}, because {why}"
     yield Problem("adopt-downgrade", message, remedy, needs_action=False)

@@ -15,11 +15,11 @@ from labrig.inputs.lock import hash_pins
 from labrig.listing import first_few
 from labrig.machine.installation import Generation
 from labrig.plan.builds.build import Build
-from labrig.plan.model import HostPlan, SlotPlan
+from labrig.plan.model import HostPlan, NewGeneration, SlotPlan
 from labrig.plan.packages.adopted_torch import replacement
 from labrig.plan.packages.environment import add_build_steps, environment_request, why_retry
-from labrig.plan.packages.locked import Parts, generation_key, key_to_compare, locked_versions, packages_asked
-from labrig.plan.parts import why_replace
+from labrig.plan.packages.locked import generation_key, key_to_compare, locked_versions, packages_asked
+from labrig.plan.parts import is_outdated
 from labrig.plan.stack import Stack, wanted_components
 from labrig.shared.paths import ADOPTED
 from labrig.shared.records import AdoptedPaths
@@ -44,7 +44,7 @@ def adopting(environment: str, context: Context, tasks: Tasks) -> Iterator[Conte
         yield replace(context, settings=settings.with_values(values), adopted=adopted)
     except Refusal as refusal:
         code, remedy = refusal.problem.code, refusal.problem.remedy
-        remedy = "give that install another Python" if code == "python-version" else remedy
+        remedy = "switch that install to a supported Python version" if code == "python-version" else remedy
         python = f", with Python {adopted.python_version}" if adopted.python_version else ""
         raise Refusal(code, f"{setting} is {adopted.path}{python}: {refusal}", remedy) from None
 
@@ -61,8 +61,8 @@ def plan_adoption(stack: Stack, builds: Mapping[str, Build], env: Mapping[str, s
 
     live = context.installation.adoptions.get(stack.name)
     live = live if live and live.record["places"] == paths else None
-    why, retried = _why_adopt(live, key_to_compare(live, parts, system, inputs), parts), []
-    if live and not why:
+    why, retried = _why_adopt(live), []
+    if live and not why and not is_outdated(live, key_to_compare(live, parts, system, inputs)):
         plan.keep(stack, builds, live)
         plan.entries[stack.name]["variant"] = live.parts[stack.name]["mode"]
         plan.pins += hash_pins(stack.platform, live.record["hashes"])
@@ -83,28 +83,29 @@ def plan_adoption(stack: Stack, builds: Mapping[str, Build], env: Mapping[str, s
         needs_headers=adopted.is_embedded,
         modes=tuple(modes),
     )
-    name, title = f"{ADOPTED}{stack.name}-{key}", f"Back up {adopted.prefix}, install and prove {', '.join(parts)}"
+    name, title = f"{ADOPTED}{stack.name}-{key}", f"Back up {adopted.prefix}, then install the stack there"
     optional = tuple(f"{stack.name}/{part}" for part in retried if stack.listed.isdisjoint(retried))
     why = "; ".join(filter(None, [why, replacement(stack)]))
     work = job(context, name, request, downloads=True)
     # An install that is in use stops the host at this step.
-    plan.finish_with(Step(name, title, why, work, optional=optional, runs_last=True), parts)
+    new = NewGeneration(name, parts, env, live, is_adopted=True)
+    plan.finish_with(Step(name, title, why, work, optional=optional, runs_last=True), new)
     return plan
 
 
-def _why_adopt(live: Generation | None, key: str, parts: Parts) -> str | None:
+def _why_adopt(live: Generation | None) -> str | None:
     if not live:
-        return "it has not been adopted yet"
+        return "the install has not been adopted yet"
     if live.record.get("unfinished"):
-        return "an earlier run was cut short, so its backup is restored first"
+        return "an earlier run was interrupted, so the backup is restored first"
     changed = [path for path, recorded in live.record["files"].items() if live.files.get(path) != recorded]
-    return first_few(list(map(_describe_change, changed)), 3) or why_replace(live, key, parts)
+    return first_few(list(map(_describe_change, changed)), 3) or first_few(live.damage(), 2) or None
 
 
 def _describe_change(path: str) -> str:
     if package := _RECORD.search(path):
         return f"{package['name']} {package['version']} has been replaced or removed"
-    return f"{path} is no longer as labrig left it"
+    return f"{path} has changed since the last deploy"
 
 
 def plan_releases(plan: HostPlan, context: Context, tasks: Tasks) -> None:
@@ -112,10 +113,12 @@ def plan_releases(plan: HostPlan, context: Context, tasks: Tasks) -> None:
     wanted = {stack.name for stack in plan.stacks if stack.context.adopted}
     for application, adoption in context.installation.adoptions.items():
         if application not in wanted:
-            name, title = f"{application}-release", f"Leave {adoption.record['places']['path']} to its owner"
+            name, title = f"{application}-release", f"Stop managing {adoption.record['places']['path']}"
             work = job(context, name, ReleaseInstall(application))
-            plan.steps.append(Step(name, title, "it is no longer to be adopted; its packages and backup stay", work))
+            plan.steps.append(Step(name, title, "the settings no longer adopt it; its packages and backup stay", work))
     for application in sorted(tasks.applications.keys() - wanted):
         if context.settings.values.get(adopt_setting(application)):
             message = f"{adopt_setting(application)} is set, but {application} is not in the stack"
-            plan.problems.append(Problem("adopt-unused", message, "add it to stack_extra", needs_action=False))
+            plan.problems.append(
+                Problem("adopt-unused", message, f"add {application} to stack_extra", needs_action=False)
+            )

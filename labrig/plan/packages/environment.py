@@ -1,6 +1,6 @@
 """Plans the generation that contains an environment's Python packages."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,8 @@ from labrig.inputs.wanted import wanted_packages
 from labrig.machine.installation import Generation
 from labrig.plan.builds.build import Build
 from labrig.plan.builds.costs import size_of
-from labrig.plan.model import NewPackages, SlotPlan
+from labrig.plan.generation_steps import environment_title, verb_for
+from labrig.plan.model import NewGeneration, NewPackages, SlotPlan
 from labrig.plan.needs import EXTRAS
 from labrig.plan.packages import trees
 from labrig.plan.packages.imports import imports_proof
@@ -28,7 +29,7 @@ from labrig.plan.packages.locked import (
 )
 from labrig.plan.packages.preflight import preflight_steps
 from labrig.plan.packages.preview import or_else, previewed_versions
-from labrig.plan.parts import packages_request, why_replace
+from labrig.plan.parts import is_outdated, packages_request
 from labrig.plan.stack import Stack
 from labrig.shared.checkouts import Checkout
 from labrig.shared.digest import key_of
@@ -53,10 +54,9 @@ def plan_environment(
     inputs = [env, context.settings["python_path"], *setups]
     asked, key = packages_asked(parts, system), generation_key(parts, system, inputs)
 
-    why, retried = why_replace(live, key_to_compare(live, parts, system, inputs), parts), []
-    if live and not why:
-        why = why_lock_differs(live, stack.lock, asked, request.hashes)
-    if live and not why:
+    is_current = not is_outdated(live, key_to_compare(live, parts, system, inputs))
+    why, retried = why_lock_differs(live, stack.lock, asked, request.hashes) if live and is_current else None, []
+    if live and is_current and not why:
         plan.keep(stack, builds, live)
         for name, checkout in trees.checkouts_of(stack).items():
             plan.entries[name]["variant"] = live.parts[name]["mode"]
@@ -79,7 +79,7 @@ def plan_environment(
     sources = [tree.source for checkout in trees.checkouts_of(stack).values() for tree in checkout.trees]
     name = f"{stack.name}-{SLOT}-{key}"
 
-    def step(job_name: str, names: Iterable[str], why: str, pending: Sequence[str] = ()) -> Step:
+    def step(job_name: str, verb: str, why: str, pending: Sequence[str] = ()) -> Step:
         install = InstallPackages(
             environment=stack.name,
             slot=SLOT,
@@ -92,19 +92,20 @@ def plan_environment(
         work = job(context, job_name, install, downloads=True, sources=sources)
         if kept:
             work = or_else(job(context, job_name, replace(install, locked=kept), downloads=True), work)
-        return Step(job_name, f"Install and prove {', '.join(names)}, then switch", why, work)
+        return Step(job_name, f"{verb} {environment_title(stack.name)}", why, work)
 
     if not retried:  # what was left out of the live generation has been resolved with that generation
         has_builds = bool(plan.steps or plan.later_steps)
         plan.steps[:0] = preflight_steps(stack, request, env, key_of(asked), has_builds=has_builds)
+    verb = verb_for(live) if live else "Create"
     if not live and (pending := _second_generation(stack, builds, parts)):
-        first = [part for part in parts if part not in pending]
-        why = f"nothing is installed yet, and these need not wait for {', '.join(pending)}"
-        plan.steps.append(replace(step(f"{name}-first", first, why, pending=pending), replan=True))
-        plan.generations.append(set(first))
-        why = f"it adds {', '.join(pending)} in a second generation"
+        first = {part: parts[part] for part in parts if part not in pending}
+        later = f"a later step adds {', '.join(pending)}"
+        plan.steps.append(replace(step(f"{name}-first", verb, later, pending=pending), replan=True))
+        plan.new_generations.append(NewGeneration(f"{name}-first", first, env, None))
+        verb = "Update"
     optional = tuple(f"{stack.name}/{part}" for part in retried if stack.listed.isdisjoint(retried))
-    plan.finish_with(replace(step(name, parts, why or ""), optional=optional), parts)
+    plan.finish_with(replace(step(name, verb, why or ""), optional=optional), NewGeneration(name, parts, env, live))
     return plan
 
 
@@ -131,7 +132,7 @@ def _second_generation(stack: Stack, builds: Mapping[str, Build], parts: Parts) 
 
 def why_retry(live: Generation) -> str:
     if live.pending:
-        return f"it adds {', '.join(live.left_out)} in a second generation"
+        return f"the live generation was installed without waiting for {', '.join(live.left_out)}"
     return f"{', '.join(live.left_out)} failed last time, and is tried again"
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from labrig.inputs.lock import ANY_IN_SERIES, ANY_VERSION, PACKAGES, Lock
+from labrig.listing import first_few
 from labrig.machine.installation import Generation
 from labrig.plan.parts import identity, release_name
 from labrig.shared.digest import key_of
@@ -126,6 +127,6 @@ def why_lock_differs(live: Generation, lock: Lock, asked: Mapping[str, Any], has
     installed, locked = live.record["packages"], locked_versions(lock, asked)
     moved = [name for name, version in installed.items() if locked.get(name, version) != version]
     if moved and installed not in lock.chosen(PACKAGES, asked):
-        return f"the lock has other versions of {', '.join(moved)}"
+        return f"the lock has other versions of {first_few(moved, 3)}"
     changed = releases_with_other_files(live.record.get("hashes", {}), hashes)
-    return f"the lock has other files of {', '.join(changed)}" if changed else None
+    return f"the lock has other file hashes for {', '.join(changed)}" if changed else None

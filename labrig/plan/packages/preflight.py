@@ -26,4 +26,4 @@ def preflight_steps(
     name = f"{stack.name}-preflight-{key}"
     work = job(context, name, Preflight(env=env, prechecks=checks, **vars(request)), downloads=True)
     title = "Check the GPU and resolve the packages" if checks else "Resolve the packages"
-    return [Step(name, title, "what cannot work is found before a long download or compile", work, is_a_check=True)]
+    return [Step(name, title, "this finds problems before a long download or compile", work, is_a_check=True)]

@@ -44,7 +44,7 @@ def or_else(keeping_versions: Work, resolving_anew: Work) -> Work:
         except HostError as error:
             if NO_SOLUTION not in " ".join(error.evidence):
                 raise
-            remote.report("the live versions do not suit the new packages, so all are chosen anew")
+            remote.report("the installed versions conflict with the new packages, so all versions are resolved again")
             resolving_anew(remote)
 
     return run
