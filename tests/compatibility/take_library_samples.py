@@ -44,7 +44,7 @@ def records_of(root, description):
     (root / "ws.yml").write_text(yaml.safe_dump(description))
     remote = Mock()
     for step in plan_described(Site(root), root / "ws.yml").plan.steps:
-        if step.name.startswith("Install and prove"):
+        if step.name.endswith("the default environment") and "-publish-" not in step.key:
             step.run(remote)
     return {request.slot: record_of(dump(request)) for (_, _, request), _ in remote.job.call_args_list}
 

@@ -46,7 +46,7 @@ def test_no_live_library_is_built_downloaded_or_dropped(tmp_path, name, has_lock
     components = plan.environments["default"].components
     live = {part for record in SAMPLES[name]["records"].values() for part in record["parts"]}
     assert {part: components[part]["how"] for part in live} == dict.fromkeys(live, "keep")
-    assert not [step.name for step in plan.steps if step.makes or "then switch" in step.name]
+    assert not [step.name for step in plan.steps if step.makes or "the default environment" in step.name]
     assert plan.estimate.compile_minutes == 0
 
 
@@ -64,5 +64,5 @@ def test_a_live_host_switches_once_and_recompiles_its_libraries_beyond_the_time_
 
     names = [step.name for step in plan.steps]
     assert "Compile flash-attn" in names
-    assert sum(name.startswith("Install and prove python") for name in names) == 1
+    assert sum(name in ("Update the default environment", "Repair the default environment") for name in names) == 1
     assert plan.estimate.compile_minutes > 30

@@ -52,7 +52,7 @@ def test_a_model_is_not_fetched_again_and_stays_locked(folder, sections):
 
     other_bytes = json.loads(sections["ledger model-tiny"]) | {"sha256": ["0" * 64]}
     plan = planned(folder, sections | {"ledger model-tiny": json.dumps(other_bytes)})
-    assert "the lock holds other bytes than the host has" in [step.why for step in plan.steps]
+    assert "the hash of the host's file differs from the lock" in [step.why for step in plan.steps]
 
 
 def test_stored_measurements_are_read(root, tmp_path, monkeypatch):
@@ -103,7 +103,7 @@ def test_a_service_starts_with_its_last_proved_definition(folder, root, monkeypa
 def test_an_adopted_install_is_recognised_and_can_be_returned_to_its_owner(folder, sections):
     adoption = parse_probe(probe_output(sections)).installations["/opt/labrig"].adoptions["sketch"]
     assert (adoption.parts["units"]["version"], adoption.damage()) == ("4.11.0", [])
-    assert f"Leave {INSTALL} to its owner" in steps(planned(folder, sections, "stack=echo"))
+    assert f"Stop managing {INSTALL}" in steps(planned(folder, sections, "stack=echo"))
 
 
 def test_an_adopted_installs_backup_is_restored(root):
@@ -115,4 +115,4 @@ def test_an_adopted_installs_backup_is_restored(root):
 @pytest.mark.parametrize("name", STATE_FILE_NAMES)
 def test_a_state_file_of_a_newer_format_is_refused_by_name(folder, sections, name):
     (problem,) = planned(folder, sections | {f"ledger {name}": '{"format": 99}'}).problems
-    assert problem.message == f"its state of {name} has format 99, which a newer labrig wrote"
+    assert problem.message == f"the state file of {name} has format 99, which a newer labrig wrote"

@@ -140,7 +140,7 @@ def test_a_lock_file_that_cannot_be_updated_is_reported_and_the_next_deploy_upda
         lock.write_text(f"<<<<<<< ours\n{before}")
     code, output = scenario.wait_for_run(run)
     assert code == 3
-    assert "is not locked" in output
+    assert "the lock could not be updated" in output
     scenario.assert_stack_works()
     lock.write_text(before)
     scenario.deploy_and_check()
@@ -193,7 +193,7 @@ def test_a_deploy_reconnects_when_the_connection_goes_silent_during_a_job(scenar
     scenario.connect(ansible_port=scenario.relay.port, ansible_ssh_common_args=SHORT_SSH_TIMEOUTS)
     with scenario.paused_at(step, cleanup) as run:
         scenario.relay.silence()
-        read_until(run, "connects again")
+        read_until(run, "labrig reconnects")
         scenario.assert_stack_works()
     assert scenario.wait_for_run(run)[0] == 0
     scenario.assert_converged()

@@ -40,7 +40,7 @@ the same, where labrig may not manage the driver:
 the same, from outside the package manager:
   probe: {<<: *useless, packages: ""}
   status: refused
-  says: never overwritten
+  says: does not overwrite it
 
 a BMC's display beside Ada:
   seen: akash-network/provider-configs#53
@@ -106,7 +106,7 @@ a hybrid laptop with no driver in Windows:
   probe: {uname: *wsl, windows-displays: "VEN_8086&DEV_3E9B\nVEN_10DE&DEV_1C8C"}
   used: [sm_61]
   status: refused
-  says: WSL2 must have none of its own
+  says: do not install a driver inside WSL2
 
 a driver too old for any torch:
   seen: nicehash/NiceHashMiner#2067
@@ -188,7 +188,7 @@ and is not overwritten even on request:
   probe: *runfile
   settings: {driver_version: 580, reboot: always}
   status: refused
-  says: never overwritten
+  says: does not overwrite it
 
 Ubuntu's prebuilt module follows the kernel's flavour:
   probe: {pci: "0000:01:00.0 10de:2204", packages: "ii  linux-image-generic-hwe-24.04 6.11\nii  linux-image-6.8.0-50-generic 1"}
@@ -213,7 +213,7 @@ and a replacement:
   probe: *busy
   settings: {driver_version: 580.65.06}
   status: deferred
-  says: replaced only when a reboot can follow
+  says: replaces a driver only when it can reboot
 
 an interrupted install is finished, not replaced:
   probe: {<<: *mismatch, packages: iU  nvidia-dkms-580-server 580.178.04-0ubuntu1}
@@ -252,7 +252,7 @@ AMD's module does not hide a signed one that works:
     secure-boot: "1"
   settings: {amdgpu_dkms: "true"}
   driver: keep
-  says: enrol one with mokutil first
+  says: enrol a key with mokutil first
 
 a key that waits for enrolment is not imported again:
   probe: &waiting

@@ -14,12 +14,12 @@ def test_an_account_without_sudo_uses_the_installed_tools_and_is_told_which_are_
     small_site.hosts(ws=host.variables("student"))
 
     output = small_site.deploy(expect=1)
-    assert "missing: CMake" in output
+    assert "the host lacks CMake" in output
     assert "apt install cmake" in output
     assert not host.succeeds(f"ls {PERSONAL}", "student")
 
     small_site.settings(stack_exclude=["torch", "llama.cpp"])
-    assert "greeter is left out: missing: CMake" in small_site.deploy(expect=3)
+    assert "greeter is left out: the host lacks CMake" in small_site.deploy(expect=3)
     assert host.succeeds(f"{PERSONAL}/bin/python -c 'import humanize'", "student")
     assert not host.succeeds("ls /opt/labrig || id labrig")
 

@@ -93,7 +93,7 @@ def test_a_host_with_a_cloned_disk_keeps_its_install_root(site, host):
 
 def test_two_inventory_names_for_a_machine_need_equal_settings_or_separate_install_roots(site, host):
     site.hosts(ws=host.variables(), alias=host.variables() | six("1.17.0"))
-    assert "ws are one machine" in " ".join(site.deploy(expect=1).replace("ws and alias", "alias and ws").split())
+    assert "ws are the same machine" in " ".join(site.deploy(expect=1).replace("ws and alias", "alias and ws").split())
     assert not host.succeeds("ls /opt/labrig")
 
     site.hosts(ws=host.variables(), alias=host.variables())
@@ -101,7 +101,7 @@ def test_two_inventory_names_for_a_machine_need_equal_settings_or_separate_insta
     assert host.run("ls /opt/labrig/generations/default") == "python-1"
 
     site.hosts(ws=host.variables() | six("1.17.0"), alias=host.variables())
-    assert "are one machine" in " ".join(site.deploy("-y", "--limit", "ws", expect=1).split())
+    assert "are the same machine" in " ".join(site.deploy("-y", "--limit", "ws", expect=1).split())
 
     site.hosts(ws=host.variables() | six("1.17.0") | {"install_root": "/srv/second"}, alias=host.variables())
     site.deploy()

@@ -24,7 +24,7 @@ def test_a_second_run_is_told_who_has_the_host_lock_and_the_holders_death_releas
             wait_until(lambda: compiles(host), "the compile")
             assert not host.succeeds("cat /run/labrig.lock || touch /run/labrig.lock", "student")
             host.run("pkill -f '^sshd-session: admin'")
-            read_until(first, "connects again")
+            read_until(first, "labrig reconnects")
             wait_until(lambda: host.succeeds("test -s /run/labrig.lock"), "the lock to be taken again")
 
             output = small_site.deploy(expect=3)
@@ -60,7 +60,7 @@ def test_the_host_lock_and_rollback_work_on_windows(pc_site, pc):
     pc_site.settings(stack=["units"], units_version="4.12.0")
     with pc_site.start(*DEPLOY) as first:
         try:
-            read_until(first, "[pc] Install and prove")
+            read_until(first, "[pc] Update the default environment")
             os.killpg(first.pid, signal.SIGSTOP)
             assert HOLDER in pc_site.deploy(expect=3)
         finally:

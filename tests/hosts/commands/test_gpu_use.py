@@ -62,7 +62,7 @@ def test_status_and_the_report_show_users_and_health_and_no_arguments(boot, site
     assert SECRET not in shown + page + "".join(path.read_text() for path in site.root.glob(".labrig/*/*.json"))
 
     site.hosts(ws=host.variables("student"))
-    assert "Health leaves out the kernel log of ws" in site.run("labrig", "status").stdout
+    assert "The health column does not cover the kernel log of ws" in site.run("labrig", "status").stdout
 
 
 def test_a_card_that_has_left_the_bus_is_shown_beside_the_card_that_works(boot, site, tmp_path):

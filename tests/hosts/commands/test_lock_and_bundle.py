@@ -103,7 +103,7 @@ def test_a_file_that_changed_after_being_locked_is_refused(small_site, host, boo
     assert lock_text(site) == locked
 
     site.run("labrig", "lock", "--upgrade", "engine")
-    assert "the lock has other files of engine==1.0+cpu" in site.deploy()
+    assert "the lock has other file hashes for engine==1.0+cpu" in site.deploy()
     assert module_text(host, "engine") == "1.0+cpu rebuilt"
 
     # A package named by its URL is still the same release, and must be the same file.

@@ -44,7 +44,7 @@ def test_status_names_each_kind_of_drift(boot, site, tmp_path):
     host.run("sed -i s/GPU-0000/GPU-1111/ /usr/local/bin/nvidia-smi")
     found = drift(site)
     assert "humanize 4.11.0 was replaced by 4.9.0" in found["package-changed"]
-    assert "is not the card that the stack was proved on" in found["card-changed"]
+    assert "is not the GPU that the stack was proved on" in found["card-changed"]
     host.run("sed -i 's/0x220410DE, 8.6/0x268410DE, 8.9/' /usr/local/bin/nvidia-smi")
     assert "proved on sm_86 at 0000:01:00.0" in site.run("labrig", "status", expect=3).stdout
 

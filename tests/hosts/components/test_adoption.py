@@ -84,7 +84,7 @@ def test_an_install_is_adopted_repaired_and_restored_from_its_backup(small_site,
     small_site.deploy()
     assert host.run(START, "student") == "4.11.0 True set"
     host.run(f"sed -i /PATCHED/d '{HOME}'/venv/lib/*/site-packages/humanize/__init__.py", "student")
-    assert "humanize/__init__.py is no longer as labrig left it" in small_site.deploy()
+    assert "humanize/__init__.py has changed since the last deploy" in small_site.deploy()
     assert (host.run(START, "student"), compiles(host)) == ("4.11.0 True set", ["doubler"])
 
     host.run("cp /tmp/resolv.conf /etc")

@@ -108,11 +108,11 @@ def test_a_busy_gpu_or_a_failing_benchmark_never_stops_a_deploy(site, gpu_host, 
     host = gpu_host(1.5)
     site.hosts(ws=host.variables())
     site.settings(**comfyui)
-    assert "need a deploy first" in site.run("labrig", "bench", "attention", expect=3).stdout
+    assert "not installed yet" in site.run("labrig", "bench", "attention", expect=3).stdout
 
     host.write("/run/gpu-jobs", "1\n")
     site.deploy()
-    assert "a later deploy measures flash, since a job is running on the GPU" in planned(site)["why"]
+    assert "a later deploy measures flash, because a job is running on the GPU" in planned(site)["why"]
     assert "needs an idle GPU" in site.run("labrig", "bench", "attention", "--wait", "0", expect=3).stdout
     assert runs(host) == []
 

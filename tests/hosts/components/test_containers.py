@@ -109,7 +109,7 @@ def test_rootless_podman_gets_nvidias_gpus_follows_the_driver_and_leaves_images_
         json.dumps(stale | {"devices": [{"name": "all", "containerEdits": {"mounts": [mount]}}]}),
     )
 
-    assert "/etc/cdi/nvidia.json names /usr/lib/libnvidia-ml.so.535" in site.deploy()
+    assert "/etc/cdi/nvidia.json refers to /usr/lib/libnvidia-ml.so.535" in site.deploy()
 
     host.run(MAKE_IMAGE.format("podman"), "student")
     assert host.run(f"{PODMAN_RUN} nvidia-smi -L", "student") == host.run("nvidia-smi -L") != ""
@@ -129,7 +129,7 @@ def test_rootless_podman_gets_nvidias_gpus_follows_the_driver_and_leaves_images_
     assert "Prove containers" in drift_of(site)
     assert checks_of(site, expect=1)[-2:] == [("GPU", "0000:01:00.0", True), ("GPU", "0000:02:00.0", False)]
     host.run("rm /etc/hidden-gpu; systemctl disable --now labrig-nvidia-cdi.path")
-    assert "would not follow the driver" in drift_of(site)
+    assert "would miss driver changes" in drift_of(site)
     site.deploy()
 
     site.settings(stack=[])

@@ -98,8 +98,8 @@ def test_a_model_for_two_hosts_is_downloaded_once_and_an_interrupted_upload_resu
         f"mount -o remount,size=500m {MODELS}; cat >>$(echo {MODELS}/.unfinished/*)", stdin=content[: 100 << 20]
     )
     output = site.deploy()
-    assert "sending it, 100 of 128 MB" in output
-    assert "sending it, 0 of" not in output
+    assert "sending the file, 100 of 128 MB" in output
+    assert "sending the file, 0 of" not in output
     assert hashes(hosts["two"]) == {"large.gguf": sha256(content)}
     assert hub.transfers() == [None]
 

@@ -137,7 +137,7 @@ def test_a_lost_port_reservation_is_detected_and_restored(site, host):
 
     host.run("systemctl stop labrig-echo-port.socket")
 
-    assert "nothing keeps its port" in json.dumps(site.json("status", expect=3))
+    assert "port is not reserved" in json.dumps(site.json("status", expect=3))
     closed = (datetime.now() + timedelta(days=3)).strftime("%a 03:00-04:00")
     echo.deploy(maintenance_window=closed)
     assert echo.ask()["word"] == "hello"
@@ -175,7 +175,7 @@ def test_on_windows_no_user_can_capture_a_clients_key_while_a_service_is_stopped
     assert pc.run("cat /C:/rig/heard").split() == ["listening", "received", "b''"]
 
     pc.cmd("schtasks /end /tn labrig-echo-port")
-    assert "nothing keeps its port" in json.dumps(site.json("status", expect=3))
+    assert "port is not reserved" in json.dumps(site.json("status", expect=3))
     echo.deploy()
     assert echo.ask()["word"] == "hello"
     site.run("labrig", "remove", "-y")

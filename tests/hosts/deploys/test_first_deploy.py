@@ -64,7 +64,7 @@ def test_a_failed_compile_leaves_the_first_generation_live_and_the_next_run_adds
     assert host.succeeds(f"{PYTHON} -c 'import humanize, user'", "student")
 
     host.run("touch /tmp/missing.h")
-    assert "it adds doubler in a second generation" in small_site.deploy()
+    assert "without waiting for doubler" in small_site.deploy()
     assert host.live("python").endswith("python-2")
     assert small_site.json("verify")["ws"]["status"] == "ok"
 

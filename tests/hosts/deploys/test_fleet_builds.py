@@ -81,7 +81,7 @@ def test_a_source_that_fails_the_same_way_on_two_hosts_is_not_compiled_on_a_thir
     output = small_site.deploy(expect=1)
 
     assert sum(compile_counts(fleet).values()) == 2
-    assert "it was not tried here" in output
+    assert "the build was not tried here" in output
 
 
 def test_network_failures_on_two_hosts_do_not_stop_a_third_from_building(small_site, fleet):
@@ -158,6 +158,6 @@ def test_a_damaged_or_lost_build_in_the_cache_is_replaced(small_site, fleet):
 def test_a_build_is_still_shared_within_the_run_when_the_cache_cannot_be_written(small_site, fleet):
     small_site.settings(stack=["greeter"], build_cache="deploy.py/builds")
 
-    assert "it is kept for this run only" in small_site.deploy()
+    assert "the build is kept for this run only" in small_site.deploy()
 
     assert sum(compile_counts(fleet).values()) == 1

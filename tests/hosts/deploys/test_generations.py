@@ -41,7 +41,7 @@ def test_a_running_job_keeps_its_generation(small_site, host):
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as job:
         assert job.stdout.readline() == "started\n"
         small_site.settings(stack=["units"], keep_generations=1, units_version="4.12.0")
-        assert "units 4.11.0 becomes 4.12.0" in small_site.deploy()
+        assert "Update the default environment: units 4.11.0 -> 4.12.0" in small_site.deploy()
         assert host.run(VERSION, "student") == "4.12.0"
         assert job.communicate("\n")[0] == "4.11.0\n"
 
@@ -120,7 +120,7 @@ def test_drift_is_detected_and_repaired(small_site, host):
     host.run(f"echo >>{greeter}/bin/greet; for build in /opt/labrig/cache/builds/*.gz; do echo >>$build; done")
     output = small_site.deploy()
     assert "was damaged, and has been discarded" in output
-    assert "sending it from the fleet's cache" in output
+    assert "sending the build from the build cache" in output
     assert host.run("wc -l </tmp/compiles; /opt/labrig/bin/greet") == "1\nhello world"
 
     host.run(f"rm -r {python}/lib/*/site-packages/humanize/number.py")

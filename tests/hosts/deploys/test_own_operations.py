@@ -51,7 +51,7 @@ def test_labrig_deploy_takes_ansibles_flags_in_a_folder_with_scripts_of_its_own(
         small_site.write(name, "raise SystemExit('another tool')")
     command = ["labrig", "deploy", "-i", "production.yml", "-l", "all:!off", "-e", "stack=units", "-f", "2", *flags]
 
-    assert "Install and prove" in small_site.run(*command, "--check").stderr
+    assert "Create the default environment" in small_site.run(*command, "--check").stderr
     assert not host.succeeds("test -e /opt/labrig")
     small_site.run(*command, "-y")
 

@@ -41,7 +41,7 @@ def test_a_bad_upgrade_stops_at_the_canary_and_a_good_upgrade_reaches_every_host
         output = small_site.deploy("-y", *flags, expect=1)
         closing = [line.split()[:2] for line in output.splitlines()[-3:]]
         assert closing == [["a", "failed"], ["b", "not-started"], ["c", "not-started"]]
-        assert "the rollout stopped, since it failed on a" in output
+        assert "the rollout stopped, because it failed on a" in output
     assert versions(fleet) == [OLD] * 3
 
     listed = small_site.json("logs")
@@ -60,8 +60,8 @@ def test_a_bad_upgrade_stops_at_the_canary_and_a_good_upgrade_reaches_every_host
     small_site.settings(stack=["units"], units_version=NEW, rollout_batch="50%")
     assert waves(small_site.json("plan")) == {"a": (1, True), "b": (2, False), "c": (3, False)}
     output = small_site.deploy("-y", "--no-wait")
-    assert re.findall(r"\[(\w)\] +(Install and prove|default/python-\d is live)", output) == [
-        (name, event) for name in "abc" for event in ("Install and prove", "default/python-2 is live")
+    assert re.findall(r"\[(\w)\] +(Update the default|default/python-\d is live)", output) == [
+        (name, event) for name in "abc" for event in ("Update the default", "default/python-2 is live")
     ]
     assert versions(fleet) == [NEW] * 3
 

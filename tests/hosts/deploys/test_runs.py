@@ -12,7 +12,7 @@ from tests.hosts.nspawn import free_port, wait_until
 
 def test_a_dry_run_explains_and_changes_nothing(small_site, host):
     for flags in (["--dry"], ["--dry", "-y"]):
-        assert "Compile greeter: no cache has a build for these options" in small_site.deploy(*flags)
+        assert "Compile greeter: no cached build matches this host" in small_site.deploy(*flags)
     assert "pass -y" in small_site.deploy("--limit", "ws", expect=1)
     assert json.loads(small_site.run("pyinfra", "inventory.py", "deploy.py", "--json").stdout)
     assert small_site.json("plan")["ws"]["status"] == "changes"
@@ -84,7 +84,7 @@ def test_ctrl_c_leaves_the_compile_running_for_the_next_run(small_site, host, fl
     with small_site.start("pyinfra", "inventory.py", "deploy.py", "-y") as run:
         read_until(run, "rejoining")
         host.run("pkill -f '^sshd-session: admin'")
-        read_until(run, "connects again")
+        read_until(run, "labrig reconnects")
         host.run("rm /tmp/gate")
         print(run.stderr.read())
     assert run.returncode == 0

@@ -57,7 +57,7 @@ def test_packages_are_installed_restored_and_removed_without_their_data(apt_host
     host.run("apt-get install -y theirs")
     site.settings(stack=[])
     printed = site.deploy()
-    assert "libcodec1t64 stays: a package that stays needs it" in printed
+    assert "libcodec1t64 stays: another installed package needs it" in printed
     assert "cmake stays: labrig, the driver or the system may rely on it" in printed
     assert installed(host, "store", "libstore1", "libcodec1t64", "git", "cmake") == ["libcodec1t64", "git", "cmake"]
     assert site.json("plan")["ws"]["status"] == "ok"

@@ -72,7 +72,7 @@ def test_a_lost_installed_patch_is_reapplied_and_never_reaches_the_cache_or_othe
         name: values for (kind, name), values in changes(small_site.json("plan")["ws"]).items() if kind == "patch"
     }
     assert patches["doubler/mood.diff"][0] is None
-    assert "mood.diff is for units <4, so 4.11.0 goes without it" in small_site.deploy()
+    assert "mood.diff is for units <4, so it is not applied to 4.11.0" in small_site.deploy()
 
     assert evaluate(host, "doubler.MOOD") == "patched"
     assert not host.succeeds(f"grep -rE 'MARK = .our own|MOOD = .patched' /opt/labrig/cache/uv {plain}")

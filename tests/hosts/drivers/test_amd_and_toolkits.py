@@ -28,7 +28,7 @@ def test_an_amd_host_gets_device_access_and_the_dkms_driver(lab, site, tmp_path)
     repository.sign_debs(folder, "repo.radeon.com", suite="noble")
     repository.publish_key("rocm/rocm.gpg.key")
     site.settings(stack=[], amdgpu_dkms=True)
-    assert "amdgpu 6.19.4 is installed, and not loaded" in site.deploy(expect=3)
+    assert "amdgpu 6.19.4 is installed, but not loaded" in site.deploy(expect=3)
     assert not host.succeeds("ls /etc/udev/rules.d/70-labrig-amdgpu.rules")
     assert site.json("plan")["ws"]["steps"] == []
 

@@ -122,7 +122,7 @@ def test_amd_firmware_is_installed_on_fedora(lab, site):
     repository.add_rpm("base", "amd-gpu-firmware", "1")
 
     # The stand-in for the card has no amdgpu behind it, whatever is installed.
-    assert "amdgpu does not offer" in site.deploy(expect=1)
+    assert "the amdgpu driver has not made" in site.deploy(expect=1)
 
     assert host.succeeds("rpm -q amd-gpu-firmware")
 

@@ -174,7 +174,7 @@ class Scenario:
         output = run.communicate(timeout=400)[1]
         print(output)
         assert "Traceback" not in output
-        assert "a fault in labrig" not in output
+        assert "a bug in labrig" not in output
         return run.returncode, output
 
     def assert_stack_works(self):

@@ -85,7 +85,7 @@ def test_the_files_of_other_people_and_of_other_roots_are_left_alone(small_site,
     host.write(kernel, "{}")
     small_site.settings(stack=["units"])
     small_site.deploy()
-    assert notes(small_site) == [f"{kernel} is not labrig's, and is left alone"]
+    assert notes(small_site) == [f"{kernel} was not written by labrig, so labrig leaves it alone"]
     assert host.run(f"cat {kernel}") == "{}"
 
     host.run(f"rm {kernel}")
@@ -93,7 +93,7 @@ def test_the_files_of_other_people_and_of_other_roots_are_left_alone(small_site,
     assert notes(small_site) == []
 
     small_site.deploy("-y", *other, expect=3)  # the first root is now a former root
-    assert f"{kernel} stays with the environment default of /opt/labrig" in notes(small_site, *other)
+    assert f"{kernel} already belongs to the environment default of /opt/labrig" in notes(small_site, *other)
     small_site.run("labrig", "remove", "-y", *other)
     assert "/opt/labrig/path/labrig-env" in host.run(f"cat {kernel}")
 

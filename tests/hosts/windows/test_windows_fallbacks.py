@@ -118,4 +118,4 @@ def test_the_probe_reads_the_torch_version_of_an_adopted_install(pc_site, pc):
 
     (problem,) = pc_site.json("plan")["pc"]["problems"]
 
-    assert problem["message"].startswith(r"C:\portable has torch 2.15.0+cpu, and is downgraded to 2.14.1+cpu")
+    assert problem["message"].startswith(r"C:\portable has torch 2.15.0+cpu, and will be downgraded to 2.14.1+cpu")

@@ -105,7 +105,7 @@ def test_special_characters_in_paths_and_values_survive_the_launchers(pc_site, p
     output = pc_site.deploy()
 
     assert "installed python_packages from the wheelhouse" in output
-    assert "cannot be on PATH" in output
+    assert "cannot be added to PATH" in output
     pc_site.run("labrig", "verify")
     # With -S, Python does not set the variables itself.
     pc.put(
@@ -157,7 +157,7 @@ def test_builds_outlive_the_connection_and_serve_the_fleet(pc_site, pc):
     assert set(pc.run("cat /C:/rig/toolsets").split()) == {"14.51.36231"}
     before = compiles(pc)
     pc.run("rm -r /C:/labrig")
-    assert pc_site.deploy().count("sending it from the fleet's cache") == 2
+    assert pc_site.deploy().count("sending the build from the build cache") == 2
     assert (before.count("windows"), compiles(pc)) == (1, before)
     assert pc.cmd(r"C:\labrig\bin\greet") == "hello world"
     assert pc.cmd(r'C:\labrig\bin\python -c "import doubler; print(doubler.twice(21))"') == "42"

@@ -81,4 +81,4 @@ def test_thirty_hosts_of_four_kinds_fit_on_two_screens(folder):
     assert sum(len(textwrap.wrap(line, 100)) or 1 for line in brief.splitlines()) <= 2 * 24
     assert "+ torch 2.14.1 cu130" in brief
     assert "Summary: 30 hosts, 30 to change" in brief
-    assert folder.run("labrig", "plan", "-v", *flags).stdout.count("the preferred build with kernels") == len(kinds)
+    assert folder.run("labrig", "plan", "-v", *flags).stdout.count("the preferred build for") == len(kinds)

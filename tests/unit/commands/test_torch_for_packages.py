@@ -68,7 +68,7 @@ def locked(document, environment="course"):
         (["torch", "tuner", "wrapper"], "2.14.0", "tuner 1.0, wrapper 1.0 need torch 2.14.0"),
         (["modern"], "2.16.0", "modern 2.0 needs torch >=2.15.0"),
         (["torch<2.9", "server"], "2.8.0", "the packages ask for torch <2.9"),
-        (["tuner", "torch==2.8.0; sys_platform == 'win32'"], "2.14.1", "the preferred build with kernels for sm_86"),
+        (["tuner", "torch==2.8.0; sys_platform == 'win32'"], "2.14.1", "the preferred build for sm_86"),
     ],
 )
 def test_the_plan_names_the_torch_and_the_reason(run, packages, version, why):

@@ -287,7 +287,7 @@
   log: '"hipErrorNoBinaryForGpu: Unable to find code object for all current devices!"'
   checks:
     - {machine: {pci: [&rx6600 "1002:73ff"]}, finds: {no-code-object: likely, hip-target-mismatch: possible},
-       says: can run kernels for gfx1030, plans: {components/torch/why: kernels for gfx1032}}
+       says: can run kernels for gfx1030, plans: {components/torch/why: build for gfx1032}}
     - {machine: {pci: ["1002:66af"]}, finds: {rocm-dropped-card: decided}}
   prevented: [unit/plans/test_planner.py::test_a_gfx_override_is_used_only_where_no_native_build_exists]
 

@@ -106,5 +106,5 @@ def test_a_gpu_job_delays_only_the_driver_and_a_desktop_delays_nothing(folder, p
 
     assert (idle["driver"]["action"], busy["driver"]["action"]) == ("install", "keep")
     assert "a job is running on the GPU (python3)" in json.dumps(busy["problems"])
-    *_, stack, last = (step["name"] for step in busy["steps"])
-    assert ("torch" in stack, last) == (True, "Put labrig-env on PATH")
+    *_, stack, last = busy["steps"]
+    assert ("torch" in stack["why"], last["name"]) == (True, "Link /usr/local/bin/labrig-env")

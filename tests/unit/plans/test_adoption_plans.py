@@ -57,7 +57,7 @@ def test_the_stack_is_chosen_for_the_card_and_the_installs_python(portable):
     assert (components["python"]["version"], components["torch"]["variant"][:2]) == ("3.12", "cu")
     assert plan.environments["default"].components["python"]["version"] == "3.13"
     assert components["comfyui"]["how"] == "adopt"
-    assert "pytorch attention takes --use-pytorch-cross-attention" in components["comfyui"]["why"]
+    assert "pytorch attention needs --use-pytorch-cross-attention" in components["comfyui"]["why"]
     assert [step.name.split()[1] for step in plan.steps[-2:]] == ["Back", "Measure"]
 
 
@@ -132,7 +132,7 @@ def test_a_downgrade_is_in_the_plan_with_its_reason(portable, installed, setting
     plan = portable("3.12", installed, driver="610.47", **settings)
 
     assert torch_of(plan) == planned
-    assert f"has torch {installed}, and is downgraded to {planned}" in notes(plan)["adopt-downgrade"].message
+    assert f"has torch {installed}, and will be downgraded to {planned}" in notes(plan)["adopt-downgrade"].message
     assert reason in notes(plan)["adopt-downgrade"].message
     assert plan.steps[-1].why.endswith(f"torch {installed} is replaced by {planned}")
 
@@ -145,7 +145,7 @@ def test_the_torch_of_an_earlier_adoption_is_kept(portable):
 def test_comfyui_gets_cuda_13_though_another_host_has_locked_an_older_build(portable):
     older = portable("3.12", driver="566.36")
     assert torch_of(older) == "2.14.1+cu126"
-    assert notes(older)["older-cuda"].remedy.startswith("set driver_version, since CUDA 13 needs driver 580")
+    assert notes(older)["older-cuda"].remedy.startswith("set driver_version, because CUDA 13 needs driver 580")
 
     assert torch_of(portable("3.12", driver="610.47", locked=[older.stacks[-1].pins["torch"]])) == "2.14.1+cu130"
 

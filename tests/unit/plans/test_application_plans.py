@@ -92,7 +92,7 @@ def test_flash_attention_on_a_radeon_adds_the_library_and_its_variable(plan, sys
 
 
 def test_an_unavailable_attention_library_refuses_the_host(plan):
-    assert "xformers: it has kernels only" in refusal(plan(RX_7900, stack=["comfyui"], comfyui_attention="xformers"))
+    assert "xformers needs an NVIDIA GPU" in refusal(plan(RX_7900, stack=["comfyui"], comfyui_attention="xformers"))
     planned = plan(RTX_5090, stack=["comfyui"], comfyui_attention="sage", sageattention_version="3")
     assert "SageAttention 1 and 2" in refusal(planned)
 
@@ -167,8 +167,8 @@ def test_an_invalid_application_source_refuses_the_host(plan, settings, message)
         ({"forge_host": "everywhere"}, "an IP address"),
         ({"comfyui_nodes": [{"name": "../up", "source": "https://a.invalid/x.git"}]}, "a name of letters"),
         ({"comfyui_nodes": ["nodes/missing"]}, "nodes/missing does not exist"),
-        ({"comfyui_attention": "sage", "stack_exclude": ["sageattention"]}, "which stack_exclude has"),
-        ({"environments": {"new": {"stack": ["comfyui"]}}}, "an environment of its own name"),
+        ({"comfyui_attention": "sage", "stack_exclude": ["sageattention"]}, "which is in stack_exclude"),
+        ({"environments": {"new": {"stack": ["comfyui"]}}}, "always gets its own environment"),
     ],
 )
 def test_invalid_application_settings_are_input_errors(plan, settings, message):
@@ -198,5 +198,5 @@ def test_the_example_has_fa3_and_sageattention_on_ada():
 
     found = components_of(plan_of(plan_described(Site(examples / "comfyui-ada"), examples / "machines/ada.yml")))
 
-    assert "get FA3 on sm_89" in found["xformers"]["why"]
+    assert "use FlashAttention 3 on sm_89" in found["xformers"]["why"]
     assert (found["sageattention"]["version"], found["comfyui"]["variant"]) == ("2.2.0", "xformers")

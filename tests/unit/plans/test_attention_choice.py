@@ -96,7 +96,7 @@ def measuring_steps(plan):
         ("pytorch", {"torch": [1, 1, None, None], "flash": [2, 2, None, None]}, ["flash"], "2.00x the speed"),
         ("pytorch", {"torch": None, "flash": 2}, [], "could not be compared"),
         ("pytorch", {"flash": 2, "error": 0.01}, [], "flash has an error of 1.0e-02 at the shape of SDXL"),
-        ("pytorch", {"sage": 2}, [], "sage 2.00x but the stack does not name sageattention"),
+        ("pytorch", {"sage": 2}, [], "sage 2.00x but the stack does not list sageattention"),
         ("flash", {"flash": 1.01, "xformers": 1.05}, ["flash"], "1.01x the speed"),
         ("flash", {"flash": 1.2, "xformers": 1.3}, ["xformers", "flash"], "1.30x the speed"),
         ("flash", {"torch": None, "flash": 2}, ["flash"], "could not be compared"),
@@ -174,7 +174,7 @@ def test_a_busy_host_waits_unless_a_like_host_has_measured(folder):
     known = {studio.key: Studio(folder).make_live().measure(flash=2)}
 
     assert (measuring_steps(studio.plan()), studio.plan().problems) == ([], [])
-    assert measuring_steps(studio.plan(measurements=known)) == ["comfyui: Take the measurement of attention from ws9"]
+    assert measuring_steps(studio.plan(measurements=known)) == ["comfyui: Copy the attention benchmark from ws9"]
     assert measuring_steps(studio.plan(measurements=known, postponed={studio.key: "the copy failed"})) == []
 
 

@@ -68,7 +68,7 @@ def test_xformers_0_0_32_picks_fa3_on_ada_and_never_on_blackwell(plan):
     )
 
     assert (ada["xformers"]["how"], ada["xformers"]["version"]) == ("wheel", "0.0.32.post2")
-    assert "get FA3 on sm_89" in ada["xformers"]["why"]
+    assert "use FlashAttention 3 on sm_89" in ada["xformers"]["why"]
     assert "patches" not in ada["xformers"]
     assert blackwell["xformers"]["patches"] == ["no FA3 on Blackwell"]
     assert ada["flash-attn"]["version"] == "2.8.2", "the newest flash-attn with which this xformers can be imported"
@@ -164,15 +164,19 @@ def test_a_change_rebuilds_exactly_the_affected_components(plan, folder):
     ("card", "settings", "reason"),
     [
         (RTX_2080, {"stack": ["flash-attn"]}, "needs sm_80 or newer"),
-        (RTX_5090, {"stack": ["flash-attn-3"]}, "it is for sm_90"),
-        (RX_6800, {"stack": ["xformers"]}, "only for NVIDIA"),
-        (RTX_4070, {"stack": ["sageattention"], "sageattention_version": "3"}, "it is for sm_120"),
+        (RTX_5090, {"stack": ["flash-attn-3"]}, "supports only sm_90"),
+        (RX_6800, {"stack": ["xformers"]}, "needs an NVIDIA GPU"),
+        (RTX_4070, {"stack": ["sageattention"], "sageattention_version": "3"}, "supports only sm_120"),
         (H200, {"stack": ["xformers", "flash-attn-4"]}, "fail to import"),
-        (H200, {"stack": ["xformers", "flash-attn-3"], "torch_version": "2.9.1"}, "two cannot be loaded together"),
+        (
+            H200,
+            {"stack": ["xformers", "flash-attn-3"], "torch_version": "2.9.1"},
+            "two copies cannot be loaded together",
+        ),
         (
             H200,
             {"stack_extra": ["xformers"], "torch_version": "2.8.0", "flash_attn_version": "2.8.3"},
-            "does not import",
+            "cannot be imported",
         ),
         (H200, {"flash_attn_version": "2.7"}, "the catalogue has no 2.7"),
         (H200, {"triton_build_env": {"DEBUG": "1"}}, "no source"),

@@ -120,7 +120,7 @@ def test_a_real_arch_host_is_told_which_tools_it_lacks(folder):
     planned = plan_probed(folder.root, bare)
     components = planned["components"]
     assert (planned["driver"]["action"], components["torch"]["variant"]) == ("keep", "cu130")
-    assert "missing: C compiler" in components["triton"]["why"]
+    assert "the host lacks C compiler" in components["triton"]["why"]
 
 
 @pytest.mark.parametrize(
@@ -141,7 +141,7 @@ def test_a_typo_in_os_is_an_error(plan, typo, meant):
 
 
 def test_any_linux_can_be_described_with_its_glibc(plan):
-    with pytest.raises(InputError, match="give `libc` too"):
+    with pytest.raises(InputError, match="also set `libc`"):
         plan(os="void")
     assert plan(RTX_4090, os="void", driver="580.95.05", machine={"libc": "2.41"})["status"] == "changes"
 

@@ -61,4 +61,4 @@ def test_an_environments_variables_depend_only_on_whether_the_host_has_models(pl
 def test_a_cache_for_another_system_is_refused(plan):
     planned = plan(os="windows-11", huggingface_models=["lab/tiny"], huggingface_cache="/srv/models")
 
-    assert "huggingface_cache is /srv/models, which is no folder on" in planned["problems"][0]["message"]
+    assert "huggingface_cache is /srv/models, which is not an absolute path on" in planned["problems"][0]["message"]

@@ -43,7 +43,7 @@ def find_problem(plan, code):
         (server_settings(args=["--hf-token", KEY]), "set huggingface_token instead"),
         (server_settings(api_key=f"{KEY},a"), "no space, comma or double quote"),
         (server_settings(gpu_layers="most"), "expected auto, all or a number of layers"),
-        (server_settings(backend="vulkan") | {"llama_cpp_backend": "hip"}, "one of those in llama_cpp_backend"),
+        (server_settings(backend="vulkan") | {"llama_cpp_backend": "hip"}, "one of the backends in llama_cpp_backend"),
         (
             server_settings(model="b") | {"llama_cpp_models": ["https://example.org/a.gguf"]},
             "expected one of a, found b",

@@ -31,5 +31,5 @@ def test_a_probed_machine_gets_the_expected_plan(folder, name):
 
 
 def test_truncated_probe_output_is_an_error():
-    with pytest.raises(HostError, match="did not run to its end"):
+    with pytest.raises(HostError, match="stopped before it finished"):
         parse_probe(probe_output({}).removesuffix("@@end\n"))

@@ -74,7 +74,7 @@ def test_a_driver_that_is_too_old_refuses_the_host(plan, target, driver, needed)
     host = plan(card(target), driver=driver, stack=["ollama"])
 
     assert host["status"] == "refused"
-    assert f"needs driver {needed} or newer" in host["problems"][0]["message"]
+    assert f"need driver {needed} or newer" in host["problems"][0]["message"]
     assert plan(card(target), driver=driver, stack=["ollama"], ollama_backend="vulkan")["status"] == "changes"
 
 

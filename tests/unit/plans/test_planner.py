@@ -58,7 +58,9 @@ def test_a_build_targets_only_what_the_host_has(plan):
 @pytest.mark.parametrize(("files", "is_refused"), [("services\nstate", True), ("services\nlib/kit-0.zip", False)])
 def test_an_install_root_with_foreign_folders_is_refused(folder, files, is_refused):
     planned = plan_probed(folder.root, {"root /opt/labrig": "writable", "root-files": files}, {"stack": "torch"})
-    assert any("has services, state in it" in problem["message"] for problem in planned["problems"]) == is_refused
+    assert (
+        any("already contains services, state" in problem["message"] for problem in planned["problems"]) == is_refused
+    )
 
 
 def test_integrated_graphics_are_hidden_if_there_is_a_discrete_card(plan):
@@ -83,7 +85,7 @@ def test_python_is_the_distributions_own_where_the_stack_allows(plan, os, settin
 
 def test_auto_skips_with_a_reason_and_a_listed_component_adds_its_dependencies(plan):
     assert plan(GTX_1080, driver=DRIVER)["components"]["triton"]["how"] == "skip"
-    assert plan(stack_exclude=["torch"])["components"]["bitsandbytes"]["why"].startswith("needs torch")
+    assert plan(stack_exclude=["torch"])["components"]["bitsandbytes"]["why"].startswith("bitsandbytes needs torch")
     assert set(plan(stack=["bitsandbytes"])["components"]) == {"build-tools", "python", "torch", "bitsandbytes"}
     assert (plan(stack=[])["status"], plan(stack=[])["components"]) == ("ok", {})
 
@@ -91,18 +93,18 @@ def test_auto_skips_with_a_reason_and_a_listed_component_adds_its_dependencies(p
 @pytest.mark.parametrize(
     ("pci", "settings", "message"),
     [
-        ([], {"stack": ["triton"]}, "triton: it compiles only for GPUs"),
+        ([], {"stack": ["triton"]}, "triton needs a GPU"),
         ([], {"stack": ["bitsandbytes"], "stack_exclude": ["torch"]}, "needs torch"),
         ([], {"gpu_vendor": "nvidia"}, "gpu_vendor asks for nvidia"),
-        ([], {"llama_cpp_backend": "cuda"}, "needs a card that the host lacks"),
-        ([], {"llama_cpp_options": {"GGML_AVX512": "ON"}}, "which the processor lacks"),
+        ([], {"llama_cpp_backend": "cuda"}, "needs a kind of GPU that the host does not have"),
+        ([], {"llama_cpp_options": {"GGML_AVX512": "ON"}}, "which the CPU lacks"),
         ([], {"python_version": "3.9"}, "3.9"),
-        ([], {"offline": True, "stack": ["llama.cpp"]}, "missing: C compiler"),
-        ([], {"torch_version": "2.3"}, "the nearest that works is torch 2.7.1+cpu"),
+        ([], {"offline": True, "stack": ["llama.cpp"]}, "the host lacks C compiler"),
+        ([], {"torch_version": "2.3"}, "the nearest build that works, torch 2.7.1+cpu"),
         (
             [GTX_1080],
             {"torch_version": "2.16"},
-            "has no kernels for GeForce GTX 1080 (sm_61) / the nearest that works is torch 2.14.1",
+            "has no kernels for GeForce GTX 1080 (sm_61) / use the nearest build that works, torch 2.14.1",
         ),
         ([GTX_680], {}, "GeForce GTX 680"),
         (["10de:ffff"], {}, 'gpu_ids: {"10de:ffff": sm_120}'),
@@ -189,8 +191,8 @@ def test_driver_conflicts_name_both_sides(plan):
         plan(GTX_1080, RTX_5090)
     )
     message = refusal(plan(GTX_1080, driver_version="595"))
-    assert "has dropped GeForce GTX 1080" in message
-    assert "the nearest that works: branch 580" in message
+    assert "no longer supports GeForce GTX 1080" in message
+    assert "the nearest driver that works: branch 580" in message
     assert "WSL2" in refusal(plan(RTX_3090, os="wsl-ubuntu-24.04"))
 
 
@@ -215,7 +217,7 @@ def test_a_locked_version_that_the_catalogue_lacks_refuses_the_host(plan, folder
     Lock(folder.root / "labrig.lock").add(
         [Pin("torch", {"system": "linux", "targets": ["cpu"]}, {"version": "2.6.0", "variant": "cpu"})]
     )
-    assert "the lock holds 2.6.0 cpu" in refusal(plan())
+    assert "the lock pins 2.6.0 cpu" in refusal(plan())
 
 
 def test_pins_added_during_a_run_are_read_only_by_the_next_run(folder):

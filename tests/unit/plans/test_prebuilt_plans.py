@@ -111,7 +111,7 @@ def test_a_failed_wheel_whose_compile_is_too_long_is_reported(folder):
     plan = planner.plan(machine, host_settings, {}, RunState(rejected={wheel: "it is missing"}))
 
     (problem,) = (problem for problem in plan.problems if problem.code == "left-out")
-    assert "flash-attn is left out: it is missing; its compile would take" in problem.message
+    assert "flash-attn is left out: it is missing; compiling would take" in problem.message
     assert "stack_extra: [flash-attn]" in problem.remedy
 
 
@@ -185,9 +185,9 @@ def test_steps_that_need_no_compile_come_before_the_compilers_are_installed(plan
     early = [
         "resolve the packages",
         "Download xformers",
-        "prove python",
-        "prove ollama",
-        "two: Install and prove python",
+        "Create the default environment",
+        "Add ollama",
+        "Create the two environment",
     ]
     order = [*early, "visualstudio", "Install CUDA", "Compile"]
     assert list(map(index, order)) == sorted(map(index, order))

@@ -60,7 +60,7 @@ def test_the_default_environment_gets_ipykernel_and_a_kernel(planned, sections, 
     plan = planned(sections, **settings)
 
     assert plan.stacks[0].context.settings["python_packages_extra"] == ["ipykernel"] * is_added
-    assert ("Jupyter kernel of default" in writes(plan)) == is_kernel
+    assert ("Jupyter kernel for the default environment" in writes(plan)) == is_kernel
 
 
 def test_an_environment_without_python_packages_gets_only_a_module(plan):
@@ -68,27 +68,32 @@ def test_an_environment_without_python_packages_gets_only_a_module(plan):
     steps = plan(**settings, environments={"lab": {"stack": [], "python_packages": ["notebook"]}})["steps"]
 
     titles = [step["name"] for step in steps if step["name"].startswith("Write the")]
-    assert titles == ["Write the module of default", "Write the Jupyter kernel and module of lab"]
+    assert titles == [
+        "Write the module for the default environment",
+        "Write the Jupyter kernel and module for the lab environment",
+    ]
 
 
 def test_an_applications_environment_gets_no_kernel_by_itself(plan):
     steps = plan(stack=["torch", "comfyui"], python_packages=["jupyterlab"])["steps"]
 
-    assert [step["name"] for step in steps if "kernel" in step["name"]] == ["Write the Jupyter kernel of default"]
+    assert [step["name"] for step in steps if "kernel" in step["name"]] == [
+        "Write the Jupyter kernel for the default environment"
+    ]
 
 
 @pytest.mark.parametrize(
     ("sections", "settings", "written", "notes"),
     [
-        (LMOD, {}, ["module of default"], []),
+        (LMOD, {}, ["module for the default environment"], []),
         (LMOD, {"modulefiles_path": None}, [], []),
         (LMOD | {"account": "1000\n/home/me\nno\n/usr/bin"}, {}, [], []),
         ({"lmod": ""}, {}, [], ["modules-folder-unknown"]),
-        ({"lmod": ""}, {"modulefiles_path": "/opt/modules"}, ["module of default"], []),
+        ({"lmod": ""}, {"modulefiles_path": "/opt/modules"}, ["module for the default environment"], []),
         (
             JUPYTER,
             {"environments": {"ML": {}, "ml": {}}},
-            ["Jupyter kernel of default", "Jupyter kernel of ML"],
+            ["Jupyter kernel for the default environment", "Jupyter kernel for the ML environment"],
             ["kernel-name-taken"],
         ),
     ],

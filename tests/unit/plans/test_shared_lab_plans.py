@@ -45,7 +45,7 @@ def test_metrics_are_a_step_on_linux_and_a_note_on_windows(plan):
     ("sections", "reason"),
     [
         ({"account": "1000\n/home/ann\nno\n/usr/bin"}, "no administrator rights"),
-        ({"python /home/ann/venv/bin/python": "3.12.3\nTrue"}, "a Python of the system's"),
+        ({"python /home/ann/venv/bin/python": "3.12.3\nTrue"}, "a system Python"),
     ],
 )
 def test_root_runs_no_metrics_from_a_users_account_or_python(folder, sections, reason):

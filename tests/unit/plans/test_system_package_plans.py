@@ -18,7 +18,7 @@ def test_each_package_manager_gets_its_own_list(plan, os, title):
     lists = {"apt": ["a"], "dnf": ["D"], "chocolatey": ["C"]}
     planned = plan(os=os, stack=[], system_packages=lists, environments={"course": {"system_packages": ["x"]}})
 
-    assert titles(planned) == ["Make C:\\labrig"] * (os == "windows-11") + [f"Install {title}, x"]
+    assert titles(planned) == ["Create C:\\labrig"] * (os == "windows-11") + [f"Install {title}, x"]
 
 
 @pytest.mark.parametrize(
@@ -26,7 +26,7 @@ def test_each_package_manager_gets_its_own_list(plan, os, title):
     [
         (STUDENT, {}, "no administrator rights", "`apt install ffmpeg`"),
         ({}, {"offline": "true"}, "offline", "`apt install ffmpeg`"),
-        ({"os-release": "ID=arch"}, {}, "package manager of arch", "as a mapping"),
+        ({"os-release": "ID=arch"}, {}, "package manager of arch", "under the keys"),
     ],
 )
 def test_a_host_that_cannot_install_is_refused_only_for_what_it_lacks(folder, sections, settings, reason, remedy):

@@ -119,7 +119,7 @@ def test_a_randomly_altered_record_is_planned_or_fails_its_host(plan_and_show, d
 
     outcome, _, _ = plan_and_show(probe_output(INSTALLED | {"hold": ""} | {name: json.dumps(document.get("it"))}))
 
-    assert outcome.plan or "is not as labrig wrote it" in str(outcome.failure)
+    assert outcome.plan or "has unexpected contents" in str(outcome.failure)
 
 
 @pytest.mark.parametrize("system", PROBES)
@@ -131,7 +131,7 @@ def test_login_banners_are_ignored_and_truncation_is_detected(system, data):
     before, after = ("\n".join(data.draw(st.lists(lines, max_size=4))) for _ in range(2))
 
     assert parse_probe(f"{before}{output}{after}".replace("\n", "\r\n")) == parse_probe(output)
-    with pytest.raises(HostError, match="did not run to its end"):
+    with pytest.raises(HostError, match="stopped before it finished"):
         parse_probe(output[: data.draw(st.integers(0, len(output) - 2))])
 
 
@@ -174,18 +174,18 @@ def with_state_file(name, **changes):
         ({"libc": "glibc 2." + "9" * 5000}, "its section `libc` has a number of more than 1,000 digits"),
         ({"libc": "x" * (17 << 20)}, "the probe printed more than 16 MB"),
         (INSTALLED | {"live default/python": "../../../etc"}, "`live default/python` has the line '../../../etc'"),
-        (INSTALLED | {"live ../python": "default/python-1"}, "has a name that labrig would not have given"),
+        (INSTALLED | {"live ../python": "default/python-1"}, "has an invalid name"),
         (INSTALLED | {"root-files": "cache/builds/../../x.sha256"}, "its section `root-files` has the line"),
         (PC | {"root C:\\labrig": "", "live default/python": "..\\..\\Windows"}, "`live default/python` has the line"),
-        (PC | {"root C:\\labrig": "", "stored D:\\x": ""}, "has a name that labrig would not have given"),
+        (PC | {"root C:\\labrig": "", "stored D:\\x": ""}, "has an invalid name"),
         (INSTALLED | {"history": INSTALLED["history"].replace("null", '"../x-1"')}, "at 'changes.0.before.default/"),
-        (with_record(parts={"torch": []}), "record of default/python is not as labrig wrote it, at 'parts.torch'"),
+        (with_record(parts={"torch": []}), "record of default/python has unexpected contents, at 'parts.torch'"),
         (with_record(packages={"a": "1\n--index-url x"}), "at 'packages.a'"),
         (with_record(format="1"), "at 'format'"),
         (with_state_file("adopted-sketch", packages={"a": "1\n--index-url x"}), "at 'packages.a'"),
         (
             with_state_file("adopted-sketch", places=None),
-            "ledger of adopted-sketch is not as labrig wrote it, at 'places'",
+            "ledger of adopted-sketch has unexpected contents, at 'places'",
         ),
         (with_state_file("model-tiny", sha256=["../x"]), "at 'sha256.0'"),
         (with_state_file("service-echo", running=[]), "at 'running'"),

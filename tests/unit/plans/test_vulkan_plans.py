@@ -48,7 +48,7 @@ def test_an_arc_user_is_told_where_the_xpu_build_is_and_that_comfyui_runs_on_the
     planned = plan(A750, os="windows-11", stack=["torch", "llama.cpp", "comfyui"])
 
     assert "--index-url https://download.pytorch.org/whl/xpu" in problem(planned, "torch-on-cpu")
-    assert "on the CPU, since torch cannot use Arc A750" in planned["components"]["comfyui"]["why"]
+    assert "on the CPU, because torch cannot use Arc A750" in planned["components"]["comfyui"]["why"]
     assert plan(A750, torch_variant="cpu")["problems"] == []
 
 
@@ -104,9 +104,9 @@ def test_the_plan_says_how_to_hide_a_card_from_vulkan(plan):
     ("card", "settings", "words"),
     [
         (RYZEN_5000G, {}, "is not supported"),
-        (UHD, {"gpu_vendor": "intel"}, "no NVIDIA, AMD or Intel Arc card"),
-        (A750, {"llama_cpp_backend": "hip"}, "needs a card that the host lacks"),
-        (A750, {"stack": ["ollama"], "ollama_backend": "rocm"}, "needs a card that the host lacks"),
+        (UHD, {"gpu_vendor": "intel"}, "no NVIDIA, AMD or Intel Arc GPU"),
+        (A750, {"llama_cpp_backend": "hip"}, "needs a kind of GPU that the host does not have"),
+        (A750, {"stack": ["ollama"], "ollama_backend": "rocm"}, "needs a kind of GPU that the host does not have"),
         (A750, {"torch_variant": "cu130"}, "set torch_variant: cpu"),
         (RADEON_VII, {"llama_cpp_backend": "hip"}, "set llama_cpp_backend: vulkan"),
         (RADEON_VII, {"stack": ["ollama"], "ollama_backend": "rocm"}, "set ollama_backend: vulkan"),
@@ -144,7 +144,7 @@ def test_wsl2_gets_a_cpu_stack_and_says_so(plan, card):
     planned = plan(card, os="wsl-ubuntu-24.04", stack_extra=["ollama"])
 
     assert set(variants(planned).values()) == {"cpu"}
-    assert "provision Windows itself" in problem(planned, "gpu-unused")
+    assert "set up Windows itself" in problem(planned, "gpu-unused")
 
 
 @pytest.mark.parametrize("card", [f"{A750} i915", f"{B580} xe", f"{RX_580} amdgpu"])

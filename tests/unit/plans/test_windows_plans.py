@@ -190,7 +190,7 @@ def test_missing_administrator_rights_and_a_full_disk_are_reported(folder):
     planned = plan_probed(folder.root, ordinary)
     assert planned["install_root"] == "C:\\Users\\Jos\u00e9\\AppData\\Local\\labrig"
     assert "choco install visualstudio2022buildtools" in planned["problems"][0]["remedy"]
-    assert "C: has 1024 MB free" in json.dumps(
+    assert "C: has only 1024 MB free" in json.dumps(
         plan_probed(folder.root, WINDOWS | {"disks": f"C:={1 << 30}"})["problems"]
     )
 

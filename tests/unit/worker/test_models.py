@@ -321,7 +321,7 @@ def test_a_damaged_gguf_header_never_raises_an_exception(tmp_path):
         ([{"path": "a.gguf", "revision": "main"}], "only with `repo`"),
         (["ftp://example.invalid/a.gguf"], "http or https"),
         (["a-00002-of-00003.gguf"], "expected the first part"),
-        ([{"path": "a-00001-of-00003.gguf", "sha256": "0" * 64}], "as many hashes as it has files, 3"),
+        ([{"path": "a-00001-of-00003.gguf", "sha256": "0" * 64}], "one hash for each file, 3"),
         (["x/Model.gguf", "y/model.gguf"], "2 models are called model"),
         ([{"path": "a.gguf", "name": "../a"}], "a name of letters"),
         ([{"url": "https://example.invalid/a.gguf", "token": "secret\nHost: other"}], "expected a token"),
@@ -341,4 +341,4 @@ def test_a_missing_part_on_the_controller_refuses_the_host(plan, folder):
 
     host = plan(stack=["llama.cpp"], llama_cpp_models=["big-00001-of-00002.gguf"])
 
-    assert "big-00002-of-00002.gguf, which is no file" in host["problems"][0]["message"]
+    assert "big-00002-of-00002.gguf, which is not a file" in host["problems"][0]["message"]
