@@ -2,6 +2,7 @@
 
 import json
 import math
+import platform
 import re
 import socket
 import subprocess
@@ -80,7 +81,7 @@ def list_devices() -> list[Device]:
         free = {name: int(megabytes) for name, _, megabytes in listed}
         for backend in options()["backends"]:
             if backend == "cpu":
-                devices.append(Device("CPU", "the CPU"))
+                devices.append(Device("CPU", platform.machine()))
                 continue
             found = [Device(name, text) for name, text, _ in listed if name.startswith(DEVICE_PREFIXES[backend])]
             if backend == "vulkan":

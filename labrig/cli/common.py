@@ -121,11 +121,12 @@ def site_options(command: Command) -> Command:
     return limit(reading_options(command))
 
 
-def checked_site(options: SiteOptions, *, needs_lock: bool = True) -> tuple[Site, list[str]]:
+def checked_site(options: SiteOptions, *, needs_lock: bool = True, limit: str = "--limit") -> tuple[Site, list[str]]:
+    """Return the site and the chosen hosts. `limit` is the name by which an error refers to the user's pattern."""
     from labrig.output import console
 
     site = options.read(needs_lock=needs_lock)
-    hosts = site.select(options.limit)
+    hosts = site.select(options.limit, limit)
     site.check(hosts)
     console.show_warnings([*site.warnings, *site.near_misses])
     if not hosts:

@@ -16,6 +16,7 @@ from labrig.component.options import prefix_of
 from labrig.errors import Refusal, Unsuitable
 from labrig.inputs.patches import suits
 from labrig.inputs.settings import Settings, local_path
+from labrig.listing import tools_lacking
 from labrig.machine.installation import Installation
 from labrig.machine.model import Interpreter, Machine
 from labrig.machine.windows import WindowsState
@@ -217,7 +218,7 @@ class Context:
             remedy = "install the missing tools with the system's package manager"
             if manager := system.manager_name:
                 remedy = f"have an administrator run `{manager} install {' '.join(system.packages_for(missing))}`"
-            raise Unsuitable("missing-tools", f"the host lacks {', '.join(missing)}, and {reason}", remedy)
+            raise Unsuitable("missing-tools", f"{tools_lacking(missing)}, and {reason}", remedy)
         return tools
 
     def locked_first(self, candidates: Iterable[T], pin_of: Callable[[T], Mapping[str, Any]]) -> list[T]:

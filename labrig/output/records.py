@@ -150,7 +150,7 @@ def names(site: Path) -> list[str]:
 def read(site: Path, run: str | None = None) -> Record:
     """Return the record of the last run, or of the last run whose name starts with `run`."""
     if not (paths := _paths(site)):
-        raise InputError(f"no deploy has been recorded in {site}; run `pyinfra inventory.py deploy.py` there")
+        raise InputError(f"no deploy has been recorded in {site}; run `labrig deploy` there")
     if not (paths := [path for path in paths if path.stem.startswith(run or "")]):
         raise InputError(f"no run is named {run!r}; run `labrig report --list` to see the runs")
     path = paths[-1]

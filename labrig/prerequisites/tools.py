@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from labrig.component.context import Context
 from labrig.errors import HostError, PlanAgain
+from labrig.listing import tools_lacking
 from labrig.prerequisites.installers import Installer
 from labrig.work.steps import Remote, Step
 
@@ -25,7 +26,7 @@ def install_tools(context: Context, tools: Iterable[str]) -> tuple[Step, ...]:
             context.packages.install(remote, packages)
 
     size = "build-tools" if set(missing) & {*context.system.compilers(None), "C compiler"} else None
-    title, why = f"Install {', '.join(packages)}", f"the host lacks {', '.join(missing)}"
+    title, why = f"Install {', '.join(packages)}", tools_lacking(missing)
     return (Step(" ".join(packages), title, why, run, replan=True, tools=tuple(missing), installs=size),)
 
 

@@ -180,7 +180,7 @@ class Site:
         owners = (*self.inventory.groups.values(), *self.inventory.hosts.values())
         variables = [variable for owner in owners for variable in owner.merged().values()]
         rules, locations = self._reader.rules, {tuple(error.split(": ")[:2]) for error in errors}
-        names = {variable.name for variable in variables}
+        names = {variable.name for variable in variables if not self._reader.near_miss(variable, prefix_only=False)}
         is_shared = any(name not in rules and not name.startswith(("ansible_", PREFIX)) for name in names)
         settings = {(str(variable.origin), variable.name) for variable in variables if variable.name in rules}
         return is_shared and not settings.isdisjoint(locations)

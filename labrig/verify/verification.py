@@ -88,9 +88,7 @@ class HostVerification:
     @property
     def problems(self) -> list[Problem]:
         steps = self.outcome.plan.steps if self.outcome.plan else ()
-        return self.outcome.problems + [
-            Problem("drift", f"{step.name}: {step.why}", "run `labrig deploy`") for step in steps
-        ]
+        return self.outcome.problems + [Problem("drift", step.description, "run `labrig deploy`") for step in steps]
 
     @property
     def status(self) -> str:

@@ -138,11 +138,10 @@ def _fetch(context: Context, version: str, lacks_only_headers: bool) -> Choice:
                 remote.report(f"uv could not download Python; installing {', '.join(packages)}")
         return context.packages.install(remote, packages)
 
-    why = f"the host has no Python {version} with headers, so uv downloads it"
+    installer = "uv or the package manager" if packages else "uv"
+    why = f"the host has no Python {version} with headers, so {installer} installs it"
     if packages and lacks_only_headers:
         why = f"the host's Python {version} lacks its headers"
-    elif packages:
-        why += " (or, failing that, system packages are installed)"
     step = Step(f"python-{version}", f"Install Python {version}", why, run, replan=True, installs="python")
     return Choice("download", why, version, runtime=Runtime(None), steps=(step,))
 

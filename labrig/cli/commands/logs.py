@@ -42,7 +42,7 @@ def command(host: str | None, log: str | None, tail: int | None, options: SiteOp
     from labrig.schedule.outcome import OFF
 
     chosen = replace(options, limit=[*options.limit, host]) if host else options
-    fleet = Fleet(*checked_site(chosen, needs_lock=False), with_logs=True)
+    fleet = Fleet(*checked_site(chosen, needs_lock=False, limit="HOST" if host else "--limit"), with_logs=True)
     fleet.connect_and_plan()
     log = log or ("last" if tail else None)
     hosts = {name: _gather(fleet, name, log, tail) for name in fleet.outcomes}

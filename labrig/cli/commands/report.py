@@ -48,7 +48,7 @@ def command(run: str | None, output: Path | None, as_list: bool, options: SiteOp
             output.write_text(report.page(record, sightings), encoding="utf-8", errors="replace")
         except OSError as error:
             raise InputError(f"{error.filename}: cannot write the report: {error.strerror}") from None
-        click.echo(f"wrote {output}", err=as_json)
+        click.echo(f"Wrote {output}", err=as_json)
     if as_json:
         print_json(record)
 
@@ -62,6 +62,9 @@ def _list_runs(root: Path, as_json: bool) -> None:
         runs.append(record | {"hosts": Counter(host["status"] for host in record["hosts"].values())})
     if as_json:
         print_json({"format": records.FORMAT, "runs": runs})
+        return
+    if not runs:
+        console.line("No deploy has been recorded in this site.")
         return
     rows = []
     for run in runs:

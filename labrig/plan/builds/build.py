@@ -136,7 +136,7 @@ class Build:
             return "cache", [step("Fetch", "the build cache already has this build", _replan_without_cache)]
         if files := self.chosen.files:
             how = "wheel" if files[0].kind == "wheel" else "download"
-            return how, [step("Download", f"from {self.origin}", self._download)]
+            return how, [step("Download", self.origin, self._download)]
         if not self.may_compile:  # `within_limits` lets a live build pass
             message = f"the build of {name} is missing from every cache, and build_policy is {PREBUILT_ONLY}"
             raise Refusal("compile-forbidden", message, f"set build_policy: prebuilt-first, or exclude {name}")

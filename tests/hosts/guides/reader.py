@@ -19,7 +19,7 @@ class Terminal:
     def __init__(self, host, user):
         self.host, self.user = host, user
         program, *arguments = host.ssh(user)
-        command = ["-tt", *arguments, f"stty -echo; exec env COLUMNS=120 LANG=C.UTF-8 {_SHELL}"]
+        command = ["-tt", *arguments, f"stty -echo; exec env COLUMNS=120 LINES=50 LANG=C.UTF-8 {_SHELL}"]
         self._process = pexpect.spawn(program, command, encoding="utf-8", codec_errors="replace", dimensions=(50, 120))
         self._process.expect(_DONE, timeout=120)
 

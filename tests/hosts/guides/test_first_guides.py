@@ -13,6 +13,7 @@ def test_installing_and_the_first_steps(newcomer):
     reader = newcomer()
 
     reader.follow("getting-started/installation.md")
+    reader.follow("../README.md")
     reader.follow("getting-started/first-steps.md")
 
     controller = reader.hosts["controller"]

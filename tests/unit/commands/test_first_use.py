@@ -82,3 +82,15 @@ def test_init_updates_its_own_schema_and_no_other(folder):
     schema.write_text("{}")
     folder.run("labrig", "init", ".")
     assert schema.read_text() == "{}"
+
+
+def test_a_misspelt_setting_is_not_taken_for_another_tools_variable(folder):
+    folder.settings(stack_extr=["ollama"], reboot="sometimes")
+    output = folder.run("labrig", "check", expect=2).stderr
+    assert "reboot: expected" in output
+    assert "prefix_only" not in output
+
+
+def test_commands_say_what_is_missing(folder):
+    assert "error: HOST: 'ws9' matches no host" in folder.run("labrig", "logs", "ws9", expect=2).stderr
+    assert "No deploy has been recorded" in folder.run("labrig", "report", "--list").stderr

@@ -120,7 +120,7 @@ def test_a_real_arch_host_is_told_which_tools_it_lacks(folder):
     planned = plan_probed(folder.root, bare)
     components = planned["components"]
     assert (planned["driver"]["action"], components["torch"]["variant"]) == ("keep", "cu130")
-    assert "the host lacks C compiler" in components["triton"]["why"]
+    assert "the host lacks a C compiler" in components["triton"]["why"]
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ def test_auto_skips_with_a_reason_and_a_listed_component_adds_its_dependencies(p
         ([], {"llama_cpp_backend": "cuda"}, "needs a kind of GPU that the host does not have"),
         ([], {"llama_cpp_options": {"GGML_AVX512": "ON"}}, "which the CPU lacks"),
         ([], {"python_version": "3.9"}, "3.9"),
-        ([], {"offline": True, "stack": ["llama.cpp"]}, "the host lacks C compiler"),
+        ([], {"offline": True, "stack": ["llama.cpp"]}, "the host lacks a C compiler"),
         ([], {"torch_version": "2.3"}, "the nearest build that works, torch 2.7.1+cpu"),
         (
             [GTX_1080],
