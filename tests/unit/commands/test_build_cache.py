@@ -64,7 +64,7 @@ def test_builds_in_a_shared_folder_are_readable_and_writable_by_the_group(tmp_pa
 
 @pytest.mark.parametrize(
     ("name", "content", "message"),
-    [("../outside", b"", "would not have put there"), ("build.json", b'{"format": 2}', "a newer labrig wrote")],
+    [("../outside", b"", "contains the unsafe entry"), ("build.json", b'{"format": 2}', "a newer labrig wrote")],
 )
 def test_a_host_refuses_a_build_with_an_unsafe_path_or_a_newer_format(tmp_path, name, content, message):
     (tmp_path / "cache/builds").mkdir(parents=True)

@@ -50,7 +50,7 @@ def pack(archive, members, build_json=b'{"format": 1}'):
 )
 def test_a_member_that_could_escape_the_folder_is_refused_before_anything_is_written(tmp_path, archive, members):
     pack(archive, [(name.format(top=tmp_path), kind, target.format(top=tmp_path)) for name, kind, target in members])
-    with pytest.raises(JobError, match="which labrig would not have put there"):
+    with pytest.raises(JobError, match="contains the unsafe entry"):
         artefacts.unpack(tmp_path, "a", tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["cache"]
 
