@@ -98,7 +98,9 @@ def unpack(root: Path, name: str, folder: Path) -> BuildRecord:
     if not isinstance(record.get("format"), int):
         raise JobError(f"the stored build {name} has no {_BUILD_RECORD} that labrig wrote")
     if record["format"] > RECORD_FORMAT:
-        raise JobError(f"the stored build {name} has format {record['format']}, which a newer labrig wrote")
+        raise JobError(
+            f"the stored build {name} has format {record['format']}, which a newer labrig wrote; upgrade labrig"
+        )
     return record
 
 
@@ -108,6 +110,6 @@ def _check_members(name: str, members: list[tarfile.TarInfo], free_bytes: int) -
         path = PurePosixPath(member.name)
         is_through_a_link = not links.isdisjoint(path.parents) or (path in links and not member.issym())
         if not _stays_inside(member.name) or is_through_a_link or not _sanitised(member):
-            raise JobError(f"the stored build {name} holds {member.name}, which labrig would not have put there")
+            raise JobError(f"the stored build {name} contains the unsafe entry {member.name}")
     if (size := sum(member.size for member in members)) > free_bytes:
         raise JobError(f"the stored build {name} unpacks to {size >> 20} MB, and {free_bytes >> 20} MB are free")

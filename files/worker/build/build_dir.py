@@ -95,7 +95,7 @@ def download_lock(job: Job[Request]) -> AbstractContextManager[object]:
 def require_gpu_code(files: Iterable[Path], targets: Sequence[str], subject: str) -> None:
     present = gpu_code.targets_of(files) if targets else set()
     if lacking := gpu_code.lacking(targets, present):
-        evidence = f"it has code for {', '.join(sorted(present)) or 'no GPU'}"
+        evidence = f"{subject} has code for {', '.join(sorted(present)) or 'no GPU'}"
         raise SourceError(f"{subject} has no code for {', '.join(lacking)}", [evidence])
 
 

@@ -34,7 +34,7 @@ def build_programs(build_dir: BuildDir[CompilePrograms]) -> None:
     compile_targets(build_dir, output, list(targets.values()))
     for name, target in targets.items():
         if not (program := output / "bin" / f"{target}{system.PROGRAM_SUFFIX}").is_file():
-            raise JobError(f"the build did not make bin/{program.name}")
+            raise JobError(f"the build did not produce bin/{program.name}")
         program.replace(program.with_name(f"{name}{system.PROGRAM_SUFFIX}"))
     build_dir.finish(output / "bin", source)
 
@@ -60,7 +60,7 @@ def configure(
         if ignored := _ignored_options(given, lines, tree, exported_prefix):
             raise JobError(
                 f"the build ignores the CMake option {', '.join(ignored)}",
-                ["correct its name, or give it the value null to remove it"],
+                ["correct the option's name, or set the option to null to remove it"],
             )
     except JobError:
         remove(output)  # CMake would remember a failed search for a compiler or a library

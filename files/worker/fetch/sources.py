@@ -49,7 +49,7 @@ def fetch(job: Job[Request], sources: Sequence[Source], folder: Path) -> Fetched
         except JobError as error:
             evidence += [f"{source.name}: {error}", *error.evidence[:3]]
             missing += isinstance(error, NotFound)
-    raise (NotFound if missing == len(sources) else JobError)("no source answered", evidence)
+    raise (NotFound if missing == len(sources) else JobError)("the download failed from every source", evidence)
 
 
 def fetch_file(job: Job[Request], source: Source, scratch: Path) -> tuple[Path, FetchedSource]:
