@@ -1,4 +1,4 @@
-"""Limits on the size of the user's input. docs/inventory.md states each limit, and all are far above real use."""
+"""Limits on the size of the user's input. docs/reference/inventory.md states each. All are far above real use."""
 
 from labrig.errors import InputError
 

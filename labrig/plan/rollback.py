@@ -86,7 +86,10 @@ def _intact(name: str | None, installation: Installation) -> Generation | None:
 
 
 def _unrecorded_change(installation: Installation) -> Change:
-    """Return the last change as inferred from the generations, for changes that the history lacks."""
+    """Return the last change as inferred from the generations, for changes that the history lacks.
+
+    Only live pointers are seen, so a component that such a change removed is not brought back.
+    """
     switches = list(_switches(installation))
     last = max((time for time, _, _ in switches), default=0)
     last_run = [(pointer, name) for time, pointer, name in switches if last - time <= _ONE_RUN_SECONDS]
