@@ -104,7 +104,7 @@ def _last(lines: list[Line], name: str) -> Line:
 def _timing(line: Line) -> Timing:
     """Return a line's timing. A figure that no record can hold would make the host's state unreadable."""
     if not all(0 <= line.get(figure, 0) < _LARGEST for figure in ("seconds", "spread", "peak_mb", "relative_error")):
-        return Timing(shape=line["shape"], library=line["library"], message="its result is far from the reference")
+        return Timing(shape=line["shape"], library=line["library"], message="the result is far from the reference")
     return cast(Timing, {key: line[key] for key in Timing.__annotations__ if key in line})
 
 

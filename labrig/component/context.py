@@ -163,7 +163,11 @@ class Context:
 
     def own(self, setting: str) -> Any:
         """Return a setting that is named after this component, such as `version`, or None if it is `auto`."""
-        return self.settings.pinned(f"{prefix_of(self.task)}_{setting}")
+        return self.settings.pinned(self.own_name(setting))
+
+    def own_name(self, setting: str) -> str:
+        """Return the full name of a setting that is named after this component, such as `flash_attn_ref`."""
+        return f"{prefix_of(self.task)}_{setting}"
 
     def changes_the_build(self, version: str | None) -> bool:
         """Return whether the site sets build options or patches for this version, which no prebuilt wheel has."""

@@ -369,8 +369,8 @@ rollout_max_failures:
   default: 0
 maintenance_window:
   description: >-
-    When labrig may change a driver or reboot a host, as in `Mon-Fri 22:00-06:00; Sat,Sun Europe/Berlin`. If unset, any
-    time is allowed.
+    When labrig may change a driver, restart a service or reboot a host, as in
+    `Mon-Fri 22:00-06:00; Sat,Sun Europe/Berlin`. If unset, any time is allowed.
   type: [string, "null"]
   default: null
   x-host-wide: true

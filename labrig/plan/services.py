@@ -89,7 +89,7 @@ def _why_start(plan: HostPlan, context: Context, wanted: WantedService, state: S
     live = {generation.name for generation in context.installation.live.values()}
     is_kept = wanted.component in plan.environments[wanted.environment].kept
     if state.generation and not (state.generation in live and is_kept):
-        return f"the service still runs {state.generation}, an older generation of {wanted.component}"
+        return f"the service runs {state.generation}, and must restart to use the planned {wanted.component}"
     if state.damage:
         return first_few(state.damage, 2)
     if not state.is_running:

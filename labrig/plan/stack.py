@@ -119,7 +119,7 @@ def choose_stack(
                     else f"{missing[0]} is not in the stack"
                 )
                 raise Unsuitable(
-                    "needs-component", f"{task.name} needs {missing[0]}, but {reason}", f"add {missing[0]} to the stack"
+                    "needs-component", f"{task.name} needs {missing[0]}; {reason}", f"add {missing[0]} to the stack"
                 )
             request = task.source(settings, context.catalogue)
             _add_choice(task, stack, sources[request] if request else None)

@@ -47,7 +47,7 @@ def plan_system_packages(plan: HostPlan, context: Context) -> None:
         return
     if unrecorded := packages.unrecorded:
         title = f"Record that system_packages lists {', '.join(unrecorded)}"
-        why = "so that labrig keeps what it first installed for another package or install root"
+        why = "so that labrig does not uninstall these packages when nothing else needs them"
         record = partial(packages.record_names, names=unrecorded)
         plan.steps.append(Step(f"record-system-packages-{key_of(unrecorded)}", title, why, record))
     if packages.dropped:

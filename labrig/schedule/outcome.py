@@ -16,7 +16,7 @@ _EXIT_CODES |= dict.fromkeys(("refused", "unreachable", "failed"), ExitCode.FAIL
 _REMEDIES = {
     "unreachable": "check that the host is on, and that `ssh` can log in with the inventory's user, port and key",
     OFF: "nothing; the first deploy that finds the host on brings it up to date",
-    "deferred": "deploy again when the cause has gone",
+    "deferred": "wait until the problem above has cleared, then deploy again",
     NOT_STARTED: "fix the failure and deploy again; or raise rollout_max_failures, or --exclude the failed hosts",
 }
 

@@ -88,7 +88,7 @@ def _automatic(context: Context, usable: Mapping[str, str]) -> Attention:
     names = " and ".join(allowed)
     if bench.live and not any(usable[name] in bench.libraries for name in allowed):
         return Attention(order, in_use, f"{names} will be measured once installed")
-    if step := bench.step(f"comfyui_attention is auto, and {names} has not been measured on this GPU and build"):
+    if step := bench.step(f"comfyui_attention is auto, and labrig has not measured {names} on this GPU and build"):
         return Attention(
             order, in_use, f"{names} will be measured against torch's own attention, and the fastest will be used", step
         )

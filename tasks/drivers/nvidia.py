@@ -8,7 +8,7 @@ from . import next_boot
 from . import nvidia_fabric as fabric
 from . import nvidia_install as install
 from . import nvidia_routes as routes
-from .common import OR_OMIT_CARD, reboot_wait_note
+from .common import OR_OMIT_CARD, no_driver_remedy, reboot_wait_note
 from .nvidia_packages import BLACKLIST, PackagedDriver, nouveau_steps
 from .ubuntu_kernels import extra_modules_steps
 
@@ -115,7 +115,7 @@ def _activate(context: Context, packaged: PackagedDriver, error: str) -> DriverC
 def _install(context: Context, packaged: PackagedDriver | None, error: str) -> DriverChoice:
     driver, log = context.machine.nvidia, next_boot.kernel_log_suffix(context)
     if reason := context.cannot_manage_drivers:
-        raise Refusal("no-driver", f"{error}; {reason}{log}", f"install NVIDIA's driver, {OR_OMIT_CARD}")
+        raise Refusal("no-driver", f"{error}; {reason}{log}", no_driver_remedy(context, "NVIDIA's driver"))
     if context.machine.drivers.nvidia_runfile or (not packaged and (driver.loaded or _has_module(context))):
         message = (
             f"{error}; the host's driver was not installed by the package manager, so labrig does not overwrite it{log}"
@@ -130,7 +130,10 @@ def _install(context: Context, packaged: PackagedDriver | None, error: str) -> D
     in_use = driver.version or context.machine.drivers.gpu_jobs
     # A driver that works is broken from the moment that its libraries are replaced, until the reboot.
     if in_use and (reason := next_boot.why_no_reboot(context) or rejection):
-        return _postpone(context, route, reboot_wait_note(error, reason, "deploy again when the host can be rebooted"))
+        remedy = "deploy again when the host can be rebooted"
+        if reason == rejection:
+            remedy = next_boot.enrol_remedy(context, "enrol a key with mokutil, then deploy again")
+        return _postpone(context, route, reboot_wait_note(error, reason, remedy))
     if reason := reboots.why_wait(context):
         return _postpone(context, route, reboots.wait_note(f"{error}; driver {route.version}", "driver", reason))
     why = f"{error}; {route.why}" + (f"; it replaces {packaged.version}" if packaged else "")

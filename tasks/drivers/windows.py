@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from labrig.api import Context, Driver, DriverChoice, Installer, Problem, Refusal, Row, Step, matches, numbers, reboots
 
-from .common import OR_OMIT_CARD, reboot_wait_note
+from .common import OR_OMIT_CARD, no_driver_remedy, reboot_wait_note
 from .nvidia_routes import version_error
 
 # One of the Device Manager's problem codes.
@@ -88,7 +88,7 @@ class WindowsDriver(Driver):
         version, urls = versions[0], [row["url"].format(version=candidate) for candidate in versions for row in rows]
         installer = Installer(context, f"{context.vendor}_driver", rows[0], version, fallbacks=urls, setup=self.setup)
         if reason := installer.cannot_run if context.settings["driver_manage"] else "driver_manage is off":
-            raise Refusal("no-driver", f"{error}; {reason}", f"install the vendor's driver, {OR_OMIT_CARD}")
+            raise Refusal("no-driver", f"{error}; {reason}", no_driver_remedy(context, "the vendor's driver"))
         working = [context.windows.displays[gpu.address].works for gpu in context.gpus]
         # The installer takes the card from its users, and the card may stay unusable until the reboot.
         if any(working) and (reason := reboots.why_no_reboot_can_follow(context)):

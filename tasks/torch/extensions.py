@@ -74,7 +74,7 @@ def require_git(context: Context, *, asked_for: bool) -> None:
         raise Unsuitable(
             "offline",
             "the host is offline, and the source is only in git",
-            "set the component's _source to a local copy",
+            f"set {context.own_name('source')} to a local copy",
         )
 
 
@@ -85,7 +85,7 @@ def known_releases(context: Context, table: str) -> list[Row]:
         raise Refusal(
             "unknown-version",
             message,
-            "add a row for that version in catalogue/, or set the component's _ref to its tag",
+            f"add a row for that version in catalogue/, or set {context.own_name('ref')} to its tag",
         )
     return found
 

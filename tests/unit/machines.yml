@@ -37,6 +37,12 @@ the same, where labrig may not manage the driver:
   status: refused
   says: No devices were found
 
+a GPU without a driver is told how to let labrig install one:
+  probe: {pci: "0000:01:00.0 10de:2204"}
+  settings: {driver_manage: "false"}
+  status: refused
+  says: "set driver_manage: true, install NVIDIA's driver yourself"
+
 the same, from outside the package manager:
   probe: {<<: *useless, packages: ""}
   status: refused
@@ -240,6 +246,16 @@ a loaded module shows that Secure Boot trusts its key:
   probe: {<<: *working, secure-boot: "1"}
   settings: {driver_version: 595, reboot: always}
   driver: install
+
+a driver in use is not replaced by a module that Secure Boot would reject:
+  probe:
+    <<: *working
+    os-release: "ID=debian\nVERSION_ID=13"
+    secure-boot: "1"
+    module 6.8.0-50-generic nvidia: "changed: 1\nfilename: /k/kernel/nvidia.ko\nversion: 580.95.05"
+  settings: {driver_version: 595, reboot: always}
+  driver: keep
+  says: enrol a key with mokutil, then deploy again
 
 a virtual machine takes the generic kernel's module:
   probe: {pci: "0000:01:00.0 10de:2204", packages: "ii  linux-image-virtual 6.8\nii  linux-image-extra-virtual 6.8"}

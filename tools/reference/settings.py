@@ -32,7 +32,11 @@ GROUPS = {
 def settings(site: Site) -> str:
     rules = site.schema["properties"]
     parts = []
-    for name, rule in rules.items():
+    # Every component has a version, so the schema lists torch's version apart from torch's other settings.
+    names = [name for name in rules if name != "torch_version"]
+    names.insert(names.index("torch_variant"), "torch_version")
+    for name in names:
+        rule = rules[name]
         if name in GROUPS:
             parts.append(f"## {GROUPS[name]}")
         if not rule.get("x-reserved") and "x-component" not in rule:

@@ -4,7 +4,8 @@ failures:
   - signs: [Illegal instruction (core dumped), "crashed: Illegal instruction", "error: Illegal instruction",
             ^Illegal instruction, ".sh: line *: * Illegal instruction", signal SIGILL, "signal: illegal instruction",
             Error 0xc000001d, exit code 132, exit status 132, exited with code 132,
-            "was built for *, which this processor lacks", "SIGILL: illegal instruction", exit status 0xc000001d,
+            "was built for *, which this CPU lacks", "this build needs *, which this processor lacks",
+            "SIGILL: illegal instruction", exit status 0xc000001d,
             Signal 4 (SIGILL), "Windows fatal exception: code 0xc000001d", CPU does not have minimum vector extensions,
             exit status 3221225501, trap invalid opcode, CPU does not have AVX or AVX2, illegal hardware instruction]
     show: [narrow-processor]

@@ -31,6 +31,6 @@ def command(folder: Path) -> None:
         )
     elif files["inventory/hosts.yml"]:
         click.echo(
-            f"\nNext, list your hosts in {folder / 'inventory/hosts.yml'}, and run `labrig plan` in {folder}."
+            f"\nNext, list your hosts in {folder / 'inventory/hosts.yml'}, and run `labrig plan` in the site's folder."
             "\nThe inventory starts with localhost. Remove that host unless labrig should set up this machine too."
         )

@@ -103,7 +103,7 @@ def _downgrade_warning(stack: Stack, settings: Settings) -> Iterator[Problem]:
     place = f"under `environments: {{{stack.name}: ...}}`"
     remedy = (
         f"to keep the newer torch, leave {stack.name} out of the stack; "
-        "after the deploy, restore.py undoes the downgrade"
+        "to undo the downgrade later, run the backup's restore.py"
     )
     if pins := [name for name in ("torch_version", "torch_variant", "cuda_version") if settings.pinned(name)]:
         why = f"{pins[0]} is {settings[pins[0]]}"

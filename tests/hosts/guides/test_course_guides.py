@@ -109,4 +109,5 @@ def test_a_windows_pc_on_its_own_and_then_in_a_lab(reader, repository):
             pc.put("C:/users/admin/true.cmd", "@exit 0")  # `add_host` tries the login with `true`
             reader.add_host("pc01", pc)
 
-        reader.follow(WINDOWS, before={"cd ~/lab": set_up_the_pc_and_enrol_it})
+        no_torch = {"[torch, triton, bitsandbytes]\nreboot": "[]\nreboot"}
+        reader.follow(WINDOWS, before={"cd ~/lab": set_up_the_pc_and_enrol_it}, replace=no_torch)

@@ -26,7 +26,7 @@ def test_a_single_run_provisions_linux_and_windows(pc_site, pc, host):
     assert pc.cmd(rf'C:\labrig\bin\python -c "{native}"') == "win_amd64.pyd detected"
     assert host.run(f'/opt/labrig/bin/python -c "{native}"') == "-linux-gnu.so None"
     sessions, live = pc.sessions_of("admin"), pc.live("python")
-    assert "Install" not in pc_site.deploy()
+    assert "2 hosts, 2 up to date" in pc_site.deploy()
     assert pc.sessions_of("admin") == sessions + 1
     assert [check["passed"] for report in pc_site.json("verify").values() for check in report["checks"]] == [True] * 8
 

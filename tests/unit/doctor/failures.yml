@@ -76,7 +76,7 @@
        plans: {components/xformers/patches: no FA3 on Blackwell}}
 
 7 Silent wrong output:
-  log: "large values: the relative error is inf, and may be 0.08 at most"
+  log: "large values: the relative error is inf, which is above the limit of 0.08"
   checks:
     - finds: {fp16-overflow: likely, fp16-vae: possible}
     - {log: "nodes.py:1590: RuntimeWarning: invalid value encountered in cast", finds: {fp16-overflow: likely,
@@ -196,6 +196,10 @@
     - {probe: {}, finds: {built-for-another-cpu: likely, processor-hidden: possible}, says: lacks avx512f,
        plans: {components/llama.cpp/options/GGML_NATIVE: "OFF"}}
     - {log: "$ llama-cli\nIllegal instruction\n$ echo $?\n132", finds: {built-for-another-cpu: likely,
+                processor-hidden: possible}}
+    - {log: "it was built for avx512f, which this CPU lacks", finds: {built-for-another-cpu: likely,
+                processor-hidden: possible}}
+    - {log: "labrig: this build needs avx512f, which this processor lacks", finds: {built-for-another-cpu: likely,
                 processor-hidden: possible}}
     - {log: "RuntimeError: CUDA error: an illegal instruction was encountered", machine: *ampere,
        finds: {kernel-bug: likely, wrong-current-device: possible, unstable-gpu: possible}}
