@@ -9,7 +9,8 @@ _NOTE = re.compile(r"<!-- (.*) -->")
 _INSTRUCTION = re.compile(r"(?P<skip>not run)|exits with (?P<status>\d+)|as (?P<user>\w+) on (?P<host>[\w.-]+)")
 _FILE = re.compile(r"# (?P<append>Add to )?(?P<path>[\w~./-]*[./][\w.-]+)\n")
 # Times, sizes, versions and hashes differ from run to run.
-_VARYING = re.compile(r"(\.\.\.|\b(?=[a-f]*\d)[0-9a-f]{7,}\b|\d+(?:[.,]\d+)*(?: [kKMG]B\b)?)")
+_NUMBER = r"\d+(?:[.,]\d+)*(?: (?:[kKMG]B|s|min)\b)?"
+_VARYING = re.compile(rf"(\.\.\.|\b(?=[a-f]*\d)[0-9a-f]{{7,}}\b|{_NUMBER})")
 
 
 @dataclass(frozen=True)
@@ -72,4 +73,4 @@ def first_missing_line(shown, printed):
 
 
 def _any_like(part):
-    return ".*?" if part == "..." else r"(?:[0-9a-f]{7,}|\d+(?:[.,]\d+)*(?: [kKMG]B\b)?)"
+    return ".*?" if part == "..." else rf"(?:[0-9a-f]{{7,}}|{_NUMBER})"
