@@ -6,7 +6,7 @@ from tests.hosts.guides.steps import Command, File, first_missing_line, steps
 from tests.sites import REPOSITORY
 
 PAGE = REPOSITORY / "docs/page.md"
-PRINTED = "ws01: changes  (debian-13, 512 MB)\n  torch   wheel  2.14.1 (630009d48105)\nSummary: 1 host\n"
+PRINTED = "ws01: changes  (debian-13, 512 MB)\n  torch   wheel  2.14.1 (630009d48105)\n  2 min ok\nSummary: 1 host\n"
 
 
 @pytest.mark.parametrize(
@@ -14,6 +14,7 @@ PRINTED = "ws01: changes  (debian-13, 512 MB)\n  torch   wheel  2.14.1 (630009d4
     [
         ("ws01: changes (debian-13, 24 GB)\n...\nSummary: ... host", None),
         ("torch wheel 2.15 (f5e6915aa0)", None),
+        ("14 s ok", None),
         ("ws01: refused", "ws01: refused"),
         ("Summary: 1 host\ntorch wheel", "torch wheel"),
     ],
