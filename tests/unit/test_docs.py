@@ -18,6 +18,7 @@ from labrig.errors import InputError
 from labrig.inputs.connection import RULES as CONNECTION_RULES
 from labrig.output.documents import plan_of
 from labrig.site.site import Site
+from tests.hosts.guides.steps import File, steps
 from tests.sites import REPOSITORY, SCRIPTS
 from tests.unit.pages import anchors, excerpts, pages
 
@@ -66,14 +67,15 @@ def file_for(block):
     return "group_vars/all.yml"
 
 
-def add_named_files_and_variables(block, folder, monkeypatch):
-    """Create stand-ins for the site files and the environment variables that the block names."""
-    for name in re.findall(r"lookup\('env', '(\w+)'\)", block.text):
+def add_named_files_and_variables(text, folder, monkeypatch):
+    """Create stand-ins for the site files and the environment variables that a block names."""
+    for name in re.findall(r"lookup\('env', '(\w+)'\)", text):
         monkeypatch.setenv(name, "stand-in")
-    for path in re.findall(r"[\w/]*pyproject\.toml", block.text):
+    for path in re.findall(r"[\w/]*pyproject\.toml", text):
         folder.write(path, "[project]\ndependencies = []\n[dependency-groups]\nplots = ['six']\ndev = []")
-    paths = re.findall(r"(?<=[ \[])[\w-]+(?:/[\w.-]+)+(?=[\s,\]}])", block.text)
-    for path in (*paths, *re.findall(r"wheelhouse: (\w+)\s", block.text)):
+    without_comments = re.sub(r"(?m)^#.*", "", text)
+    paths = re.findall(r"(?<=[ \[])[\w-]+(?:/[\w.-]+)+(?=[\s,\]}])", without_comments)
+    for path in (*paths, *re.findall(r"wheelhouse: (\w+)\s", text)):
         if "." in path.rpartition("/")[2]:
             folder.write(path, "six" if path.endswith(".txt") else DIFF)
         else:
@@ -84,6 +86,19 @@ def add_earlier_catalogue_rows(block, folder):
     for other in of_language("yaml"):
         if other.page == block.page and other.line < block.line and file_for(other).startswith("catalogue"):
             folder.write(f"catalogue/line{other.line}.yml", other.text)
+
+
+def with_earlier_steps(block, folder):
+    """Write the tasks of a guide's earlier steps, and return the block after the text that the guide added before."""
+    files = [step for step in steps(block.page) if isinstance(step, File)] if block.page.exists() else []
+    earlier = list(itertools.takewhile(lambda file: file.where != str(block), files))
+    if earlier == files:
+        return block.text
+    for file in earlier:
+        if file.path.startswith(("tasks/", "files/")):
+            folder.write(file.path, file.text)
+    own = files[len(earlier)]
+    return "".join(file.text for file in earlier if own.append and file.path == own.path) + block.text
 
 
 def plan_errors(site, machine):
@@ -98,8 +113,9 @@ def data_errors(block, folder, monkeypatch):
         return [f"expected a mapping in YAML; mark a fragment as `text`: {error}"]
     if name.startswith("inventory"):
         (folder.root / "inventory/hosts.yml").unlink()
-    path = folder.write(name, block.text)
-    add_named_files_and_variables(block, folder, monkeypatch)
+    text = with_earlier_steps(block, folder)
+    path = folder.write(name, text)
+    add_named_files_and_variables(text, folder, monkeypatch)
     if name == "machine.yml":
         add_earlier_catalogue_rows(block, folder)
     try:
@@ -219,7 +235,7 @@ def file_errors(excerpt):
     """Yield an error for each missing path in the repository's folders, and for each missing module after `-m`."""
     if excerpt.language not in ("span", "sh", "indented"):
         return
-    for path in re.findall(rf"(?:^|(?<=\s))(?:{FOLDERS})/[^\s:]*", excerpt.text):
+    for path in re.findall(rf"(?:^|(?<=\s))(?<!module load )(?:{FOLDERS})/[^\s:]*", excerpt.text):
         if not PLACEHOLDER.search(path) and not (REPOSITORY / path).exists():
             yield f"{excerpt}: the repository has no {path}; for a site's own file, write NAME in its name"
     for module in re.findall(rf" -m ((?:{FOLDERS})\.[\w.]+)", excerpt.text):

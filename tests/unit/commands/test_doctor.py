@@ -186,7 +186,7 @@ def test_a_site_can_add_a_known_failure(folder, documented_row):
         ("- no-network", "- no-netwrk", "a cause and a remedy for no-netwrk"),
         ("unless: windows", "unless: [windos]", "not windos"),
         ('["license server * is down"]', "[]", "a `when` on each cause"),
-        ("remedy: start it", "cure: start it", "each with a code"),
+        ("remedy: start the", "cure: start the", "each with a code"),
         ('"license server * is down"', '"*"', "6 characters"),
         ('"license server * is down"', "error: down", "quote one"),
         ("show: [cards]", "show: cards", "a list of conditions"),

@@ -49,7 +49,7 @@ def test_each_card_gets_its_backend_and_archives(plan, os, targets, backend, env
 
     ollama = host["components"]["ollama"]
     assert (ollama["how"], ollama["version"], ollama["variant"], ollama["env"]) == ("download", "0.40.19", backend, env)
-    assert download(host) == "from " + " and ".join(f"{UPSTREAM}/{file}" for file in files)
+    assert download(host) == " and ".join(f"{UPSTREAM}/{file}" for file in files)
     assert not host["env"].keys() & env.keys()
 
 
@@ -100,10 +100,7 @@ def test_the_lock_or_a_setting_gives_the_version(plan, folder):
 def test_a_folder_or_mirror_uses_upstreams_file_names(plan, folder):
     radeon = card("gfx1100")
     mirrored = plan(radeon, stack=["ollama"], ollama_source="https://me:secret@mirror.example/ollama/")
-    assert (
-        download(mirrored)
-        == f"from https://mirror.example/ollama/{LINUX} and https://mirror.example/ollama/{LINUX_ROCM}"
-    )
+    assert download(mirrored) == f"https://mirror.example/ollama/{LINUX} and https://mirror.example/ollama/{LINUX_ROCM}"
 
     folder.write(f"archives/{LINUX}", "base")
     assert (
@@ -113,7 +110,7 @@ def test_a_folder_or_mirror_uses_upstreams_file_names(plan, folder):
     folder.write(f"archives/{LINUX_ROCM}", "more")
     assert (
         download(plan(radeon, stack=["ollama"], ollama_source="archives"))
-        == f"from archives/{LINUX} and archives/{LINUX_ROCM}"
+        == f"archives/{LINUX} and archives/{LINUX_ROCM}"
     )
 
 
