@@ -104,6 +104,7 @@ def test_like_hosts_share_one_measurement_and_only_a_real_difference_changes_the
     assert "no usable library is more than 5% faster (flash 0.80x)" in planned(site)["why"]
 
 
+@pytest.mark.slow
 def test_a_busy_gpu_or_a_failing_benchmark_never_stops_a_deploy(site, gpu_host, comfyui):
     host = gpu_host(1.5)
     site.hosts(ws=host.variables())

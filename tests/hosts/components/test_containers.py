@@ -146,6 +146,7 @@ def test_rootless_podman_gets_nvidias_gpus_follows_the_driver_and_leaves_images_
     assert site.json("plan")["ws"]["status"] == "ok"
 
 
+@pytest.mark.slow
 def test_a_docker_that_is_there_is_kept_and_never_restarted_under_a_container(start_nvidia, site):
     host, repository = start_nvidia(for_docker=True)
     publish_debs(repository)

@@ -28,6 +28,7 @@ def assert_proved(report):
     assert all(check["passed"] for check in report["checks"])
 
 
+@pytest.mark.slow
 def test_a_bare_host_gets_the_real_stack_over_ssh_and_damage_is_repaired(boot, shared_cache, site):
     host = boot(shared_cache, packages=images.BARE)
     assert not host.succeeds("command -v python3 || command -v cc || command -v uv")
@@ -102,6 +103,7 @@ def test_a_bare_host_gets_the_real_stack_over_ssh_and_damage_is_repaired(boot, s
     assert "Available devices" in host.run("/srv/moved/llama-server --list-devices", "student")
 
 
+@pytest.mark.slow
 def test_an_offline_host_uses_its_existing_torch(boot, shared_cache, site):
     """The host is like a vendor's image: a Python with torch in it, uv, a compiler, and no network."""
     host = boot(shared_cache, images.UV)

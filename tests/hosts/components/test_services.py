@@ -152,6 +152,7 @@ with socket.create_server(("127.0.0.1", int(sys.argv[1]))) as server:
 """
 
 
+@pytest.mark.slow
 def test_on_windows_no_user_can_capture_a_clients_key_while_a_service_is_stopped(site, pc):
     pc.arrange("task_scheduler")
     pc.put(r"C:\rig\impostor.py", IMPOSTOR)

@@ -39,6 +39,7 @@ def state(host, name):
     return json.loads(host.run(f"cat labrig-data/{name}/sysinfo.json", "student"))
 
 
+@pytest.mark.slow
 def test_each_webui_gets_a_separate_torch_and_installs_offline_from_a_bundle(site, host, served, settings_for):
     folder, url = served
     settings = settings_for("automatic1111", "forge")
@@ -84,6 +85,7 @@ def test_users_make_pictures_and_install_extensions_that_outlast_an_update(site,
     assert host.run(f"cat {data}/styles_integrated.csv {data}/models/installs.txt").split() == ["mine", "installed"]
 
 
+@pytest.mark.slow
 def test_a_webui_that_starts_but_does_not_work_fails_its_proof(site, host, settings_for):
     site.settings(**settings_for("automatic1111"))
     script = "extensions-builtin/mobile/scripts/mobile.py"

@@ -34,6 +34,7 @@ def lab(tmp_path, desks):
     return lab
 
 
+@pytest.mark.slow
 def test_two_courses_reach_three_hosts_and_no_file_is_edited(lab, desks, tmp_path):
     before = files_of(lab.root)
 

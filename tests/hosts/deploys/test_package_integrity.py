@@ -16,6 +16,7 @@ def site(site, host):
     return site
 
 
+@pytest.mark.slow
 def test_a_missing_system_library_keeps_the_old_generation_live_and_is_named_with_its_package(site, boot):
     host = boot(packages=images.WITH_PYTHON)
     site.hosts(ws=host.variables())

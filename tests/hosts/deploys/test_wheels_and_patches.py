@@ -117,6 +117,7 @@ def test_a_library_that_auto_chose_and_that_does_not_compile_is_left_out(small_s
     assert evaluate(host, "doubler.twice(2)") == "4"
 
 
+@pytest.mark.slow
 def test_a_prebuilt_wheel_is_locked_and_a_changed_wheel_falls_back_to_a_compile(small_site, host, served):
     folder, url = served
     small_site.settings(stack=["doubler"])

@@ -23,6 +23,7 @@ def publish_fabric_manager(repository, version, name="nvidia-fabricmanager", con
     repository.sign_debs(DEBIAN, "NVIDIA")
 
 
+@pytest.mark.slow
 def test_a_host_with_nvswitch_gets_the_newest_driver_that_has_a_fabric_manager(lab, site, tmp_path):
     add_pci_device(tmp_path, "0000:02:00.0", "10de:22a3", "068000")
     host, repository = lab(RTX_3090, "nvidia")

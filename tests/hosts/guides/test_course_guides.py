@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 import yaml
 
 from tests.hosts import images
@@ -10,6 +11,9 @@ from tests.hosts.publishing.test_hub_and_slurm import SLURM
 from tests.hosts.wine import PWSH, WindowsHost
 from tests.sites import REPOSITORY
 from tests.unit.pages import excerpts
+
+# Groups start before single tests, so these long tests do not keep the run waiting at its end.
+pytestmark = pytest.mark.xdist_group("long guides")
 
 # With these, pip and huggingface_hub accept a cache in front of their servers.
 VARIABLES = """
