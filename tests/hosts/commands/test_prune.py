@@ -64,6 +64,7 @@ def test_a_host_without_labrig_has_nothing_to_free_and_is_left_alone(small_site,
     assert not host.succeeds("ls /opt/labrig")
 
 
+@pytest.mark.slow
 def test_windows_shares_files_and_counts_them_once(pc_site, pc):
     large_wheels(pc_site, "common", "first")
     for packages in (["first"], ["six"], ["idna"]):

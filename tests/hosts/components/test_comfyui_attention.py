@@ -67,6 +67,7 @@ def test_comfyui_never_uses_an_attention_backend_that_falls_back_to_torch(site, 
     assert re.search(r"comfyui/flash-attn +gradients .* ok ", site.run("labrig", "verify").stdout)
 
 
+@pytest.mark.slow
 def test_like_hosts_share_one_measurement_and_only_a_real_difference_changes_the_choice(site, gpu_host, comfyui):
     first, second = gpu_host(1.5), gpu_host(1.5)
     site.hosts(ws=first.variables(), ws2=second.variables())

@@ -80,6 +80,7 @@ def test_every_user_gets_each_environment_as_a_kernel_and_a_module(small_site, h
     assert host.succeeds("ls -d /etc/lmod/modules")
 
 
+@pytest.mark.slow
 def test_the_files_of_other_people_and_of_other_roots_are_left_alone(small_site, host):
     kernel, other = f"{KERNELS}/labrig-default/kernel.json", ("--data", "install_root=/opt/other")
     host.write(kernel, "{}")

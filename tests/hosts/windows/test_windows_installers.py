@@ -11,6 +11,7 @@ def codes(site, expect=0):
     return [problem["code"] for problem in site.json("plan", expect=expect)["pc"]["problems"]]
 
 
+@pytest.mark.slow
 def test_nvidias_driver_is_checked_installed_and_rebooted_into(pc_site, pc, served):
     pc.arrange("plug", RTX_4070, 1)
     folder, url = served
@@ -80,6 +81,7 @@ def test_a_failed_gpu_query_is_an_error_and_not_taken_for_a_host_without_gpus(pc
     assert codes(pc_site) == ["smart-app-control", "windows-update-pending"]
 
 
+@pytest.mark.slow
 def test_a_bare_pc_gets_chocolatey_build_tools_and_cuda(pc_site, pc):
     pc.arrange("plug", RTX_4070, 1)
     pc.arrange("driver", "10DE", "582.78")

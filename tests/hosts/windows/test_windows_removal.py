@@ -2,6 +2,8 @@
 
 import hashlib
 
+import pytest
+
 from labrig.resources import FILES
 
 KEY, GENERATION = "0123456789abcdef", "generations/default/python-1"
@@ -22,6 +24,7 @@ def call(script, arguments=""):
     return f"& {{\n{(FILES / 'windows' / script).read_text()}}} {arguments}\n"
 
 
+@pytest.mark.slow
 def test_removal_deletes_what_labrig_added_to_a_pc_and_keeps_the_rest(pc_site, pc):
     pc.arrange("chocolatey")
     launcher = hashlib.sha256(b"\n").hexdigest()

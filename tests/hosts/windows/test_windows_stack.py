@@ -15,6 +15,7 @@ from tests.hosts.wine import on_linux
 VERSION = r'C:\labrig\bin\python -c "import humanize; print(humanize.__version__)"'
 
 
+@pytest.mark.slow
 def test_a_single_run_provisions_linux_and_windows(pc_site, pc, host):
     pc_site.hosts(pc=pc.variables(), ws=host.variables())
     pc_site.settings(stack=["units"], python_packages=["markupsafe"])
@@ -94,6 +95,7 @@ def test_an_activation_keeps_its_generation_and_a_recorded_path_outlasts_pruning
     assert not pc.succeeds("ls /C:/labrig")
 
 
+@pytest.mark.slow
 def test_special_characters_in_paths_and_values_survive_the_launchers(pc_site, pc):
     root = "C:\\it's $a %OS% & é漢\\lab rig"
     values = {"NAME": 'it\'s "$HOME" %OS% & `id` ^ | (é漢\u2019) ! @ROOT@ \\', "PLAIN": 'a"&b %1'}
