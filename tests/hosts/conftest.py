@@ -73,6 +73,16 @@ def repository(tmp_path_factory):
 
 
 @pytest.fixture
+def host_with_llama_cpp(boot, site):
+    """A host with the real llama.cpp live, from the kept cache."""
+    host = boot(images.kept_cache("stack"))
+    site.hosts(ws=host.variables())
+    site.settings(stack=["llama.cpp"])
+    site.deploy()
+    return host
+
+
+@pytest.fixture
 def served(tmp_path):
     """A folder, and its URL on loopback."""
     folder = tmp_path / "served"

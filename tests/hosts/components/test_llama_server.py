@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.hosts import images, real_model
+from tests.hosts import real_model
 from tests.hosts.helpers import prove, read_until
 from tests.hosts.nspawn import free_port, wait_until
 
@@ -19,13 +19,8 @@ DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 @pytest.fixture
-def host(boot, site):
-    """Return a host with llama.cpp live."""
-    host = boot(images.kept_cache("stack"))
-    site.hosts(ws=host.variables())
-    site.settings(stack=["llama.cpp"])
-    site.deploy()
-    return host
+def host(host_with_llama_cpp):
+    return host_with_llama_cpp
 
 
 def capital_of_france(port, key=KEY):

@@ -51,16 +51,6 @@ def deploy(reader):
     reader.terminal().run("(cd ~/lab && labrig deploy -y)")
 
 
-@pytest.fixture
-def host_with_llama_cpp(boot, site):
-    """A host outside the reader's lab, with the real llama.cpp from the kept cache."""
-    host = boot(images.kept_cache("stack"))
-    site.hosts(ws=host.variables())
-    site.settings(stack=["llama.cpp"])
-    site.deploy()
-    return host
-
-
 @pytest.mark.xdist_group("stack")
 def test_serving_a_model(reader, boot, host_with_llama_cpp, monkeypatch):
     ws01, port = boot(images.kept_cache("stack")), free_port()
